@@ -1,0 +1,39 @@
+"""The errors that users are meant to read."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class OndaError(Exception):
+    """A failure whose message says all that a user needs."""
+
+    exit_status = 1
+
+
+class InputError(OndaError):
+    """A mistake in a file, flag or argument."""
+
+    exit_status = 2
+
+
+class StrategyError(OndaError):
+    """A strategy or a study's question raised an exception or broke the rules during play."""
+
+
+def shorten(value: object, most: int = 60) -> str:
+    """Quote a user's value without flooding the terminal."""
+    text = "a huge number" if isinstance(value, int) and abs(value) > 10**99 else repr(value)
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The closest known word as a question, or else all the known words."""
+    choices = list(known)
+    close = difflib.get_close_matches(word[:100].lower(), choices, n=1)
+    if close:
+        return f"Did you mean '{close[0]}'?"
+    return f"Allowed: {', '.join(choices)}." if choices else "There are none."
+
+
+def unknown(what: str, word: object, known: Iterable[str]) -> InputError:
+    return InputError(f"unknown {what} {shorten(word)}. {suggest(str(word), known)}")

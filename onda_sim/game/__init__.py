@@ -1,0 +1,1 @@
+"""The rules of ONDA. They exist once, here, and run both compiled and as plain Python."""

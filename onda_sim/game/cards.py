@@ -1,0 +1,157 @@
+"""Cards as a bitboard: four lanes of 16 bits, with value v at bit v - 1 of a lane.
+
+    bits 48-62       bits 32-46       bits 16-30       bits 0-14
+    suit b, twice    suit a, twice    suit b, once     suit a, once
+
+A "twice" bit is only set above its "once" bit, so equal hands are equal words. A set of values is one lane.
+"""
+
+from enum import IntEnum
+
+from ..native.declare import jitable
+from ..native.primitives import highest_bit, lowest_bit, popcount, select
+
+MAX_VALUE = 15
+LANE = 0x7FFF
+ONCE = LANE | LANE << 16
+SUIT_A = LANE | LANE << 32
+SUIT_B = SUIT_A << 16
+ALL_CARDS = SUIT_A | SUIT_B
+EVERY_LANE = 1 | 1 << 16 | 1 << 32 | 1 << 48
+
+
+class Suit(IntEnum):
+    A = 0
+    B = 1
+
+
+@jitable
+def value_bit(value: int) -> int:
+    return 1 << (value - 1)
+
+
+@jitable
+def values_up_to(value: int) -> int:
+    return (1 << max(value, 0)) - 1
+
+
+@jitable
+def lowest_value(values: int) -> int:
+    return lowest_bit(values) + 1
+
+
+@jitable
+def highest_value(values: int) -> int:
+    return highest_bit(values) + 1
+
+
+@jitable
+def without_lowest(bits: int) -> int:
+    return bits & (bits - 1)
+
+
+@jitable
+def card(value: int, suit: int) -> int:
+    return value_bit(value) << (16 * suit)
+
+
+@jitable
+def value_of(one_card: int) -> int:
+    return (lowest_bit(one_card) & 15) + 1
+
+
+@jitable
+def suit_of(one_card: int) -> int:
+    return lowest_bit(one_card) >> 4 & 1
+
+
+@jitable
+def all_cards_of(values: int) -> int:
+    return values * EVERY_LANE
+
+
+@jitable
+def add(cards: int, more: int) -> int:
+    return cards | more | (cards & more & ONCE) << 32
+
+
+@jitable
+def remove(cards: int, gone: int) -> int:
+    """Taking one of two copies clears the "twice" bit: 7a 7a - 7a = 7a."""
+    left = cards & ~gone
+    return left & ~((gone & ONCE) << 32) | left >> 32
+
+
+@jitable
+def gather(loose: int) -> int:
+    """The bitboard of physical cards, where a second copy may stand without the first."""
+    return add(loose & ONCE, loose >> 32)
+
+
+@jitable
+def strays(part: int, cards: int) -> int:
+    """Zero exactly when `part` is a well-formed bitboard that `cards` contains."""
+    return part & ~cards | part >> 32 & ~part
+
+
+@jitable
+def values_held(cards: int) -> int:
+    return (cards | cards >> 16) & LANE
+
+
+@jitable
+def values_held_times(cards: int, times: int) -> int:
+    """The values of which there are at least `times` cards, for 1 to 4."""
+    a, b, a_twice, b_twice = cards, cards >> 16, cards >> 32, cards >> 48
+    few = select(times == 1, a | b, a_twice | b_twice | a & b)
+    many = select(times == 3, a_twice & b | b_twice & a, a_twice & b_twice)
+    return select(times <= 2, few, many) & LANE
+
+
+@jitable
+def count_of(cards: int, value: int) -> int:
+    return popcount(cards & all_cards_of(value_bit(value)))
+
+
+@jitable
+def lowest_card(cards: int) -> int:
+    """Suit a before b; 0 if there is no card."""
+    held = values_held(cards)
+    as_a = held & -held
+    return select(cards & as_a, as_a, as_a << 16)
+
+
+@jitable
+def highest_card(cards: int) -> int:
+    as_b = 1 << 16 << highest_bit(values_held(cards) | 1)
+    return select(cards & as_b, as_b, as_b >> 16) & cards
+
+
+@jitable
+def lowest_cards(cards: int, count: int) -> int:
+    chosen = 0
+    for _ in range(count):
+        next_card = lowest_card(cards)
+        chosen, cards = add(chosen, next_card), remove(cards, next_card)
+    return chosen
+
+
+@jitable
+def highest_cards(cards: int, count: int) -> int:
+    chosen = 0
+    for _ in range(count):
+        next_card = highest_card(cards)
+        chosen, cards = add(chosen, next_card), remove(cards, next_card)
+    return chosen
+
+
+@jitable
+def without_face(cards: int, one_card: int) -> int:
+    """Drop both copies of a card."""
+    return cards & ~(one_card | one_card << 32)
+
+
+@jitable
+def next_subset(subset: int, cards: int) -> int:
+    """Steps through all subsets of the bits of `cards` in rising order, from 0 and back to 0."""
+    return (subset - cards) & cards

@@ -1,0 +1,223 @@
+"""Lists the legal moves, in three steps: families, their lows, and the ways to make each from cards and jokers.
+
+A family is every move with one action, shape, length, number of jokers and joker taken. It is stored like a move:
+a code without a low, then the set of its lows. The functions write at `out`, and return how many they wrote.
+"""
+
+from ..native.declare import jitable, jitable_cold
+from ..native.primitives import WORD, popcount, select, words
+from .cards import (
+    add,
+    lowest_card,
+    lowest_cards,
+    lowest_value,
+    next_subset,
+    remove,
+    strays,
+    without_face,
+    without_lowest,
+)
+from .formations import MAX_LENGTH, Shape, cards_towards, footprint, lows_within_reach, repeats_in_run, weakest_value
+from .legality import (
+    beating_lows,
+    bombing_lows,
+    joker_allowance,
+    may_bomb,
+    may_turn,
+    suits_fit,
+    top_bomb,
+    turning_lows,
+)
+from .moves import (
+    MOVE_WORDS,
+    NO_MOVE,
+    Action,
+    Packed,
+    action_of,
+    encode,
+    is_among,
+    jokers_in,
+    length_of,
+    low_of,
+    shape_of,
+    take_of,
+    with_low,
+)
+from .state import Table
+
+MOVE_BYTES = MOVE_WORDS * WORD
+MOST_FAMILIES = 32
+MOST_LISTED = 8192  # above the count for any hand: see test_listing
+
+
+@jitable
+def put(out: int, index: int, move: Packed) -> None:
+    slot = words(out + index * MOVE_BYTES)
+    slot[0], slot[1], slot[2] = move
+
+
+@jitable
+def get(out: int, index: int) -> Packed:
+    slot = words(out + index * MOVE_BYTES)
+    return slot[0], slot[1], slot[2]
+
+
+@jitable
+def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
+    put(out, count, (code, lows, 0))
+    return count + ((lows != 0) & is_among(kinds, action_of(code), jokers_in(code)))
+
+
+@jitable
+def _list_leads(table: Table, kinds: int, out: int) -> int:
+    count = 0
+    for jokers in range(joker_allowance(table, Action.PLAY) + 1):
+        for length in range(max(jokers, 1), MAX_LENGTH + 1):
+            for shape in range(Shape.SET if length > 1 else Shape.SINGLE, Shape.RUN + 1 if length > 1 else Shape.SET):
+                lows = lows_within_reach(table.hand, shape, length, jokers, table.rules.values)
+                count = _put_family(out, count, kinds, encode(Action.PLAY, shape, length, 0, jokers, 0), lows)
+    return count
+
+
+@jitable_cold
+def list_families(table: Table, kinds: int, out: int) -> int:
+    """A pass comes first, as a family with one low."""
+    lying = table.now.formation
+    if lying == 0:
+        return _list_leads(table, kinds, out)
+    shape, length = shape_of(lying), length_of(lying)
+    count = _put_family(out, 0, kinds, 0, 1)
+    for jokers in range(min(joker_allowance(table, Action.PLAY), length) + 1):
+        lows = beating_lows(table, table.hand, jokers, table.now.tide)
+        count = _put_family(out, count, kinds, encode(Action.PLAY, shape, length, 0, jokers, 0), lows)
+    untried = select(may_turn(table), table.jokers, 0)
+    while untried:
+        take = lowest_card(untried)
+        untried = without_face(untried, take)
+        for jokers in range(min(joker_allowance(table, Action.TURN), length) + 1):
+            code = encode(Action.TURN, shape, length, 0, jokers, take)
+            count = _put_family(out, count, kinds, code, turning_lows(table, take, jokers))
+    if may_bomb(table):
+        bomb = top_bomb(table)
+        shape, length = shape_of(bomb.pattern), length_of(bomb.pattern)
+        for jokers in range(min(joker_allowance(table, Action.BOMB), length) + 1):
+            lows = bombing_lows(bomb, table.hand, jokers, table.rules.values)
+            count = _put_family(out, count, kinds, encode(Action.BOMB, shape, length, 0, jokers, 0), lows)
+    return count
+
+
+@jitable_cold
+def list_choices(cards: int, size: int, out: int) -> int:
+    """Every distinct way to choose 0 to 3 of `cards`, lowest first, as the hand cards of moves."""
+    put(out, 0, (0, 0, 0))
+    count = 0
+    firsts = cards if size > 0 else 0
+    while firsts:
+        first = lowest_card(firsts)
+        seconds, firsts = remove(firsts, first), without_face(firsts, first)
+        if size == 1:
+            put(out, count, (0, first, 0))
+            count += 1
+        while size > 1 and seconds:
+            second = lowest_card(seconds)
+            thirds, seconds = remove(seconds, second), without_face(seconds, second)
+            if size == 2:
+                put(out, count, (0, add(first, second), 0))
+                count += 1
+            while size > 2 and thirds:
+                third = lowest_card(thirds)
+                thirds = without_face(thirds, third)
+                put(out, count, (0, add(add(first, second), third), 0))
+                count += 1
+    return count if size > 0 else 1
+
+
+@jitable
+def _usable_cards(table: Table, code: int) -> int:
+    return add(table.hand, take_of(code)) & footprint(shape_of(code), length_of(code), low_of(code))
+
+
+@jitable
+def _completes(table: Table, code: int, cards: int) -> bool:
+    wrong = strays(cards, cards) | repeats_in_run(cards, shape_of(code))
+    suited = (action_of(code) != Action.BOMB) | suits_fit(top_bomb(table), cards)
+    return (wrong == 0) & (popcount(cards) + jokers_in(code) == length_of(code)) & suited
+
+
+@jitable
+def _list_family(table: Table, family: int, lows: int, out: int, count: int) -> int:
+    spares = out + (MOST_LISTED - MOST_FAMILIES - 3) * MOVE_BYTES
+    spare_count = list_choices(remove(table.jokers, take_of(family)), jokers_in(family), spares)
+    while lows:
+        code, lows = with_low(family, lowest_value(lows)), without_lowest(lows)
+        usable, cards = _usable_cards(table, code), 0
+        while True:
+            fits = _completes(table, code, cards)
+            for spare in range(spare_count):
+                put(out, count, (code, cards, get(spares, spare)[1]))
+                count += fits
+            cards = next_subset(cards, usable)
+            if cards == 0:
+                break
+    return count
+
+
+@jitable_cold
+def list_moves(table: Table, kinds: int, out: int) -> int:
+    """Each legal move of some kinds, once. Needs room for `MOST_LISTED` moves."""
+    families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
+    count = 0
+    for index in range(list_families(table, kinds, families)):
+        family, lows, _ = get(families, index)
+        if family == 0:
+            put(out, count, (0, 0, 0))
+            count += 1
+        else:
+            count = _list_family(table, family, lows, out, count)
+    return count
+
+
+@jitable
+def first_way(table: Table, code: int) -> Packed:
+    """The first listed move with this code, which must be that of a legal move."""
+    if code == 0:
+        return 0, 0, 0
+    usable, cards = _usable_cards(table, code), 0
+    while not _completes(table, code, cards):
+        cards = next_subset(cards, usable)
+    return code, cards, lowest_cards(remove(table.jokers, take_of(code)), jokers_in(code))
+
+
+@jitable
+def cheapest_way(table: Table, action: int, shape: int, length: int, low: int, take: int) -> Packed:
+    """A formation from as many hand cards as possible, suit a first, and then the lowest jokers. It may be illegal."""
+    hand = add(table.hand, take)
+    if action == Action.BOMB:
+        bomb = top_bomb(table)
+        first = bomb.flips & ~low
+        one_way = cards_towards(hand & bomb.masks[first], shape, length, low)
+        other_way = cards_towards(hand & bomb.masks[first ^ 1], shape, length, low)
+        cards = select(popcount(one_way) >= popcount(other_way), one_way, other_way)
+    else:
+        cards = cards_towards(hand, shape, length, low)
+    missing = length - popcount(cards)
+    return encode(action, shape, length, low, missing, take), cards, lowest_cards(remove(table.jokers, take), missing)
+
+
+@jitable_cold
+def humblest_move(table: Table, kinds: int, out: int) -> Packed:
+    """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none."""
+    best, least = NO_MOVE, 1 << 20
+    for index in range(list_families(table, kinds, out)):
+        family, lows, _ = get(out, index)
+        if family == 0:
+            return 0, 0, 0
+        tide = table.now.tide ^ (action_of(family) == Action.TURN)
+        low = weakest_value(lows, tide)
+        cost = 32 * jokers_in(family) + select(tide, low, 16 - low)
+        if cost < least:
+            best, least = with_low(family, low), cost
+    if best == NO_MOVE:
+        return NO_MOVE, 0, 0
+    move = cheapest_way(table, action_of(best), shape_of(best), length_of(best), low_of(best), take_of(best))
+    return move if move[0] == best else first_way(table, best)

@@ -1,0 +1,113 @@
+"""How a round starts, moves on and is scored."""
+
+from ..native.declare import jitable
+from ..native.primitives import lowest_bit, popcount, select
+from .cards import add, remove, without_lowest
+from .moves import Action, Packed, action_of, formation_of, take_of, with_seat
+from .state import JOKER_PHASE, Hidden, Round, Table, every_seat, seat_bit
+
+MARGIN_UNIT = 12  # margins are counted in twelfths, which makes them whole at every table size
+
+
+@jitable
+def _clear_table(table: Table) -> None:
+    now = table.now
+    now.formation, now.turned, now.bombed, now.in_trick = 0, 0, 0, every_seat(table.rules.players)
+
+
+@jitable
+def _rotate_bombs(table: Table) -> None:
+    below = table.now.bomb + 1
+    table.now.bomb = select(below < table.rules.bomb_count, below, 0)
+
+
+@jitable
+def start_round(table: Table, number: int) -> None:
+    """After the deal and before the jokers. `table` still shows how the round before it ended."""
+    rules, now = table.rules, table.now
+    if number == 0 or not rules.keep_between_rounds:
+        now.tide, now.bomb = 1, 0
+    now.first_leader = now.seat if number > 0 and rules.winner_leads else number % rules.players
+    table.round_number, now.move_count = number, JOKER_PHASE
+    now.trick, now.turn_count, now.bomb_count, now.seen = 0, 0, 0, 0
+    for seat in range(rules.players):
+        now.hand_sizes[seat], now.joker_counts[seat], now.shown[seat] = rules.hand_size - rules.jokers, rules.jokers, 0
+    _clear_table(table)
+
+
+@jitable
+def lay_jokers(hidden: Hidden, seat: int, cards: int) -> None:
+    """Lay down `cards`, in place of any laid down before."""
+    hidden.hands[seat], hidden.jokers[seat] = remove(add(hidden.hands[seat], hidden.jokers[seat]), cards), cards
+
+
+@jitable
+def start_play(now: Round) -> None:
+    now.seat, now.move_count = now.first_leader, 0
+
+
+@jitable
+def _next_in_trick(in_trick: int, seat: int) -> int:
+    later = in_trick & -seat_bit(seat + 1)
+    return lowest_bit(select(later, later, in_trick))
+
+
+@jitable
+def _pass(table: Table) -> None:
+    now = table.now
+    in_trick = now.in_trick ^ seat_bit(now.seat)
+    now.in_trick, now.seat = in_trick, _next_in_trick(in_trick, now.seat)
+    if without_lowest(in_trick) == 0:
+        _clear_table(table)
+        now.trick += 1
+        if not table.rules.rotate_when_played:
+            _rotate_bombs(table)
+
+
+@jitable
+def apply(table: Table, hidden: Hidden, move: Packed) -> bool:
+    """Make a legal move for the seat to move, which has observed its cards. True if that ends the round."""
+    code, cards, spent = move
+    now, hand, jokers = table.now, table.hand, table.jokers
+    seat, count = now.seat, now.move_count
+    table.past_codes[count], table.past_cards[count], now.move_count = with_seat(code, seat), cards, count + 1
+    if code == 0:
+        _pass(table)
+        return False
+    if action_of(code) == Action.TURN:
+        take = take_of(code)
+        hand, jokers, now.shown[seat] = add(hand, take), remove(jokers, take), add(now.shown[seat], take)
+        now.tide, now.turned, now.turn_count = now.tide ^ 1, 1, now.turn_count + 1
+    elif action_of(code) == Action.BOMB:
+        now.bombed, now.bomb_count = 1, now.bomb_count + 1
+        if table.rules.rotate_when_played:
+            _rotate_bombs(table)
+    hand, jokers = remove(hand, cards), remove(jokers, spent)
+    hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = hand, jokers, add(table.spent, spent)
+    now.hand_sizes[seat], now.joker_counts[seat] = popcount(hand), popcount(jokers)
+    now.formation, now.seen, now.shown[seat] = formation_of(code), add(now.seen, cards), remove(now.shown[seat], cards)
+    if hand == 0:
+        return True
+    now.seat = _next_in_trick(now.in_trick, seat)
+    return False
+
+
+@jitable
+def points(table: Table, seat: int) -> int:
+    """A seat's score for a round that has ended."""
+    left = table.now.hand_sizes[seat]
+    return select(left, -left - table.rules.joker_penalty * table.now.joker_counts[seat], 0)
+
+
+@jitable
+def margin_units(own: int, total: int, players: int) -> int:
+    """Own points minus the mean of the others', in `MARGIN_UNIT`s."""
+    return (own * players - total) * (MARGIN_UNIT // (players - 1))
+
+
+@jitable
+def round_margin(table: Table, seat: int) -> int:
+    total = 0
+    for other in range(table.rules.players):
+        total += points(table, other)
+    return margin_units(points(table, seat), total, table.rules.players)

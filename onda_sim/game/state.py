@@ -1,0 +1,134 @@
+"""The state of a game. What the player to move may know is the `Table`; the rest is `Hidden`."""
+
+from typing import Annotated
+
+from ..native.declare import Record, jitable, record
+from ..native.primitives import copy
+
+MIN_PLAYERS = 2
+MAX_PLAYERS = 5
+MAX_JOKERS = 3
+MAX_BOMBS = 8
+MAX_CARDS = 60
+MAX_MOVES = MAX_CARDS * MAX_PLAYERS  # a round: each trick takes a card, and each player passes once in it
+JOKER_PHASE = -1  # `move_count` while the jokers are chosen
+
+BySeat = Annotated[list[int], MAX_PLAYERS]
+ByMove = Annotated[list[int], MAX_MOVES]
+
+
+@record
+class BombCard(Record):
+    pattern: int  # a move code with shape and length alone
+    lows: int
+    suits: int
+    masks: Annotated[list[int], 2]  # the hand cards of a bomb lie within one of these bitboards
+    flips: int  # 1 if the mask that starts with suit a depends on the low
+
+
+@record
+class Deck(Record):
+    cards: Annotated[list[int], MAX_CARDS]  # one bit each, so the two copies of a card differ
+
+
+@record
+class RuleSet(Record):
+    players: int
+    hand_size: int
+    values: int
+    jokers: int
+    max_jokers_per_play: int
+    jokers_after_turn: int
+    turns: int
+    joker_penalty: int
+    rounds: int
+    rotate_when_played: int
+    keep_between_rounds: int
+    winner_leads: int
+    bomb_count: int
+    bombs: Annotated[list[BombCard], MAX_BOMBS]
+    deck: Deck
+
+
+@record
+class Round(Record):
+    """The public facts that change during a round."""
+
+    seat: int  # to move; after the round, the seat that went out
+    formation: int  # on the table; 0 for the leader
+    tide: int
+    bomb: int  # index of the top bomb card
+    in_trick: int  # one bit a seat
+    turned: int
+    bombed: int
+    move_count: int
+    trick: int
+    turn_count: int
+    bomb_count: int
+    first_leader: int
+    seen: int
+    hand_sizes: BySeat
+    joker_counts: BySeat
+    shown: BySeat  # jokers taken in a turn and surely still in hand
+
+
+@record
+class Table(Record):
+    hand: int  # these three belong to the seat to move
+    jokers: int
+    spent: int
+    now: Round
+    round_number: int
+    scores: BySeat  # before this round
+    rules: RuleSet
+    past_codes: ByMove
+    past_cards: ByMove
+
+
+@record
+class Hidden(Record):
+    hands: BySeat
+    jokers: BySeat
+    spent: BySeat
+
+
+@record
+class Snapshot(Record):
+    """Enough to go back to a decision: the history only ever grows past it."""
+
+    now: Round
+    hidden: Hidden
+
+
+@jitable
+def save(snapshot: Snapshot, table: Table, hidden: Hidden) -> None:
+    copy(snapshot.now, table.now)
+    copy(snapshot.hidden, hidden)
+
+
+@jitable
+def restore(snapshot: Snapshot, table: Table, hidden: Hidden) -> None:
+    copy(table.now, snapshot.now)
+    copy(hidden, snapshot.hidden)
+
+
+@jitable
+def observe(table: Table, hidden: Hidden) -> None:
+    """Show the seat to move its own cards."""
+    seat = table.now.seat
+    table.hand, table.jokers, table.spent = hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat]
+
+
+@jitable
+def has_passed(now: Round, seat: int) -> bool:
+    return now.in_trick >> seat & 1 == 0
+
+
+@jitable
+def seat_bit(seat: int) -> int:
+    return 1 << seat
+
+
+@jitable
+def every_seat(players: int) -> int:
+    return seat_bit(players) - 1

@@ -1,0 +1,66 @@
+"""Compiles an entry point and the plug-in functions that it reaches into LLVM's text form."""
+
+import types
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+
+from . import intrinsics  # noqa: F401  (importing registers them)
+from .explain import explain
+from .lower_records import ParametersType
+from .lower_values import register_declared
+from .primitives import RAISED
+from .reach import Reach, globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
+
+
+class _Rebinder:
+    """Copies plug-in functions so that they call each other compiled. The originals stay plain Python."""
+
+    def __init__(self) -> None:
+        self._done: dict[Any, Any] = {}
+
+    def bind(self, value: Any, names: list[str]) -> Any:
+        value = unwrap(value)
+        if is_plug_in(value):
+            return self._done.get(value) or self._bind_function(value)
+        if is_plug_in_module(value):
+            stand_in = types.ModuleType(value.__name__)
+            for name in set(names) & set(vars(value)):
+                setattr(stand_in, name, self.bind(vars(value)[name], [other for other in names if other != name]))
+            return stand_in
+        return value
+
+    def _bind_function(self, function: Any) -> Any:
+        names = names_in(function)
+        scope = {"__name__": function.__module__, "__builtins__": function.__builtins__}
+        cells = tuple(types.CellType() for _ in function.__closure__ or ())
+        twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
+        twin.__kwdefaults__ = function.__kwdefaults__
+        self._done[function] = numba.njit(boundscheck=True)(twin)  # noted first, for recursive helpers
+        scope.update({name: self.bind(value, names) for name, value in globals_of(function).items()})
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = self.bind(original.cell_contents, names)
+        return self._done[function]
+
+
+def compile_entry(function: Callable[..., int], layout: dict[str, type]) -> Any:
+    """A `cfunc` that returns `RAISED` for an exception, which a bare `cfunc` would swallow."""
+    with global_compiler_lock, warnings.catch_warnings():
+        warnings.simplefilter("ignore", numba.NumbaWarning)
+        register_declared()
+        ParametersType.layout = layout
+        body = _Rebinder().bind(function, [])
+
+        def entry(first: int, second: int, third: int) -> int:
+            try:
+                return body(first, second, third)
+            except Exception:
+                return RAISED
+
+        try:
+            return numba.cfunc("int64(int64, int64, int64)", forceinline=True)(entry)
+        except Exception as error:
+            raise explain(error, Reach(function), layout) from None

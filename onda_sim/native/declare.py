@@ -1,0 +1,74 @@
+"""Marks code and data that run both as plain Python and compiled.
+
+Marking only takes note. numba is imported when something has to be compiled, so a warm start never pays for it.
+"""
+
+import ctypes
+import dataclasses
+import typing
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar, dataclass_transform
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+INLINED: list[Callable[..., Any]] = []
+OUTLINED: list[Callable[..., Any]] = []
+VALUE_CLASSES: list[type] = []
+
+
+def jitable(function: F) -> F:
+    """Compiled code may call this function, and inlines it."""
+    INLINED.append(function)
+    return function
+
+
+def jitable_cold(function: F) -> F:
+    """Like `jitable`, for a large or rare path that should stay out of the hot loop."""
+    OUTLINED.append(function)
+    return function
+
+
+class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]
+    """Lets compiled code name a record's class, as in `at(Table, address)`."""
+
+
+class Record(ctypes.Structure, metaclass=RecordClass):
+    """Mutable C memory. Compiled code holds a bare pointer to it, with no reference count."""
+
+
+def _c_type(annotation: Any) -> Any:
+    if typing.get_origin(annotation) is typing.Annotated:
+        items, length = typing.get_args(annotation)
+        return _c_type(typing.get_args(items)[0]) * length
+    return ctypes.c_int64 if annotation is int else annotation
+
+
+def record(cls: type[T]) -> type[T]:
+    """Lay out a `Record` from its annotations: `int`, a record, or `Annotated[list[either], length]`."""
+    cls._fields_ = [(name, _c_type(kind)) for name, kind in cls.__annotations__.items()]  # type: ignore[attr-defined]
+    return cls
+
+
+@dataclass_transform(frozen_default=True)
+def value_class(cls: type[T]) -> type[T]:
+    """An immutable class of `int` fields. Compiled code keeps it in registers and may use all its members."""
+    made = dataclasses.dataclass(frozen=True, repr=False, eq=False)(cls)
+    VALUE_CLASSES.append(made)
+    return made
+
+
+class Chain(Generic[T]):
+    """Makes a value class iterable, compiled or not, from its `__bool__`, `_first` and `_rest`."""
+
+    def _first(self) -> T:
+        raise NotImplementedError
+
+    def _rest(self) -> "Chain[T]":
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[T]:
+        rest = self
+        while rest:
+            yield rest._first()
+            rest = rest._rest()

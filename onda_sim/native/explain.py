@@ -1,0 +1,63 @@
+"""Boils numba's pages of typing errors down to a file, a line and a hint."""
+
+import linecache
+import re
+from pathlib import Path
+
+from ..errors import InputError, suggest
+from . import declare
+from .reach import Reach, code_objects
+
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)|at ([^\n()]+\.py) \((\d+)\)')
+_SUBSET = (
+    "Compiled code may use numbers, tuples, lists of one type, numpy arrays, `math` and plain functions. "
+    "With --debug any Python runs, slowly."
+)
+_HINTS = (
+    (r"Untyped global name '(\w+)'", "'{0}' cannot be used here. A global must be a number, tuple, array or function."),
+    (r"NameError: name '(\w+)' is not defined", "The name '{0}' is not defined."),
+    (r"Can't unify return type|Cannot unify (\w+) and (\w+)", "A variable or result must keep one type throughout."),
+    (r"Unknown attribute '(\w+)' of type none", "A function returns None on some path. Return a value on every path."),
+    (r"Unknown attribute '(\w+)' of type Module", "'{0}' is not available in compiled code."),
+    (r"use of yield in a closure|[Gg]enerator", "Use a loop or a [list comprehension] in place of a generator."),
+    (r"IMPORT_NAME", "Move the import to the top of the file."),
+    (r"STORE_GLOBAL", "Globals cannot change: a strategy keeps no memory. Read `view.history` instead."),
+    (r"readonly array", "Global arrays are read-only: a strategy keeps no memory. Read `view.history` instead."),
+    (r"[Cc]annot infer the type of variable", "Start the list with one item, so that its type is known."),
+    (r"too many positional arguments|missing a required argument[^\n]*", "Wrong number of arguments in a call."),
+    (r"found for signature:\s+>>> ([^\n]*)", "These types do not go together: {0}."),
+)
+
+
+def _members(type_name: str, layout: dict[str, type]) -> list[str] | None:
+    if type_name == "PARAMS":
+        return list(layout)
+    classes = {cls.__name__: cls for cls in declare.VALUE_CLASSES}
+    return [name for name in dir(classes[type_name]) if name[0] != "_"] if type_name in classes else None
+
+
+def _hint(message: str, layout: dict[str, type]) -> str:
+    missing = re.search(r"Unknown attribute '(\w+)' of type (\w+)", message)
+    if missing and not missing[1].startswith("_"):
+        members = _members(missing[2], layout)
+        if members is not None:
+            return f"{missing[2]} has no '{missing[1]}'. {suggest(missing[1], members)}"
+    for pattern, hint in _HINTS:
+        if found := re.search(pattern, message):
+            return f"{hint.format(*found.groups())}\n{_SUBSET}"
+    causes = [line for line in message.splitlines() if line.strip() and not line.startswith("Failed in")]
+    return f"{causes[0][:200] if causes else ''}\n{_SUBSET}"
+
+
+def explain(error: Exception, reach: Reach, layout: dict[str, type]) -> Exception:
+    """The error in a user's terms; unchanged if no user's code is involved."""
+    users = [function for function in reach.functions if not str(function.__module__).startswith("onda_sim")]
+    if not users:
+        return error
+    message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    files = {Path(code.co_filename).resolve() for user in users for code in code_objects(user.__code__)}
+    places = [(Path(m[1] or m[3]).resolve(), int(m[2] or m[4])) for m in _PLACE.finditer(message)]
+    first = users[0].__code__
+    path, line = next((place for place in places if place[0] in files), (Path(first.co_filename), first.co_firstlineno))
+    source = linecache.getline(str(path), line).strip()
+    return InputError(f"{path}, line {line}: this cannot be compiled.\n    {source}\n{_hint(message, layout)}")

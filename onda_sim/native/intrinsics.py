@@ -1,0 +1,75 @@
+"""The compiled twin of each function in `primitives`."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from . import primitives
+from .lower_records import BYTES, I64, ParametersType, RecordType, RowType, item_pointer
+
+I128 = ir.IntType(128)
+WORD = types.int64
+
+
+def _twin(function: Callable[..., Any], typer: Callable[..., Any], build: Callable[..., Any]) -> None:
+    """`typer` maps argument types to a signature; `build(builder, signature, *args)` emits the code."""
+    template = type(function.__name__, (AbstractTemplate,), {"generic": lambda _, args, __: typer(*args)})
+    infer_global(function)(template)
+    lower_builtin(function, types.VarArg(types.Any))(lambda _, builder, typed, args: build(builder, typed, *args))
+
+
+def _on_words(function: Callable[..., Any], build: Callable[..., Any]) -> None:
+    _twin(function, lambda *given: WORD(*[WORD] * len(given)), lambda builder, _, *args: build(builder, *args))
+
+
+def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    chosen = builder.select(builder.icmp_signed("!=", condition, I64(0)), if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))  # or LLVM turns it back into a branch
+    return chosen
+
+
+def _high_product(builder: Any, left: Any, right: Any) -> Any:
+    product = builder.mul(builder.zext(left, I128), builder.zext(right, I128))
+    return builder.trunc(builder.lshr(product, I128(64)), I64)
+
+
+def _call(builder: Any, address: Any, *args: Any) -> Any:
+    return builder.call(builder.inttoptr(address, ir.FunctionType(I64, [I64] * 3).as_pointer()), args)
+
+
+def _copy(builder: Any, typed: Any, target: Any, source: Any) -> Any:
+    cgutils.raw_memcpy(builder, target, source, I64(ctypes.sizeof(typed.args[0].cls)), 1)
+    return BYTES(None)
+
+
+def _pointer(builder: Any, _: Any, *args: Any) -> Any:
+    return builder.inttoptr(args[-1], BYTES)
+
+
+_on_words(primitives.popcount, lambda builder, word: builder.ctpop(word))
+_on_words(primitives.lowest_bit, lambda builder, word: builder.cttz(word, cgutils.false_bit))
+_on_words(primitives.highest_bit, lambda builder, word: builder.sub(I64(63), builder.ctlz(word, cgutils.false_bit)))
+_on_words(primitives.select, _select)
+_on_words(primitives.wrapping_add, lambda builder, left, right: builder.add(left, right))
+_on_words(primitives.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
+_on_words(primitives.high_product, _high_product)
+_on_words(primitives.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
+_on_words(primitives.call, _call)
+_twin(primitives.at, lambda kind, _: RecordType(kind.cls)(kind, WORD), _pointer)
+_twin(primitives.words, lambda _: RowType(ctypes.c_int64)(WORD), _pointer)
+_twin(primitives.parameters_at, lambda _: ParametersType()(WORD), _pointer)
+_twin(primitives.address_of, lambda memory: WORD(memory), lambda builder, _, memory: builder.ptrtoint(memory, I64))
+_twin(primitives.copy, lambda target, source: types.none(target, target), _copy)
+_twin(primitives.as_enum, lambda kind, _: WORD(kind, WORD), lambda _, __, kind, number: number)
+_twin(
+    primitives.nth,
+    lambda kind, *_: RecordType(kind.cls)(kind, WORD, WORD),
+    lambda builder, typed, _, start, index: item_pointer(
+        builder, typed.args[0].cls, builder.inttoptr(start, BYTES), index
+    ),
+)

@@ -1,0 +1,148 @@
+"""Teaches numba to read and write `Record`s and parameter blocks through bare pointers."""
+
+import ctypes
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import types
+from numba.core.imputils import lower_constant, lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import intrinsic, models, overload, register_model, typeof_impl
+
+from .declare import RecordClass
+from .lower_values import VALUE_TYPES, make_value
+
+I64 = ir.IntType(64)
+BYTES = ir.IntType(8).as_pointer()
+
+
+class RecordType(types.Type):
+    def __init__(self, cls: Any) -> None:
+        self.cls = cls
+        super().__init__(cls.__name__)
+
+    @property
+    def key(self) -> Any:
+        return self.cls
+
+
+class RecordClassType(RecordType):
+    """The class itself, as an argument."""
+
+
+class RowType(RecordType):
+    """An array of words or records. Unchecked, so never handed to users' code."""
+
+
+class ParametersType(types.Type):
+    """One word a parameter. One type serves all strategies, so the view's methods compile once."""
+
+    layout: dict[str, type] = {}  # of the strategy being compiled; numba's compiler lock guards it
+
+    def __init__(self) -> None:
+        super().__init__("PARAMS")
+
+
+for _pointer in (RecordType, RecordClassType, RowType, ParametersType):
+    register_model(_pointer)(models.OpaqueModel)
+
+
+@typeof_impl.register(RecordClass)
+def _type_of_class(cls: Any, _: Any) -> RecordClassType:
+    return RecordClassType(cls)
+
+
+@lower_constant(RecordClassType)
+def _class_constant(context: Any, *_: Any) -> Any:
+    return context.get_dummy_value()
+
+
+def _type_of(c_type: Any) -> Any:
+    if c_type is ctypes.c_int64:
+        return types.int64
+    return RowType(c_type._type_) if issubclass(c_type, ctypes.Array) else RecordType(c_type)
+
+
+def _read(builder: Any, pointer: Any, c_type: Any) -> Any:
+    return builder.load(builder.bitcast(pointer, I64.as_pointer())) if c_type is ctypes.c_int64 else pointer
+
+
+def _write(context: Any, builder: Any, pointer: Any, value: Any, kind: Any) -> None:
+    builder.store(context.cast(builder, value, kind, types.int64), builder.bitcast(pointer, I64.as_pointer()))
+
+
+def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+    return builder.gep(pointer, [I64(getattr(kind.cls, name).offset)], inbounds=True)
+
+
+def item_pointer(builder: Any, c_type: Any, pointer: Any, index: Any) -> Any:
+    return builder.gep(pointer, [builder.mul(index, I64(ctypes.sizeof(c_type)), flags=["nsw"])], inbounds=True)
+
+
+@infer_getattr
+class _RecordFields(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, kind: RecordType, name: str) -> Any:
+        fields = dict(kind.cls._fields_)
+        return _type_of(fields[name]) if name in fields else None
+
+
+@lower_getattr_generic(RecordType)
+def _get_field(_: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+    return _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name])
+
+
+@lower_setattr_generic(RecordType)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    _write(context, builder, _field(builder, signature.args[0], args[0], name), args[1], signature.args[1])
+
+
+@intrinsic
+def _get_item(_: Any, row: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _read(builder, item_pointer(builder, row.cls, *args), row.cls)
+
+    return _type_of(row.cls)(row, types.int64), build
+
+
+@intrinsic
+def _set_item(_: Any, row: Any, index: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        _write(context, builder, item_pointer(builder, row.cls, *args[:2]), args[2], types.int64)
+
+    return types.none(row, types.int64, types.int64), build
+
+
+_PLAIN = {"_nrt": False, "forceinline": True}
+
+
+@overload(operator.getitem, jit_options=_PLAIN, strict=False)
+def _row_get(row: Any, index: Any) -> Any:
+    return (lambda row, index: _get_item(row, index)) if isinstance(row, RowType) else None
+
+
+@overload(operator.setitem, jit_options=_PLAIN, strict=False)
+def _row_set(row: Any, index: Any, value: Any) -> Any:
+    return (lambda row, index, value: _set_item(row, index, value)) if isinstance(row, RowType) else None
+
+
+@infer_getattr
+class _Parameters(AttributeTemplate):
+    key = ParametersType
+
+    def generic_resolve(self, kind: ParametersType, name: str) -> Any:
+        known = {int: types.int64, float: types.float64, bool: types.boolean, **VALUE_TYPES}
+        return known[kind.layout[name]] if name in kind.layout else None
+
+
+@lower_getattr_generic(ParametersType)
+def _get_parameter(context: Any, builder: Any, kind: ParametersType, pointer: Any, name: str) -> Any:
+    slot = item_pointer(builder, ctypes.c_int64, pointer, I64(list(kind.layout).index(name)))
+    word, cls = _read(builder, slot, ctypes.c_int64), kind.layout[name]
+    if cls is float:
+        return builder.bitcast(word, ir.DoubleType())
+    if cls is bool:
+        return builder.trunc(word, ir.IntType(1))
+    return word if cls is int else make_value(context, builder, VALUE_TYPES[cls], [word])

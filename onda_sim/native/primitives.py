@@ -1,0 +1,91 @@
+"""Machine operations on 64-bit words, in plain Python. `intrinsics` gives each its compiled twin."""
+
+import ctypes
+import weakref
+from enum import IntEnum
+from typing import Any, TypeVar
+
+R = TypeVar("R", bound=ctypes.Structure)
+E = TypeVar("E", bound=IntEnum)
+
+WORD = 8
+ENTRY_POINT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+RAISED = -1  # what an entry point returns after an exception
+
+# Uncompiled code finds a strategy's parameters here, by the address that compiled code reads them from.
+PARAMETERS: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
+
+_UNSIGNED = (1 << 64) - 1
+
+
+def _signed(word: int) -> int:
+    return ((word + (1 << 63)) & _UNSIGNED) - (1 << 63)
+
+
+def popcount(word: int) -> int:
+    return int(word).bit_count()
+
+
+def lowest_bit(word: int) -> int:
+    """The index of the lowest set bit; 64 if there is none."""
+    return int(word & -word).bit_length() - 1 if word else 64
+
+
+def highest_bit(word: int) -> int:
+    """The index of the highest set bit; -1 if there is none."""
+    return int(word).bit_length() - 1
+
+
+def select(condition: int, if_true: int, if_false: int) -> int:
+    """A choice without a branch, for conditions that the processor cannot predict."""
+    return if_true if condition else if_false
+
+
+def wrapping_add(left: int, right: int) -> int:
+    return _signed(left + right)
+
+
+def wrapping_multiply(left: int, right: int) -> int:
+    return _signed(left * right)
+
+
+def high_product(left: int, right: int) -> int:
+    """The upper word of the unsigned 128-bit product."""
+    return _signed((left & _UNSIGNED) * (right & _UNSIGNED) >> 64)
+
+
+def unsigned_shift(word: int, places: int) -> int:
+    return (word & _UNSIGNED) >> places
+
+
+def call(entry_point: int, first: int, second: int, third: int) -> int:
+    return ENTRY_POINT(entry_point)(first, second, third)
+
+
+def at(kind: type[R], address: int) -> R:
+    return kind.from_address(address)
+
+
+def nth(kind: type[R], address: int, index: int) -> R:
+    return kind.from_address(address + index * ctypes.sizeof(kind))
+
+
+def words(address: int) -> Any:
+    return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
+
+
+def address_of(memory: Any) -> int:
+    return ctypes.addressof(memory)
+
+
+def copy(target: R, source: R) -> None:
+    ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), ctypes.sizeof(source))
+
+
+def as_enum(kind: type[E], number: int) -> E:
+    """A member that prints by name in Python; the bare number when compiled."""
+    return kind(number)
+
+
+def parameters_at(address: int) -> Any:
+    return PARAMETERS[address]

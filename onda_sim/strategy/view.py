@@ -1,0 +1,277 @@
+"""The view: all that the player to move may know, and nothing else."""
+
+from typing import Any
+
+from ..game import legality, listing
+from ..game.cards import add, remove
+from ..game.dealing import unseen_cards
+from ..game.formations import Tide, lows_within_reach
+from ..game.moves import Action, Kind, is_among
+from ..game.position import position_json
+from ..game.state import JOKER_PHASE, Table
+from ..game.streams import as_fraction
+from ..native.declare import value_class
+from ..native.primitives import address_of, as_enum, at, high_product, parameters_at, popcount
+from .asking import consult
+from .cards import Card, Cards, Values, check_formation, checked_value
+from .desk import ASK_JOKERS, Agent, Desk, free_shelf, next_word
+from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
+from .public import Bomb, GameRules, Others, Seat
+from .world import World
+
+
+@value_class
+class Player:
+    """Another strategy, named by a text entry of `PARAMS`."""
+
+    _agent: int
+
+    def choose_move(self, view: "View", kinds: int = Kind.ANY.value) -> Move:
+        """What this player would do in the view's place, among some kinds of move; `NO_MOVE` if none is legal."""
+        kinds &= view._kinds
+        return unpack(consult(view._at_desk, self._agent, kinds)) if kinds else NO_MOVE
+
+    def choose_jokers(self, view: "View") -> Cards:
+        view._check_choosing_jokers()
+        return Cards(consult(view._at_desk, self._agent, ASK_JOKERS)[1])
+
+
+@value_class
+class View:
+    _desk: int
+    _agent: int
+    _kinds: int  # a study may narrow the legal moves to some kinds
+
+    @property
+    def _at_desk(self) -> Desk:
+        return at(Desk, self._desk)
+
+    @property
+    def _table(self) -> Table:
+        return at(Desk, self._desk).table
+
+    # Own cards
+
+    @property
+    def hand(self) -> Cards:
+        """While the jokers are chosen, the whole deal."""
+        return Cards(self._table.hand)
+
+    @property
+    def hand_size(self) -> int:
+        return popcount(self._table.hand)
+
+    @property
+    def jokers(self) -> Cards:
+        return Cards(self._table.jokers)
+
+    @property
+    def jokers_left(self) -> int:
+        return popcount(self._table.jokers)
+
+    def hand_after(self, move: Move) -> Cards:
+        return Cards(remove(add(self._table.hand, move.take.bits), move._cards))
+
+    def jokers_after(self, move: Move) -> Cards:
+        return Cards(remove(remove(self._table.jokers, move.take.bits), move._jokers))
+
+    # The trick
+
+    @property
+    def table(self) -> Formation:
+        return Formation(self._table.now.formation)
+
+    @property
+    def leading(self) -> bool:
+        return self._table.now.formation == 0
+
+    @property
+    def tide(self) -> Tide:
+        return as_enum(Tide, self._table.now.tide)
+
+    @property
+    def other_tide(self) -> Tide:
+        return as_enum(Tide, self._table.now.tide ^ 1)
+
+    @property
+    def turned(self) -> bool:
+        return self._table.now.turned != 0
+
+    @property
+    def bombed(self) -> bool:
+        return self._table.now.bombed != 0
+
+    @property
+    def bomb(self) -> Bomb:
+        return Bomb(address_of(self._table), self._table.now.bomb)
+
+    def coming_bomb(self, steps: int) -> Bomb:
+        """The bomb card `steps` below the top one."""
+        table = self._table
+        return Bomb(address_of(table), (table.now.bomb + steps) % max(table.rules.bomb_count, 1))
+
+    # The round and the game
+
+    @property
+    def seat(self) -> int:
+        return self._table.now.seat
+
+    @property
+    def first_leader(self) -> int:
+        return self._table.now.first_leader
+
+    @property
+    def trick(self) -> int:
+        return self._table.now.trick
+
+    @property
+    def round(self) -> int:
+        return self._table.round_number
+
+    @property
+    def score(self) -> int:
+        return self._table.scores[self._table.now.seat]
+
+    @property
+    def others(self) -> Others:
+        return Others(address_of(self._table), 1)
+
+    def player(self, seat: int) -> Seat:
+        if seat < 0 or seat >= self._table.rules.players:
+            raise IndexError("there is no such seat")
+        return Seat(address_of(self._table), seat)
+
+    @property
+    def shortest_opposing_hand(self) -> int:
+        shortest = self._table.rules.hand_size
+        for other in self.others:
+            shortest = min(shortest, other.hand_size)
+        return shortest
+
+    @property
+    def opponents_in_trick(self) -> int:
+        return popcount(self._table.now.in_trick) - 1
+
+    @property
+    def seen(self) -> Cards:
+        """Every card played face up this round."""
+        return Cards(self._table.now.seen)
+
+    @property
+    def unseen(self) -> Cards:
+        """Every card whose place the player does not know."""
+        return Cards(unseen_cards(self._table))
+
+    @property
+    def history(self) -> History:
+        return History(0, max(self._table.now.move_count, 0), address_of(self._table))
+
+    @property
+    def rules(self) -> GameRules:
+        return GameRules(address_of(self._table))
+
+    @property
+    def params(self) -> Any:
+        return parameters_at(at(Agent, self._agent).parameters)
+
+    def random(self) -> float:
+        """Uniform in [0, 1)."""
+        return as_fraction(next_word(self._at_desk))
+
+    def random_below(self, count: int) -> int:
+        """Uniform in 0 to `count` - 1."""
+        if count < 1:
+            raise ValueError("random_below needs a count of at least 1")
+        return high_product(next_word(self._at_desk), count)
+
+    # All the choices
+
+    def _shelve(self, kinds: int, count: int) -> None:
+        desk = self._at_desk
+        desk.listed_kinds, desk.listed_at, desk.listed_count = kinds, free_shelf(desk), count
+        desk.shelf_used += count
+
+    def _check_choosing_jokers(self) -> None:
+        if self._table.now.move_count != JOKER_PHASE:
+            raise ValueError("the jokers are already laid down")
+
+    def legal_moves(self) -> Moves:
+        desk = self._at_desk
+        if self._kinds == ASK_JOKERS:
+            return Moves(0, 0)
+        if desk.shelf_used == 0 or desk.listed_kinds != self._kinds:
+            self._shelve(self._kinds, listing.list_moves(desk.table, self._kinds, free_shelf(desk)))
+        return Moves(desk.listed_at, desk.listed_count)
+
+    def joker_choices(self) -> JokerChoices:
+        """Every distinct choice of cards to lay down."""
+        self._check_choosing_jokers()
+        desk = self._at_desk
+        if desk.shelf_used == 0 or desk.listed_kinds != -1:
+            self._shelve(-1, listing.list_choices(desk.table.hand, desk.table.rules.jokers, free_shelf(desk)))
+        return JokerChoices(desk.listed_at, desk.listed_count)
+
+    # Where a move exists: its lows, with at most `jokers` jokers
+
+    def _wild(self, action: int, jokers: int) -> int:
+        if jokers <= 0 or not is_among(self._kinds, action, 1):
+            return 0
+        return max(min(jokers, legality.joker_allowance(self._table, action)), 0)
+
+    def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
+        check_formation(shape, length)
+        table, wild = self._table, self._wild(Action.PLAY, jokers)
+        if table.now.formation != 0 or not is_among(self._kinds, Action.PLAY, wild):
+            return Values(0)
+        return Values(lows_within_reach(table.hand, shape, length, wild, table.rules.values))
+
+    def playable(self, jokers: int = 0) -> Values:
+        table, wild = self._table, self._wild(Action.PLAY, jokers)
+        if table.now.formation == 0 or not is_among(self._kinds, Action.PLAY, wild):
+            return Values(0)
+        return Values(legality.beating_lows(table, table.hand, wild, table.now.tide))
+
+    def bombable(self, jokers: int = 0) -> Values:
+        table, wild = self._table, self._wild(Action.BOMB, jokers)
+        possible = legality.may_bomb(table) & is_among(self._kinds, Action.BOMB, wild)
+        return Values(legality.bombing_lows(legality.top_bomb(table), table.hand, wild, table.rules.values) * possible)
+
+    def turnable(self, take: Card, jokers: int = 0) -> Values:
+        table, wild = self._table, self._wild(Action.TURN, jokers)
+        possible = legality.may_turn(table) & is_among(self._kinds, Action.TURN, wild) & (take.bits & table.jokers != 0)
+        return Values(legality.turning_lows(table, take.bits, wild) * possible)
+
+    # One move: from hand cards where possible, suit a first, and then from the lowest jokers
+
+    def _build(self, action: int, shape: int, length: int, low: int, take: int) -> Move:
+        return unpack(listing.cheapest_way(self._table, action, shape, length, checked_value(low), take))
+
+    def lead(self, shape: int, length: int, low: int) -> Move:
+        check_formation(shape, length)
+        return self._build(Action.PLAY, shape, length, low, 0)
+
+    def play_at(self, low: int) -> Move:
+        return self._build(Action.PLAY, self.table.shape, self.table.length, low, 0)
+
+    def bomb_at(self, low: int) -> Move:
+        return self._build(Action.BOMB, self.bomb.shape, self.bomb.length, low, 0)
+
+    def turn_at(self, take: Card, low: int) -> Move:
+        return self._build(Action.TURN, self.table.shape, self.table.length, low, take.bits)
+
+    # Search and studies
+
+    def imagine(self, me: Player, others: Player) -> World:
+        """A fresh guess at the hidden cards, in which `me` plays on for this seat and `others` for the rest."""
+        return World(self._desk, next_word(self._at_desk) | 1, me._agent, others._agent)
+
+    def preferred(self, kinds: int) -> Move:
+        """In a study: the studied player's own choice among some kinds of move; `NO_MOVE` if none is legal."""
+        return Player(self._agent).choose_move(self, kinds)
+
+    def preferred_jokers(self) -> Cards:
+        """In a study: the studied player's own jokers."""
+        return Player(self._agent).choose_jokers(self)
+
+    def __repr__(self) -> str:
+        return f"View({position_json(self._table)})"
