@@ -1,12 +1,14 @@
 """Compiles an entry point and the plug-in functions that it reaches into LLVM's text form."""
 
+import contextlib
 import types
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.interpreter import Interpreter
 
 from . import intrinsics  # noqa: F401  (importing registers them)
 from .explain import explain
@@ -46,9 +48,24 @@ class _Rebinder:
         return self._done[function]
 
 
+@contextlib.contextmanager
+def _working_walrus() -> Iterator[None]:
+    """numba 0.68 drops the temporary that `if x := f():` still needs. This keeps it, in functions that copy one."""
+    original = Interpreter._var_used_in_binop
+
+    def keeps_temporary(interpreter: Any, name: str, expression: Any) -> bool:
+        return original(interpreter, name, expression) or any(step.opname == "COPY" for step in interpreter.bytecode)
+
+    Interpreter._var_used_in_binop = keeps_temporary
+    try:
+        yield
+    finally:
+        Interpreter._var_used_in_binop = original
+
+
 def compile_entry(function: Callable[..., int], layout: dict[str, type]) -> Any:
     """A `cfunc` that returns `RAISED` for an exception, which a bare `cfunc` would swallow."""
-    with global_compiler_lock, warnings.catch_warnings():
+    with global_compiler_lock, _working_walrus(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         register_declared()
         ParametersType.layout = layout

@@ -26,7 +26,7 @@ VALUE_TYPES: dict[type, "ValueType"] = {}
 _OPTIONS = {"jit_options": {"forceinline": True, "_nrt": False, "error_model": "numpy"}, "strict": False}
 _OPERATORS = {
     "__len__": [len],
-    "__bool__": [bool, operator.truth],
+    "__bool__": [bool],
     "__eq__": [operator.eq],
     "__lt__": [operator.lt],
     "__contains__": [operator.contains],
@@ -92,8 +92,8 @@ def _step_loop(context: Any, builder: Any, signature: Any, args: Any, result: An
 
 def make_value(context: Any, builder: Any, kind: ValueType, words: list[Any]) -> Any:
     made = context.make_helper(builder, kind)
-    for name, word in zip(kind.fields, words, strict=True):
-        setattr(made, name, word)
+    for index, word in enumerate(words):
+        setattr(made, f"word{index}", word)
     return made._getvalue()
 
 
@@ -103,10 +103,10 @@ def _as_is(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _register_fields(kind: ValueType) -> None:
     cls, type_class = kind.cls, type(kind)
-    members = [(name, types.int64) for name in kind.fields]
+    members = [(f"word{index}", types.int64) for index in range(len(kind.fields))]  # numba bars a leading underscore
     register_model(type_class)(lambda manager, typed: models.StructModel(manager, typed, members))
-    for name in kind.fields:
-        make_attribute_wrapper(type_class, name, name)
+    for (member, _), name in zip(members, kind.fields, strict=True):
+        make_attribute_wrapper(type_class, member, name)
     typeof_impl.register(cls)(lambda *_: kind)
 
     def typer(*given: Any) -> Any:
