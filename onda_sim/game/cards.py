@@ -8,8 +8,10 @@ A "twice" bit is only set above its "once" bit, so equal hands are equal words. 
 
 from enum import IntEnum
 
+import numpy as np
+
 from ..native.declare import jitable
-from ..native.primitives import highest_bit, lowest_bit, popcount, select
+from ..native.primitives import highest_bit, lookup, lowest_bit, popcount, rotate_left, select
 
 MAX_VALUE = 15
 LANE = 0x7FFF
@@ -100,12 +102,27 @@ def values_held(cards: int) -> int:
 
 
 @jitable
+def values_of(cards: int) -> int:
+    """Like `values_held`, for any bits: all four lanes are folded into one."""
+    return values_held(cards | cards >> 32)
+
+
+@jitable
+def lane_pairs(cards: int) -> int:
+    """Each lane AND its neighbour, which counts a value's cards: see `COUNTING_LANES`."""
+    return cards & rotate_left(cards, 16)
+
+
+# For 0 to 4 cards of one value: the lanes of a bitboard, and of its `lane_pairs`, that prove at least so many.
+# The pairs are, from the lowest lane: a + b b, a + b, a a + b, a a + b b.
+COUNTING_LANES = ((0, 0), (ONCE, 0), (ONCE << 32, LANE << 16), (0, SUIT_A), (0, LANE << 48))
+_OWN_LANES, _PAIR_LANES = np.array(COUNTING_LANES, np.int64).T.copy()
+
+
+@jitable
 def values_held_times(cards: int, times: int) -> int:
     """The values of which there are at least `times` cards, for 1 to 4."""
-    a, b, a_twice, b_twice = cards, cards >> 16, cards >> 32, cards >> 48
-    few = select(times == 1, a | b, a_twice | b_twice | a & b)
-    many = select(times == 3, a_twice & b | b_twice & a, a_twice & b_twice)
-    return select(times <= 2, few, many) & LANE
+    return values_of(cards & lookup(_OWN_LANES, times) | lane_pairs(cards) & lookup(_PAIR_LANES, times))
 
 
 @jitable
@@ -130,7 +147,7 @@ def highest_card(cards: int) -> int:
 @jitable
 def lowest_cards(cards: int, count: int) -> int:
     chosen = 0
-    for _ in range(count):
+    while popcount(chosen) < count and cards:
         next_card = lowest_card(cards)
         chosen, cards = add(chosen, next_card), remove(cards, next_card)
     return chosen
@@ -139,7 +156,7 @@ def lowest_cards(cards: int, count: int) -> int:
 @jitable
 def highest_cards(cards: int, count: int) -> int:
     chosen = 0
-    for _ in range(count):
+    while popcount(chosen) < count and cards:
         next_card = highest_card(cards)
         chosen, cards = add(chosen, next_card), remove(cards, next_card)
     return chosen

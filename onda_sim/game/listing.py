@@ -17,7 +17,7 @@ from .cards import (
     without_face,
     without_lowest,
 )
-from .formations import MAX_LENGTH, Shape, cards_towards, footprint, lows_within_reach, repeats_in_run, weakest_value
+from .formations import MAX_LENGTH, Shape, cards_towards, footprint, is_formation, lows_within_reach, repeats_in_run, weakest_value
 from .legality import (
     beating_lows,
     bombing_lows,
@@ -34,12 +34,13 @@ from .moves import (
     Action,
     Packed,
     action_of,
-    encode,
     is_among,
     jokers_in,
     length_of,
     low_of,
-    shape_of,
+    move_code,
+    pattern_code,
+    with_jokers,
     take_of,
     with_low,
 )
@@ -48,6 +49,9 @@ from .state import Table
 MOVE_BYTES = MOVE_WORDS * WORD
 MOST_FAMILIES = 32
 MOST_LISTED = 8192  # above the count for any hand: see test_listing
+_LEAD_PATTERNS = tuple(
+    pattern_code(shape, length) for length in range(MAX_LENGTH + 1) for shape in Shape if is_formation(shape, length)
+)
 
 
 @jitable
@@ -72,10 +76,9 @@ def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
 def _list_leads(table: Table, kinds: int, out: int) -> int:
     count = 0
     for jokers in range(joker_allowance(table, Action.PLAY) + 1):
-        for length in range(max(jokers, 1), MAX_LENGTH + 1):
-            for shape in range(Shape.SET if length > 1 else Shape.SINGLE, Shape.RUN + 1 if length > 1 else Shape.SET):
-                lows = lows_within_reach(table.hand, shape, length, jokers, table.rules.values)
-                count = _put_family(out, count, kinds, encode(Action.PLAY, shape, length, 0, jokers, 0), lows)
+        for pattern in _LEAD_PATTERNS:
+            lows = lows_within_reach(table.hand, pattern, jokers, table.rules.values) * (jokers <= length_of(pattern))
+            count = _put_family(out, count, kinds, with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows)
     return count
 
 
@@ -85,24 +88,22 @@ def list_families(table: Table, kinds: int, out: int) -> int:
     lying = table.now.formation
     if lying == 0:
         return _list_leads(table, kinds, out)
-    shape, length = shape_of(lying), length_of(lying)
     count = _put_family(out, 0, kinds, 0, 1)
-    for jokers in range(min(joker_allowance(table, Action.PLAY), length) + 1):
-        lows = beating_lows(table, table.hand, jokers, table.now.tide)
-        count = _put_family(out, count, kinds, encode(Action.PLAY, shape, length, 0, jokers, 0), lows)
+    for jokers in range(min(joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
+        code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
+        count = _put_family(out, count, kinds, code, beating_lows(table, table.hand, jokers, table.now.tide))
     untried = select(may_turn(table), table.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
-        for jokers in range(min(joker_allowance(table, Action.TURN), length) + 1):
-            code = encode(Action.TURN, shape, length, 0, jokers, take)
+        for jokers in range(min(joker_allowance(table, Action.TURN), length_of(lying)) + 1):
+            code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
             count = _put_family(out, count, kinds, code, turning_lows(table, take, jokers))
     if may_bomb(table):
         bomb = top_bomb(table)
-        shape, length = shape_of(bomb.pattern), length_of(bomb.pattern)
-        for jokers in range(min(joker_allowance(table, Action.BOMB), length) + 1):
-            lows = bombing_lows(bomb, table.hand, jokers, table.rules.values)
-            count = _put_family(out, count, kinds, encode(Action.BOMB, shape, length, 0, jokers, 0), lows)
+        for jokers in range(min(joker_allowance(table, Action.BOMB), length_of(bomb.pattern)) + 1):
+            code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
+            count = _put_family(out, count, kinds, code, bombing_lows(bomb, table.hand, jokers, table.rules.values))
     return count
 
 
@@ -134,12 +135,12 @@ def list_choices(cards: int, size: int, out: int) -> int:
 
 @jitable
 def _usable_cards(table: Table, code: int) -> int:
-    return add(table.hand, take_of(code)) & footprint(shape_of(code), length_of(code), low_of(code))
+    return add(table.hand, take_of(code)) & footprint(code)
 
 
 @jitable
 def _completes(table: Table, code: int, cards: int) -> bool:
-    wrong = strays(cards, cards) | repeats_in_run(cards, shape_of(code))
+    wrong = strays(cards, cards) | repeats_in_run(cards, code)
     suited = (action_of(code) != Action.BOMB) | suits_fit(top_bomb(table), cards)
     return (wrong == 0) & (popcount(cards) + jokers_in(code) == length_of(code)) & suited
 
@@ -189,19 +190,21 @@ def first_way(table: Table, code: int) -> Packed:
 
 
 @jitable
-def cheapest_way(table: Table, action: int, shape: int, length: int, low: int, take: int) -> Packed:
-    """A formation from as many hand cards as possible, suit a first, and then the lowest jokers. It may be illegal."""
-    hand = add(table.hand, take)
-    if action == Action.BOMB:
+def cheapest_way(table: Table, code: int) -> Packed:
+    """Make a code without jokers from as many hand cards as possible, suit a first, and then the lowest jokers."""
+    hand = add(table.hand, take_of(code))
+    if action_of(code) == Action.BOMB:
         bomb = top_bomb(table)
-        first = bomb.flips & ~low
-        one_way = cards_towards(hand & bomb.masks[first], shape, length, low)
-        other_way = cards_towards(hand & bomb.masks[first ^ 1], shape, length, low)
+        first = bomb.flips & ~low_of(code)
+        one_way = cards_towards(hand & bomb.masks[first], code)
+        other_way = cards_towards(hand & bomb.masks[first ^ 1], code)
         cards = select(popcount(one_way) >= popcount(other_way), one_way, other_way)
     else:
-        cards = cards_towards(hand, shape, length, low)
-    missing = length - popcount(cards)
-    return encode(action, shape, length, low, missing, take), cards, lowest_cards(remove(table.jokers, take), missing)
+        cards = cards_towards(hand, code)
+    missing = length_of(code) - popcount(cards)
+    if missing == 0:
+        return code, cards, 0
+    return with_jokers(code, missing), cards, lowest_cards(remove(table.jokers, take_of(code)), missing)
 
 
 @jitable_cold
@@ -219,5 +222,5 @@ def humblest_move(table: Table, kinds: int, out: int) -> Packed:
             best, least = with_low(family, low), cost
     if best == NO_MOVE:
         return NO_MOVE, 0, 0
-    move = cheapest_way(table, action_of(best), shape_of(best), length_of(best), low_of(best), take_of(best))
+    move = cheapest_way(table, move_code(action_of(best), best, low_of(best), take_of(best)))
     return move if move[0] == best else first_way(table, best)

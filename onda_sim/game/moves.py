@@ -1,9 +1,9 @@
 """A move is three words: its code, the hand cards that it plays, and the jokers that it spends.
 
-    bits 32-62     20-23             16-19     12-15     8-11      4-7       0-3
+    bits 32-62     20-23             16-19     12-15     7-8       4-6       0-3
     joker taken    seat (history)    jokers    action    shape     length    low
 
-The lowest twelve bits are the formation. A pass is code 0.
+The lowest nine bits are the formation, and its shape and length are its pattern. A pass is code 0.
 """
 
 from enum import IntEnum
@@ -13,6 +13,8 @@ from ..native.declare import jitable
 Packed = tuple[int, int, int]
 MOVE_WORDS = 3
 NO_MOVE = -1
+PATTERNS = 32
+FORMATIONS = 16 * PATTERNS
 
 
 class Action(IntEnum):
@@ -41,7 +43,7 @@ class Kind(IntEnum):
 
 @jitable
 def encode(action: int, shape: int, length: int, low: int, jokers: int, take: int) -> int:
-    return low | length << 4 | shape << 8 | action << 12 | jokers << 16 | take << 32
+    return low | length << 4 | shape << 7 | action << 12 | jokers << 16 | take << 32
 
 
 @jitable
@@ -51,23 +53,32 @@ def low_of(code: int) -> int:
 
 @jitable
 def length_of(code: int) -> int:
-    return code >> 4 & 15
+    return code >> 4 & 7
 
 
 @jitable
 def shape_of(code: int) -> int:
-    return code >> 8 & 15
+    return code >> 7 & 3
 
 
 @jitable
 def formation_of(code: int) -> int:
-    return code & 0xFFF
+    return code & FORMATIONS - 1
+
+
+@jitable
+def pattern_of(code: int) -> int:
+    return code >> 4 & PATTERNS - 1
+
+
+@jitable
+def pattern_code(shape: int, length: int) -> int:
+    return encode(Action.PASS, shape, length, 0, 0, 0)
 
 
 @jitable
 def same_pattern(code: int, other: int) -> bool:
-    """The same shape and length."""
-    return (code ^ other) & 0xFF0 == 0
+    return pattern_of(code ^ other) == 0
 
 
 @jitable
@@ -93,6 +104,17 @@ def take_of(code: int) -> int:
 @jitable
 def with_low(code: int, low: int) -> int:
     return code | low
+
+
+@jitable
+def move_code(action: int, like: int, low: int, take: int) -> int:
+    """The code of a move without jokers, in the pattern of the code `like`."""
+    return encode(action, 0, 0, low, 0, take) | like & (PATTERNS - 1) << 4
+
+
+@jitable
+def with_jokers(code: int, jokers: int) -> int:
+    return code | jokers << 16
 
 
 @jitable

@@ -77,14 +77,17 @@ def apply(table: Table, hidden: Hidden, move: Packed) -> bool:
     if action_of(code) == Action.TURN:
         take = take_of(code)
         hand, jokers, now.shown[seat] = add(hand, take), remove(jokers, take), add(now.shown[seat], take)
+        hidden.jokers[seat], now.joker_counts[seat] = jokers, popcount(jokers)
         now.tide, now.turned, now.turn_count = now.tide ^ 1, 1, now.turn_count + 1
     elif action_of(code) == Action.BOMB:
         now.bombed, now.bomb_count = 1, now.bomb_count + 1
         if table.rules.rotate_when_played:
             _rotate_bombs(table)
-    hand, jokers = remove(hand, cards), remove(jokers, spent)
-    hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = hand, jokers, add(table.spent, spent)
-    now.hand_sizes[seat], now.joker_counts[seat] = popcount(hand), popcount(jokers)
+    if spent:
+        jokers = remove(jokers, spent)
+        hidden.jokers[seat], now.joker_counts[seat], hidden.spent[seat] = jokers, popcount(jokers), add(table.spent, spent)
+    hand = remove(hand, cards)
+    hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
     now.formation, now.seen, now.shown[seat] = formation_of(code), add(now.seen, cards), remove(now.shown[seat], cards)
     if hand == 0:
         return True

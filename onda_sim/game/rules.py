@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..reading import located
 from .cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, card, value_bit
 from .formations import MAX_LENGTH, Shape, is_formation, span
-from .moves import encode
+from .moves import pattern_code
 from .state import MAX_BOMBS, MAX_CARDS, MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS, BombCard, RuleSet
 
 BOMB_LETTERS = "ABCDEFGH"
@@ -66,7 +66,7 @@ class BombPattern:
         return suits + (self.shape if self.length == 1 else f"{self.shape} of {self.length}") + lows
 
     def fill(self, bomb: BombCard) -> None:
-        bomb.pattern = encode(0, SHAPES.index(self.shape), self.length, 0, 0, 0)
+        bomb.pattern = pattern_code(SHAPES.index(self.shape), self.length)
         bomb.lows = LANE if self.lows is None else sum(map(value_bit, self.lows))
         bomb.suits = SUIT_RULES.index(self.suits)
         bomb.flips = self.suits == "alternating" and self.shape == "run"

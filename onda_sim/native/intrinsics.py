@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.datamodel import default_manager
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
@@ -38,6 +39,15 @@ def _high_product(builder: Any, left: Any, right: Any) -> Any:
     return builder.trunc(builder.lshr(product, I128(64)), I64)
 
 
+def _rotate_left(builder: Any, word: Any, places: Any) -> Any:
+    return builder.or_(builder.shl(word, places), builder.lshr(word, builder.sub(I64(64), places)))
+
+
+def _lookup(builder: Any, typed: Any, table: Any, index: Any) -> Any:
+    data = default_manager[typed.args[0]].get(builder, table, "data")
+    return builder.load(builder.gep(data, [index], inbounds=True))
+
+
 def _call(builder: Any, address: Any, *args: Any) -> Any:
     return builder.call(builder.inttoptr(address, ir.FunctionType(I64, [I64] * 3).as_pointer()), args)
 
@@ -59,7 +69,9 @@ _on_words(primitives.wrapping_add, lambda builder, left, right: builder.add(left
 _on_words(primitives.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
 _on_words(primitives.high_product, _high_product)
 _on_words(primitives.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
+_on_words(primitives.rotate_left, _rotate_left)
 _on_words(primitives.call, _call)
+_twin(primitives.lookup, lambda table, _: WORD(table, WORD), _lookup)
 _twin(primitives.at, lambda kind, _: RecordType(kind.cls)(kind, WORD), _pointer)
 _twin(primitives.words, lambda _: RowType(ctypes.c_int64)(WORD), _pointer)
 _twin(primitives.parameters_at, lambda _: ParametersType()(WORD), _pointer)

@@ -47,6 +47,8 @@ def isolate(text: str, entry: str) -> tuple[str, list[str]]:
                 symbol.name = ENTRY
             elif not symbol.is_declaration and not any(mark in symbol.name for mark in process_bound):
                 symbol.linkage = "internal"
+                if symbol.name == entry.removeprefix("cfunc."):
+                    symbol.add_function_attribute("alwaysinline")
         _optimise(module)
         text = str(module)
         outside = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]

@@ -58,6 +58,15 @@ def unsigned_shift(word: int, places: int) -> int:
     return (word & _UNSIGNED) >> places
 
 
+def rotate_left(word: int, places: int) -> int:
+    return _signed(word << places | unsigned_shift(word, 64 - places))
+
+
+def lookup(table: Any, index: int) -> int:
+    """An entry of a constant array of words, unchecked."""
+    return int(table[index])
+
+
 def call(entry_point: int, first: int, second: int, third: int) -> int:
     return ENTRY_POINT(entry_point)(first, second, third)
 

@@ -3,7 +3,8 @@
 from ..game import cards as board
 from ..game import planning
 from ..game.cards import MAX_VALUE, Suit
-from ..game.formations import is_formation, lows_within_reach, weakest_value
+from ..game.formations import complete_lows, is_formation, weakest_value
+from ..game.moves import pattern_code
 from ..game.notation import card_name, cards_text
 from ..native.declare import Chain, jitable, value_class
 from ..native.primitives import as_enum, popcount
@@ -17,9 +18,10 @@ def checked_value(value: int) -> int:
 
 
 @jitable
-def check_formation(shape: int, length: int) -> None:
+def checked_pattern(shape: int, length: int) -> int:
     if not is_formation(shape, length):
         raise ValueError("a SINGLE has length 1, and a SET or RUN has length 2 to 4")
+    return pattern_code(shape, length)
 
 
 @value_class
@@ -145,8 +147,7 @@ class Cards(Chain[Card]):
 
     def formations(self, shape: int, length: int) -> Values:
         """The lows of the formations that these cards make without jokers."""
-        check_formation(shape, length)
-        return Values(lows_within_reach(self.bits, shape, length, 0, MAX_VALUE))
+        return Values(complete_lows(self.bits, checked_pattern(shape, length)))
 
     def plays_needed(self) -> int:
         """How many plays a quick plan takes to shed these cards without jokers. Seldom, one fewer would do."""

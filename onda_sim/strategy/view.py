@@ -6,14 +6,14 @@ from ..game import legality, listing
 from ..game.cards import add, remove
 from ..game.dealing import unseen_cards
 from ..game.formations import Tide, lows_within_reach
-from ..game.moves import Action, Kind, is_among
+from ..game.moves import Action, Kind, is_among, move_code
 from ..game.position import position_json
 from ..game.state import JOKER_PHASE, Table
 from ..game.streams import as_fraction
 from ..native.declare import value_class
 from ..native.primitives import address_of, as_enum, at, high_product, parameters_at, popcount
 from .asking import consult
-from .cards import Card, Cards, Values, check_formation, checked_value
+from .cards import Card, Cards, Values, checked_pattern, checked_value
 from .desk import ASK_JOKERS, Agent, Desk, free_shelf, next_word
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
@@ -219,11 +219,10 @@ class View:
         return max(min(jokers, legality.joker_allowance(self._table, action)), 0)
 
     def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
-        check_formation(shape, length)
-        table, wild = self._table, self._wild(Action.PLAY, jokers)
+        table, pattern, wild = self._table, checked_pattern(shape, length), self._wild(Action.PLAY, jokers)
         if table.now.formation != 0 or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
-        return Values(lows_within_reach(table.hand, shape, length, wild, table.rules.values))
+        return Values(lows_within_reach(table.hand, pattern, wild, table.rules.values))
 
     def playable(self, jokers: int = 0) -> Values:
         table, wild = self._table, self._wild(Action.PLAY, jokers)
@@ -243,21 +242,20 @@ class View:
 
     # One move: from hand cards where possible, suit a first, and then from the lowest jokers
 
-    def _build(self, action: int, shape: int, length: int, low: int, take: int) -> Move:
-        return unpack(listing.cheapest_way(self._table, action, shape, length, checked_value(low), take))
+    def _build(self, action: int, like: int, low: int, take: int) -> Move:
+        return unpack(listing.cheapest_way(self._table, move_code(action, like, checked_value(low), take)))
 
     def lead(self, shape: int, length: int, low: int) -> Move:
-        check_formation(shape, length)
-        return self._build(Action.PLAY, shape, length, low, 0)
+        return self._build(Action.PLAY, checked_pattern(shape, length), low, 0)
 
     def play_at(self, low: int) -> Move:
-        return self._build(Action.PLAY, self.table.shape, self.table.length, low, 0)
+        return self._build(Action.PLAY, self._table.now.formation, low, 0)
 
     def bomb_at(self, low: int) -> Move:
-        return self._build(Action.BOMB, self.bomb.shape, self.bomb.length, low, 0)
+        return self._build(Action.BOMB, legality.top_bomb(self._table).pattern, low, 0)
 
     def turn_at(self, take: Card, low: int) -> Move:
-        return self._build(Action.TURN, self.table.shape, self.table.length, low, take.bits)
+        return self._build(Action.TURN, self._table.now.formation, low, take.bits)
 
     # Search and studies
 
