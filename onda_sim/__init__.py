@@ -14,7 +14,7 @@ _HOMES = {
     "game.formations": ["Shape", "Tide"],
     "game.moves": ["Action", "Kind"],
     "strategy.cards": ["Card", "Cards", "NO_CARDS", "Values"],
-    "strategy.moves": ["Move", "NO_MOVE", "PASS"],
+    "strategy.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
     "strategy.view": ["View"],
     # For studies
     "analysis.estimates": ["Estimate"],
@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from .strategy.moves import NO_MOVE as NO_MOVE
     from .strategy.moves import PASS as PASS
     from .strategy.moves import Move as Move
+    from .strategy.moves import Moves as Moves
     from .strategy.view import View as View
     from .study.advice_rules import RulesOfThumb as RulesOfThumb
     from .study.lab import Lab as Lab

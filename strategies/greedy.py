@@ -13,6 +13,8 @@ def choose_move(view: View) -> Move:
         return view.play_at(lows.weakest(view.tide))
     if lows := view.bombable():
         return view.bomb_at(lows.weakest(view.tide))
+    if not view.jokers:
+        return PASS
     if not view.turned:
         for joker in view.jokers:
             if lows := view.turnable(joker, jokers=2):
@@ -24,11 +26,9 @@ def choose_move(view: View) -> Move:
 
 def longest_lead(view: View) -> Move:
     """The longest formation; of those the weakest; a set before a run."""
-    length = 1
-    for longer in range(2, 5):
-        length += bool(view.hand.values(at_least=longer) | view.hand.formations(Shape.RUN, longer))
-    if length == 1:
-        return view.lead(Shape.SINGLE, 1, view.hand.values().weakest(view.tide))
-    sets, runs = view.hand.formations(Shape.SET, length), view.hand.formations(Shape.RUN, length)
-    low = (sets | runs).weakest(view.tide)
-    return view.lead(Shape.SET if low in sets else Shape.RUN, length, low)
+    for length in (4, 3, 2):
+        sets, runs = view.hand.formations(Shape.SET, length), view.hand.formations(Shape.RUN, length)
+        if sets | runs:
+            low = (sets | runs).weakest(view.tide)
+            return view.lead(Shape.SET if low in sets else Shape.RUN, length, low)
+    return view.lead(Shape.SINGLE, 1, view.hand.values().weakest(view.tide))

@@ -146,10 +146,11 @@ def highest_card(cards: int) -> int:
 
 @jitable
 def lowest_cards(cards: int, count: int) -> int:
-    chosen = 0
-    while popcount(chosen) < count and cards:
-        next_card = lowest_card(cards)
-        chosen, cards = add(chosen, next_card), remove(cards, next_card)
+    if count <= 0:
+        return 0
+    chosen = lowest_card(cards)
+    while popcount(chosen) < count and chosen != cards:
+        chosen = add(chosen, lowest_card(remove(cards, chosen)))
     return chosen
 
 

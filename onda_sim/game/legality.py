@@ -1,7 +1,7 @@
 """Which moves the rules allow. `legal` judges one move in constant time."""
 
 from ..native.declare import jitable
-from ..native.primitives import popcount, select
+from ..native.primitives import popcount
 from .cards import add, remove, strays, value_bit, without_lowest
 from .formations import better_lows, footprint, lows_within_reach, possible_lows, repeats_in_run
 from .moves import Action, Packed, action_of, jokers_in, length_of, low_of, same_pattern, take_of
@@ -26,10 +26,9 @@ def may_bomb(table: Table) -> bool:
 @jitable
 def joker_allowance(table: Table, action: int) -> int:
     """The most jokers that a move may spend."""
-    held = popcount(table.jokers)
-    if action == Action.TURN:
-        held = select(table.rules.jokers_after_turn, held - 1, 0)
-    return min(held, table.rules.max_jokers_per_play)
+    if action == Action.TURN and not table.rules.jokers_after_turn:
+        return 0
+    return min(max(popcount(table.jokers) - (action == Action.TURN), 0), table.rules.max_jokers_per_play)
 
 
 @jitable
@@ -46,8 +45,10 @@ def turning_lows(table: Table, take: int, jokers: int) -> int:
 
 @jitable
 def bombing_lows(bomb: BombCard, cards: int, jokers: int, values: int) -> int:
-    one_way = lows_within_reach(cards & bomb.masks[0], bomb.pattern, jokers, values)
-    return (one_way | lows_within_reach(cards & bomb.masks[1], bomb.pattern, jokers, values)) & bomb.lows
+    lows = lows_within_reach(cards & bomb.masks[0], bomb.pattern, jokers, values)
+    if bomb.masks[1] != bomb.masks[0]:
+        lows |= lows_within_reach(cards & bomb.masks[1], bomb.pattern, jokers, values)
+    return lows & bomb.lows
 
 
 @jitable

@@ -44,7 +44,7 @@ from .moves import (
     take_of,
     with_low,
 )
-from .state import Table
+from .state import MAX_JOKERS, Table
 
 MOVE_BYTES = MOVE_WORDS * WORD
 MOST_FAMILIES = 32
@@ -73,35 +73,35 @@ def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
 
 
 @jitable
-def _list_leads(table: Table, kinds: int, out: int) -> int:
+def _list_leads(table: Table, kinds: int, most_jokers: int, out: int) -> int:
     count = 0
-    for jokers in range(joker_allowance(table, Action.PLAY) + 1):
-        for pattern in _LEAD_PATTERNS:
-            lows = lows_within_reach(table.hand, pattern, jokers, table.rules.values) * (jokers <= length_of(pattern))
+    for pattern in _LEAD_PATTERNS:
+        for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(pattern)) + 1):
+            lows = lows_within_reach(table.hand, pattern, jokers, table.rules.values)
             count = _put_family(out, count, kinds, with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows)
     return count
 
 
 @jitable_cold
-def list_families(table: Table, kinds: int, out: int) -> int:
-    """A pass comes first, as a family with one low."""
+def list_families(table: Table, kinds: int, most_jokers: int, out: int) -> int:
+    """A pass comes first, as a family with one low. Families that differ only in jokers follow each other."""
     lying = table.now.formation
     if lying == 0:
-        return _list_leads(table, kinds, out)
+        return _list_leads(table, kinds, most_jokers, out)
     count = _put_family(out, 0, kinds, 0, 1)
-    for jokers in range(min(joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
+    for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
         code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
         count = _put_family(out, count, kinds, code, beating_lows(table, table.hand, jokers, table.now.tide))
     untried = select(may_turn(table), table.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
-        for jokers in range(min(joker_allowance(table, Action.TURN), length_of(lying)) + 1):
+        for jokers in range(min(most_jokers, joker_allowance(table, Action.TURN), length_of(lying)) + 1):
             code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
             count = _put_family(out, count, kinds, code, turning_lows(table, take, jokers))
     if may_bomb(table):
         bomb = top_bomb(table)
-        for jokers in range(min(joker_allowance(table, Action.BOMB), length_of(bomb.pattern)) + 1):
+        for jokers in range(min(most_jokers, joker_allowance(table, Action.BOMB), length_of(bomb.pattern)) + 1):
             code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
             count = _put_family(out, count, kinds, code, bombing_lows(bomb, table.hand, jokers, table.rules.values))
     return count
@@ -168,7 +168,7 @@ def list_moves(table: Table, kinds: int, out: int) -> int:
     """Each legal move of some kinds, once. Needs room for `MOST_LISTED` moves."""
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count = 0
-    for index in range(list_families(table, kinds, families)):
+    for index in range(list_families(table, kinds, MAX_JOKERS, families)):
         family, lows, _ = get(families, index)
         if family == 0:
             put(out, count, (0, 0, 0))
@@ -208,10 +208,28 @@ def cheapest_way(table: Table, code: int) -> Packed:
 
 
 @jitable_cold
+def list_cheapest(table: Table, kinds: int, most_jokers: int, out: int) -> int:
+    """One move for each action, formation and joker taken: the cheapest way. Needs room for `MOST_LISTED` moves."""
+    families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
+    count, previous, covered = 0, NO_MOVE, 0
+    for index in range(list_families(table, kinds, most_jokers, families)):
+        family, all_lows, _ = get(families, index)
+        plain = move_code(action_of(family), family, 0, take_of(family))
+        lows = all_lows & ~select(plain == previous, covered, 0)
+        previous, covered = plain, all_lows
+        while lows:
+            low, lows = lowest_value(lows), without_lowest(lows)
+            move = cheapest_way(table, with_low(plain, low)) if family else (0, 0, 0)
+            put(out, count, move)
+            count += jokers_in(move[0]) == jokers_in(family)  # false if the cheapest way is of a kind left out
+    return count
+
+
+@jitable_cold
 def humblest_move(table: Table, kinds: int, out: int) -> Packed:
     """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none."""
     best, least = NO_MOVE, 1 << 20
-    for index in range(list_families(table, kinds, out)):
+    for index in range(list_families(table, kinds, MAX_JOKERS, out)):
         family, lows, _ = get(out, index)
         if family == 0:
             return 0, 0, 0

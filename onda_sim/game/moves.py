@@ -13,6 +13,7 @@ from ..native.declare import jitable
 Packed = tuple[int, int, int]
 MOVE_WORDS = 3
 NO_MOVE = -1
+LAY_JOKERS = -2  # the code of a joker choice, where it is stored like a move
 PATTERNS = 32
 FORMATIONS = 16 * PATTERNS
 

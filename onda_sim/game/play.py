@@ -88,7 +88,9 @@ def apply(table: Table, hidden: Hidden, move: Packed) -> bool:
         hidden.jokers[seat], now.joker_counts[seat], hidden.spent[seat] = jokers, popcount(jokers), add(table.spent, spent)
     hand = remove(hand, cards)
     hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
-    now.formation, now.seen, now.shown[seat] = formation_of(code), add(now.seen, cards), remove(now.shown[seat], cards)
+    now.formation, now.seen = formation_of(code), add(now.seen, cards)
+    if now.shown[seat]:
+        now.shown[seat] = remove(now.shown[seat], cards)
     if hand == 0:
         return True
     now.seat = _next_in_trick(now.in_trick, seat)

@@ -1,6 +1,7 @@
 """Compiles an entry point and the plug-in functions that it reaches into LLVM's text form."""
 
 import contextlib
+import gc
 import types
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.interpreter import Interpreter
 
 from . import intrinsics  # noqa: F401  (importing registers them)
+from .declare import Layout
 from .explain import explain
 from .lower_records import ParametersType
 from .lower_values import register_declared
@@ -63,9 +65,21 @@ def _working_walrus() -> Iterator[None]:
         Interpreter._var_used_in_binop = original
 
 
-def compile_entry(function: Callable[..., int], layout: dict[str, type]) -> Any:
+@contextlib.contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Compiling makes millions of small objects, and the collector would walk them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def compile_entry(function: Callable[..., int], layout: Layout) -> Any:
     """A `cfunc` that returns `RAISED` for an exception, which a bare `cfunc` would swallow."""
-    with global_compiler_lock, _working_walrus(), warnings.catch_warnings():
+    with global_compiler_lock, _working_walrus(), _without_garbage_collection(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         register_declared()
         ParametersType.layout = layout

@@ -17,6 +17,14 @@ OUTLINED: list[Callable[..., Any]] = []
 VALUE_CLASSES: list[type] = []
 
 
+class ArrayKind(typing.NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+
+
+Layout = dict[str, type | ArrayKind]  # the kind of each parameter, in the order of their words
+
+
 def jitable(function: F) -> F:
     """Compiled code may call this function, and inlines it."""
     INLINED.append(function)

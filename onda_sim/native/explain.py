@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError, suggest
 from . import declare
+from .declare import Layout
 from .reach import Reach, code_objects
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at ([^\n()]+\.py) \((\d+)\)')
@@ -29,14 +30,14 @@ _HINTS = (
 )
 
 
-def _members(type_name: str, layout: dict[str, type]) -> list[str] | None:
+def _members(type_name: str, layout: Layout) -> list[str] | None:
     if type_name == "PARAMS":
         return list(layout)
     classes = {cls.__name__: cls for cls in declare.VALUE_CLASSES}
     return [name for name in dir(classes[type_name]) if name[0] != "_"] if type_name in classes else None
 
 
-def _hint(message: str, layout: dict[str, type]) -> str:
+def _hint(message: str, layout: Layout) -> str:
     missing = re.search(r"Unknown attribute '(\w+)' of type (\w+)", message)
     if missing and not missing[1].startswith("_"):
         members = _members(missing[2], layout)
@@ -49,7 +50,7 @@ def _hint(message: str, layout: dict[str, type]) -> str:
     return f"{causes[0][:200] if causes else ''}\n{_SUBSET}"
 
 
-def explain(error: Exception, reach: Reach, layout: dict[str, type]) -> Exception:
+def explain(error: Exception, reach: Reach, layout: Layout) -> Exception:
     """The error in a user's terms; unchanged if no user's code is involved."""
     users = [function for function in reach.functions if not str(function.__module__).startswith("onda_sim")]
     if not users:

@@ -4,13 +4,15 @@ import ctypes
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import types
 from numba.core.imputils import lower_constant, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, models, overload, register_model, typeof_impl
+from numba.np.numpy_support import from_dtype
 
-from .declare import RecordClass
+from .declare import ArrayKind, Layout, RecordClass
 from .lower_values import VALUE_TYPES, make_value
 
 I64 = ir.IntType(64)
@@ -38,7 +40,7 @@ class RowType(RecordType):
 class ParametersType(types.Type):
     """One word a parameter. One type serves all strategies, so the view's methods compile once."""
 
-    layout: dict[str, type] = {}  # of the strategy being compiled; numba's compiler lock guards it
+    layout: Layout = {}  # of the strategy being compiled; numba's compiler lock guards it
 
     def __init__(self) -> None:
         super().__init__("PARAMS")
@@ -128,19 +130,36 @@ def _row_set(row: Any, index: Any, value: Any) -> Any:
     return (lambda row, index, value: _set_item(row, index, value)) if isinstance(row, RowType) else None
 
 
+def _array_type(kind: ArrayKind) -> Any:
+    return types.Array(from_dtype(np.dtype(kind.dtype)), len(kind.shape), "C", readonly=True)
+
+
+def _array_at(context: Any, builder: Any, kind: ArrayKind, address: Any) -> Any:
+    """The shape is a constant, so that loops over the array unroll and most bounds checks fold away."""
+    array = context.make_array(_array_type(kind))(context, builder)
+    like = np.empty(kind.shape, kind.dtype)
+    shape, strides = [I64(size) for size in like.shape], [I64(step) for step in like.strides]
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=I64(like.itemsize), meminfo=None)
+    return array._getvalue()
+
+
 @infer_getattr
 class _Parameters(AttributeTemplate):
     key = ParametersType
 
     def generic_resolve(self, kind: ParametersType, name: str) -> Any:
-        known = {int: types.int64, float: types.float64, bool: types.boolean, **VALUE_TYPES}
-        return known[kind.layout[name]] if name in kind.layout else None
+        known: dict[Any, Any] = {int: types.int64, float: types.float64, bool: types.boolean, **VALUE_TYPES}
+        cls = kind.layout.get(name)
+        return _array_type(cls) if isinstance(cls, ArrayKind) else known.get(cls)
 
 
 @lower_getattr_generic(ParametersType)
 def _get_parameter(context: Any, builder: Any, kind: ParametersType, pointer: Any, name: str) -> Any:
     slot = item_pointer(builder, ctypes.c_int64, pointer, I64(list(kind.layout).index(name)))
     word, cls = _read(builder, slot, ctypes.c_int64), kind.layout[name]
+    if isinstance(cls, ArrayKind):
+        return _array_at(context, builder, cls, word)
     if cls is float:
         return builder.bitcast(word, ir.DoubleType())
     if cls is bool:

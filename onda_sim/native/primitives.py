@@ -10,7 +10,7 @@ E = TypeVar("E", bound=IntEnum)
 
 WORD = 8
 ENTRY_POINT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
-RAISED = -1  # what an entry point returns after an exception
+RAISED = -9  # what an entry point returns after an exception
 
 # Uncompiled code finds a strategy's parameters here, by the address that compiled code reads them from.
 PARAMETERS: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()

@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib import metadata
@@ -20,6 +20,7 @@ import platformdirs
 from ..errors import InputError
 from ..files import write_atomically
 from . import machine
+from .declare import Layout
 from .reach import Reach, engine_digest
 
 T = TypeVar("T")
@@ -28,7 +29,8 @@ _programs: dict[str, "Program"] = {}
 _addresses: dict[str, int] = {}
 _process_bound: list[Any] = []
 _LOCK = threading.RLock()
-_LOAD_LOCK = threading.Lock()
+_LOAD_LOCK = threading.RLock()
+_LARGEST_GUEST = 300_000  # characters; beside a larger program, the cost of a call is lost in its own work
 
 
 @functools.cache
@@ -64,6 +66,7 @@ class Program:
     key: str
     text: str  # LLVM's form, which any processor of this platform can assemble
     symbols: tuple[str, ...]
+    guests: tuple["Program", ...] = ()
 
     @property
     def portable(self) -> bool:
@@ -79,7 +82,7 @@ class Program:
                 if code is None:
                     code = machine.assemble(self.text)
                     _write_cache(local_key, "code", code)
-                _addresses[self.key] = machine.load(code, needs_runtime=bool(self.symbols))
+                _addresses[self.key] = machine.load(code, bool(self.symbols), [guest.address for guest in self.guests])
             return _addresses[self.key]
 
 
@@ -100,7 +103,27 @@ def _interruptibly(work: Callable[[], T]) -> T:
     return result.result()
 
 
-def _compile(key: str, function: Callable[..., int], name: str, layout: dict[str, type]) -> Program:
+def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Program, ...] = ()) -> Program:
+    def make_and_load() -> Program:
+        program = make()
+        if program.portable:
+            _write_cache(key, "ir", json.dumps([program.text, program.symbols]).encode())
+        program.address  # noqa: B018  (assembling is slow too, so it belongs on this thread)
+        return program
+
+    with _LOCK:
+        if key not in _programs:
+            stored = _read_cache(key, "ir")
+            if stored is None:
+                print(f"Compiling {name}...", file=sys.stderr, flush=True)
+                _programs[key] = _interruptibly(make_and_load)
+            else:
+                text, symbols = json.loads(stored)
+                _programs[key] = Program(key, text, tuple(symbols), guests)
+        return _programs[key]
+
+
+def _compile(key: str, function: Callable[..., int], name: str, layout: Layout) -> Program:
     from .compiler import compile_entry
 
     compiled = compile_entry(function, layout)
@@ -108,27 +131,27 @@ def _compile(key: str, function: Callable[..., int], name: str, layout: dict[str
     if any("random_state" in symbol for symbol in symbols):
         raise InputError(f"{name} draws from `random` or `numpy.random`, which no seed repeats. Use view.random().")
     program = Program(key, text, tuple(symbols))
-    if program.portable:
-        _write_cache(key, "ir", json.dumps([text, symbols]).encode())
-    else:
+    if not program.portable:
         _process_bound.append(compiled)
         _addresses[key] = compiled.address
-    program.address  # noqa: B018  (assembling is slow too, so it belongs on this thread)
     return program
 
 
-def build(function: Callable[..., int], name: str, layout: dict[str, type] | None = None) -> Program:
+def build(function: Callable[..., int], name: str, layout: Layout | None = None) -> Program:
     """Compile a function of three words, unless the cache has it. `layout` types `view.params`."""
-    layout = layout or {}
-    kinds = [(parameter, kind.__name__) for parameter, kind in layout.items()]
-    key = _digest(toolchain(), sys.version_info[:2], Reach(function).digest, kinds)
-    with _LOCK:
-        if key not in _programs:
-            cached = _read_cache(key, "ir")
-            if cached is None:
-                print(f"Compiling {name}...", file=sys.stderr, flush=True)
-                _programs[key] = _interruptibly(lambda: _compile(key, function, name, layout))
-            else:
-                text, symbols = json.loads(cached)
-                _programs[key] = Program(key, text, tuple(symbols))
-        return _programs[key]
+    key = _digest(toolchain(), sys.version_info[:2], Reach(function).digest, layout or {})
+    return _cached(key, name, lambda: _compile(key, function, name, layout or {}))
+
+
+def fuse(host: Program, callees: Iterable[Program]) -> Program:
+    """`host` with its small callees inlined: a second or two of compiling that pays off in a long run."""
+    small = {one.key: one for one in callees if not one.symbols and len(one.text) < _LARGEST_GUEST}
+    if not small:
+        return host
+    guests = tuple(small[key] for key in sorted(small))
+    key = _digest(host.key, sorted(small))
+
+    def make() -> Program:
+        return Program(key, machine.fuse(host.text, [guest.text for guest in guests]), host.symbols, guests)
+
+    return _cached(key, "these players into the engine, for a long run", make, guests)

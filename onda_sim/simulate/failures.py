@@ -47,7 +47,7 @@ def _cause(desk: Desk, agent: LiveAgent) -> str:
         desk.draws, desk.shelf_used, desk.asking_depth = failure.draws, 0, 0
         error = _raised_by(lambda: agent.uncompiled()(address_of(desk), agent.address, failure.kinds))
         if error is None:
-            return "failed when compiled, but not uncompiled. It may have returned NO_MOVE, or a number overflowed."
+            return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"
     if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
         raise KeyboardInterrupt
     if error is not None:

@@ -3,14 +3,13 @@
 Every branch has the same hidden cards, strategies and random streams. The branch that was really played costs nothing.
 """
 
-from ..game.legality import legal, legal_jokers
-from ..game.moves import Packed, action_of
+from ..game.moves import LAY_JOKERS, Packed, action_of
 from ..game.play import apply, lay_jokers, round_margin, start_play
 from ..game.state import observe, restore, save
 from ..game.streams import decision_index, draw
 from ..native.declare import jitable
 from ..native.primitives import address_of, at, call, high_product
-from ..strategy.asking import PlayerFailed, begin_decision, finish_after_jokers, finish_after_move
+from ..strategy.asking import PlayerFailed, begin_decision, finish_after_choice
 from ..strategy.desk import Frame
 from .games import STANDING_CELLS, Batch, new_row, played_move
 from .probes import OPTION, levels_of, probe_row
@@ -21,7 +20,7 @@ FORKED_DECISIONS = _plan.reserve()
 NAIVE = _plan.reserve(2)  # the real margins of those who declined, and of those who chose, the first alternative
 FIRST_GROUP_CELL = _plan.size
 
-ROW_ENTRANT, ROW_EFFECT, ROW_LEVELS = range(3)
+ROW_EFFECT, ROW_LEVELS = range(2)
 
 
 @jitable
@@ -40,10 +39,9 @@ def _margin_after(batch: Batch, frame: Frame, move: Packed, played: Packed) -> i
     table, seat = frame.desk.table, batch.here.now.seat
     if _same(move, played):
         return batch.margins[seat]
-    if batch.forks_jokers:
-        finish_after_jokers(frame, seat, move[1])
-    else:
-        finish_after_move(frame, move)
+    if not finish_after_choice(frame, move):
+        batch.probing = 1
+        raise PlayerFailed
     count(batch.tally, FORKED_DECISIONS, table.now.move_count - max(batch.here.now.move_count, 0), 1)
     margin = round_margin(table, seat)
     restore(batch.here, table, frame.hidden)
@@ -63,7 +61,7 @@ def _count_effect(batch: Batch, levels: list[int], effect: int) -> None:
 @jitable
 def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
     row = new_row(batch)
-    row[ROW_ENTRANT], row[ROW_EFFECT] = batch.entrants[batch.here.now.seat], effect
+    row[ROW_EFFECT] = effect
     for column in range(batch.row_width - ROW_LEVELS):
         row[ROW_LEVELS + column] = levels[column]
 
@@ -77,10 +75,6 @@ def _alternatives(batch: Batch, frame: Frame) -> int:
     rows = call(batch.probe, address_of(desk), frame.agents[table.now.seat], batch.probe_rows)
     if rows < 0:
         raise PlayerFailed
-    for index in range(rows):
-        move = probed_move(batch, index)
-        if not (legal_jokers(table, move[1]) if batch.forks_jokers else legal(table, move)):
-            raise PlayerFailed
     batch.probing = 0
     return rows
 
@@ -88,6 +82,8 @@ def _alternatives(batch: Batch, frame: Frame) -> int:
 @jitable
 def _fork(batch: Batch, frame: Frame, played: Packed) -> None:
     desk, now = frame.desk, frame.desk.table.now
+    if batch.first_entrant_only and batch.entrants[now.seat] != 0:
+        return
     if high_product(draw(desk.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in):
         return
     rows = _alternatives(batch, frame)
@@ -118,7 +114,7 @@ def fork_round(address: int, _second: int, _third: int) -> int:
     if not jokers:
         start_play(table.now)
     for step in range(table.rules.players if jokers else batch.end.now.move_count):
-        played = (0, batch.dealt.hidden.jokers[step], 0) if jokers else played_move(batch, step)
+        played = (LAY_JOKERS, batch.dealt.hidden.jokers[step], 0) if jokers else played_move(batch, step)
         if jokers:
             table.now.seat = step
             lay_jokers(frame.hidden, step, 0)

@@ -78,6 +78,7 @@ class Batch(Record):
     probing: int
     forks_jokers: int
     one_in: int
+    first_entrant_only: int
     here: Snapshot
     group_count: int
     groups: Annotated[list[Group], MAX_GROUPS]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..game.rules import Rules
-from ..native.program import Program, build
+from ..native.program import Program, build, fuse
 from ..strategy.agents import PackedBot, pack
 from ..strategy.bots import Bot
 from ..strategy.entry import Entry
@@ -21,6 +21,7 @@ RESULTS_VERSION = 1
 MAX_GAMES = 10**13
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
+LONG_RUN_ROUNDS = 400_000
 
 Lineups = tuple[tuple[int, ...], ...]
 
@@ -40,6 +41,8 @@ class Observer:
     question: str = ""  # a digest of the probe's source
     forks_jokers: bool = False
     one_in: int = 1
+    first_entrant_only: bool = False
+    reads_params: bool = False  # those of the first entrant, which must then be the only one forked
     groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
 
 
@@ -68,23 +71,26 @@ class Job:
     def key(self) -> str:
         """Names the checkpoint: equal keys mean equal results."""
         seen = self.observer
-        watching = seen and (seen.name, seen.row_width, seen.question, seen.forks_jokers, seen.one_in, seen.groups)
+        watching = seen and (seen.name, seen.row_width, seen.question, seen.forks_jokers, seen.one_in, seen.groups, seen.first_entrant_only)
         players = [bot.digest for bot in self.bots]
         parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
-    def compile(self) -> "CompiledJob":
+    def compile(self, deals: int = 0) -> "CompiledJob":
         self.rules.check(self.players)
         # Debugging is for users' files; beside one, bundled players stay fast.
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
         bots = tuple(pack(bot, not self.debug or spare_bundled and bot.strategy.bundled) for bot in self.bots)
-        seen = self.observer
+        seen, engine = self.observer, build(play_deals, "the engine")
+        if seen is None and deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS:
+            engine = fuse(engine, [bot.program for bot in bots if bot.program])
+        layout = self.bots[0].strategy.layout if seen and seen.reads_params else {}
         return CompiledJob(
             dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None)),
             bots,
-            build(play_deals, "the engine"),
+            engine,
             seen and build(seen.entry, f"the engine's {seen.name}"),
-            build(seen.probe, "a study's question") if seen and seen.probe else None,
+            build(seen.probe, "a study's question", layout) if seen and seen.probe else None,
         )
 
 

@@ -36,15 +36,9 @@ def levels_of(rows: int, index: int) -> list[int]:
 
 
 @jitable
-def _write_move(rows: int, index: int, move: Move) -> None:
+def _write(rows: int, index: int, choice: Move | Cards) -> None:
     row = probe_row(rows, index)
-    row[0], row[1], row[2] = move._packed()
-
-
-@jitable
-def _write_jokers(rows: int, index: int, cards: Cards) -> None:
-    row = probe_row(rows, index)
-    row[0], row[1], row[2] = 0, cards._laid_down(), 0
+    row[0], row[1], row[2] = choice._as_choice()
 
 
 @jitable
@@ -100,8 +94,8 @@ def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
         baseline = pick_second(view)
         if not baseline:
             return 0
-        _write_move(rows, 0, baseline)
-        _write_move(rows, 1, move)
+        _write(rows, 0, baseline)
+        _write(rows, 1, move)
         describe(view, move, levels_of(rows, 1))
         return 2
 
@@ -122,17 +116,16 @@ def options_probe(options: Callable[[View], Any], describe: Describe, jokers: bo
     """Each of some moves, or joker choices, against the player's own."""
     kinds = ASK_JOKERS if jokers else int(Kind.ANY)
     own: Callable[[View], Any] = _own_jokers if jokers else _own_move
-    write: Callable[[int, int, Any], None] = _write_jokers if jokers else _write_move
 
     def probe(desk: int, agent: int, rows: int) -> int:
         view = View(desk, agent, kinds)
         baseline, written = own(view), 1
-        write(rows, 0, baseline)
+        _write(rows, 0, baseline)
         describe(view, baseline, levels_of(rows, 0))
         for choice in options(view):
             if written == MOST_PROBE_ROWS:
                 raise ValueError("too many alternatives at one decision")
-            write(rows, written, choice)
+            _write(rows, written, choice)
             describe(view, choice, levels_of(rows, written))
             written += 1
         return written

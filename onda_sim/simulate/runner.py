@@ -76,7 +76,7 @@ class Runner:
             totals = self.checkpoints.load(name, job)
         if totals.deals == deals:
             return totals
-        compiled, span = job.compile(), (first_deal + totals.deals, first_deal + deals)
+        compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
         Workbench(compiled, 0, 0, job.bots).run()  # loads the machine code, which is no part of the simulation's time
         started = time.perf_counter()
         if job.debug:

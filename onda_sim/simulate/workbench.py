@@ -68,6 +68,7 @@ class Workbench:
             self._probe_rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
             batch.probe, batch.probe_rows = job.probe.address, self._probe_rows.ctypes.data
             batch.forks_jokers, batch.one_in = settings.observer.forks_jokers, settings.observer.one_in
+            batch.first_entrant_only = settings.observer.first_entrant_only
             batch.group_count = len(settings.observer.groups)
             for group, (first_cell, *rest) in zip(batch.groups, settings.observer.groups, strict=False):
                 group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]

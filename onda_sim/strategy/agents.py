@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..errors import suggest
 from ..native.primitives import ENTRY_POINT, PARAMETERS, RAISED
 from ..native.program import Program
@@ -22,7 +24,7 @@ class PackedBot:
 
     label: str
     program: Program | None  # None for one that runs uncompiled
-    parameters: dict[str, "bool | int | float | PackedBot"]
+    parameters: dict[str, "bool | int | float | np.ndarray | PackedBot"]
     kinds: int
 
 
@@ -58,6 +60,9 @@ class LiveAgent:
                 inner_source = source.parameters[name] if source else None
                 self._inner.append(LiveAgent(value, inner_source if isinstance(inner_source, Bot) else None))
                 values[name], self._block[index] = Player(self._inner[-1].address), self._inner[-1].address
+            elif isinstance(value, np.ndarray):
+                values[name], self._block[index] = value.view(), value.ctypes.data
+                values[name].flags.writeable = False
             elif isinstance(value, float):
                 values[name] = ctypes.cast(self._block, ctypes.POINTER(ctypes.c_double))[index] = value
             else:

@@ -2,9 +2,9 @@
 
 from ..game.legality import legal, legal_jokers
 from ..game.listing import humblest_move, list_families
-from ..game.moves import NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
+from ..game.moves import LAY_JOKERS, NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
 from ..game.play import apply, lay_jokers, start_play
-from ..game.state import observe
+from ..game.state import JOKER_PHASE, MAX_JOKERS, observe
 from ..native.declare import jitable, jitable_cold
 from ..native.primitives import address_of, at, call
 from .desk import ASK_JOKERS, MAX_ASKING_DEPTH, Agent, Desk, Frame, free_shelf
@@ -30,10 +30,11 @@ def ask_move(desk: Desk, agent: int, kinds: int) -> Packed:
     kinds &= player.kinds
     code = call(player.entry, address_of(desk), agent, kinds)
     move = code, desk.answer_cards, desk.answer_jokers
-    if not legal(desk.table, move):
+    if legal(desk.table, move):
+        if kinds == Kind.ANY or is_among(kinds, action_of(code), jokers_in(code)):
+            return move
+    elif kinds & Kind.PLAIN_PLAY or (code != 0 and code != NO_MOVE):  # else it only had no answer among these kinds
         _fail(desk, agent, kinds, draws, code)
-    if kinds == Kind.ANY or is_among(kinds, action_of(code), jokers_in(code)):
-        return move
     return humblest_move(desk.table, kinds, free_shelf(desk))
 
 
@@ -51,14 +52,14 @@ def consult(desk: Desk, agent: int, kinds: int) -> Packed:
     """Ask from inside a decision, for a move or (`ASK_JOKERS`) for jokers. `NO_MOVE` if no such move is legal."""
     if desk.asking_depth >= MAX_ASKING_DEPTH:
         raise RecursionError("a strategy keeps asking itself; view.preferred() is for studies")
-    if kinds != ASK_JOKERS and list_families(desk.table, kinds & at(Agent, agent).kinds, free_shelf(desk)) == 0:
+    if kinds != ASK_JOKERS and list_families(desk.table, kinds & at(Agent, agent).kinds, MAX_JOKERS, free_shelf(desk)) == 0:
         return NO_MOVE, 0, 0
     used = desk.shelf_used
     desk.asking_depth += 1
     move = (0, ask_jokers(desk, agent), 0) if kinds == ASK_JOKERS else ask_move(desk, agent, kinds)
     desk.asking_depth -= 1
     if desk.shelf_used != used:
-        desk.shelf_used, desk.listed_kinds = used, 0
+        desk.shelf_used, desk.listed_request = used, 0
     return move
 
 
@@ -88,18 +89,19 @@ def finish_round(frame: Frame) -> None:
             return
 
 
-@jitable
-def finish_after_move(frame: Frame, move: Packed) -> None:
-    table = frame.desk.table
+@jitable_cold
+def finish_after_choice(frame: Frame, choice: Packed) -> bool:
+    """Make a move, or lay down the last jokers, and play on to the round's end. False if the choice is illegal."""
+    table, (code, cards, _) = frame.desk.table, choice
     observe(table, frame.hidden)
-    frame.past_spent[table.now.move_count] = move[2]
-    if not apply(table, frame.hidden, move):
-        finish_round(frame)
-
-
-@jitable
-def finish_after_jokers(frame: Frame, seat: int, cards: int) -> None:
-    """The other seats have laid down theirs."""
-    lay_jokers(frame.hidden, seat, cards)
-    start_play(frame.desk.table.now)
+    if table.now.move_count == JOKER_PHASE:
+        if code != LAY_JOKERS or not legal_jokers(table, cards):
+            return False
+        lay_jokers(frame.hidden, table.now.seat, cards)
+        start_play(table.now)
+    elif not legal(table, choice):
+        return False
+    elif apply(table, frame.hidden, choice):
+        return True
     finish_round(frame)
+    return True

@@ -1,7 +1,6 @@
 """A player as typed, such as `search:rollouts=200`: a strategy with its parameters settled."""
 
 import dataclasses
-import hashlib
 import json
 import os
 import re
@@ -9,10 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import reading
 from ..errors import InputError, shorten, suggest, unknown
 from ..files import STRATEGIES
 from ..game.moves import Kind
+from ..native.reach import Reach
 from ..reading import located
 from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy
 
@@ -25,21 +27,21 @@ _MAX_DEPTH = 6
 class Bot:
     label: str
     strategy: Strategy
-    parameters: dict[str, "bool | int | float | Bot"]
+    parameters: dict[str, "bool | int | float | np.ndarray | Bot"]
     kinds: int = Kind.ANY.value
 
     @property
     def digest(self) -> str:
         """Equal for two players that play alike by construction."""
         values = [(name, value.digest if isinstance(value, Bot) else value) for name, value in self.parameters.items()]
-        return hashlib.sha256(repr((self.strategy.digest, values, self.kinds)).encode()).hexdigest()
+        return Reach(self.strategy.digest, values, int(self.kinds)).digest
 
     @property
     def sources(self) -> dict[Path, str]:
         inner = [bot.sources for bot in self.parameters.values() if isinstance(bot, Bot)]
         return {path: digest for found in (self.strategy.script.sources, *inner) for path, digest in found.items()}
 
-    def with_parameters(self, values: dict[str, float]) -> "Bot":
+    def with_parameters(self, values: dict[str, Any]) -> "Bot":
         return dataclasses.replace(self, parameters={**self.parameters, **values})
 
     def spec(self, folder: Path) -> str:
@@ -48,7 +50,8 @@ class Bot:
         changed = [
             f":{name}={value.spec(folder).partition(':')[0] if isinstance(value, Bot) else value}"
             for name, value in self.parameters.items()
-            if (value.label if isinstance(value, Bot) else value) != self.strategy.defaults[name]
+            if not isinstance(value, np.ndarray)
+            and (value.label if isinstance(value, Bot) else value) != self.strategy.defaults[name]
         ]
         banned = "+".join(name for name, kinds in BANS.items() if not self.kinds & kinds)
         name = path.stem if self.strategy.bundled else relative_path(path, folder)
@@ -92,7 +95,7 @@ def find_player_file(name: str, folder: Path) -> Path:
 
 def tuned_file_text(bot: Bot, path: Path, about: dict[str, Any]) -> str:
     """`about` is for the reader; loading ignores it."""
-    numbers = {name: value for name, value in bot.parameters.items() if not isinstance(value, Bot)}
+    numbers = {name: value for name, value in bot.parameters.items() if isinstance(value, int | float)}
     name, typed = split_spec(bot.spec(path.parent))
     stored = {"format": TUNED_FORMAT, "strategy": name, "params": {**typed, **numbers}, "about": about}
     return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
@@ -153,7 +156,11 @@ class BotLoader:
         return dataclasses.replace(bot, parameters=parameters, kinds=kinds)
 
 
-def _read_like(default: object, value: Any) -> bool | int | float:
+def _read_like(default: object, value: Any) -> bool | int | float | np.ndarray:
+    if isinstance(default, np.ndarray):
+        if value is not default:
+            raise InputError("an array can only be set in the strategy's file")
+        return default
     if isinstance(default, bool):
         return reading.truth(value)
     if isinstance(default, float):

@@ -4,7 +4,7 @@ from ..game import cards as board
 from ..game import planning
 from ..game.cards import MAX_VALUE, Suit
 from ..game.formations import complete_lows, is_formation, weakest_value
-from ..game.moves import pattern_code
+from ..game.moves import LAY_JOKERS, Packed, pattern_code
 from ..game.notation import card_name, cards_text
 from ..native.declare import Chain, jitable, value_class
 from ..native.primitives import as_enum, popcount
@@ -153,6 +153,9 @@ class Cards(Chain[Card]):
         """How many plays a quick plan takes to shed these cards without jokers. Seldom, one fewer would do."""
         return planning.plays_needed(self.bits)
 
+    def _as_choice(self) -> Packed:
+        return LAY_JOKERS, self.bits, 0
+
     def _laid_down(self) -> int:
         """Only `Cards` have this, so that a joker choice of another type fails to compile."""
         return self.bits
@@ -167,7 +170,10 @@ class Cards(Chain[Card]):
         size = popcount(self.bits)
         if index < -size or index >= size:
             raise IndexError("there is no card at this index")
-        return Card(board.highest_card(board.lowest_cards(self.bits, index + 1 if index >= 0 else size + index + 1)))
+        rest = self
+        for _ in range(index if index >= 0 else size + index):
+            rest = rest._rest()
+        return rest._first()
 
     def __bool__(self) -> bool:
         return self.bits != 0

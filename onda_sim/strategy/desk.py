@@ -37,7 +37,7 @@ class Desk(Record):
     shelf_used: int
     stream: int
     shelf: int  # room for the move lists of one decision
-    listed_kinds: int
+    listed_request: int
     listed_at: int
     listed_count: int
     asking_depth: int

@@ -7,6 +7,7 @@ from typing import Any
 from ..game.cards import lowest_value, without_lowest
 from ..game.listing import MOST_FAMILIES, first_way, get, list_families
 from ..game.moves import with_low
+from ..game.state import MAX_JOKERS
 from ..native.declare import jitable
 from ..native.reach import Reach
 from .cards import Cards
@@ -20,7 +21,7 @@ Entry = Callable[[int, int, int], int]
 
 # A rating that names none of these cannot tell apart two moves that differ only in their cards' faces.
 _TELLS_CARDS_APART = frozenset(
-    "cards jokers hand_after jokers_after random random_below imagine history legal_moves lead play_at bomb_at "
+    "cards jokers hand_after jokers_after random random_below imagine history legal_moves cheapest_moves lead play_at bomb_at "
     "turn_at preferred choose_move _cards _jokers _code _packed".split()
 )
 
@@ -52,9 +53,9 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
         desk = view._at_desk
         families = free_shelf(desk)
         desk.shelf_used += MOST_FAMILIES
-        desk.listed_kinds = 0
+        desk.listed_request = 0
         best, highest = -1, -math.inf
-        for index in range(list_families(desk.table, view._kinds, families)):
+        for index in range(list_families(desk.table, view._kinds, MAX_JOKERS, families)):
             family, lows, _ = get(families, index)
             while lows:
                 code = with_low(family, lowest_value(lows)) if family else 0

@@ -77,6 +77,8 @@ class Move(Formation):
     def _packed(self) -> Packed:
         return self._code, self._cards, self._jokers
 
+    _as_choice = _packed
+
     def __bool__(self) -> bool:
         return self._code >= 0
 

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError, shorten, suggest
 from ..files import STRATEGIES
+from ..native.declare import ArrayKind, Layout
 from ..native.program import Program, build
 from ..native.reach import Reach, unwrap
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .importing import Script, import_script
 from .view import Player
 
-Parameter = bool | int | float | str
+Parameter = bool | int | float | str | np.ndarray
 BAN_PARAMETER = "without"
 _ARGUMENTS = {
     "choose_move": ["view"],
@@ -37,6 +40,12 @@ def bundled_strategies() -> dict[str, str]:
     return found
 
 
+def _kind_of(value: Parameter) -> type | ArrayKind:
+    if isinstance(value, np.ndarray):
+        return ArrayKind(value.dtype.str, value.shape)
+    return Player if isinstance(value, str) else type(value)
+
+
 @dataclass(frozen=True)
 class Strategy:
     script: Script
@@ -48,8 +57,8 @@ class Strategy:
         return self.script.path.parent == STRATEGIES
 
     @property
-    def layout(self) -> dict[str, type]:
-        return {name: Player if isinstance(value, str) else type(value) for name, value in self.defaults.items()}
+    def layout(self) -> Layout:
+        return {name: _kind_of(value) for name, value in self.defaults.items()}
 
     @functools.cached_property
     def digest(self) -> str:
@@ -94,10 +103,12 @@ def _read_defaults(script: Script) -> dict[str, Parameter]:
             raise InputError(f"{script.path}: PARAMS: {shorten(name)} cannot be a parameter's name")
         if isinstance(value, bool | str):
             defaults[name] = value
+        elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            defaults[name] = np.ascontiguousarray(value)
         elif isinstance(value, numbers.Real):
             defaults[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
         else:
-            raise InputError(f"{script.path}: PARAMS['{name}'] must be a number, True, False or a player's name")
+            raise InputError(f"{script.path}: PARAMS['{name}'] must be a number, an array, True, False or a player's name")
     return defaults
 
 

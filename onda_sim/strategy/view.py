@@ -8,7 +8,7 @@ from ..game.dealing import unseen_cards
 from ..game.formations import Tide, lows_within_reach
 from ..game.moves import Action, Kind, is_among, move_code
 from ..game.position import position_json
-from ..game.state import JOKER_PHASE, Table
+from ..game.state import JOKER_PHASE, MAX_JOKERS, Table
 from ..game.streams import as_fraction
 from ..native.declare import value_class
 from ..native.primitives import address_of, as_enum, at, high_product, parameters_at, popcount
@@ -107,8 +107,8 @@ class View:
 
     def coming_bomb(self, steps: int) -> Bomb:
         """The bomb card `steps` below the top one."""
-        table = self._table
-        return Bomb(address_of(table), (table.now.bomb + steps) % max(table.rules.bomb_count, 1))
+        index, count = self._table.now.bomb + steps, self._table.rules.bomb_count
+        return Bomb(address_of(self._table), index if 0 <= index < count else index % max(count, 1))
 
     # The round and the game
 
@@ -186,9 +186,13 @@ class View:
 
     # All the choices
 
-    def _shelve(self, kinds: int, count: int) -> None:
+    def _is_shelved(self, request: int) -> bool:
+        """Asking for the same list twice in a row lists it once."""
+        return self._at_desk.shelf_used > 0 and self._at_desk.listed_request == request
+
+    def _shelve(self, request: int, count: int) -> None:
         desk = self._at_desk
-        desk.listed_kinds, desk.listed_at, desk.listed_count = kinds, free_shelf(desk), count
+        desk.listed_request, desk.listed_at, desk.listed_count = request, free_shelf(desk), count
         desk.shelf_used += count
 
     def _check_choosing_jokers(self) -> None:
@@ -196,18 +200,24 @@ class View:
             raise ValueError("the jokers are already laid down")
 
     def legal_moves(self) -> Moves:
-        desk = self._at_desk
-        if self._kinds == ASK_JOKERS:
-            return Moves(0, 0)
-        if desk.shelf_used == 0 or desk.listed_kinds != self._kinds:
-            self._shelve(self._kinds, listing.list_moves(desk.table, self._kinds, free_shelf(desk)))
+        desk, request = self._at_desk, 8 * self._kinds + 1
+        if not self._is_shelved(request):
+            self._shelve(request, listing.list_moves(desk.table, self._kinds, free_shelf(desk)))
+        return Moves(desk.listed_at, desk.listed_count)
+
+    def cheapest_moves(self, jokers: int = MAX_JOKERS) -> Moves:
+        """The legal moves with at most `jokers` jokers, but only one way to make each: with the fewest jokers."""
+        desk, most = self._at_desk, min(max(jokers, 0), MAX_JOKERS)
+        request = 8 * self._kinds + 2 + most
+        if not self._is_shelved(request):
+            self._shelve(request, listing.list_cheapest(desk.table, self._kinds, most, free_shelf(desk)))
         return Moves(desk.listed_at, desk.listed_count)
 
     def joker_choices(self) -> JokerChoices:
         """Every distinct choice of cards to lay down."""
         self._check_choosing_jokers()
         desk = self._at_desk
-        if desk.shelf_used == 0 or desk.listed_kinds != -1:
+        if not self._is_shelved(-1):
             self._shelve(-1, listing.list_choices(desk.table.hand, desk.table.rules.jokers, free_shelf(desk)))
         return JokerChoices(desk.listed_at, desk.listed_count)
 
@@ -216,29 +226,31 @@ class View:
     def _wild(self, action: int, jokers: int) -> int:
         if jokers <= 0 or not is_among(self._kinds, action, 1):
             return 0
-        return max(min(jokers, legality.joker_allowance(self._table, action)), 0)
+        return min(jokers, legality.joker_allowance(self._table, action))
 
     def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
         table, pattern, wild = self._table, checked_pattern(shape, length), self._wild(Action.PLAY, jokers)
-        if table.now.formation != 0 or not is_among(self._kinds, Action.PLAY, wild):
+        if not self.leading or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
         return Values(lows_within_reach(table.hand, pattern, wild, table.rules.values))
 
     def playable(self, jokers: int = 0) -> Values:
         table, wild = self._table, self._wild(Action.PLAY, jokers)
-        if table.now.formation == 0 or not is_among(self._kinds, Action.PLAY, wild):
+        if self.leading or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
         return Values(legality.beating_lows(table, table.hand, wild, table.now.tide))
 
     def bombable(self, jokers: int = 0) -> Values:
         table, wild = self._table, self._wild(Action.BOMB, jokers)
-        possible = legality.may_bomb(table) & is_among(self._kinds, Action.BOMB, wild)
-        return Values(legality.bombing_lows(legality.top_bomb(table), table.hand, wild, table.rules.values) * possible)
+        if not legality.may_bomb(table) or not is_among(self._kinds, Action.BOMB, wild):
+            return Values(0)
+        return Values(legality.bombing_lows(legality.top_bomb(table), table.hand, wild, table.rules.values))
 
     def turnable(self, take: Card, jokers: int = 0) -> Values:
         table, wild = self._table, self._wild(Action.TURN, jokers)
-        possible = legality.may_turn(table) & is_among(self._kinds, Action.TURN, wild) & (take.bits & table.jokers != 0)
-        return Values(legality.turning_lows(table, take.bits, wild) * possible)
+        if not legality.may_turn(table) or not is_among(self._kinds, Action.TURN, wild) or not take.bits & table.jokers:
+            return Values(0)
+        return Values(legality.turning_lows(table, take.bits, wild))
 
     # One move: from hand cards where possible, suit a first, and then from the lowest jokers
 

@@ -1,12 +1,11 @@
 """Imagined deals for search: sampled from what the player has seen, and played out by any strategy."""
 
 from ..game.dealing import deal_unseen
-from ..game.legality import legal, legal_jokers
 from ..game.play import MARGIN_UNIT, points, round_margin
 from ..game.state import JOKER_PHASE, restore, save
 from ..native.declare import jitable, jitable_cold, value_class
 from ..native.primitives import at, copy
-from .asking import choose_jokers_for, finish_after_jokers, finish_after_move
+from .asking import choose_jokers_for, finish_after_choice
 from .cards import Cards
 from .desk import Desk, Frame
 from .moves import Move, checked_index
@@ -66,30 +65,16 @@ class World:
     def _frame(self) -> Frame:
         return _rewound(at(Desk, self._desk), self._key, self._me, self._others)
 
-    def _outcome(self, frame: Frame) -> Outcome:
-        seat = at(Desk, self._desk).table.now.seat
-        return Outcome(points(frame.desk.table, seat), round_margin(frame.desk.table, seat))
-
     def hand_of(self, seat: int) -> Cards:
         return Cards(self._frame().hidden.hands[checked_index(seat, at(Desk, self._desk).table.rules.players)])
 
     def jokers_of(self, seat: int) -> Cards:
         return Cards(self._frame().hidden.jokers[checked_index(seat, at(Desk, self._desk).table.rules.players)])
 
-    def play_out(self, move: Move) -> Outcome:
-        """Make a move, and play the round to its end."""
-        table = at(Desk, self._desk).table
-        if table.now.move_count == JOKER_PHASE or not legal(table, move._packed()):
-            raise ValueError("play_out needs a legal move")
+    def play_out(self, choice: Move | Cards) -> Outcome:
+        """Make a move, or lay down jokers, and play the round to its end."""
         frame = self._frame()
-        finish_after_move(frame, move._packed())
-        return self._outcome(frame)
-
-    def play_out_jokers(self, cards: Cards) -> Outcome:
-        """Lay down jokers, and play the whole round."""
-        table = at(Desk, self._desk).table
-        if table.now.move_count != JOKER_PHASE or not legal_jokers(table, cards.bits):
-            raise ValueError("play_out_jokers needs one of view.joker_choices()")
-        frame = self._frame()
-        finish_after_jokers(frame, table.now.seat, cards.bits)
-        return self._outcome(frame)
+        if not finish_after_choice(frame, choice._as_choice()):
+            raise ValueError("play_out needs a legal move, or one of view.joker_choices() while jokers are chosen")
+        seat = at(Desk, self._desk).table.now.seat
+        return Outcome(points(frame.desk.table, seat), round_margin(frame.desk.table, seat))

@@ -1,0 +1,58 @@
+"""Imagine the hidden cards many times, play the likeliest choices out in each, and take the one that ends best.
+
+`rollouts` is the budget for one decision. `expert`'s judge picks the `width` choices to try, and its rating counts
+as much as `trust` rollouts. The weaker half is dropped after each stage. `me` and `others` play the imagined rounds.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from expert_senses import WEIGHTS, notice_jokers, notice_move, survey, weigh
+
+from onda_sim import Action, Cards, Move, View
+
+PARAMS = {"rollouts": 1600, "width": 8, "trust": 40.0, "me": "expert", "others": "expert", "weights": WEIGHTS}
+HOPELESS = 2.5  # points below the judge's favourite
+
+
+def choose_move(view: View) -> Move:
+    moves, scene = view.cheapest_moves(), survey(view)
+    if not moves:  # only when a study has narrowed the moves
+        return view.params.me.choose_move(view)
+    for move in moves:
+        if move.action != Action.PASS and not view.hand_after(move):
+            return move
+    ratings = [weigh(view.params.weights, notice_move(view, scene, move)) for move in moves]
+    return survivor(view, moves, np.array(ratings))
+
+
+def choose_jokers(view: View) -> Cards:
+    choices, scene = view.joker_choices(), survey(view)
+    ratings = [weigh(view.params.weights, notice_jokers(view, scene, cards)) for cards in choices]
+    return survivor(view, choices, np.array(ratings))
+
+
+def best_first(indices: list[int], worth: np.ndarray, count: int) -> list[int]:
+    """The `count` worthiest, by insertion: numba takes seconds to compile `sorted`."""
+    for done in range(1, len(indices)):
+        place = done
+        while place > 0 and worth[indices[place]] > worth[indices[place - 1]]:
+            indices[place], indices[place - 1] = indices[place - 1], indices[place]
+            place -= 1
+    return indices[: max(count, 1)]
+
+
+def survivor(view: View, choices: Any, ratings: np.ndarray) -> Any:
+    params, favourite = view.params, ratings.max()
+    hopeful = [index for index in range(len(choices)) if ratings[index] > favourite - HOPELESS]
+    alive, worth, budget = best_first(hopeful, ratings, params.width), params.trust * ratings, params.rollouts
+    while len(alive) > 1:
+        worlds = budget // (math.ceil(math.log2(len(alive))) * len(alive))
+        for _ in range(worlds):
+            world = view.imagine(params.me, params.others)
+            for index in alive:
+                worth[index] += world.play_out(choices[index]).margin
+        budget -= worlds * len(alive)
+        alive = best_first(alive, worth, (len(alive) + 1) // 2)
+    return choices[alive[0]]
