@@ -18,10 +18,10 @@ _HOMES = {
     "strategy.view": ["View"],
     # For studies
     "analysis.estimates": ["Estimate"],
-    "analysis.effects": ["Effects", "Feature"],
-    "report.document": ["Report"],
+    "analysis.effects": ["Effects"],
+    "simulate.questions": ["Feature", "Fork", "JokerFork"],
     "study.lab": ["Lab"],
-    "study.advice_rules": ["RulesOfThumb"],
+    "study.thumbs": ["RulesOfThumb"],
     # For scripts
     "api": ["advise", "legal_moves", "play", "redraw_report", "run_experiment"],
     "errors": ["InputError", "OndaError", "StrategyError"],
@@ -30,7 +30,6 @@ __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
     from .analysis.effects import Effects as Effects
-    from .analysis.effects import Feature as Feature
     from .analysis.estimates import Estimate as Estimate
     from .api import advise as advise
     from .api import legal_moves as legal_moves
@@ -45,7 +44,9 @@ if TYPE_CHECKING:
     from .game.formations import Tide as Tide
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
-    from .report.document import Report as Report
+    from .simulate.questions import Feature as Feature
+    from .simulate.questions import Fork as Fork
+    from .simulate.questions import JokerFork as JokerFork
     from .strategy.cards import NO_CARDS as NO_CARDS
     from .strategy.cards import Card as Card
     from .strategy.cards import Cards as Cards
@@ -55,8 +56,8 @@ if TYPE_CHECKING:
     from .strategy.moves import Move as Move
     from .strategy.moves import Moves as Moves
     from .strategy.view import View as View
-    from .study.advice_rules import RulesOfThumb as RulesOfThumb
     from .study.lab import Lab as Lab
+    from .study.thumbs import RulesOfThumb as RulesOfThumb
 else:
 
     def __getattr__(name: str) -> Any:

@@ -72,7 +72,8 @@ def survey(view: View) -> Scene:
         view.opponents_in_trick,
         (min(shortest, 10) * 4 + jokers) * 4 + rules.players - 2,
         min(after_me, 10) * 11 + min(before_me, 10),
-        ((rules.max_jokers_per_play * 3 + min(rules.joker_penalty, 2)) * 3 + min(view.jokers_left, 2)) * 2 + rules.turns,
+        ((rules.max_jokers_per_play * 3 + min(rules.joker_penalty, 2)) * 3 + min(view.jokers_left, 2)) * 2
+        + rules.turns,
         min(max(lean // 2 + 4, 0), 8) * 5 + min(view.trick, 4),
     )
 
@@ -144,7 +145,9 @@ def notice(view: View, scene: Scene, hand: Cards, jokers: Cards, action: int, mo
         STARTS[9] + best_of(jokers.values(), 1 - tide),
         STARTS[10] + (min(winners, 4) * 5 + min(len(hand.loose()), 4)) * 4 + min(len(hand.values(at_least=3)), 3),
         STARTS[11] + ((open_options & 1) * 6 + bomb_level(view, hand, 0)) * 6 + view.bomb.length,
-        STARTS[12] + (bomb_level(view, hand, 1) * 6 + bomb_level(view, hand, 2)) * 2 + view.rules.bombs_rotate_when_played,
+        STARTS[12]
+        + (bomb_level(view, hand, 1) * 6 + bomb_level(view, hand, 2)) * 2
+        + view.rules.bombs_rotate_when_played,
         STARTS[13] + (action * PATTERNS + pattern) * 3 + min(move.jokers_used, 2),
         STARTS[14] + (pattern * 2 + tide) * 16 + low,
         STARTS[15] + (pattern * 10 + min(rivals, 9)) * 4 + again,

@@ -1,0 +1,1 @@
+"""Turns sums into estimates, ratings and rules of thumb. Simulates nothing."""

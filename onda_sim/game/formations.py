@@ -86,7 +86,9 @@ _RUN_LANE = _by_pattern(lambda _: 0, lambda _: LANE)
 _SET_LANES = np.concatenate([_set_lanes(suit_a) for suit_a in range(MAX_LENGTH + 1)])
 _FOOTPRINTS = np.array([_footprint(code) for code in range(FORMATIONS)], np.int64)
 _WORSE_OR_EQUAL = [values_up_to(low) for low in range(16)]
-_BETTER = np.array([[lows >> 1 for lows in _WORSE_OR_EQUAL], [LANE ^ lows for lows in _WORSE_OR_EQUAL]], np.int64).ravel()
+_BETTER = np.array(
+    [[lows >> 1 for lows in _WORSE_OR_EQUAL], [LANE ^ lows for lows in _WORSE_OR_EQUAL]], np.int64
+).ravel()
 
 
 @jitable

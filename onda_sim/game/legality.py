@@ -90,8 +90,15 @@ def legal(table: Table, move: Packed) -> bool:
         made = allowed and _is_made_of(move, add(table.hand, take), remove(table.jokers, take), table)
         return made and _beats(code, now.formation, now.tide ^ 1)
     bomb = top_bomb(table)
-    made = action == Action.BOMB and take == 0 and may_bomb(table) and _is_made_of(move, table.hand, table.jokers, table)
-    return made and same_pattern(code, bomb.pattern) and bomb.lows & value_bit(low_of(code)) != 0 and suits_fit(bomb, cards)
+    made = (
+        action == Action.BOMB and take == 0 and may_bomb(table) and _is_made_of(move, table.hand, table.jokers, table)
+    )
+    return (
+        made
+        and same_pattern(code, bomb.pattern)
+        and bomb.lows & value_bit(low_of(code)) != 0
+        and suits_fit(bomb, cards)
+    )
 
 
 @jitable

@@ -17,7 +17,16 @@ from .cards import (
     without_face,
     without_lowest,
 )
-from .formations import MAX_LENGTH, Shape, cards_towards, footprint, is_formation, lows_within_reach, repeats_in_run, weakest_value
+from .formations import (
+    MAX_LENGTH,
+    Shape,
+    cards_towards,
+    footprint,
+    is_formation,
+    lows_within_reach,
+    repeats_in_run,
+    weakest_value,
+)
 from .legality import (
     beating_lows,
     bombing_lows,
@@ -40,8 +49,8 @@ from .moves import (
     low_of,
     move_code,
     pattern_code,
-    with_jokers,
     take_of,
+    with_jokers,
     with_low,
 )
 from .state import MAX_JOKERS, Table

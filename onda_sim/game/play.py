@@ -85,7 +85,11 @@ def apply(table: Table, hidden: Hidden, move: Packed) -> bool:
             _rotate_bombs(table)
     if spent:
         jokers = remove(jokers, spent)
-        hidden.jokers[seat], now.joker_counts[seat], hidden.spent[seat] = jokers, popcount(jokers), add(table.spent, spent)
+        hidden.jokers[seat], now.joker_counts[seat], hidden.spent[seat] = (
+            jokers,
+            popcount(jokers),
+            add(table.spent, spent),
+        )
     hand = remove(hand, cards)
     hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
     now.formation, now.seen = formation_of(code), add(now.seen, cards)

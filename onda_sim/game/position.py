@@ -120,7 +120,11 @@ def read_whole_position(value: Any, rules: Rules) -> Table:
             raise InputError(f"hand: a joker choice needs the whole deal of {rules.hand_size}, not {now.hand_sizes[0]}")
         if now.formation or now.seen:
             raise InputError("jokers: they are chosen before any card is played, so 'table' and 'seen' must be empty")
-        now.move_count, now.hand_sizes[0], now.joker_counts[0] = JOKER_PHASE, rules.hand_size - rules.jokers, rules.jokers
+        now.move_count, now.hand_sizes[0], now.joker_counts[0] = (
+            JOKER_PHASE,
+            rules.hand_size - rules.jokers,
+            rules.jokers,
+        )
     for seat in range(1, players):
         if others is None:
             now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]

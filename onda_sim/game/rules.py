@@ -114,6 +114,10 @@ def _toml(value: Any) -> str:
     return "[" + ", ".join(map(_toml, value)) + "]" if isinstance(value, list) else json.dumps(value)
 
 
+def rule_flag(key: str, value: Any) -> str:
+    return f"{key}={value if isinstance(value, str) else 'none' if value is None else _toml(value)}"
+
+
 @dataclass(frozen=True)
 class Rules:
     hand_size: int = 12
@@ -167,11 +171,7 @@ class Rules:
     def changes(self, base: "Rules | None" = None) -> list[str]:
         """`KEY=VALUE` for each option that differs from `base` or the defaults, as `--rule` takes it."""
         usual = (base or Rules()).to_table()
-        return [
-            f"{key}={value if isinstance(value, str) else _toml(value).replace('null', 'none')}"
-            for key, value in self.to_table().items()
-            if value != usual[key]
-        ]
+        return [rule_flag(key, value) for key, value in self.to_table().items() if value != usual[key]]
 
     def fill(self, target: RuleSet, players: int) -> None:
         for name in ("hand_size", "values", "jokers", "jokers_after_turn", "turns", "joker_penalty", "rounds"):

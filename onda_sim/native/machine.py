@@ -74,7 +74,8 @@ def fuse(host: str, guests: list[str]) -> str:
         for index in range(len(guests))
     )
     declarations = "".join(
-        f"@{GUEST}{index} = global ptr null\ndeclare i64 @inlined{index}(i64, i64, i64)\n" for index in range(len(guests))
+        f"@{GUEST}{index} = global ptr null\ndeclare i64 @inlined{index}(i64, i64, i64)\n"
+        for index in range(len(guests))
     )
     dispatch = f"""
         define internal i64 @dispatch(ptr %callee, i64 %a, i64 %b, i64 %c) alwaysinline {{{tests}

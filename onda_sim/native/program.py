@@ -86,7 +86,7 @@ class Program:
             return _addresses[self.key]
 
 
-def _interruptibly(work: Callable[[], T]) -> T:
+def interruptibly(work: Callable[[], T]) -> T:
     """LLVM does not return to Python for seconds at a time, so it works on a thread and Ctrl-C finds us waiting."""
     result: Future[T] = Future()
 
@@ -116,7 +116,7 @@ def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Prog
             stored = _read_cache(key, "ir")
             if stored is None:
                 print(f"Compiling {name}...", file=sys.stderr, flush=True)
-                _programs[key] = _interruptibly(make_and_load)
+                _programs[key] = interruptibly(make_and_load)
             else:
                 text, symbols = json.loads(stored)
                 _programs[key] = Program(key, text, tuple(symbols), guests)

@@ -54,7 +54,9 @@ def _count_seat(batch: Batch, frame: Frame, seat: int) -> None:
     position = seat - table.now.first_leader + (seat < table.now.first_leader) * rules.players
     count(tally, POSITION_MARGIN + position, batch.margins[seat], 1)
     for bomb in range(rules.bomb_count):
-        count(tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], frame.hidden.hands[seat], 0, rules.values) != 0, 1)
+        count(
+            tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], frame.hidden.hands[seat], 0, rules.values) != 0, 1
+        )
     count(tally, FATE_BY_ENTRANT + entrant * FATE_COUNT + KEPT, batch.end.now.joker_counts[seat], 0)
     while joker := lowest_card(jokers):
         count(tally, LAID_VALUE + entrant * MAX_VALUE + value_of(joker) - 1, 1, 0)

@@ -12,7 +12,6 @@ from pathlib import Path
 from ..errors import OndaError, StrategyError
 from ..game.notation import cards_text, move_text
 from ..game.position import position_json
-from ..game.rules import Rules
 from ..native.primitives import RAISED, address_of
 from ..strategy.agents import LiveAgent
 from ..strategy.asking import begin_decision
@@ -24,10 +23,6 @@ from .workbench import Failed, Frames, Workbench
 
 def shell_command(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def rule_flags(rules: Rules) -> list[str]:
-    return [word for change in rules.changes() for word in ("--rule", change)]
 
 
 def _raised_by(attempt: Callable[[], object]) -> BaseException | None:
@@ -87,7 +82,8 @@ def _replay_command(job: Job, deal: int, lineup: int) -> str:
         where = ["--fixed-seats", "--first-game", str(deal)]
     players = ",".join(job.bots[entrant].spec(Path()) for entrant in seats)
     command = ["onda", "replay", "--players", players, "--seed", str(job.seed), *where, "--games", "1"]
-    return shell_command([*command, *rule_flags(job.rules), "--debug"])
+    rules = [word for change in job.rules.changes() for word in ("--rule", change)]
+    return shell_command([*command, *rules, "--debug"])
 
 
 def _fails_unforked(job: Job, deal: int) -> bool:

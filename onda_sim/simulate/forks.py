@@ -67,7 +67,7 @@ def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
 
 
 @jitable
-def _alternatives(batch: Batch, frame: Frame) -> int:
+def alternatives(batch: Batch, frame: Frame) -> int:
     """Ask the probe, and return how many rows it wrote."""
     desk, table = frame.desk, frame.desk.table
     begin_decision(frame)
@@ -86,7 +86,7 @@ def _fork(batch: Batch, frame: Frame, played: Packed) -> None:
         return
     if high_product(draw(desk.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in):
         return
-    rows = _alternatives(batch, frame)
+    rows = alternatives(batch, frame)
     if rows < 2:
         return
     save(batch.here, desk.table, frame.hidden)

@@ -71,7 +71,15 @@ class Job:
     def key(self) -> str:
         """Names the checkpoint: equal keys mean equal results."""
         seen = self.observer
-        watching = seen and (seen.name, seen.row_width, seen.question, seen.forks_jokers, seen.one_in, seen.groups, seen.first_entrant_only)
+        watching = seen and (
+            seen.name,
+            seen.row_width,
+            seen.question,
+            seen.forks_jokers,
+            seen.one_in,
+            seen.groups,
+            seen.first_entrant_only,
+        )
         players = [bot.digest for bot in self.bots]
         parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

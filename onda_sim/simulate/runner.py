@@ -5,6 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
@@ -55,18 +56,13 @@ class _Foreman(threading.Thread):
             self.problem = self.problem or error
 
 
+@dataclass
 class Runner:
-    def __init__(
-        self,
-        backend: Threads | None = None,
-        checkpoints: Checkpoints | None = None,
-        command: str = "",
-        progress: bool = True,
-        patience: float | None = None,
-    ) -> None:
-        """`command` is what the user typed. With `patience`, a decision that takes that long is an error."""
-        self.backend, self.checkpoints = backend or Threads(), checkpoints
-        self.command, self.progress, self.patience = command, progress, patience
+    backend: Threads = field(default_factory=Threads)
+    checkpoints: Checkpoints | None = None
+    command: str = ""  # what the user typed, to reproduce a failure
+    progress: bool = True
+    patience: float | None = None  # seconds after which one decision is an error, and no longer just a warning
 
     def play(self, job: Job, deals: int, title: str = "Playing", first_deal: int = 0) -> Totals:
         name = job.key if self.checkpoints else ""

@@ -78,7 +78,12 @@ class Workbench:
         batch = self.batch
         cells = np.zeros((self.job.settings.cells, ctypes.sizeof(Cell) // WORD), np.int64)
         rows = np.zeros((batch.row_room + 1, batch.row_width), np.int64)
-        batch.deal, batch.rows_used, batch.rows, batch.tally.cells = self.first_deal, 0, rows.ctypes.data, cells.ctypes.data
+        batch.deal, batch.rows_used, batch.rows, batch.tally.cells = (
+            self.first_deal,
+            0,
+            rows.ctypes.data,
+            cells.ctypes.data,
+        )
         started = time.perf_counter()
         status = call(self.job.engine.address, address_of(batch), 0, 0)
         seconds = time.perf_counter() - started

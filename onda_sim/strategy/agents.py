@@ -1,8 +1,6 @@
 """Puts players into memory that the engine can call: compiled, or as Python behind a callback."""
 
-import contextlib
 import ctypes
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -81,8 +79,7 @@ class LiveAgent:
 
         def guarded(desk: int, agent: int, kinds: int) -> int:
             try:
-                with contextlib.redirect_stdout(sys.stderr):  # stdout is for results
-                    return int(entry(desk, agent, kinds))
+                return int(entry(desk, agent, kinds))
             except BaseException as error:  # nothing can be raised through the engine, so it waits here
                 self.error = error
                 return RAISED

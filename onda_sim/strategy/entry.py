@@ -74,7 +74,7 @@ def _legal_moves(view: View) -> Any:
 
 
 @jitable
-def _joker_choices(view: View) -> Any:
+def joker_choices(view: View) -> Any:
     return view.joker_choices()
 
 
@@ -95,7 +95,7 @@ def move_chooser(functions: dict[str, Any], compiled: bool) -> Chooser:
 
 def joker_chooser(functions: dict[str, Any]) -> Chooser:
     if "rate_jokers" in functions:
-        return _best_listed(functions["rate_jokers"], _joker_choices)
+        return _best_listed(functions["rate_jokers"], joker_choices)
     return functions.get("choose_jokers", _lowest_cards)
 
 

@@ -29,10 +29,6 @@ class Script:
     module: ModuleType
     sources: dict[Path, str]  # the SHA-256 of this file and of each helper that it imported
 
-    @property
-    def summary(self) -> str:
-        return (self.module.__doc__ or "").strip().partition("\n")[0]
-
 
 class _FreshSource(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Skips Python's bytecode cache, which misses an edit of the same size within the same second."""
@@ -107,12 +103,14 @@ def import_script(path: Path) -> Script:
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
-        with _own_modules(finder), contextlib.redirect_stdout(sys.stderr):
+        with _own_modules(finder):
             finder.exec_module(module)
     except OndaError:
         raise
     except SyntaxError as error:
-        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}") from None
+        raise InputError(
+            f"{error.filename}, line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}"
+        ) from None
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} failed while loading:\n{user_traceback(error)}") from None
     return Script(path, module, finder.sources)

@@ -1,6 +1,7 @@
 """A strategy file: found, loaded, checked and compiled."""
 
 import ast
+import contextlib
 import functools
 import inspect
 import numbers
@@ -15,6 +16,7 @@ from ..files import STRATEGIES
 from ..native.declare import ArrayKind, Layout
 from ..native.program import Program, build
 from ..native.reach import Reach, unwrap
+from ..reading import read_text
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .importing import Script, import_script
 from .view import Player
@@ -29,15 +31,26 @@ _ARGUMENTS = {
 }
 
 
+def summary_of(tree: ast.Module) -> str:
+    return (ast.get_docstring(tree) or "").partition("\n")[0]
+
+
+def strategies_in(folder: Path) -> dict[str, str]:
+    """The name and one-line summary of each strategy file in a folder. None of them is run."""
+    found = {}
+    for path in sorted(folder.glob("*.py")):
+        with contextlib.suppress(InputError, SyntaxError, ValueError, RecursionError):
+            tree = ast.parse(read_text(path))
+            if any(
+                isinstance(node, ast.FunctionDef) and node.name in ("choose_move", "rate_move") for node in tree.body
+            ):
+                found[path.stem] = summary_of(tree)
+    return found
+
+
 @functools.cache
 def bundled_strategies() -> dict[str, str]:
-    """Each bundled player's name and one-line summary. Other files of that folder are helpers."""
-    found = {}
-    for path in sorted(STRATEGIES.glob("*.py")):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        if any(isinstance(node, ast.FunctionDef) and node.name in ("choose_move", "rate_move") for node in tree.body):
-            found[path.stem] = (ast.get_docstring(tree) or "").partition("\n")[0]
-    return found
+    return strategies_in(STRATEGIES)
 
 
 def _kind_of(value: Parameter) -> type | ArrayKind:
@@ -108,7 +121,9 @@ def _read_defaults(script: Script) -> dict[str, Parameter]:
         elif isinstance(value, numbers.Real):
             defaults[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
         else:
-            raise InputError(f"{script.path}: PARAMS['{name}'] must be a number, an array, True, False or a player's name")
+            raise InputError(
+                f"{script.path}: PARAMS['{name}'] must be a number, an array, True, False or a player's name"
+            )
     return defaults
 
 

@@ -1,0 +1,1 @@
+"""Experiments: configs, run folders, the lab that studies work in, and tuning."""

@@ -115,7 +115,9 @@ def train(out: Path, generations: int, seed: int, runner: Runner) -> None:
 
     for generation in tqdm(range(generations), "Training", unit=" generations", mininterval=5):
         pupil, parts = loader.load(_SELF).with_parameters({"weights": whole_weights()}), []
-        for index, (opponents, rules) in enumerate([*_TABLES, ([_SELF] * 3, _RARE_RULES[generation % len(_RARE_RULES)])]):
+        for index, (opponents, rules) in enumerate(
+            [*_TABLES, ([_SELF] * 3, _RARE_RULES[generation % len(_RARE_RULES)])]
+        ):
             names = list(dict.fromkeys([_SELF, *opponents]))
             bots = (pupil, *map(loader.load, names[1:]))
             lineups = tuple(dict.fromkeys(rotations([0, *map(names.index, opponents)])))

@@ -1,0 +1,85 @@
+"""What a player can see at a decision, as features for the studies to group by."""
+
+from onda_sim import Action, Feature, Move, Shape, Tide, View
+
+
+def hand_cards(view: View, move: Move) -> int:
+    return view.hand_size
+
+
+def trick_number(view: View, move: Move) -> int:
+    return view.trick
+
+
+def rest_of_hand(view: View, move: Move) -> int:
+    """How the cards left after the move lie under the tide as it is now: weak, middling or strong."""
+    rest, lean = view.hand_after(move), 0
+    for card in rest:
+        lean += 2 * card.value - view.rules.values - 1
+    lean = lean if view.tide == Tide.HIGH else -lean
+    edge = len(rest) * view.rules.values / 5  # a mean of 1.5 values from the middle, in the usual deck
+    return 0 if lean < -edge else 2 if lean > edge else 1
+
+
+def jokers_left(view: View, move: Move) -> int:
+    return view.jokers_left
+
+
+def shortest_opposing_hand(view: View, move: Move) -> int:
+    return view.shortest_opposing_hand
+
+
+def players_to_act(view: View, move: Move) -> int:
+    """The opponents still in the trick, who all get to answer this move."""
+    return view.opponents_in_trick
+
+
+def plain_play_exists(view: View, move: Move) -> int:
+    return 1 if view.playable() else 0
+
+
+def cards_shed(view: View, move: Move) -> int:
+    return move.cards_used - (move.action == Action.TURN)
+
+
+def jokers_spent(view: View, move: Move) -> int:
+    return move.jokers_used
+
+
+def on_the_table(view: View, move: Move) -> int:
+    return view.table.length + 3 * (view.table.shape == Shape.RUN)
+
+
+def bomb_card(view: View, move: Move) -> int:
+    return view.bomb.index
+
+
+def breaks_plan(view: View, move: Move) -> int:
+    """0 if the move brings the hand a play nearer to empty; 1 if it takes cards from other sets or runs."""
+    return 0 if view.hand_after(move).plays_needed() < view.hand.plays_needed() else 1
+
+
+HAND = Feature(hand_cards, "Cards in hand", range(31), "you hold {} card(s)")
+TRICK = Feature(trick_number, "Trick number", [*range(1, 8), "8+"], "it is trick {}")
+REST = Feature(
+    rest_of_hand,
+    "Rest of the hand",
+    ["weak", "middling", "strong"],
+    "the rest of your hand is {} under the present tide",
+)
+JOKERS = Feature(jokers_left, "Jokers left", range(4), "you have {} joker(s)")
+SHORTEST = Feature(
+    shortest_opposing_hand, "Shortest opposing hand", [*range(9), "9+"], "the shortest opposing hand has {} card(s)"
+)
+TO_ACT = Feature(players_to_act, "Players still to act", range(5), "{} opponent(s) can still answer")
+PLAIN = Feature(plain_play_exists, "Plain play", ["no plain play", "a plain play"], "you have {}")
+SHED = Feature(cards_shed, "Hand cards shed", range(5), "the move sheds {} hand card(s)")
+SPENT = Feature(jokers_spent, "Jokers spent on it", range(4), "it takes {} joker(s)")
+TABLE = Feature(
+    on_the_table,
+    "On the table",
+    ["nothing", "a single", "a set of 2", "a set of 3", "a set of 4", "a run of 2", "a run of 3", "a run of 4"],
+    "the table shows {}",
+)
+BOMB_CARD = Feature(bomb_card, "Bomb card", "ABCDEFGH", "the bomb card is {}")
+PLAN = Feature(breaks_plan, "Plays left to go out", ["saves a play", "saves no play"], "it {} on your way out")

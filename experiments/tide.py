@@ -1,0 +1,39 @@
+"""When to turn the tide: the player's best turn against its best other move."""
+
+import findings
+from situations import HAND, JOKERS, PLAIN, PLAN, REST, SHED, SHORTEST, TO_ACT, TRICK
+
+from onda_sim import Fork, Kind, Lab
+
+FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
+TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
+
+
+def study(lab: Lab) -> findings.Findings | None:
+    report = lab.report
+    if not lab.rules.turns or not lab.rules.jokers:
+        findings.switched_off(
+            lab, "turn", "These rules switch turning off: there are no turns, or no jokers to turn with."
+        )
+        return None
+    effects = lab.fork(TURN)
+    picking = lab.but(deals="picking", share=findings.PICKING_SHARE).fork(TURN)
+    report.record("turn", effects)
+    report.answer(findings.says("Over all chances to turn, turning", effects.overall, 3))
+    for label, estimate in effects.by(PLAIN).items():
+        report.answer(findings.says(f"With {label} at hand, turning", estimate, 3))
+    findings.answer_extremes(lab, "Turning", picking, effects)
+
+    report.section("Turn, or make another move?")
+    names = {"no plain play": "Turn or pass", "a plain play": "Turn although a plain play exists"}
+    how = "With no plain play the other move is a pass, unless a bomb or a wild joker is at hand."
+    report.plot("The two kinds of turn", {names[label]: one for label, one in effects.by(PLAIN).items()}, how)
+    report.plot("The two kinds of turn by cards in hand", effects.by(HAND, PLAIN), how, by=HAND.title)
+    findings.map_top_features(lab, "Turning", picking, effects)
+    report.section("One thing at a time")
+    findings.plot_features(lab, "Turning", effects, FEATURES)
+    findings.naive_section(lab, "turned", effects)
+    findings.examples_section(lab, TURN)
+    thumbs = findings.thumbs_section(lab, TURN, "doing the opposite")
+    headline = {1: "The average turn pays.", 0: "", -1: "The average turn loses: turn only for a reason."}
+    return findings.Findings(headline[effects.overall.sign()], TURN, effects.overall.sign(), thumbs)

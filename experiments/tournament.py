@@ -1,0 +1,78 @@
+"""Who is best: every pair of strategies on duplicate deals, with ratings, styles and speed."""
+
+import statistics
+
+import pandas as pd
+
+from onda_sim import Lab
+
+STYLE_SHARE = 0.25
+
+
+def styles(lab: Lab, names: list[str], size: int) -> None:
+    rows, speeds = [], []
+    for name in names:
+        table = lab.but([name] * size, deals="styles", share=STYLE_SHARE)
+        style = table.play().styles[0]
+        value = sum(value * share.value for value, share in style.joker_values.items())
+        rows.append([name, value, style.wilds, style.joker_fates["never used"], style.turns, style.bombs])
+        speeds.append([name, int(float(f"{table.speed():.2g}"))])
+    lab.report.section("Style and speed")
+    columns = ["strategy", "mean joker value", "wild jokers", "jokers never used %", "turns", "bombs"]
+    lab.report.table(
+        "Styles",
+        pd.DataFrame(rows, columns=columns),
+        "Each against copies of itself. Counts are for one seat in one round.",
+    )
+    how = "On one core, timed during this run."
+    lab.report.table("Speed", pd.DataFrame(speeds, columns=["strategy", "decisions a second"]), how, csv=False)
+
+
+def study(lab: Lab) -> None:
+    report, size = lab.report, lab.table_sizes[0]
+    result = lab.tournament(size)
+    first = [name for name, place in result.places.items() if place == 1]
+    if len(first) > 1:
+        report.answer(
+            f"{' and '.join(first)} are tied for first place at a table of {size}: these games cannot part them."
+        )
+    elif result.edges:
+        second = list(result.ratings)[1]
+        report.answer(
+            f"{first[0]} is best at a table of {size}. Its edge over {second}, the next, is {result.edges[first[0], second]} points a round."
+        )
+    for cycle in result.cycles:
+        report.answer(
+            f"There is a cycle: each of {', '.join(cycle)} is clearly beaten by another of them, so no one order fits."
+        )
+    for name, copies in result.copies.items():
+        report.answer(
+            f"{name} was entered {len(copies) + 1} times ({', '.join([name, *copies])}). The entries play as one and are tied."
+        )
+    if result.edges:
+        if not result.cycles:
+            report.answer("No cycle shows: no strategy clearly beats one that, through others, beats it.")
+        saved = result.variance_saved
+        report.answer(
+            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance in the median pairing (from {min(saved):.0%} to {max(saved):.0%}), against a new deal for each game."
+        )
+
+    report.section("Ratings")
+    mix = ", ".join(f"{name} {share:.0%}" for name, share in result.mix.items())
+    how = f"A rating is the edge against the mix that nobody beats ({mix}), so the best have 0 and weak or repeated entries shift nothing."
+    entries = [(entry, name) for name in result.ratings for entry in (name, *result.copies.get(name, ()))]
+    places = [result.places[name] for _, name in entries]
+    rows = [
+        [place, "tied" * (places.count(place) > 1), entry, result.ratings[name]]
+        for place, (entry, name) in zip(places, entries, strict=True)
+    ]
+    report.table("Ratings", pd.DataFrame(rows, columns=["place", "tie", "strategy", "rating"]), how)
+    report.plot("Ratings with intervals", result.ratings, "Further right is better.")
+    if result.edges:
+        report.section("Head to head")
+        how = "The row's edge over the column: its margin alone among copies of the other, averaged with the reverse seating."
+        report.map("Head to head", result.edges, "Strategy", "Opponent", how)
+        rows = [[one, *(result.win_rates.get((one, two)) for two in result.ratings)] for one in result.ratings]
+        frame = pd.DataFrame(rows, columns=["strategy", *(f"{name} %" for name in result.ratings)])
+        report.table("Games won alone", frame, f"The row alone among copies of the column. Par is {1 / size:.0%}.")
+    styles(lab, list(result.ratings), size)

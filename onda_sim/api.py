@@ -1,0 +1,100 @@
+"""The commands as Python functions that return pandas DataFrames."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import reading
+from .analysis import transcripts
+from .analysis.advice import legal_choices
+from .analysis.standings import Standings
+from .game.notation import move_json
+from .game.position import read_own_position
+from .study import experiment
+from .study.one_table import OneTable
+from .study.positions import advice_for, advice_json
+from .study.settings import Settings
+
+Options = Mapping[str, Any] | None
+_FRAMES = {"game": transcripts.game_frame, "round": transcripts.round_frame, "decision": transcripts.decision_frame}
+
+
+def play(
+    players: str | Sequence[str],
+    games: int | None = None,
+    *,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    precision: float | None = None,
+    fixed_seats: bool = False,
+    debug: bool = False,
+    rows: str = "player",
+) -> pd.DataFrame:
+    """`onda simulate`: the standings. With `rows` = "game", "round" or "decision", the same games in detail."""
+    with reading.located("rows"):
+        rows = reading.one_of(rows, ("player", *_FRAMES))
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
+    table = OneTable(players, settings, fixed_seats, debug)
+    if rows in _FRAMES:
+        return pd.concat([_FRAMES[rows](table.job, part) for part in table.rows(rows == "decision")], ignore_index=True)
+    standings = Standings(table.job, table.play())
+    ends = {"": "value", "_low": "low", "_high": "high"}
+    return pd.DataFrame(
+        {"strategy": one.strategy, "games": standings.games}
+        | {
+            name + suffix: getattr(getattr(one, name), end)
+            for name in ("score", "win_rate", "margin")
+            for suffix, end in ends.items()
+        }
+        for one in standings.players
+    )
+
+
+def legal_moves(position: Mapping[str, Any], *, rules: Options = None) -> pd.DataFrame:
+    """`onda moves` for one position."""
+    table = read_own_position(position, Settings.read({"rules": rules}).game_rules)
+    return pd.DataFrame([move_json(move) for move in legal_choices(table)])
+
+
+def advise(
+    position: Mapping[str, Any],
+    *,
+    player: str = "expert",
+    opponents: str = "expert",
+    games: int | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+) -> pd.DataFrame:
+    """`onda advise` for one position, best choice first."""
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
+    (ranked,) = advice_for([("position", position)], settings, player, opponents, "the same call")
+    return pd.DataFrame(map(advice_json, ranked))
+
+
+def run_experiment(
+    config: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    games: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> dict[str, pd.DataFrame]:
+    """`onda run`. Returns the front page's tables by name."""
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
+    _, report = experiment.run_experiment(os.fspath(config), settings, Path(out) if out else None, scheduler)
+    return {
+        name: pd.DataFrame(table["rows"], columns=table["columns"]) for name, table in report.data["tables"].items()
+    }
+
+
+def redraw_report(folder: str | os.PathLike[str]) -> Path:
+    """`onda report`. Returns the path of the front page."""
+    return experiment.redraw(Path(folder))

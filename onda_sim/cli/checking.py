@@ -1,0 +1,94 @@
+"""`onda check`."""
+
+import dataclasses
+import json
+from argparse import Namespace
+from typing import Any
+
+from ..analysis.standings import Standings
+from ..errors import StrategyError
+from ..game.moves import Kind
+from ..simulate.backends import Threads
+from ..simulate.failures import shell_command
+from ..simulate.jobs import Job, rotations
+from ..simulate.runner import Runner
+from ..simulate.timing import decisions_a_second
+from ..strategy.bots import BotLoader
+from .shared import Output, columns, settings_of
+
+_PATIENCE_SECONDS = 10.0
+_SECONDS_A_TRIAL = 1.0
+_MOST_GAMES = 1000
+_SLOWEST_TO_DEBUG = 2000  # decisions a second; uncompiled, a slower strategy would take minutes
+_ODD_BOMBS = [
+    {"shape": "single", "lows": [1, 2]},
+    {"shape": "run", "length": 3, "suits": "alternating"},
+    {"shape": "set", "length": 2, "suits": "alternating"},
+]
+_TRIALS: list[tuple[int, dict[str, Any]]] = [
+    *((players, {}) for players in (4, 2, 3, 5)),
+    (4, {"preset": "online"}),
+    (4, {"jokers": 0}),
+    (3, {"jokers": 1, "turns": False}),
+    (3, {"jokers": 3, "jokers_after_turn": True}),
+    (4, {"max_jokers_per_play": 0, "bombs": []}),
+    (4, {"bombs": _ODD_BOMBS}),
+    (2, {"hand_size": 30, "values": 15}),
+    (5, {"hand_size": 3, "jokers": 2, "values": 4}),
+    (2, {"hand_size": 4, "jokers": 1, "values": 2}),
+    (4, {"new_round": "keep", "first_leader": "winner", "joker_penalty": 5, "rounds": 6}),
+]
+
+
+def check_command(args: Namespace) -> Output:
+    settings, loader = settings_of(args), BotLoader()
+    bot, greedy, seed = loader.load(args.strategy), loader.load("greedy"), settings.seed_or_default
+    runner = Runner(
+        Threads(settings.threads), command=shell_command(args.words), progress=False, patience=_PATIENCE_SECONDS
+    )
+    alone = Job((bot,), ((0,) * 2,), settings.game_rules, seed, debug=args.debug)
+    own_speed, greedy_speed = (
+        decisions_a_second(
+            dataclasses.replace(alone, bots=(one,), lineups=((0,) * 4,)),
+            dataclasses.replace(runner, backend=Threads(1)),
+        )
+        for one in (bot, greedy)
+    )
+    games = settings.games or int(min(_MOST_GAMES, max(1, own_speed * _SECONDS_A_TRIAL / 50)))
+    trials = []
+    for players, changes in _TRIALS:
+        rules = settings.game_rules.updated(changes)
+        if rules.jokers < rules.hand_size <= 4 * rules.values // players:
+            job = Job((bot, greedy), rotations([0] + [1] * (players - 1)), rules, seed, debug=args.debug)
+            standings = Standings(job, runner.play(job, job.deals_for(games)))
+            margin = standings.players[0].margin
+            trials.append(
+                {"players": players, "rules": rules.changes(), "games": standings.games, "margin": margin.value}
+            )
+    narrowed = dataclasses.replace(alone, bots=(dataclasses.replace(bot, kinds=Kind.PASS | Kind.PLAIN_PLAY),))
+    runner.play(narrowed, max(1, games // 10))  # studies ask with some kinds of move left out
+    if own_speed > _SLOWEST_TO_DEBUG:
+        compiled, uncompiled = (
+            runner.play(dataclasses.replace(alone, debug=debug), 2).cells for debug in (False, True)
+        )
+        if (compiled != uncompiled).any():
+            raise StrategyError(
+                f"{bot.label} plays other games with --debug. Does it overflow 64 bits, or keep memory in a global?"
+            )
+    if args.json:
+        yield json.dumps(
+            {
+                "strategy": bot.label,
+                "trials": trials,
+                "decisions_a_second": own_speed,
+                "greedy_decisions_a_second": greedy_speed,
+            }
+        )
+        return
+    rows = [
+        [str(one["players"]), f"{one['games']:,}", f"{one['margin']:+.2f}", " ".join(one["rules"])[:70] or "default"]
+        for one in trials
+    ]
+    yield columns([["players", "games", "margin against greedy", "rules"], *rows])
+    yield f"{bot.label} made only legal moves in all {len(trials)} trials."
+    yield f"Speed: {own_speed:,.0f} decisions a second on one core; greedy makes {greedy_speed:,.0f}."

@@ -1,0 +1,102 @@
+"""`onda simulate` and `onda replay`."""
+
+import dataclasses
+import json
+from argparse import Namespace
+
+from ..analysis.standings import Standings
+from ..analysis.transcripts import move_of, rounds_of
+from ..game.cards import remove
+from ..game.notation import card_names, cards_text, move_json, move_text
+from ..game.rules import BOMB_LETTERS
+from ..simulate import games
+from ..simulate import transcript as column
+from ..simulate.jobs import MAX_GAMES, Job
+from ..study.one_table import OneTable
+from .shared import Output, columns, settings_of, whole_flag
+
+Rows = list[list[int]]
+
+
+def simulate_command(args: Namespace) -> Output:
+    table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug)
+    totals = table.play()
+    standings = Standings(table.job, totals)
+    if args.json:
+        counts = {name: totals[getattr(games, name.upper())].total for name in ("decisions", "turns", "bombs")}
+        players = [
+            {
+                "strategy": one.strategy,
+                "score": one.score.value,
+                "score_ci": [one.score.low, one.score.high],
+                "win_rate": one.win_rate.value,
+                "win_rate_ci": [one.win_rate.low, one.win_rate.high],
+            }
+            for one in standings.players
+        ]
+        yield json.dumps(
+            {
+                "games": standings.games,
+                "rounds": standings.rounds,
+                **counts,
+                "seconds": totals.seconds,
+                "players": players,
+            }
+        )
+        return
+    rows = [
+        [one.strategy, str(one.score), f"{one.win_rate.value:.1%} ({one.win_rate.low:.1%} to {one.win_rate.high:.1%})"]
+        for one in standings.players
+    ]
+    yield columns([["strategy", "points a game (95% interval)", "games won"], *rows])
+    yield (
+        f"{standings.games:,} games, {standings.rounds:,} rounds in {totals.seconds:.2f} s. A round has "
+        f"{standings.decisions.value:.1f} moves, {standings.turns.value:.2f} turns and {standings.bombs.value:.2f} bombs."
+    )
+
+
+def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
+    return json.dumps(
+        {
+            "game": seats[0][column.GAME],
+            "round": seats[0][column.ROUND],
+            "leader": seats[0][column.LEADER],
+            "players": [job.bots[row[column.ENTRANT]].label for row in seats],
+            "deal": [card_names(row[column.HAND]) for row in seats],
+            "jokers": [card_names(row[column.JOKERS]) for row in seats],
+            "moves": [{"seat": row[column.SEAT], **move_json(move_of(row))} for row in moves],
+            "scores": [row[column.POINTS] for row in seats],
+        }
+    )
+
+
+def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
+    hands = [
+        [
+            f"  seat {row[column.SEAT]}",
+            job.bots[row[column.ENTRANT]].label,
+            cards_text(remove(row[column.HAND], row[column.JOKERS])),
+            f"jokers: {cards_text(row[column.JOKERS]) or 'none'}",
+        ]
+        for row in seats
+    ]
+    lines, trick = [f"Game {seats[0][column.GAME]}, round {seats[0][column.ROUND]}", columns(hands)], -1
+    for row in moves:
+        if row[column.TRICK] != trick:
+            trick, (bomb, high) = row[column.TRICK], divmod(row[column.SITUATION], 2)
+            lines.append(
+                f"  Trick {trick}: {'high' if high else 'low'} tide"
+                + f", bomb {BOMB_LETTERS[bomb]}" * bool(job.rules.bombs)
+            )
+        lines.append(f"    seat {row[column.SEAT]}  {move_text(move_of(row))}")
+    return "\n".join([*lines, f"  Scores: {', '.join(str(row[column.POINTS]) for row in seats)}", ""])
+
+
+def replay_command(args: Namespace) -> Output:
+    settings, first_game = settings_of(args), whole_flag(args, "first_game", 0, MAX_GAMES)
+    table = OneTable(
+        args.players, dataclasses.replace(settings, games=settings.games or 1), args.fixed_seats, args.debug
+    )
+    for rows in table.rows(with_moves=True, first_game=first_game):
+        for seats, moves in rounds_of(rows):
+            yield (_round_json if args.json else _round_text)(table.job, seats, moves)

@@ -1,0 +1,60 @@
+"""Dispatches a command, and turns errors into messages and exit statuses."""
+
+import contextlib
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ..errors import OndaError
+from .parser import build_parser
+
+INTERRUPTED = 130
+_MODULES = {
+    "experiments": ("run", "report"),
+    "games": ("simulate", "replay"),
+    "positions": ("moves", "advise"),
+    "fitting": ("tune", "train"),
+    "starters": ("list", "new", "copy"),
+    "checking": ("check",),
+}
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        args = build_parser().parse_args(arguments)
+        args.words = ["onda", *arguments]
+        home = next(module for module, names in _MODULES.items() if args.command in names)
+        command = getattr(importlib.import_module(f".{home}", __package__), f"{args.command}_command")
+        results = sys.stdout
+        # A command yields its results, so that whatever users' code prints can be kept out of JSON.
+        with contextlib.redirect_stdout(sys.stderr if getattr(args, "json", False) else results):
+            for text in command(args):
+                print(text, file=results)
+        results.flush()
+    except KeyboardInterrupt:
+        print("Interrupted." + " The same command goes on from here." * (arguments[:1] == ["run"]), file=sys.stderr)
+        return INTERRUPTED
+    except OndaError as error:
+        print(f"onda: {error}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:
+        return 0  # the reader, such as `head`, has all that it wants
+    except OSError as error:
+        print(f"onda: {error.filename or 'cannot write'}: {error.strerror or error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def run() -> NoReturn:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    # An orderly exit would wait for a stuck strategy, or free machine code under a thread that still runs it.
+    os._exit(status)

@@ -1,0 +1,23 @@
+"""What the commands share: reading their flags and lining up their output."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from .. import reading
+from ..study.settings import Settings, rules_from_flags
+
+Output = Iterator[str]
+
+
+def settings_of(args: Namespace) -> Settings:
+    return Settings.read({**vars(args), "rules": rules_from_flags(getattr(args, "rule", []))}, prefix="--")
+
+
+def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:
+    with reading.located(f"--{name.replace('_', '-')}"):
+        return reading.whole_number(getattr(args, name), least, most)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,58 @@
+"""`onda list`, `onda new` and `onda copy`."""
+
+import ast
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError, shorten, unknown
+from ..files import EXPERIMENTS, STRATEGIES
+from ..strategy.strategies import bundled_strategies, strategies_in, summary_of
+from ..study.config import bundled_configs
+from .shared import Output, columns
+
+
+def list_command(args: Namespace) -> Output:
+    configs = bundled_configs()
+    own = {f"{name}.py": summary for name, summary in strategies_in(Path()).items()}
+    listing = {
+        "strategies": bundled_strategies() | own,
+        "studies": {name: summary_of(ast.parse((EXPERIMENTS / f"{name}.py").read_bytes())) for name in configs},
+        "configs": {name: config["title"] for name, config in configs.items()},
+    }
+    if args.json:
+        yield json.dumps(listing)
+        return
+    for kind, entries in listing.items():
+        yield f"{kind.capitalize()}\n{columns([[f'  {name}', summary] for name, summary in entries.items()])}\n"
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(f"{path} exists, and is left as it is. Choose another name.") from None
+    except (FileNotFoundError, ValueError):
+        raise InputError(f"cannot create {shorten(str(path), 300)}: there is no such folder") from None
+
+
+def new_command(args: Namespace) -> Output:
+    path = Path(args.name if args.name.lower().endswith(".py") else f"{args.name}.py")
+    if "," in args.name or not path.name.removesuffix(".py"):
+        raise InputError("a strategy needs a name without commas, as commas part the players")
+    _write_new(path, Path(__file__).with_name("new_strategy.txt").read_bytes())
+    yield f"Wrote {path}. Try it:\n  onda check {path}\n  onda simulate --players {path},greedy,greedy,greedy"
+
+
+def copy_command(args: Namespace) -> Output:
+    files = {path.name: path for folder in (STRATEGIES, EXPERIMENTS) for path in folder.glob("*.py")}
+    files |= {name: EXPERIMENTS / f"{stem}.toml" for stem in bundled_configs() for name in (stem, f"{stem}.toml")}
+    files |= {name: STRATEGIES / f"{name}.py" for name in bundled_strategies()}
+    if args.name.lower() not in files:
+        raise unknown("bundled file", args.name, sorted(files))
+    source = files[args.name.lower()]
+    target = Path(args.target or ".")
+    target = target / f"my_{source.name}" if target.is_dir() else target
+    _write_new(target, source.read_bytes())
+    yield f"Wrote {target}."

@@ -1,0 +1,26 @@
+for (const fork of document.querySelectorAll(".fork")) {
+  const branches = [...fork.querySelectorAll("ol")];
+  const last = Math.max(...branches.map((branch) => branch.children.length));
+  let shown = 1;
+  const show = () => {
+    for (const branch of branches) {
+      const current = Math.min(shown, branch.children.length) - 1;
+      [...branch.children].forEach((step, index) => {
+        step.classList.toggle("later", index > current);
+        step.classList.toggle("current", index === current);
+      });
+    }
+    fork.querySelector("output").value = `Move ${shown} of ${last}`;
+    for (const button of fork.querySelectorAll("button")) {
+      button.disabled = button.dataset.step < 0 ? shown === 1 : shown === last;
+    }
+  };
+  for (const button of fork.querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      shown = Math.min(Math.max(shown + Number(button.dataset.step), 1), last);
+      show();
+    });
+  }
+  fork.querySelector(".controls").hidden = false;
+  show();
+}

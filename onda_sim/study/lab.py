@@ -1,0 +1,195 @@
+"""The lab: what a study's script is handed. It plays, forks and compares, and keeps the checkpoints."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..analysis.effects import Effects
+from ..analysis.estimates import Estimate
+from ..analysis.standings import Census, Comparison, Standings
+from ..errors import InputError, shorten
+from ..files import EXPERIMENTS
+from ..game.rules import Rules
+from ..game.streams import derived_seed
+from ..report.document import Report
+from ..simulate.census import CENSUS_CELLS, take_census
+from ..simulate.examples import typical_forks
+from ..simulate.jobs import Job, Observer, Totals, rotations
+from ..simulate.questions import Question
+from ..simulate.runner import Runner
+from ..simulate.timing import decisions_a_second
+from ..strategy.bots import Bot, BotLoader
+from . import thumbs, tournaments
+from .config import Config, complete_config
+from .folder import RunFolder
+from .sampling import SampleSize
+from .scripts import run_study
+from .settings import Settings
+
+_MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpoint
+
+
+@dataclass
+class Session:
+    """What all the labs of one run share."""
+
+    folder: RunFolder
+    runner: Runner
+    home: Path  # players' paths are relative to it
+    debug: bool
+    loader: BotLoader
+    bots: dict[str, Bot] = field(default_factory=dict)
+    pages: dict[str, "Lab"] = field(default_factory=dict)  # by their folder, with a closing slash
+    written: set[str] = field(default_factory=set)
+
+    def bot(self, spec: str) -> Bot:
+        if spec not in self.bots:
+            self.bots[spec] = self.loader.load(spec, self.home)
+        return self.bots[spec]
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        self.folder.write(files)
+        self.written.update(files)
+
+
+@dataclass(frozen=True)
+class Lab:
+    """A table of players under some rules, with a stream of deals and a report to write to."""
+
+    players: tuple[str, ...]
+    rules: Rules
+    report: Report
+    _config: Config
+    _session: Session
+    _seed: int
+    _size: SampleSize
+    _page: str = ""
+
+    @property
+    def table_sizes(self) -> tuple[int, ...]:
+        return self._config.table_sizes
+
+    @property
+    def variants(self) -> Mapping[str, Rules]:
+        return self._config.variants
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """The config's `[options]` table."""
+        return self._config.options
+
+    @property
+    def playable(self) -> bool:
+        """Whether the deck is large enough for this table."""
+        try:
+            self.rules.check(len(self.players))
+        except InputError:
+            return False
+        return True
+
+    def but(
+        self,
+        players: Sequence[str] | None = None,
+        rules: Mapping[str, Any] | Rules | None = None,
+        deals: str | None = None,
+        share: float = 1.0,
+    ) -> "Lab":
+        """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games."""
+        return dataclasses.replace(
+            self,
+            players=tuple(players or self.players),
+            rules=rules if isinstance(rules, Rules) else self.rules.updated(rules or {}),
+            _seed=self._seed if deals is None else derived_seed(self._seed, deals),
+            _size=dataclasses.replace(self._size, share=self._size.share * share),
+        )
+
+    def _job(self, observer: Observer | None = None) -> Job:
+        """Seats that play alike are one entrant, so a rotation that would repeat a game is left out."""
+        seated = [self._session.bot(spec) for spec in self.players]
+        digests = [bot.digest for bot in seated]
+        distinct = list(dict.fromkeys(digests))
+        lineups = tuple(dict.fromkeys(rotations([distinct.index(digest) for digest in digests])))
+        bots = tuple(seated[digests.index(digest)] for digest in distinct)
+        return Job(bots, lineups, self.rules, self._seed, observer, debug=self._session.debug)
+
+    def _run(
+        self, job: Job, title: str, headlines: Callable[[Totals], list[Estimate]], most: int | None = None
+    ) -> Totals:
+        job.rules.check(job.players)
+        deals = self._size.deals(self._session.runner, job, headlines)
+        return self._session.runner.play(job, min(deals, most or deals), title)
+
+    def play(self) -> Census:
+        """Standings, and how often things happen. Frequencies, not effects."""
+        job = self._job(Observer("census", take_census, CENSUS_CELLS))
+        totals = self._run(job, "Playing", lambda pilot: [one.score for one in Standings(job, pilot).players])
+        return Census(job, totals)
+
+    def fork(self, question: Question, first_only: bool = False) -> Effects:
+        """Over every player's decisions, or only over those of the first player's strategy."""
+        job = self._job(dataclasses.replace(question.observer, first_entrant_only=first_only))
+        totals = self._run(
+            job, f"Forking {question.name}", lambda pilot: Effects(question, pilot, self.rules).headlines()
+        )
+        return Effects(question, totals, self.rules)
+
+    def _fork_rows(self, question: Question) -> np.ndarray:
+        """A row for each alternative of each of the first player's forks."""
+        job = self._job(dataclasses.replace(question.observer, row_width=question.row_width, first_entrant_only=True))
+        most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // self.rules.rounds))
+        return self._run(
+            job, "Fitting rules", lambda pilot: Effects(question, pilot, self.rules).headlines(), most
+        ).rows
+
+    def examples(self, question: Question) -> list[dict[str, Any]]:
+        """A few typical forks, for `report.forks`."""
+        return typical_forks(self.but(deals="examples")._job(question.observer), self._session.runner.command)
+
+    def _contrast(self, *tables: Sequence[str]) -> Comparison:
+        """The first seat's margin at one table, less that at a second; every table in all its rotations."""
+        entrants, lineups = [], []
+        for number, table in enumerate(tables):
+            for seat, spec in enumerate(table):
+                if (spec, None if seat else number) not in entrants:
+                    entrants.append((spec, None if seat else number))
+            lineups += rotations([entrants.index((spec, None if seat else number)) for seat, spec in enumerate(table)])
+        bots = tuple(self._session.bot(spec) for spec, _ in entrants)
+        signs = tuple({0: 1, 1: -1, None: 0}[number] for _, number in entrants)
+        job = Job(bots, tuple(lineups), self.rules, self._seed, signs=signs, debug=self._session.debug)
+        return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
+
+    def compare(self, player: str, instead_of: str | None = None) -> Comparison:
+        """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
+        return self._contrast(*([one, *self.players[1:]] for one in (player, instead_of) if one))
+
+    def rules_of_thumb(self, question: Question) -> "thumbs.RulesOfThumb":
+        """Fit rules for the first player, write them as a strategy file, and play it on fresh deals."""
+        return thumbs.fit_and_prove(self, question)
+
+    def tournament(self, table_size: int) -> "tournaments.Tournament":
+        """Every pair of `players` meets, each alone against a table of the other."""
+        return tournaments.hold(self, table_size)
+
+    def speed(self) -> float:
+        """This table's decisions a second on one core. It differs from run to run, so keep it out of CSV files."""
+        return decisions_a_second(self._job())
+
+    def page(self, name: str, title: str) -> "Lab":
+        """A lab that writes another page, in the folder `name`."""
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}", name) or name in ("tables", "checkpoints", "earlier"):
+            raise InputError(f"{shorten(name)} cannot name a page: use small letters and digits")
+        lab = dataclasses.replace(self, report=Report(title), _page=f"{self._page}{name}/")
+        self._session.pages[lab._page] = lab
+        return lab
+
+    def run(self, study: str, keep_players: bool = True) -> Any:
+        """Run a bundled study as a page of its name, and return what its script returns."""
+        written = {"study": study, **({"players": list(self.players)} if keep_players else {})}
+        config = complete_config(EXPERIMENTS / f"{study}.toml", written, Settings(rules=self.rules.to_table()))
+        lab = dataclasses.replace(self, players=config.players, _config=config)
+        return run_study(config.script, lab.page(config.study, config.title))

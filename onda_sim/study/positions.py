@@ -1,0 +1,74 @@
+"""Users' positions: read from a file, and answered with their legal moves or with advice."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import reading
+from ..analysis.advice import Advice, rank_choices
+from ..errors import InputError
+from ..game.moves import LAY_JOKERS
+from ..game.notation import card_names, move_json
+from ..game.position import read_whole_position
+from ..game.rules import Rules
+from ..game.state import Table
+from ..reading import located
+from ..simulate.rollouts import Rollouts
+from ..strategy.bots import BotLoader
+from .settings import Settings
+
+MAX_POSITION_BYTES = 64 << 20
+MAX_ADVICE_DEALS = 10**9
+Placed = tuple[str, Any]  # where a position stands, for errors, and the position
+
+
+def read_positions(file: str) -> list[Placed]:
+    """One position, one a line, or a JSON list of them."""
+    name = "stdin" if file == "-" else file
+    with located(name):
+        stdin = file == "-"
+        text = (
+            reading.read_stream(sys.stdin.buffer, MAX_POSITION_BYTES)
+            if stdin
+            else reading.read_text(Path(file), MAX_POSITION_BYTES)
+        )
+        documents = reading.parse_json_documents(text)
+        if not documents:
+            raise InputError("it holds no position")
+    if len(documents) == 1 and isinstance(documents[0][1], list) and documents[0][1]:
+        return [(f"{name}, position {number}", one) for number, one in enumerate(documents[0][1], 1)]
+    return [(f"{name}, line {line}", one) for line, one in documents]
+
+
+def tables_of(positions: Sequence[Placed], read: Callable[[Any, Rules], Table], rules: Rules) -> Iterator[Table]:
+    """All are checked before the first is returned, so a bad file gives no partial answer."""
+    for place, position in positions:
+        with located(place):
+            read(position, rules)
+    return (read(position, rules) for _, position in positions)
+
+
+def advice_for(
+    positions: Sequence[Placed], settings: Settings, player: str, opponents: str, command: str
+) -> Iterator[list[Advice]]:
+    tables, loader = tables_of(positions, read_whole_position, settings.game_rules), BotLoader()
+    with located("games"):
+        reading.whole_number(settings.games or 1, 1, MAX_ADVICE_DEALS)
+    rollouts = Rollouts(
+        loader.load(player), loader.load(opponents), settings.seed_or_default, settings.threads, command
+    )
+    return (rank_choices(rollouts, table, settings.game_rules, settings.games) for table in tables)
+
+
+def advice_json(advice: Advice) -> dict[str, Any]:
+    code, cards, _ = advice.choice
+    choice = {"action": "jokers", "jokers": card_names(cards)} if code == LAY_JOKERS else move_json(advice.choice)
+    margin = advice.margin
+    return {
+        **choice,
+        "score": advice.score,
+        "margin": margin.value,
+        "margin_ci": [margin.low, margin.high],
+        "deals": margin.deals,
+    }

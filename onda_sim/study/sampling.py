@@ -1,0 +1,31 @@
+"""How many deals a job gets: a number of games, or what a pilot says a precision needs."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..analysis.estimates import Estimate, deals_for_precision
+from ..errors import InputError
+from ..game.streams import derived_seed
+from ..simulate.jobs import MAX_GAMES, Job, Totals
+from ..simulate.runner import Runner
+
+PILOT_DEALS = 400
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    games: int | None
+    precision: float | None = None  # half the width of the headline figure's interval
+    share: float = 1.0
+
+    def deals(self, runner: Runner, job: Job, headlines: Callable[[Totals], list[Estimate]]) -> int:
+        if self.precision is None:
+            return job.deals_for(max(1, math.ceil((self.games or 1) * self.share)))
+        # The pilot has deals of its own: a sample that chose its own size would be biased.
+        pilot = runner.play(dataclasses.replace(job, seed=derived_seed(job.seed, "pilot")), PILOT_DEALS, "Pilot")
+        deals = math.ceil(deals_for_precision(headlines(pilot), PILOT_DEALS, self.precision) * self.share)
+        if deals * len(job.lineups) > MAX_GAMES:
+            raise InputError(f"precision = {self.precision:g} would take more than the limit of {MAX_GAMES:,} games")
+        return deals
