@@ -84,7 +84,10 @@ def study(lab: Lab) -> None:
         [*key, one.gain, one.luck, one.gain.value / one.luck if one.luck else None, one.players[0].win_rate]
         for key, one in skill.items()
     ]
-    how = "Luck is the standard deviation of that margin from game to game. Where skill / luck is above 1, skill outweighs the deal within one game."
+    how = (
+        "Luck is the standard deviation of that margin from game to game. Where skill / luck is above 1, skill "
+        "outweighs the deal within one game."
+    )
     report.table(
         "Skill and luck",
         pd.DataFrame(rows, columns=["variant", "table", "skill", "luck", "skill / luck", "games won %"]),
@@ -96,7 +99,8 @@ def study(lab: Lab) -> None:
         report.plot(
             f"Lost by {words}",
             losses,
-            f"What {strong} loses when it alone gives this up and plays on as well as it can without. It was not trained for that.",
+            f"What {strong} loses when it alone gives this up and plays on as well as it can without. It was "
+            "not trained for that.",
         )
     report.section("How the mechanics are used", "Frequencies, not effects.")
     rows = [

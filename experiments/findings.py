@@ -72,12 +72,16 @@ def map_top_features(lab: Lab, doing: str, picking: Effects, effects: Effects) -
 def naive_section(lab: Lab, did: str, effects: Effects) -> None:
     lab.report.section("Why not just count?")
     naive, causal = effects.naive, effects.overall
-    how = f"The first line compares players who {did} with players who could have and did not; they held different cards. The second replays the same cards both ways."
+    how = (
+        f"The first line compares players who {did} with players who could have and did not; they held different "
+        "cards. The second replays the same cards both ways."
+    )
     lab.report.plot("Counting against forking", {"Counting who did it": naive, "Forking the same deal": causal}, how)
     if naive.n and naive.minus(causal).sign():
         gap = naive.value - causal.value
         lab.report.text(
-            f"Counting is {abs(gap):.2f} points a round too {'high' if gap > 0 else 'low'} here: it measures the hands that chose the move as well as the move."
+            f"Counting is {abs(gap):.2f} points a round too {'high' if gap > 0 else 'low'} here: it measures "
+            "the hands that chose the move as well as the move."
         )
     elif naive.n:
         lab.report.text("Here the two do not clearly differ, but only the second is an effect of the move.")
@@ -88,7 +92,8 @@ def examples_section(lab: Lab, question: Fork | JokerFork) -> None:
     if examples:
         lab.report.section(
             "Typical forks",
-            "The same deal played both ways. These lie at the quartiles of a small sample, so each shows luck as well as judgement.",
+            "The same deal played both ways. These lie at the quartiles of a small sample, so each shows "
+            "luck as well as judgement.",
         )
         lab.report.forks(examples)
 
@@ -105,13 +110,17 @@ def thumbs_section(lab: Lab, question: Fork | JokerFork, opposite: str) -> Rules
         return thumbs
     count = len(thumbs.rules)
     report.text(
-        f"Fitted on deals of their own. Each was then followed throughout, on fresh deals, by a player who otherwise plays as {player}."
+        "Fitted on deals of their own. Each was then followed throughout, on fresh deals, by a player who "
+        f"otherwise plays as {player}."
     )
     frame = pd.DataFrame(
         [[rule.text, rule.share, rule.worth, rule.gain, verdict(rule.gain, count)] for rule in thumbs.rules],
         columns=["rule", "applies %", f"gain over {opposite}", "gain over the player's own choice", "verdict"],
     )
-    how = f"Gains are points a round. A rule is proven only if it beats {player}'s own choices; a failed rule may still beat {opposite}."
+    how = (
+        f"Gains are points a round. A rule is proven only if it beats {player}'s own choices; a failed rule may "
+        f"still beat {opposite}."
+    )
     report.table("Rules of thumb", frame, how)
     report.link("The rules as a strategy file", thumbs.file)
     sound = [rule for rule in thumbs.rules if rule.worth.sign(count) > 0]

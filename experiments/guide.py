@@ -92,10 +92,12 @@ def robustness(lab: Lab, claims: list[Claim]) -> dict[Claim, str]:
             page.report.answer(f"Reverses ({', '.join(reverses)}): {claim.text}")
     values = list(signs.values())
     page.report.answer(
-        f"Of {len(values)} checks, {values.count(1)} hold, {values.count(0)} are too small to tell and {values.count(-1)} reverse."
+        f"Of {len(values)} checks, {values.count(1)} hold, {values.count(0)} are too small to tell and "
+        f"{values.count(-1)} reverse."
     )
     how = (
-        "Numbers are points a round in the finding's favour. For a rule of thumb: a player who follows it against one who "
+        "Numbers are points a round in the finding's favour. For a rule of thumb: a player who follows it "
+        "against one who "
         "breaks it. For a headline: the effect of one decision. Verdicts are corrected for the size of the table. "
         f"{lab.players[0]} is not trained again for each setting."
     )
@@ -125,7 +127,8 @@ def study(lab: Lab) -> None:
     beaten = sum(rule.gain.sign(len(thumbs)) > 0 for one in found.values() if one for rule in one.thumbs.rules)
     how = (
         f"The gain is points a round for {lab.players[0]} following that line against breaking it (for jokers: against "
-        f"random jokers), on fresh deals. Of {len(thumbs)} fitted rules, {len(lines)} passed that test, and {beaten} also beat "
+        f"random jokers), on fresh deals. Of {len(thumbs)} fitted rules, {len(lines)} passed that test, and "
+        f"{beaten} also beat "
         f"{lab.players[0]}'s own judgement. A plain play is one without jokers, turn or bomb."
     )
     report.sheet(lines, how)

@@ -17,7 +17,8 @@ def frequencies(lab: Lab) -> None:
     players = sorted(census.players, key=lambda one: -one.score.value)
     ahead = len(players) > 1 and players[0].score.minus(players[1].score).sign(len(players)) > 0
     report.answer(
-        f"In {census.rounds:,} rounds, a round had {census.turns.value:.1f} turns of the tide and {census.bombs.value:.1f} bombs. "
+        f"In {census.rounds:,} rounds, a round had {census.turns.value:.1f} turns of the tide and "
+        f"{census.bombs.value:.1f} bombs. "
         + (
             f"{players[0].strategy} won {players[0].win_rate.value:.0%} of its games."
             if ahead
@@ -26,7 +27,8 @@ def frequencies(lab: Lab) -> None:
     )
     report.section(
         "How the games went",
-        "All that comes before the last section is frequencies, not effects: it shows what these players do, and not what pays.",
+        "All that comes before the last section is frequencies, not effects: it shows what these players do, "
+        "and not what pays.",
     )
     frame = pd.DataFrame(
         [[one.strategy, one.score, one.win_rate, one.margin, one.score.n] for one in players],

@@ -39,7 +39,8 @@ def study(lab: Lab) -> None:
     elif result.edges:
         second = list(result.ratings)[1]
         report.answer(
-            f"{first[0]} is best at a table of {size}. Its edge over {second}, the next, is {result.edges[first[0], second]} points a round."
+            f"{first[0]} is best at a table of {size}. Its edge over {second}, the next, is "
+            f"{result.edges[first[0], second]} points a round."
         )
     for cycle in result.cycles:
         report.answer(
@@ -47,19 +48,24 @@ def study(lab: Lab) -> None:
         )
     for name, copies in result.copies.items():
         report.answer(
-            f"{name} was entered {len(copies) + 1} times ({', '.join([name, *copies])}). The entries play as one and are tied."
+            f"{name} was entered {len(copies) + 1} times ({', '.join([name, *copies])}). The entries play as "
+            "one and are tied."
         )
     if result.edges:
         if not result.cycles:
             report.answer("No cycle shows: no strategy clearly beats one that, through others, beats it.")
         saved = result.variance_saved
         report.answer(
-            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance in the median pairing (from {min(saved):.0%} to {max(saved):.0%}), against a new deal for each game."
+            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance in the median pairing "
+            f"(from {min(saved):.0%} to {max(saved):.0%}), against a new deal for each game."
         )
 
     report.section("Ratings")
     mix = ", ".join(f"{name} {share:.0%}" for name, share in result.mix.items())
-    how = f"A rating is the edge against the mix that nobody beats ({mix}), so the best have 0 and weak or repeated entries shift nothing."
+    how = (
+        f"A rating is the edge against the mix that nobody beats ({mix}), so the best have 0 and weak or repeated "
+        "entries shift nothing."
+    )
     entries = [(entry, name) for name in result.ratings for entry in (name, *result.copies.get(name, ()))]
     places = [result.places[name] for _, name in entries]
     rows = [
@@ -70,7 +76,10 @@ def study(lab: Lab) -> None:
     report.plot("Ratings with intervals", result.ratings, "Further right is better.")
     if result.edges:
         report.section("Head to head")
-        how = "The row's edge over the column: its margin alone among copies of the other, averaged with the reverse seating."
+        how = (
+            "The row's edge over the column: its margin alone among copies of the other, averaged with the "
+            "reverse seating."
+        )
         report.map("Head to head", result.edges, "Strategy", "Opponent", how)
         rows = [[one, *(result.win_rates.get((one, two)) for two in result.ratings)] for one in result.ratings]
         frame = pd.DataFrame(rows, columns=["strategy", *(f"{name} %" for name in result.ratings)])

@@ -40,7 +40,8 @@ def rank(edges: Edges, mix: np.ndarray) -> Ranking:
         ratings.append(Estimate(value, low, high, sum(one.n for one in duels), min(one.deals for one in duels)))
     beats = np.array([[one != two and edges[one, two].sign(len(edges) // 2) > 0 for two in players] for one in players])
     _, groups = connected_components(beats, connection="strong")
-    places, level = [0] * len(mix), []
+    places = [0] * len(mix)
+    level: list[int] = []  # the players that share the current place
     for position, player in enumerate(sorted(players, key=lambda one: -ratings[one].value), 1):
         if not level or any(beats[ahead, player] and groups[ahead] != groups[player] for ahead in level):
             level, place = [], position

@@ -25,7 +25,7 @@ def _clearly_above(better: np.ndarray, worse: np.ndarray) -> bool:
 
 
 def fit_rules(levels: np.ndarray, payoffs: np.ndarray) -> list[Leaf]:
-    """Rows are decisions: their features' levels, and what each option paid. Leaves with no clear option are dropped."""
+    """A row is a decision: its levels, and what each option paid. Leaves with no clear option are dropped."""
     from sklearn.tree import DecisionTreeClassifier
 
     regrets = payoffs - payoffs.min(axis=1, keepdims=True, initial=np.inf)

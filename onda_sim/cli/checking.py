@@ -55,7 +55,7 @@ def check_command(args: Namespace) -> Output:
         for one in (bot, greedy)
     )
     games = settings.games or int(min(_MOST_GAMES, max(1, own_speed * _SECONDS_A_TRIAL / 50)))
-    trials = []
+    trials: list[dict[str, Any]] = []
     for players, changes in _TRIALS:
         rules = settings.game_rules.updated(changes)
         if rules.jokers < rules.hand_size <= 4 * rules.values // players:

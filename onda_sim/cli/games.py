@@ -51,7 +51,8 @@ def simulate_command(args: Namespace) -> Output:
     yield columns([["strategy", "points a game (95% interval)", "games won"], *rows])
     yield (
         f"{standings.games:,} games, {standings.rounds:,} rounds in {totals.seconds:.2f} s. A round has "
-        f"{standings.decisions.value:.1f} moves, {standings.turns.value:.2f} turns and {standings.bombs.value:.2f} bombs."
+        f"{standings.decisions.value:.1f} moves, {standings.turns.value:.2f} turns and "
+        f"{standings.bombs.value:.2f} bombs."
     )
 
 

@@ -66,7 +66,10 @@ def _advice_text(ranked: list[Advice], top: int) -> str:
         name = f"lay down {cards_text(cards)}" if code == LAY_JOKERS else move_text(one.choice)
         rows.append([str(place), name, str(one.margin), f"{one.score:.2f}", "too close to call" * close])
     hidden = f" {len(ranked) - top} weaker choices are not shown (--top)." if len(ranked) > top else ""
-    return f"{columns(rows)}\nMargin: your points less the others' mean, over {ranked[0].margin.deals:,} imagined deals.{hidden}"
+    return (
+        f"{columns(rows)}\nMargin: your points less the others' mean, over {ranked[0].margin.deals:,} imagined "
+        f"deals.{hidden}"
+    )
 
 
 def advise_command(args: Namespace) -> Output:

@@ -41,8 +41,12 @@ class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]
     """Lets compiled code name a record's class, as in `at(Table, address)`."""
 
 
-class Record(ctypes.Structure, metaclass=RecordClass):
-    """Mutable C memory. Compiled code holds a bare pointer to it, with no reference count."""
+if typing.TYPE_CHECKING:
+    Record = ctypes.Structure
+else:
+
+    class Record(ctypes.Structure, metaclass=RecordClass):
+        """Mutable C memory. Compiled code holds a bare pointer to it, with no reference count."""
 
 
 def _c_type(annotation: Any) -> Any:

@@ -4,7 +4,7 @@ import linecache
 import re
 from pathlib import Path
 
-from ..errors import InputError, suggest
+from ..errors import WRONG_RESULTS, InputError, suggest
 from . import declare
 from .declare import Layout
 from .reach import Reach, code_objects
@@ -15,6 +15,8 @@ _SUBSET = (
     "With --debug any Python runs, slowly."
 )
 _HINTS = (
+    *((rf"Unknown attribute '{name}'", hint) for name, hint in WRONG_RESULTS.items()),
+    (r">>> isnan\(", "A rating must be a number."),
     (r"Untyped global name '(\w+)'", "'{0}' cannot be used here. A global must be a number, tuple, array or function."),
     (r"NameError: name '(\w+)' is not defined", "The name '{0}' is not defined."),
     (r"Can't unify return type|Cannot unify (\w+) and (\w+)", "A variable or result must keep one type throughout."),

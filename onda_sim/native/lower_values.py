@@ -24,7 +24,7 @@ from . import declare
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
 _OPTIONS = {"jit_options": {"forceinline": True, "_nrt": False, "error_model": "numpy"}, "strict": False}
-_OPERATORS = {
+_OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__len__": [len],
     "__bool__": [bool],
     "__eq__": [operator.eq],
@@ -155,7 +155,7 @@ def register_declared() -> None:
     if not _registered:
         for method, functions in _OPERATORS.items():
             for function in functions:
-                _register_operator(method, function)  # type: ignore[arg-type]
+                _register_operator(method, function)
         _register_derived(operator.not_, lambda value: False if value else True)
         _register_derived(operator.ne, lambda left, right: not left == right)
         _register_derived(operator.gt, lambda left, right: right < left)

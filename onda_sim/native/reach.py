@@ -30,7 +30,9 @@ def engine_digest() -> str:
     digest = hashlib.sha256()
     for layer in _COMPILED_LAYERS:
         for path in sorted((PACKAGE / layer).glob("*.py")):
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+            source = path.read_bytes().replace(b"\r\n", b"\n")
+            if layer == "native" or b"native.declare import" in source:
+                digest.update(source)
     return digest.hexdigest()
 
 
@@ -133,7 +135,7 @@ class Reach:
             for item in value:
                 self._add(item, names)
         elif isinstance(value, enum.EnumMeta):
-            self._note([repr(member) for member in value.__members__.items()])
+            self._note(dict(value.__members__))
         elif isinstance(value, type | types.FunctionType | types.ModuleType):
             self._note(getattr(value, "__module__", ""), value.__name__, getattr(value, "_fields", ()))
         elif isinstance(value, set | frozenset):

@@ -98,7 +98,7 @@ class Report:
         self._add(kind, title=title, keys=keys, points=points, csv=name, **about)
 
     def plot(self, title: str, estimates: Mapping[Any, Estimate], how: str, unit: str = POINTS, by: str = "") -> None:
-        """A dot and its interval for each label, or for each (label, series). A unit that starts with % shows shares."""
+        """A dot and its interval for each label, or each (label, series). A unit that starts with % shows shares."""
         self._chart("plot", title, estimates, [by or "label", "series"], how=how, unit=unit, by=by)
 
     def map(self, title: str, estimates: Mapping[Any, Estimate], rows: str, columns: str, how: str) -> None:

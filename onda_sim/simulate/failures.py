@@ -64,7 +64,7 @@ def describe_failure(frames: Frames, agents: Sequence[LiveAgent]) -> str | None:
 
 
 def _describe_question(bench: Workbench, job: Job) -> str:
-    frame, probe = bench.frames.top, job.observer and job.observer.probe
+    frame, probe = bench.frames.top, job.observer.probe if job.observer else None
     assert probe is not None
     begin_decision(frame)
     agent = frame.agents[frame.desk.table.now.seat]

@@ -97,7 +97,7 @@ class Job:
             dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None)),
             bots,
             engine,
-            seen and build(seen.entry, f"the engine's {seen.name}"),
+            build(seen.entry, f"the engine's {seen.name}") if seen else None,
             build(seen.probe, "a study's question", layout) if seen and seen.probe else None,
         )
 

@@ -82,7 +82,7 @@ class Question:
         digest = Reach(self._alternatives(), [feature.level for feature in self.by]).source_digest
         groups = tuple(self.groups.values())
         return Observer(
-            "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups
+            "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
         )
 
     @property

@@ -68,7 +68,7 @@ class LiveAgent:
         self._values = PARAMETERS[ctypes.addressof(self._block)] = _Parameters(values)
         entry = packed.program.address if packed.program else self._callback_address()
         self._agent = Agent(entry, ctypes.addressof(self._block), packed.kinds)
-        self.address = ctypes.addressof(self._agent)
+        self.address: int = ctypes.addressof(self._agent)
 
     def uncompiled(self) -> Entry:
         assert self.source is not None

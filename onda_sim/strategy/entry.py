@@ -21,13 +21,16 @@ Entry = Callable[[int, int, int], int]
 
 # A rating that names none of these cannot tell apart two moves that differ only in their cards' faces.
 _TELLS_CARDS_APART = frozenset(
-    "cards jokers hand_after jokers_after random random_below imagine history legal_moves cheapest_moves lead play_at bomb_at "
+    "cards jokers hand_after jokers_after random random_below imagine history legal_moves cheapest_moves "
+    "lead play_at bomb_at "
     "turn_at preferred choose_move _cards _jokers _code _packed".split()
 )
 
 
 @jitable
-def _number(rating: float) -> float:
+def _number(rating: float | None) -> float:
+    if rating is None:
+        raise TypeError("the rating is None: return a number on every path")
     if math.isnan(rating):
         raise ValueError("the rating is NaN")
     return rating * 1.0

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..errors import InputError, OndaError
+from ..errors import WRONG_RESULTS, InputError, OndaError
 from ..files import EXPERIMENTS, PACKAGE, STRATEGIES
 from ..reading import located, read_text
 
@@ -92,7 +92,8 @@ def user_traceback(error: BaseException) -> str:
 
     steps = [step for step in traceback.extract_tb(error.__traceback__) if is_users(step.filename)][-6:]
     lines = [f"  {step.filename}, line {step.lineno}, in {step.name}\n    {step.line}" for step in steps]
-    return "\n".join([*lines, f"{type(error).__name__}: {error}"])
+    wrong_result = WRONG_RESULTS.get(str(error.name)) if isinstance(error, AttributeError) else None
+    return "\n".join([*lines, wrong_result or f"{type(error).__name__}: {error}"])
 
 
 def import_script(path: Path) -> Script:

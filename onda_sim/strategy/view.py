@@ -17,7 +17,7 @@ from .cards import Card, Cards, Values, checked_pattern, checked_value
 from .desk import ASK_JOKERS, Agent, Desk, free_shelf, next_word
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
-from .world import World
+from .world import World, forget_world
 
 
 @value_class
@@ -273,6 +273,7 @@ class View:
 
     def imagine(self, me: Player, others: Player) -> World:
         """A fresh guess at the hidden cards, in which `me` plays on for this seat and `others` for the rest."""
+        forget_world(self._at_desk)
         return World(self._desk, next_word(self._at_desk) | 1, me._agent, others._agent)
 
     def preferred(self, kinds: int) -> Move:

@@ -26,6 +26,13 @@ def _deal_world(frame: Frame, desk: Desk, key: int, me: int, others: int) -> Non
 
 
 @jitable
+def forget_world(desk: Desk) -> None:
+    """Two branches of a fork draw the same keys in different positions, so a key alone does not name a world."""
+    if desk.deeper:
+        at(Frame, desk.deeper).world_key = 0
+
+
+@jitable
 def _rewound(desk: Desk, key: int, me: int, others: int) -> Frame:
     """The deeper frame at the start of a world. All worlds share it, so it is dealt again when another used it."""
     if desk.deeper == 0:

@@ -157,7 +157,7 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
         title = reading.text(full["title"], 2000)
     with located("players"):
         players = _read_players(full["players"], MAX_ENTRANTS if "table_size" in full else MAX_PLAYERS)
-    sizes = (len(players),)
+    sizes: tuple[int, ...] = (len(players),)
     for key in ("table_size", "table_sizes"):
         if key in given or key in defaults and (key == "table_size" or "players" not in given):
             with located(key):

@@ -58,7 +58,10 @@ def _about(lab: Lab, config: Config, command: str) -> dict[str, Any]:
         seats = f"{', '.join(dict.fromkeys(players))}, at tables of {', '.join(map(str, own.table_sizes))}"
     changes = lab.rules.changes()
     return {
-        "setting": f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are assumed.",
+        "setting": (
+            f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are "
+            "assumed."
+        ),
         "assumptions": lab.rules.assumptions(),
         "config": [
             [key, json.dumps(value, ensure_ascii=False, default=str)] for key, value in config.resolved().items()

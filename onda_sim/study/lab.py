@@ -152,7 +152,8 @@ class Lab:
 
     def _contrast(self, *tables: Sequence[str]) -> Comparison:
         """The first seat's margin at one table, less that at a second; every table in all its rotations."""
-        entrants, lineups = [], []
+        entrants: list[tuple[str, int | None]] = []  # a player, and the table whose first seat it has
+        lineups: list[tuple[int, ...]] = []
         for number, table in enumerate(tables):
             for seat, spec in enumerate(table):
                 if (spec, None if seat else number) not in entrants:

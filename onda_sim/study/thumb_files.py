@@ -112,7 +112,9 @@ def _copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[st
 def strategy_source(
     question: Question, leaves: Sequence[Leaf], texts: Sequence[str], levels: np.ndarray, base: str
 ) -> str:
-    needed = [question.by[index].level for index in sorted({index for leaf in leaves for index in leaf.ranges})]
+    needed: list[Callable[..., Any]] = [
+        question.by[index].level for index in sorted({index for leaf in leaves for index in leaf.ranges})
+    ]
     if isinstance(question, JokerFork):
         ways = list(question.ways.values())
         options = sorted({leaf.option for leaf in leaves})

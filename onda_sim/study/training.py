@@ -107,7 +107,10 @@ def train(out: Path, generations: int, seed: int, runner: Runner) -> None:
             (lessons.jokers_to_try, lessons.rows_of_jokers, True),
         ]
     ]
-    adam, signs = _Adam(rng.normal(0, 0.02, (senses.ROWS, senses.UNITS)).astype(np.float32)), np.float32(senses.SIGNS)
+    adam, signs = (
+        _Adam(rng.normal(0, 0.02, (senses.ROWS, senses.UNITS)).astype(np.float32)),
+        senses.SIGNS.astype(np.float32),
+    )
     largest = (2**15 - 1) // len(senses.SIZES)  # so that no sum of rows overflows
 
     def whole_weights() -> np.ndarray:

@@ -1,0 +1,64 @@
+"""What several test files share."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import reference
+from hypothesis import strategies as st
+
+from onda_sim.game.rules import rule_flag
+
+ROOT = Path(__file__).parent.parent
+ONDA = [sys.executable, "-P", "-m", "onda_sim"]
+
+
+def flags(rules):
+    return [word for key, value in rules.items() for word in ("--rule", rule_flag(key, value))]
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def spawn(*words, **options):
+    return subprocess.Popen([*ONDA, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def tables(folder):
+    found = {path.name: path.read_bytes() for path in Path(folder, "tables").glob("*.csv")}
+    assert found
+    return found
+
+
+def code_blocks(doc, language="python"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / doc).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@st.composite
+def bombs(draw):
+    shape, length = draw(st.sampled_from(reference.PATTERNS))
+    bomb = {"shape": shape, "length": length, "suits": draw(st.sampled_from(["any", "same", "alternating"]))}
+    return bomb | draw(st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 12), min_size=1, max_size=6)}))
+
+
+@st.composite
+def tables_and_rules(draw):
+    players, values = draw(st.integers(2, 5)), draw(st.integers(2, 15))
+    hand_size = draw(st.integers(1, min(4 * values // players, 14)))
+    return players, {
+        "hand_size": hand_size,
+        "values": values,
+        "jokers": min(draw(st.sampled_from([2, 3, 1, 0])), hand_size - 1),
+        "max_jokers_per_play": draw(st.sampled_from([3, 1, 2, 0])),
+        "jokers_after_turn": draw(st.booleans()),
+        "bomb_rotation": draw(st.sampled_from(["every_trick", "when_played"])),
+        "bombs": draw(st.just(reference.DEFAULTS["bombs"]) | st.lists(bombs(), max_size=8)),
+        "turns": draw(st.sampled_from([True, True, False])),
+        "joker_penalty": draw(st.integers(0, 10)),
+        "new_round": draw(st.sampled_from(["reset", "keep"])),
+        "first_leader": draw(st.sampled_from(["rotate", "winner"])),
+        "rounds": draw(st.integers(1, 3)),
+    }
