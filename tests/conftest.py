@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, settings
 from onda_sim.cli.main import main
 
 pytest.register_assert_rewrite("reference", "helpers")
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

@@ -24,7 +24,9 @@ def lines(text):
 
 
 def spawn(*words, **options):
-    return subprocess.Popen([*ONDA, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(
+        [*ONDA, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
 
 
 def tables(folder):
@@ -41,7 +43,9 @@ def code_blocks(doc, language="python"):
 def bombs(draw):
     shape, length = draw(st.sampled_from(reference.PATTERNS))
     bomb = {"shape": shape, "length": length, "suits": draw(st.sampled_from(["any", "same", "alternating"]))}
-    return bomb | draw(st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 12), min_size=1, max_size=6)}))
+    return bomb | draw(
+        st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 12), min_size=1, max_size=6)})
+    )
 
 
 @st.composite

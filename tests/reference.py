@@ -66,7 +66,9 @@ def ways(hand, jokers, shape, length, low, most_jokers, suit_rule="any"):
             for wild in range(min(most_jokers, len(jokers), length) + 1):
                 for cards in itertools.combinations(faces, length - wild):
                     if all(cards.count(card) <= hand.count(card) for card in cards):
-                        found |= {(tuple(in_order(cards)), spent) for spent in itertools.combinations(in_order(jokers), wild)}
+                        found |= {
+                            (tuple(in_order(cards)), spent) for spent in itertools.combinations(in_order(jokers), wild)
+                        }
     return sorted(found)
 
 
@@ -75,7 +77,15 @@ def legal_moves(position, rules):
 
     def moves(action, shape, length, wanted, hand=hand, jokers=jokers, most=most, suit_rule="any", **more):
         return [
-            {"action": action, "shape": shape, "length": length, "low": low, "cards": list(cards), "jokers": list(spent)} | more
+            {
+                "action": action,
+                "shape": shape,
+                "length": length,
+                "low": low,
+                "cards": list(cards),
+                "jokers": list(spent),
+            }
+            | more
             for low in range(1, rules["values"] + 2 - (length if shape == "run" else 1))
             if wanted(low)
             for cards, spent in ways(hand, jokers, shape, length, low, most, suit_rule)
@@ -92,10 +102,21 @@ def legal_moves(position, rules):
     if rules["turns"] and not position["turned"]:
         for take in set(jokers):
             wild = most if rules["jokers_after_turn"] else 0
-            found += moves("turn", table["shape"], table["length"], beats(not high), [*hand, take], without(jokers, [take]), wild, take=take)
+            found += moves(
+                "turn",
+                table["shape"],
+                table["length"],
+                beats(not high),
+                [*hand, take],
+                without(jokers, [take]),
+                wild,
+                take=take,
+            )
     if rules["bombs"] and not position["bombed"]:
         bomb = rules["bombs"]["ABCDEFGH".index(position["bomb"])]
-        found += moves("bomb", bomb["shape"], bomb["length"], lambda low: low in bomb.get("lows", [low]), suit_rule=bomb["suits"])
+        found += moves(
+            "bomb", bomb["shape"], bomb["length"], lambda low: low in bomb.get("lows", [low]), suit_rule=bomb["suits"]
+        )
     return found
 
 
@@ -105,7 +126,9 @@ def key(move):
 
 def humblest(moves, position):
     """The fewest jokers, then the weakest; suit a first and the lowest jokers."""
-    return min(moves, key=lambda move: (len(move.get("jokers", [])), weakness(move, position), ties(move)), default=None)
+    return min(
+        moves, key=lambda move: (len(move.get("jokers", [])), weakness(move, position), ties(move)), default=None
+    )
 
 
 def weakness(move, position):
@@ -130,7 +153,9 @@ def greedy(position, moves):
 
     def weakest(action, wanted):
         found = [move for move in moves if move["action"] == action and wanted(move)]
-        return min(found, key=lambda move: (face(move.get("take", "0a")), weakness(move, position), ties(move)), default=None)
+        return min(
+            found, key=lambda move: (face(move.get("take", "0a")), weakness(move, position), ties(move)), default=None
+        )
 
     if position["table"] is None:
         longest = max(move["length"] for move in moves if not move["jokers"])
@@ -204,7 +229,10 @@ class Round:
 
     def scores(self):
         penalty = self.rules["joker_penalty"]
-        return [-(len(hand) + penalty * len(laid)) if hand else 0 for hand, laid in zip(self.hands, self.jokers, strict=True)]
+        return [
+            -(len(hand) + penalty * len(laid)) if hand else 0
+            for hand, laid in zip(self.hands, self.jokers, strict=True)
+        ]
 
     def margin(self, seat):
         scores = self.scores()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
+from numba.core import inline_closurecall
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.interpreter import Interpreter
 
@@ -15,7 +16,7 @@ from . import intrinsics  # noqa: F401  (importing registers them)
 from .declare import Layout
 from .explain import explain
 from .lower_records import ParametersType
-from .lower_values import register_declared
+from .lower_values import NO_WRAPPERS, register_declared
 from .primitives import RAISED
 from .reach import Reach, globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
 
@@ -43,7 +44,7 @@ class _Rebinder:
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
         twin.__kwdefaults__ = function.__kwdefaults__
-        self._done[function] = numba.njit(boundscheck=True)(twin)  # noted first, for recursive helpers
+        self._done[function] = numba.njit(boundscheck=True, **NO_WRAPPERS)(twin)  # noted first, for recursive helpers
         scope.update({name: self.bind(value, names) for name, value in globals_of(function).items()})
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.bind(original.cell_contents, names)
@@ -51,18 +52,22 @@ class _Rebinder:
 
 
 @contextlib.contextmanager
-def _working_walrus() -> Iterator[None]:
-    """numba 0.68 drops the temporary that `if x := f():` still needs. This keeps it, in functions that copy one."""
+def _mended_numba() -> Iterator[None]:
+    """Works round two faults of numba 0.68 that plain Python runs into.
+
+    It drops the temporary that `if x := f():` still needs, and its short cut for `np.array([.. for x in y])` knows
+    only its own iterables.
+    """
     original = Interpreter._var_used_in_binop
 
     def keeps_temporary(interpreter: Any, name: str, expression: Any) -> bool:
         return original(interpreter, name, expression) or any(step.opname == "COPY" for step in interpreter.bytecode)
 
-    Interpreter._var_used_in_binop = keeps_temporary
+    Interpreter._var_used_in_binop, inline_closurecall.enable_inline_arraycall = keeps_temporary, False
     try:
         yield
     finally:
-        Interpreter._var_used_in_binop = original
+        Interpreter._var_used_in_binop, inline_closurecall.enable_inline_arraycall = original, True
 
 
 @contextlib.contextmanager
@@ -79,7 +84,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 def compile_entry(function: Callable[..., int], layout: Layout) -> Any:
     """A `cfunc` that returns `RAISED` for an exception, which a bare `cfunc` would swallow."""
-    with global_compiler_lock, _working_walrus(), _without_garbage_collection(), warnings.catch_warnings():
+    with global_compiler_lock, _mended_numba(), _without_garbage_collection(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         register_declared()
         ParametersType.layout = layout

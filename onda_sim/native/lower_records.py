@@ -13,7 +13,7 @@ from numba.extending import intrinsic, models, overload, register_model, typeof_
 from numba.np.numpy_support import from_dtype
 
 from .declare import ArrayKind, Layout, RecordClass
-from .lower_values import VALUE_TYPES, make_value
+from .lower_values import INLINE, VALUE_TYPES, make_value
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()
@@ -117,15 +117,12 @@ def _set_item(_: Any, row: Any, index: Any, value: Any) -> Any:
     return types.none(row, types.int64, types.int64), build
 
 
-_PLAIN = {"_nrt": False, "forceinline": True}
-
-
-@overload(operator.getitem, jit_options=_PLAIN, strict=False)
+@overload(operator.getitem, **INLINE)
 def _row_get(row: Any, index: Any) -> Any:
     return (lambda row, index: _get_item(row, index)) if isinstance(row, RowType) else None
 
 
-@overload(operator.setitem, jit_options=_PLAIN, strict=False)
+@overload(operator.setitem, **INLINE)
 def _row_set(row: Any, index: Any, value: Any) -> Any:
     return (lambda row, index, value: _set_item(row, index, value)) if isinstance(row, RowType) else None
 

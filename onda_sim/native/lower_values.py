@@ -23,7 +23,9 @@ from numba.extending import (
 from . import declare
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
-_OPTIONS = {"jit_options": {"forceinline": True, "_nrt": False, "error_model": "numpy"}, "strict": False}
+NO_WRAPPERS = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}  # only compiled code calls these functions
+_OUTLINE = {**NO_WRAPPERS, "_nrt": False, "error_model": "numpy"}
+INLINE = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
 _OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__len__": [len],
     "__bool__": [bool],
@@ -128,9 +130,9 @@ def _register_fields(kind: ValueType) -> None:
 def _register_members(kind: ValueType, plain_functions: set[Callable[..., Any]]) -> None:
     for name, member in inspect.getmembers(kind.cls):
         if isinstance(member, property) and member.fget:
-            overload_attribute(type(kind), name, **_OPTIONS)(_as_is(member.fget))
+            overload_attribute(type(kind), name, **INLINE)(_as_is(member.fget))
         elif inspect.isfunction(member) and not name.startswith("__"):
-            overload_method(type(kind), name, **_OPTIONS)(_as_is(member))
+            overload_method(type(kind), name, **INLINE)(_as_is(member))
     if isinstance(kind, ChainType):
         plain_functions.update(getattr(kind.cls, name) for name in ("__bool__", "_first", "_rest"))
 
@@ -140,11 +142,11 @@ def _register_operator(method: str, function: Callable[..., Any]) -> None:
         member = getattr(given[0].cls, method, None) if given and isinstance(given[0], ValueType) else None
         return member if inspect.isfunction(member) else None
 
-    overload(function, **_OPTIONS)(find)
+    overload(function, **INLINE)(find)
 
 
 def _register_derived(function: Callable[..., Any], body: Callable[..., Any]) -> None:
-    overload(function, **_OPTIONS)(lambda *given: body if isinstance(given[0], ValueType) else None)
+    overload(function, **INLINE)(lambda *given: body if isinstance(given[0], ValueType) else None)
 
 
 _registered: set[Any] = set()
@@ -167,7 +169,7 @@ def register_declared() -> None:
             _register_fields(VALUE_TYPES[cls])
             _register_members(VALUE_TYPES[cls], inlined)
     for marked in inlined - _registered:
-        overload(marked, **_OPTIONS)(_as_is(marked))
+        overload(marked, **INLINE)(_as_is(marked))
     for marked in set(declare.OUTLINED) - _registered:
-        overload(marked, jit_options={"_nrt": False, "error_model": "numpy"}, strict=False)(_as_is(marked))
+        overload(marked, jit_options=_OUTLINE, strict=False)(_as_is(marked))
     _registered.update(inlined, declare.OUTLINED)

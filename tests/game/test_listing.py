@@ -53,7 +53,10 @@ def test_legal_accepts_the_listed_moves_and_none_of_their_neighbours(drawn, seed
         flipped = [(move[0] ^ 1 << bit, *move[1:]) for bit in code_bits]
         flipped += [(move[0], move[1] ^ 1 << bit, move[2]) for bit in range(63)]
         flipped += [(*move[:2], move[2] ^ 1 << bit) for bit in range(63)]
-        mixed = [tuple(rng.choice(listed)[word] if rng.random() < 0.5 else move[word] for word in range(3)) for _ in range(30)]
+        mixed = [
+            tuple(rng.choice(listed)[word] if rng.random() < 0.5 else move[word] for word in range(3))
+            for _ in range(30)
+        ]
         for other in flipped + mixed:
             assert bool(legal(table, other)) == (other in listed), other
 

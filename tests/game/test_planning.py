@@ -26,7 +26,13 @@ def test_the_quick_plan_is_possible_and_nearly_always_the_shortest():
 
 
 def test_long_stretches_take_several_runs():
-    assert [Cards(parse_cards([f"{n}a" for n in range(1, size + 1)])).plays_needed() for size in (4, 5, 9, 13, 15)] == [1, 2, 3, 4, 4]
+    assert [Cards(parse_cards([f"{n}a" for n in range(1, size + 1)])).plays_needed() for size in (4, 5, 9, 13, 15)] == [
+        1,
+        2,
+        3,
+        4,
+        4,
+    ]
 
 
 def test_loose_cards_fit_no_set_or_run():

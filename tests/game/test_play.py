@@ -58,7 +58,10 @@ def test_deals_are_uniform_and_independent(onda):
     exact = reference.all_deals({"values": 2, "hand_size": 3})
     seen = Counter(deals)
     assert set(seen) <= set(exact)
-    assert stats.chisquare([seen[deal] for deal in exact], [chance * len(deals) for chance in exact.values()]).pvalue > 0.001
+    assert (
+        stats.chisquare([seen[deal] for deal in exact], [chance * len(deals) for chance in exact.values()]).pvalue
+        > 0.001
+    )
     in_a_row = stats.contingency.crosstab([deal[0][0] for deal in deals[::2]], [deal[0][0] for deal in deals[1::2]])
     assert stats.chi2_contingency(in_a_row.count).pvalue > 0.001
 

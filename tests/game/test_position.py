@@ -20,7 +20,9 @@ POSITION = {
     "others": [{"hand": 5, "jokers": 2, "passed": True}, {"hand": 1, "jokers": 0, "passed": False}],
     "seen": ["8a", "9b"],
 }
-WORDS = st.sampled_from(["7a", "run", "set", "high", "A", "shape", "length", "low", "lows", "hand", "jokers", "passed", "suits"])
+WORDS = st.sampled_from(
+    ["7a", "run", "set", "high", "A", "shape", "length", "low", "lows", "hand", "jokers", "passed", "suits"]
+)
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers(-3, 20) | st.integers() | st.floats() | st.text(max_size=8) | WORDS,
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(WORDS, inner, max_size=4),
@@ -51,7 +53,10 @@ def test_cards_can_be_typed_as_people_do(typed):
         ({"table": None}, "nobody can have passed"),
         ({"others": [{"hand": 2, "passed": True}]}, "all have passed"),
         ({"others": [{"hand": 0}]}, "others, entry 1: hand"),
-        ({"seen": [f"{value}b" for value in range(1, 16)] + [f"{value}a" for value in range(1, 16)]}, "more than the 36"),
+        (
+            {"seen": [f"{value}b" for value in range(1, 16)] + [f"{value}a" for value in range(1, 16)]},
+            "more than the 36",
+        ),
         ({"bomb": "G"}, "bomb: unknown value"),
         ({"tied": "high"}, "Did you mean 'tide'"),
     ],

@@ -49,7 +49,10 @@ def test_two_strategies_may_each_have_a_helper_of_one_name(write):
     for folder in ("one", "two"):
         write(f"{folder}/helper.py", f"NAME = '{folder}'")
         write(f"{folder}/mine.py", "from helper import NAME\ndef choose_move(view): pass")
-    assert [BotLoader().load(f"{folder}/mine.py").strategy.script.module.NAME for folder in ("one", "two")] == ["one", "two"]
+    assert [BotLoader().load(f"{folder}/mine.py").strategy.script.module.NAME for folder in ("one", "two")] == [
+        "one",
+        "two",
+    ]
 
 
 def test_a_copy_of_a_bundled_strategy_is_the_same_machine_code(write):
@@ -59,7 +62,10 @@ def test_a_copy_of_a_bundled_strategy_is_the_same_machine_code(write):
 
 def test_a_warm_start_imports_no_compiler_and_help_imports_no_numpy(onda):
     decisions(onda, "greedy")
-    for words, absent in (("simulate --players greedy,greedy --games 9", ("numba", "pandas", "matplotlib")), ("--help", ("numpy",))):
+    for words, absent in (
+        ("simulate --players greedy,greedy --games 9", ("numba", "pandas", "matplotlib")),
+        ("--help", ("numpy",)),
+    ):
         process = spawn(*words.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
         imported = {line.split("|")[-1].strip() for line in process.communicate(timeout=60)[1].splitlines()}
         assert process.returncode == 0 and "argparse" in imported and not imported & set(absent)

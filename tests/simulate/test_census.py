@@ -13,7 +13,10 @@ from onda_sim.strategy.bots import BotLoader
 
 
 def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):
-    bots, observer = tuple(map(BotLoader().load, ["greedy", "random", "tidy"])), Observer("census", take_census, CENSUS_CELLS)
+    bots, observer = (
+        tuple(map(BotLoader().load, ["greedy", "random", "tidy"])),
+        Observer("census", take_census, CENSUS_CELLS),
+    )
     job = Job(bots, rotations(range(3)), Rules(), 1, observer)
     census = Census(job, Runner().play(job, 3))
     rounds = lines(onda("replay", "--players", "greedy,random,tidy", "--games", 9, "--json").out)
@@ -33,9 +36,13 @@ def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):
         assert use.playable.value == pytest.approx(sum(trick["playable"] for trick in under) / len(under))
         assert (use.played.n, use.takes_trick.n) == (len(under), len(played))
         if played:
-            assert use.takes_trick.value == pytest.approx(sum(one["bomber"] == one["taker"] for one in played) / len(played))
+            assert use.takes_trick.value == pytest.approx(
+                sum(one["bomber"] == one["taker"] for one in played) / len(played)
+            )
     assert {size: one.n for size, one in census.turn_taken_by_hand.items()} == +turnable
-    assert census.tricks.value == pytest.approx(len(tricks) / 36) and census.styles[1].wilds.value == pytest.approx(wilds / 36)
+    assert census.tricks.value == pytest.approx(len(tricks) / 36) and census.styles[1].wilds.value == pytest.approx(
+        wilds / 36
+    )
     for style in census.styles:
         assert sum(one.value for one in style.joker_fates.values()) == pytest.approx(1)
         assert sum(one.value for one in style.joker_values.values()) == pytest.approx(1)

@@ -38,8 +38,20 @@ def dask(tmp_path_factory):
     address, environment = f"tcp://127.0.0.1:{port}", os.environ | {"ONDA_CACHE_DIR": str(home)}
 
     def start(*words):
-        command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        started.append(subprocess.Popen(command, cwd=home, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *words,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        started.append(
+            subprocess.Popen(command, cwd=home, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        )
         return started[-1]
 
     try:

@@ -20,7 +20,10 @@ JOB = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotation
 
 
 def test_results_do_not_depend_on_threads_but_on_the_seed():
-    runs = [play("greedy,random,tidy", 3000, threads=threads, seed=seed) for threads, seed in ((1, 1), (2, 1), (5, 1), (1, 2))]
+    runs = [
+        play("greedy,random,tidy", 3000, threads=threads, seed=seed)
+        for threads, seed in ((1, 1), (2, 1), (5, 1), (1, 2))
+    ]
     assert runs[0].equals(runs[1]) and runs[0].equals(runs[2]) and not runs[0].equals(runs[3])
 
 
@@ -33,7 +36,9 @@ def test_results_depend_neither_on_batches_nor_on_fusing():
 def test_simulate_replay_and_the_rows_are_the_same_games(onda):
     words = ["--players", "greedy,random,tidy", "--games", 10, "--seed", 7, "--json"]
     (summary,), rounds = lines(onda("simulate", *words).out), lines(onda("replay", *words).out)
-    by_game, by_round, moves = (play("greedy,random,tidy", 10, seed=7, rows=rows) for rows in ("game", "round", "decision"))
+    by_game, by_round, moves = (
+        play("greedy,random,tidy", 10, seed=7, rows=rows) for rows in ("game", "round", "decision")
+    )
     assert summary["games"] == len(by_game) == 12 and summary["rounds"] == len(rounds) == len(by_round) == 48
     assert summary["decisions"] == len(moves) == sum(len(record["moves"]) for record in rounds)
     assert (summary["turns"], summary["bombs"]) == ((moves.action == "turn").sum(), (moves.action == "bomb").sum())

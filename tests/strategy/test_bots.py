@@ -14,7 +14,11 @@ LOADER = BotLoader()
 
 def test_parameters_are_read_like_their_defaults():
     bot = LOADER.load("Search:Rollouts=1e3:trust=5:others=greedy")
-    assert (bot.parameters["rollouts"], bot.parameters["trust"], bot.parameters["others"].label) == (1000, 5.0, "greedy")
+    assert (bot.parameters["rollouts"], bot.parameters["trust"], bot.parameters["others"].label) == (
+        1000,
+        5.0,
+        "greedy",
+    )
     assert split_spec(r"C:\games\mine.py:x=1") == (r"C:\games\mine.py", {"x": "1"})
 
 
@@ -35,14 +39,22 @@ def test_a_wrong_player_is_refused(spec, message):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from(["miser", "alarm", "without", "turns", ":", "=", "1", ".py", "/", "~", "\0"]) | st.text(max_size=3), max_size=7))
+@given(
+    st.lists(
+        st.sampled_from(["miser", "alarm", "without", "turns", ":", "=", "1", ".py", "/", "~", "\0"])
+        | st.text(max_size=3),
+        max_size=7,
+    )
+)
 def test_fuzzed_players_load_or_are_refused(parts):
     with contextlib.suppress(InputError):
         bot = LOADER.load("".join(parts))
         assert LOADER.load(bot.spec(ROOT)).digest == bot.digest
 
 
-@pytest.mark.parametrize(("ban", "gone"), [("turns", "action == 'turn'"), ("bombs", "action == 'bomb'"), ("wilds", "jokers_used > 0")])
+@pytest.mark.parametrize(
+    ("ban", "gone"), [("turns", "action == 'turn'"), ("bombs", "action == 'bomb'"), ("wilds", "jokers_used > 0")]
+)
 def test_a_player_without_a_mechanic_never_uses_it(ban, gone):
     moves = play([f"random:without={ban}", "random"], 100, rows="decision").query(gone)
     assert set(moves.player) == {1}

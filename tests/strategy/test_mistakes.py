@@ -40,7 +40,9 @@ def choose_jokers(view):
 
 
 def simulate(onda, player, status):
-    return onda("simulate", "--players", f"greedy,{player},greedy", "--games", 3000, "--rule", "hand_size=11", status=status)
+    return onda(
+        "simulate", "--players", f"greedy,{player},greedy", "--games", 3000, "--rule", "hand_size=11", status=status
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +75,9 @@ def test_a_nan_rating_stops_the_run(onda, write):
 
 def test_a_failure_in_a_rollout_names_the_player_that_failed(onda, write):
     write("bad.py", MISTAKES.replace('"kind": 0', '"kind": 8'))
-    assert re.search(r"strategy bad.py chose an illegal.*imagined", simulate(onda, "search:others=bad.py", 1).err, re.DOTALL)
+    assert re.search(
+        r"strategy bad.py chose an illegal.*imagined", simulate(onda, "search:others=bad.py", 1).err, re.DOTALL
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,12 @@ from onda_sim.game.position import read_whole_position
 from onda_sim.game.rules import Rules
 from onda_sim.game.state import Deck, Hidden
 from onda_sim.native.primitives import address_of, copy
+from onda_sim.simulate.workbench import Frames
 from onda_sim.strategy import asking
 from onda_sim.strategy.agents import LiveAgent, pack
 from onda_sim.strategy.bots import BotLoader
 from onda_sim.strategy.desk import Desk
 from onda_sim.strategy.strategies import bundled_strategies
-from onda_sim.simulate.workbench import Frames
 
 WITNESS = """
 import json
@@ -49,7 +49,9 @@ def choose_move(view):
 
 def test_the_view_shows_what_the_reference_says_the_player_knows(onda, write):
     write("witness.py", WITNESS)
-    found = onda("replay", "--players", ",".join(["witness.py"] * 3), "--games", 2, "--fixed-seats", "--debug", "--json")
+    found = onda(
+        "replay", "--players", ",".join(["witness.py"] * 3), "--games", 2, "--fixed-seats", "--debug", "--json"
+    )
     sights = iter(lines("\n".join(line[5:] for line in found.err.splitlines() if line.startswith("SEES"))))
     rounds, any_shown = lines(found.out), False
     for record, now, move in reference.walk(rounds, reference.DEFAULTS):
@@ -58,23 +60,37 @@ def test_the_view_shows_what_the_reference_says_the_player_knows(onda, write):
         sees, moves, others = next(sights), now.moves(), [(now.seat + step) % 3 for step in (1, 2)]
         earlier = [one["scores"] for one in rounds if one["game"] == record["game"] and one["round"] < record["round"]]
         spent = [card for one in past if one["seat"] == now.seat for card in one.get("jokers", [])]
-        known = now.hands[now.seat] + now.jokers[now.seat] + spent + now.seen + [c for o in others for c in shown[o].elements()]
+        known = (
+            now.hands[now.seat]
+            + now.jokers[now.seat]
+            + spent
+            + now.seen
+            + [c for o in others for c in shown[o].elements()]
+        )
         assert sees == now.position() | {
             "next_bomb": (now.bomb + 1) % 6,
             "seen": reference.in_order(now.seen),
             "unseen": reference.without(reference.deck(now.rules), known),
-            "others": [[len(now.hands[o]), len(now.jokers[o]), o in now.passed, sum(s[o] for s in earlier)] for o in others],
+            "others": [
+                [len(now.hands[o]), len(now.jokers[o]), o in now.passed, sum(s[o] for s in earlier)] for o in others
+            ],
             "shown": [reference.in_order(shown[other].elements()) for other in others],
             "seat": now.seat,
             "round": record["round"],
-            "history": [[one["seat"], one["action"], one.get("cards", []), len(one.get("jokers", [])), 0] for one in past],
+            "history": [
+                [one["seat"], one["action"], one.get("cards", []), len(one.get("jokers", [])), 0] for one in past
+            ],
             "moves": len(moves),
-            "playable": sorted({m["low"] for m in moves if now.table and m["action"] == "play" and len(m["jokers"]) < 2}),
+            "playable": sorted(
+                {m["low"] for m in moves if now.table and m["action"] == "play" and len(m["jokers"]) < 2}
+            ),
             "bombable": sorted({m["low"] for m in moves if m["action"] == "bomb"}),
         }
         any_shown |= any(sees["shown"])
         past.append(move | {"seat": now.seat})
-        shown[now.seat] = shown[now.seat] + Counter([move["take"]] if "take" in move else []) - Counter(move.get("cards", []))
+        shown[now.seat] = (
+            shown[now.seat] + Counter([move["take"]] if "take" in move else []) - Counter(move.get("cards", []))
+        )
     assert any_shown
 
 
@@ -157,7 +173,11 @@ def test_cards_behave_like_a_sorted_list():
         names = reference.in_order(rng.sample(reference.deck({"values": 15}), size))
         cards = Cards(parse_cards(names))
         assert [repr(cards[index]) for index in range(-size, size)] == names * 2
-        assert card_names((cards - cards.highest(3)).bits) == names[:-3] and card_names(cards.lowest(3).bits) == names[:3]
+        assert (
+            card_names((cards - cards.highest(3)).bits) == names[:-3] and card_names(cards.lowest(3).bits) == names[:3]
+        )
         counts = Counter(map(reference.value, names))
         for times, value in itertools.product(range(1, 6), range(17)):
-            assert (value in cards.values(at_least=times)) == (counts[value] >= times) and cards.count(value) == counts[value]
+            assert (value in cards.values(at_least=times)) == (counts[value] >= times) and cards.count(value) == counts[
+                value
+            ]
