@@ -7,8 +7,7 @@ from onda_sim import NO_CARDS, Cards, Move, View
 
 
 def choose_move(view: View) -> Move:
-    moves = view.legal_moves()
-    return moves[view.random_below(len(moves))]
+    return view.random_move()
 
 
 def choose_jokers(view: View) -> Cards:

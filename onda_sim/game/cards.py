@@ -167,9 +167,3 @@ def highest_cards(cards: int, count: int) -> int:
 def without_face(cards: int, one_card: int) -> int:
     """Drop both copies of a card."""
     return cards & ~(one_card | one_card << 32)
-
-
-@jitable
-def next_subset(subset: int, cards: int) -> int:
-    """Steps through all subsets of the bits of `cards` in rising order, from 0 and back to 0."""
-    return (subset - cards) & cards

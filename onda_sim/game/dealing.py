@@ -1,35 +1,42 @@
-"""Uniform deals: of a fresh deck, or of the cards that one player has not seen."""
+"""Uniform deals: of a fresh deck, or of the cards that one player has not seen.
+
+A pile is a word with one bit for each physical card, so the two copies of a card differ.
+"""
 
 from ..native.declare import jitable
-from ..native.primitives import copy, high_product, popcount, wrapping_multiply
-from .cards import add, all_cards_of, gather, remove, values_up_to, without_lowest
-from .state import JOKER_PHASE, Deck, Hidden, Table
+from ..native.primitives import deposit, high_product, popcount, select, wrapping_multiply
+from .cards import add, all_cards_of, gather, remove, values_up_to
+from .state import JOKER_PHASE, Hidden, Table
 from .streams import draw
 
 _CARDS_A_WORD = 4  # four picks from 60 use 24 of a word's 64 bits, so no pick is biased by more than 2 ** -40
 
 
 @jitable
-def _take(deck: Deck, left: int, count: int, key: int) -> int:
-    """Take `count` of the first `left` cards at random, and close the gaps with the last ones."""
-    taken, word = 0, 0
+def _pick_places(size: int, count: int, key: int) -> int:
+    """`count` of the lowest `size` bits, all choices equally likely (Floyd's algorithm)."""
+    picked, word = 0, 0
     for done in range(count):
-        size = left - done
+        last = size - count + done
         if done % _CARDS_A_WORD == 0:
-            word = draw(key, size)
-        index, word = high_product(word, size), wrapping_multiply(word, size)
-        taken |= deck.cards[index]
-        deck.cards[index] = deck.cards[size - 1]
-    return gather(taken)
+            word = draw(key, last)
+        place, word = 1 << high_product(word, last + 1), wrapping_multiply(word, last + 1)
+        picked |= select(picked & place, 1 << last, place)
+    return picked
 
 
 @jitable
-def deal(table: Table, hidden: Hidden, deck: Deck, key: int) -> None:
-    rules = table.rules
-    copy(deck, rules.deck)
+def _whole_deck(table: Table) -> int:
+    return all_cards_of(values_up_to(table.rules.values))
+
+
+@jitable
+def deal(table: Table, hidden: Hidden, key: int) -> None:
+    rules, pile = table.rules, _whole_deck(table)
     for seat in range(rules.players):
-        hidden.hands[seat] = _take(deck, 4 * rules.values - seat * rules.hand_size, rules.hand_size, key)
-        hidden.jokers[seat], hidden.spent[seat] = 0, 0
+        dealt = deposit(_pick_places(4 * rules.values - seat * rules.hand_size, rules.hand_size, key), pile)
+        hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = gather(dealt), 0, 0
+        pile ^= dealt
 
 
 @jitable
@@ -37,18 +44,19 @@ def unseen_cards(table: Table) -> int:
     """The cards whose place the seat to move does not know."""
     known = add(add(table.hand, table.jokers), add(table.spent, table.now.seen))
     for seat in range(table.rules.players):
-        if seat != table.now.seat:
-            known = add(known, table.now.shown[seat])
-    return remove(all_cards_of(values_up_to(table.rules.values)), known)
+        known = add(known, select(seat == table.now.seat, 0, table.now.shown[seat]))
+    return remove(_whole_deck(table), known)
 
 
 @jitable
-def deal_unseen(table: Table, hidden: Hidden, deck: Deck, key: int) -> None:
+def _take(pile: int, count: int, key: int) -> int:
+    return deposit(_pick_places(popcount(pile), count, key), pile)
+
+
+@jitable
+def deal_unseen(table: Table, hidden: Hidden, key: int) -> None:
     """Fill `hidden` with one of the deals that agree with all that the seat to move has seen."""
-    now, unseen, left = table.now, unseen_cards(table), 0
-    while unseen:
-        deck.cards[left] = unseen & -unseen
-        unseen, left = without_lowest(unseen), left + 1
+    now, pile = table.now, unseen_cards(table)
     for seat in range(table.rules.players):
         if seat == now.seat:
             hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = table.hand, table.jokers, table.spent
@@ -56,6 +64,7 @@ def deal_unseen(table: Table, hidden: Hidden, deck: Deck, key: int) -> None:
         in_hand, laid = now.hand_sizes[seat] - popcount(now.shown[seat]), now.joker_counts[seat]
         if now.move_count == JOKER_PHASE:
             in_hand, laid = in_hand + laid, 0
-        hidden.hands[seat] = add(now.shown[seat], _take(deck, left, in_hand, key))
-        hidden.jokers[seat], hidden.spent[seat] = _take(deck, left - in_hand, laid, key), 0
-        left -= in_hand + laid
+        hand = _take(pile, in_hand, key)
+        jokers = _take(pile ^ hand, laid, key)
+        hidden.hands[seat], hidden.jokers[seat] = add(now.shown[seat], gather(hand)), gather(jokers)
+        hidden.spent[seat], pile = 0, pile ^ hand ^ jokers

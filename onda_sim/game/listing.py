@@ -5,15 +5,13 @@ a code without a low, then the set of its lows. The functions write at `out`, an
 """
 
 from ..native.declare import jitable, jitable_cold
-from ..native.primitives import WORD, popcount, select, words
+from ..native.primitives import WORD, lowest_bit, popcount, select, words
 from .cards import (
     add,
     lowest_card,
     lowest_cards,
     lowest_value,
-    next_subset,
     remove,
-    strays,
     without_face,
     without_lowest,
 )
@@ -21,10 +19,8 @@ from .formations import (
     MAX_LENGTH,
     Shape,
     cards_towards,
-    footprint,
     is_formation,
     lows_within_reach,
-    repeats_in_run,
     weakest_value,
 )
 from .legality import (
@@ -33,7 +29,6 @@ from .legality import (
     joker_allowance,
     may_bomb,
     may_turn,
-    suits_fit,
     top_bomb,
     turning_lows,
 )
@@ -54,6 +49,7 @@ from .moves import (
     with_low,
 )
 from .state import MAX_JOKERS, Table
+from .ways import cards_of_way, ways_to_make
 
 MOVE_BYTES = MOVE_WORDS * WORD
 MOST_FAMILIES = 32
@@ -143,32 +139,30 @@ def list_choices(cards: int, size: int, out: int) -> int:
 
 
 @jitable
-def _usable_cards(table: Table, code: int) -> int:
-    return add(table.hand, take_of(code)) & footprint(code)
+def list_spares(table: Table, family: int, out: int) -> int:
+    """The choices of jokers to spend on a family's moves."""
+    return list_choices(remove(table.jokers, take_of(family)), jokers_in(family), out)
 
 
 @jitable
-def _completes(table: Table, code: int, cards: int) -> bool:
-    wrong = strays(cards, cards) | repeats_in_run(cards, code)
-    suited = (action_of(code) != Action.BOMB) | suits_fit(top_bomb(table), cards)
-    return (wrong == 0) & (popcount(cards) + jokers_in(code) == length_of(code)) & suited
+def ways_from(table: Table, cards: int, code: int) -> int:
+    if action_of(code) != Action.BOMB:
+        return ways_to_make(cards, code)
+    masks = top_bomb(table).masks
+    return ways_to_make(cards & masks[0], code) | ways_to_make(cards & masks[1], code)
 
 
 @jitable
 def _list_family(table: Table, family: int, lows: int, out: int, count: int) -> int:
-    spares = out + (MOST_LISTED - MOST_FAMILIES - 3) * MOVE_BYTES
-    spare_count = list_choices(remove(table.jokers, take_of(family)), jokers_in(family), spares)
-    while lows:
-        code, lows = with_low(family, lowest_value(lows)), without_lowest(lows)
-        usable, cards = _usable_cards(table, code), 0
-        while True:
-            fits = _completes(table, code, cards)
-            for spare in range(spare_count):
-                put(out, count, (code, cards, get(spares, spare)[1]))
-                count += fits
-            cards = next_subset(cards, usable)
-            if cards == 0:
-                break
+    spares, hand = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES, add(table.hand, take_of(family))
+    for spare in range(list_spares(table, family, spares)):
+        spent, untried = get(spares, spare)[1], lows
+        while untried:
+            code, untried = with_low(family, lowest_value(untried)), without_lowest(untried)
+            ways = ways_from(table, hand, code)
+            while ways:
+                put(out, count, (code, cards_of_way(lowest_bit(ways), code), spent))
+                ways, count = without_lowest(ways), count + 1
     return count
 
 
@@ -192,9 +186,7 @@ def first_way(table: Table, code: int) -> Packed:
     """The first listed move with this code, which must be that of a legal move."""
     if code == 0:
         return 0, 0, 0
-    usable, cards = _usable_cards(table, code), 0
-    while not _completes(table, code, cards):
-        cards = next_subset(cards, usable)
+    cards = cards_of_way(lowest_bit(ways_from(table, add(table.hand, take_of(code)), code)), code)
     return code, cards, lowest_cards(remove(table.jokers, take_of(code)), jokers_in(code))
 
 

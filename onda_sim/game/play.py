@@ -93,8 +93,7 @@ def apply(table: Table, hidden: Hidden, move: Packed) -> bool:
     hand = remove(hand, cards)
     hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
     now.formation, now.seen = formation_of(code), add(now.seen, cards)
-    if now.shown[seat]:
-        now.shown[seat] = remove(now.shown[seat], cards)
+    now.shown[seat] = remove(now.shown[seat], cards)
     if hand == 0:
         return True
     now.seat = _next_in_trick(now.in_trick, seat)

@@ -9,7 +9,7 @@ from typing import Any
 from .. import reading
 from ..errors import InputError
 from ..reading import located
-from .cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, card, value_bit
+from .cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, value_bit
 from .formations import MAX_LENGTH, Shape, is_formation, span
 from .moves import pattern_code
 from .state import MAX_BOMBS, MAX_CARDS, MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS, BombCard, RuleSet
@@ -184,8 +184,6 @@ class Rules:
         target.bomb_count = len(self.bombs)
         for pattern, bomb in zip(self.bombs, target.bombs, strict=False):
             pattern.fill(bomb)
-        faces = [card(value, suit) for value in range(1, self.values + 1) for suit in (0, 1)]
-        target.deck.cards[: 4 * self.values] = faces + [face << 32 for face in faces]
 
     def assumptions(self) -> list[str]:
         """The rules in force that no source confirms."""

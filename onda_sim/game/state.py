@@ -27,11 +27,6 @@ class BombCard(Record):
 
 
 @record
-class Deck(Record):
-    cards: Annotated[list[int], MAX_CARDS]  # one bit each, so the two copies of a card differ
-
-
-@record
 class RuleSet(Record):
     players: int
     hand_size: int
@@ -47,7 +42,6 @@ class RuleSet(Record):
     winner_leads: int
     bomb_count: int
     bombs: Annotated[list[BombCard], MAX_BOMBS]
-    deck: Deck
 
 
 @record

@@ -11,7 +11,9 @@ from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 from . import primitives
+from .declare import jitable
 from .lower_records import BYTES, I64, ParametersType, RecordType, RowType, item_pointer
+from .machine import can_deposit
 
 I128 = ir.IntType(128)
 WORD = types.int64
@@ -43,6 +45,13 @@ def _rotate_left(builder: Any, word: Any, places: Any) -> Any:
     return builder.or_(builder.shl(word, places), builder.lshr(word, builder.sub(I64(64), places)))
 
 
+def _deposit(builder: Any, bits: Any, places: Any) -> Any:
+    signature = ir.FunctionType(I64, [I64, I64])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pdep.64"), [bits, places]
+    )
+
+
 def _lookup(builder: Any, typed: Any, table: Any, index: Any) -> Any:
     data = default_manager[typed.args[0]].get(builder, table, "data")
     return builder.load(builder.gep(data, [index], inbounds=True))
@@ -70,6 +79,10 @@ _on_words(primitives.wrapping_multiply, lambda builder, left, right: builder.mul
 _on_words(primitives.high_product, _high_product)
 _on_words(primitives.unsigned_shift, lambda builder, word, places: builder.lshr(word, places))
 _on_words(primitives.rotate_left, _rotate_left)
+if can_deposit():
+    _on_words(primitives.deposit, _deposit)
+else:
+    jitable(primitives.deposit)
 _on_words(primitives.call, _call)
 _twin(primitives.lookup, lambda table, _: WORD(table, WORD), _lookup)
 _twin(primitives.at, lambda kind, _: RecordType(kind.cls)(kind, WORD), _pointer)

@@ -26,6 +26,11 @@ def processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), features
 
 
+def can_deposit() -> bool:
+    """Whether the processor has an instruction for `primitives.deposit`."""
+    return "+bmi2" in processor()[1].split(",")
+
+
 def _target() -> Any:
     cpu, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())

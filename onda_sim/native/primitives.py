@@ -62,6 +62,14 @@ def rotate_left(word: int, places: int) -> int:
     return _signed(word << places | unsigned_shift(word, 64 - places))
 
 
+def deposit(bits: int, places: int) -> int:
+    """Move the lowest bits to the set bits of `places`, in order: 0b101 into 0b11010 is 0b10010."""
+    gaps = ~places & (1 << highest_bit(places) + 1) - 1
+    while gaps:
+        bits, gaps = bits + (bits & -(gaps & -gaps)), gaps & gaps - 1
+    return bits
+
+
 def lookup(table: Any, index: int) -> int:
     """An entry of a constant array of words, unchecked."""
     return int(table[index])

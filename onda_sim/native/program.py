@@ -30,14 +30,15 @@ _addresses: dict[str, int] = {}
 _process_bound: list[Any] = []
 _LOCK = threading.RLock()
 _LOAD_LOCK = threading.RLock()
-_LARGEST_GUEST = 300_000  # characters; beside a larger program, the cost of a call is lost in its own work
+_LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
 
 
 @functools.cache
 def toolchain() -> dict[str, str]:
     """What must be equal on two machines for a program to run on both."""
     versions = {name: metadata.version(name) for name in ("numba", "llvmlite")}
-    return {"engine": engine_digest()[:12], **versions, "platform": machine.llvm.get_process_triple()}
+    platform = machine.llvm.get_process_triple() + "+bmi2" * machine.can_deposit()
+    return {"engine": engine_digest()[:12], **versions, "platform": platform}
 
 
 def _cache_file(key: str, suffix: str) -> Path:
@@ -145,7 +146,7 @@ def build(function: Callable[..., int], name: str, layout: Layout | None = None)
 
 def fuse(host: Program, callees: Iterable[Program]) -> Program:
     """`host` with its small callees inlined: a second or two of compiling that pays off in a long run."""
-    small = {one.key: one for one in callees if not one.symbols and len(one.text) < _LARGEST_GUEST}
+    small = {one.key: one for one in callees if not one.symbols and one.text.count("\n") < _LARGEST_GUEST}
     if not small:
         return host
     guests = tuple(small[key] for key in sorted(small))

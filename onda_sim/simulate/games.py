@@ -114,7 +114,7 @@ def _show_round(batch: Batch, frame: Frame) -> None:
 @jitable
 def _play_round(batch: Batch, frame: Frame, number: int) -> None:
     table = frame.desk.table
-    deal(table, frame.hidden, frame.deck, draw(draw(batch.deal_key, batch.deal), number))
+    deal(table, frame.hidden, draw(draw(batch.deal_key, batch.deal), number))
     frame.desk.stream = draw(draw(batch.choice_key, batch.deal), number)
     start_round(table, number)
     for seat in range(table.rules.players):

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ..game.listing import MOST_LISTED, MOVE_BYTES
-from ..game.state import MAX_PLAYERS, ByMove, Deck, Hidden, Snapshot, Table
+from ..game.state import MAX_PLAYERS, ByMove, Hidden, Snapshot, Table
 from ..game.streams import decision_index, draw
 from ..native.declare import Record, jitable, record
 
@@ -54,7 +54,6 @@ class Frame(Record):
     hidden: Hidden
     agents: Annotated[list[int], MAX_PLAYERS]
     past_spent: ByMove
-    deck: Deck
     start: Snapshot
     world_key: int
 

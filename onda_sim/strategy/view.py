@@ -5,6 +5,7 @@ from typing import Any
 from ..game import legality, listing
 from ..game.cards import add, remove
 from ..game.dealing import unseen_cards
+from ..game.drawing import draw_move
 from ..game.formations import Tide, lows_within_reach
 from ..game.moves import Action, Kind, is_among, move_code
 from ..game.position import position_json
@@ -212,6 +213,11 @@ class View:
         if not self._is_shelved(request):
             self._shelve(request, listing.list_cheapest(desk.table, self._kinds, most, free_shelf(desk)))
         return Moves(desk.listed_at, desk.listed_count)
+
+    def random_move(self) -> Move:
+        """One of `legal_moves()`, all equally likely, without the time that listing them takes."""
+        desk = self._at_desk
+        return unpack(draw_move(desk.table, self._kinds, next_word(desk), free_shelf(desk)))
 
     def joker_choices(self) -> JokerChoices:
         """Every distinct choice of cards to lay down."""

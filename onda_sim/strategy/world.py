@@ -15,7 +15,7 @@ from .moves import Move, checked_index
 def _deal_world(frame: Frame, desk: Desk, key: int, me: int, others: int) -> None:
     table, own = frame.desk.table, desk.table.now.seat
     copy(table, desk.table)
-    deal_unseen(table, frame.hidden, frame.deck, key)
+    deal_unseen(table, frame.hidden, key)
     frame.desk.stream, frame.world_key = ~key, key
     for seat in range(table.rules.players):
         frame.agents[seat] = me if seat == own else others

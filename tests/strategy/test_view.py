@@ -13,7 +13,7 @@ from onda_sim.game.dealing import deal_unseen
 from onda_sim.game.notation import card_names, parse_cards
 from onda_sim.game.position import read_whole_position
 from onda_sim.game.rules import Rules
-from onda_sim.game.state import Deck, Hidden
+from onda_sim.game.state import Hidden
 from onda_sim.native.primitives import address_of, copy
 from onda_sim.simulate.workbench import Frames
 from onda_sim.strategy import asking
@@ -119,7 +119,7 @@ def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
     table, answers, hands = frames.top.desk.table, set(), set()
     for key in range(20):
         copy(table, read_whole_position(POSITION, Rules()))
-        deal_unseen(table, frames.top.hidden, Deck(), key)
+        deal_unseen(table, frames.top.hidden, key)
         asking.begin_decision(frames.top)
         answers.add(asking.ask_move(frames.top.desk, agent.address, 255))
         hands.add(frames.top.hidden.hands[1])
