@@ -18,27 +18,25 @@ def loose_cards(cards: int) -> int:
 
 
 @jitable
-def _plays_as_runs(values: int) -> int:
-    """One card of each value, played in runs of at most 4: a stretch of 5 to 8 values takes two plays."""
-    starts = values & ~(values << 1)
-    two = values & values >> 1
-    five = two & two >> 2 & values >> 4
-    nine = five & five >> 4
-    return popcount(starts | (starts & five) << 1 | (starts & nine) << 2 | (starts & nine & five >> 8) << 3)
+def _plays_as_runs(values: int, joints: int) -> int:
+    """One card of each value, played in runs of at most 4: a stretch of 5 to 8 values takes two plays.
 
-
-@jitable
-def _plays_after_runs(layer: int, once: int, twice: int, thrice: int) -> int:
-    """Play one card of each value in `layer` as runs; then the rest as sets, or as one more layer of runs."""
-    left, left_twice = once & ~layer | twice, twice & ~layer | thrice
-    return _plays_as_runs(layer) + min(popcount(left), _plays_as_runs(left) + popcount(left_twice))
+    At a joint there is a second card, so one run ends there and the next begins: 1 2 3 3 4 5 is two plays.
+    """
+    starts, inner = values & ~(values << 1) | joints, values & ~joints
+    five = inner >> 1 & inner >> 2 & inner >> 3 & values >> 4
+    later = five & inner
+    second = starts & five
+    third = second & later >> 4
+    return popcount(starts) + popcount(second | third << 1 | (third & later >> 8) << 2)
 
 
 @jitable
 def plays_needed(cards: int) -> int:
-    """The shortest of three quick plans to play all the cards: sets first, runs first, or sets lending to runs."""
+    """A quick plan: sets stay whole unless they bridge two lone values, or are pairs side by side."""
     once, twice, thrice = values_held(cards), values_held_times(cards, 2), values_held_times(cards, 3)
-    alone = once & ~twice
-    sets_first = popcount(twice) + _plays_as_runs(alone)
-    lending = _plays_after_runs(alone | twice & neighbours(alone), once, twice, thrice)
-    return min(sets_first, lending, _plays_after_runs(once, once, twice, thrice))
+    alone, pairs = once & ~twice, twice & ~thrice
+    bridges = twice & alone << 1 & alone >> 1
+    paired = pairs & neighbours(pairs)
+    joints, sets = bridges & pairs, twice & ~paired & ~(bridges & pairs)
+    return _plays_as_runs(alone | bridges | paired, joints) + _plays_as_runs(paired, 0) + popcount(sets)

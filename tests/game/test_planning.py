@@ -22,7 +22,7 @@ def test_the_quick_plan_is_possible_and_nearly_always_the_shortest():
     for _ in range(2000):
         hand = rng.sample(reference.deck({"values": 15}), 10)
         gaps.append(Cards(parse_cards(hand)).plays_needed() - fewest_plays(tuple(sorted(map(reference.value, hand)))))
-    assert set(gaps) <= {0, 1} and sum(gaps) < 0.05 * len(gaps)
+    assert set(gaps) <= {0, 1} and sum(gaps) < 0.015 * len(gaps)
 
 
 def test_long_stretches_take_several_runs():
