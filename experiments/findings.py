@@ -1,6 +1,5 @@
 """Sentences and sections that several studies share. Every finding is worded from its estimate."""
 
-import itertools
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from onda_sim import Effects, Estimate, Feature, Fork, JokerFork, Lab, RulesOfThumb
 
 PICKING_SHARE = 0.3
+BEGINNER = "greedy"
 
 
 @dataclass(frozen=True)
@@ -124,17 +124,20 @@ def thumbs_section(lab: Lab, question: Fork | JokerFork, opposite: str) -> Rules
     report.table("Rules of thumb", frame, how)
     report.link("The rules as a strategy file", thumbs.file)
     sound = [rule for rule in thumbs.rules if rule.worth.sign(count) > 0]
-    for rule in itertools.islice(sorted(sound, key=lambda rule: -rule.worth.value), 1):
+    if sound and isinstance(question, Fork):  # the jokers study has already named its best way
+        rule = max(sound, key=lambda rule: rule.worth.value)
         report.answer(says(f"Rule of thumb. {rule.text} That", rule.worth, count, f" over {opposite}"))
     proven = sum(rule.gain.sign(count) > 0 for rule in thumbs.rules)
+    following = "Following the rule of thumb" if count == 1 else f"Following all {count} rules of thumb"
     report.answer(
-        says(
-            f"Of {count} rule{'s' * (count > 1)} of thumb, {proven} beat {player}'s own choices. Following all",
-            thumbs.gain,
-            1,
-            f" against {player}",
-        )
+        says(following, thumbs.gain, 1, f" against {player}'s own judgement")
+        + f" Proven against it: {proven} of {count}."
     )
+    if player.lower() != BEGINNER:
+        gain = (
+            lab.but(deals="beginner", share=PICKING_SHARE).compare(f"{thumbs.follower}:base={BEGINNER}", BEGINNER).gain
+        )
+        report.answer(says(f"For a simple player ({BEGINNER}) in that seat, {following.lower()}", gain))
     return thumbs
 
 

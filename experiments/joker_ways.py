@@ -1,6 +1,8 @@
 """Simple ways to choose jokers, and what a player can see of a deal and a choice."""
 
-from onda_sim import NO_CARDS, Cards, Feature, JokerFork, View
+from findings import PICKING_SHARE
+
+from onda_sim import NO_CARDS, Cards, Effects, Feature, JokerFork, Lab, View
 
 
 def lowest(view: View) -> Cards:
@@ -32,12 +34,12 @@ def loose(view: View) -> Cards:
 
 
 def fewest_plays(view: View) -> Cards:
-    """Lay down the cards that leave the fewest sets, runs and singles to play; between equals, the lowest."""
+    """Lay down the cards that leave the fewest sets, runs and singles to play; between equals, middle values."""
     best, least = NO_CARDS, 10_000
     for cards in view.joker_choices():
         cost = 100 * (view.hand - cards).plays_needed()
         for card in cards:
-            cost += card.value
+            cost += abs(2 * card.value - view.rules.values - 1)
         if cost < least:
             best, least = cards, cost
     return best
@@ -72,24 +74,11 @@ def higher_value(view: View, cards: Cards) -> int:
     return cards.values().highest
 
 
-def breaks(view: View, cards: Cards) -> int:
-    """A set is broken if a joker leaves a card of its value behind; a run, if its value leaves a neighbour behind."""
-    rest = (view.hand - cards).values()
-    breaks_set, breaks_run = 0, 0
-    for value in cards.values():
-        if value in rest:
-            breaks_set = 2
-        elif value - 1 in rest or value + 1 in rest:
-            breaks_run = 1
-    return breaks_set + breaks_run
-
-
 SEAT = Feature(seats_after_leader, "Place in the first trick", range(1, 6), "your place in the first trick is {}")
 LOOSE = Feature(loose_cards, "Cards that fit nothing", [0, 1, 2, 3, "4+"], "{} of your cards fit no set or run")
 TOP = Feature(top_cards, "Cards of the top three values", [0, 1, 2, 3, 4, "5+"], "you hold {} of the top three values")
 LOWER = Feature(lower_value, "Lower joker", range(16))
 HIGHER = Feature(higher_value, "Higher joker", range(16))
-BREAKS = Feature(breaks, "The jokers break", ["nothing", "a run", "a set", "a set and a run"])
 
 WAYS = {
     "lowest": lowest,
@@ -101,3 +90,13 @@ WAYS = {
     "random": at_random,
 }
 SIMPLE_WAYS = JokerFork("jokers", WAYS, by=[SEAT, LOOSE, TOP])
+
+
+def advice(way: str) -> str:
+    return str(WAYS[way].__doc__)
+
+
+def best_way(lab: Lab) -> tuple[Effects, str]:
+    """The effects of the simple ways, and the way that did best on other deals."""
+    picked = lab.but(deals="picking", share=PICKING_SHARE).fork(SIMPLE_WAYS).by_way()
+    return lab.fork(SIMPLE_WAYS), max((way for way in picked if way != "random"), key=lambda way: picked[way].value)

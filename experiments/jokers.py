@@ -1,25 +1,20 @@
 """Which cards to lay down as jokers: simple ways and every other choice, against the player's own."""
 
 import findings
-from joker_ways import BREAKS, HIGHER, LOWER, SEAT, SIMPLE_WAYS, WAYS
+from joker_breaks import cost_of_breaking
+from joker_ways import HIGHER, LOWER, SEAT, SIMPLE_WAYS, WAYS, advice, best_way
 from situations import HAND, JOKERS, SHED
 
 from onda_sim import Fork, JokerFork, Kind, Lab
 
 # A deal has some fifty choices, so one seat in four is forked for them; the simple ways fork every seat.
-EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER, BREAKS], one_in=4)
+EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER], one_in=4)
 WILD = Fork("wild", Kind.WILD, ~Kind.WILD, by=[HAND, JOKERS, SHED], words=("spend a joker", "keep it"), one_in=2)
-
-
-def advice(way: str) -> str:
-    return str(WAYS[way].__doc__)
 
 
 def simple_ways(lab: Lab) -> tuple[str, int]:
     """The way that did best on other deals, and whether it clearly beats random jokers here."""
-    report, effects = lab.report, lab.fork(SIMPLE_WAYS)
-    picked = lab.but(deals="picking", share=findings.PICKING_SHARE).fork(SIMPLE_WAYS).by_way()
-    best = max((way for way in picked if way != "random"), key=lambda way: picked[way].value)
+    report, (effects, best) = lab.report, best_way(lab)
     ways = effects.by_way()
     lead = ways[best].minus(ways["random"])
     report.record("jokers", effects)
@@ -51,13 +46,7 @@ def every_choice(lab: Lab) -> None:
     report.section("Every choice")
     how = "Laying down these values against the player's own choice, over the deals that hold them."
     report.map("Value pairs", effects.by(LOWER, HIGHER), LOWER.title, HIGHER.title, how)
-    broken = effects.by(BREAKS)
-    how = "Each distinct choice against the player's own. The gap to the first line is the cost of breaking."
-    report.plot("Breaking a set or a run", broken, how, by=BREAKS.title)
-    for what in ("a set", "a run"):
-        if what in broken and "nothing" in broken:
-            cost = broken[what].minus(broken["nothing"])
-            report.text(findings.says(f"A choice that breaks {what}", cost, 2, " against one that breaks nothing"))
+    cost_of_breaking(lab)
 
 
 def jokers_worth(lab: Lab) -> None:

@@ -2,14 +2,14 @@
 
 import findings
 import pandas as pd
-from joker_ways import SIMPLE_WAYS
-from situations import HAND, REST, SPENT
+from joker_ways import advice, best_way
+from situations import HAND, PLAIN, PLAN, SPENT, TO_ACT
 
 from onda_sim import Fork, Kind, Lab
 
-TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[HAND, REST])
-BOMB = Fork("bomb", Kind.BOMB, ~Kind.BOMB, by=[HAND, SPENT])
-FORK_SHARE = 0.03
+TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, TO_ACT, HAND])
+BOMB = Fork("bomb", Kind.BOMB, ~Kind.BOMB, by=[PLAN, SPENT, HAND])
+FORK_SHARE = 0.02
 
 
 def frequencies(lab: Lab) -> None:
@@ -80,37 +80,40 @@ def frequencies(lab: Lab) -> None:
     )
 
 
-def effects(lab: Lab) -> None:
-    report, rules = lab.report, lab.rules
-    report.section(
-        "What the choices cause",
-        "These are effects: the same deal is played on both ways. The studies jokers, tide and bombs go further.",
-    )
-    if rules.jokers:
-        ways, picked = (
-            one.fork(SIMPLE_WAYS).by_way() for one in (lab, lab.but(deals="picking", share=findings.PICKING_SHARE))
-        )
-        best = max((way for way in picked if way != "random"), key=lambda way: picked[way].value)
-        report.answer(
-            findings.says(f"Jokers: choosing by '{best}'", ways[best].minus(ways["random"]), 1, " over random jokers")
-        )
-        report.plot("Ways to choose jokers", ways, "Zero is the player's own choice. Further right is better.")
-    for fork, feature, possible, subject in (
-        (TURN, REST, rules.turns and rules.jokers, "Tide: turning"),
-        (BOMB, SPENT, rules.bombs, "Bombs: bombing"),
-    ):
-        if not possible:
-            report.answer(f"{subject} is switched off by these rules.")
-            continue
-        found = lab.fork(fork)
-        levels = found.by(feature)
-        for label in list(dict.fromkeys([*levels][:1] + ([*levels][-1:] if fork is TURN else [*levels][1:2]))):
-            report.answer(
-                findings.says(f"{subject} when {findings.condition(feature, label)}", levels[label], len(levels))
-            )
-        findings.plot_features(lab, subject.split()[1].capitalize(), found, [feature, HAND])
+def joker_effects(lab: Lab) -> None:
+    ways, best = best_way(lab)
+    lead = ways.by_way()[best].minus(ways.by_way()["random"])
+    lab.report.answer(findings.says(f"Jokers: {advice(best).lower()} That", lead, 1, " over random jokers"))
+    lab.report.plot("Ways to choose jokers", ways.by_way(), "Zero is the player's own choice. Further right is better.")
+
+
+def move_effects(lab: Lab, topic: str, doing: str, fork: Fork) -> None:
+    found, feature = lab.fork(fork), fork.by[0]
+    levels = list(found.by(feature).items())[:2]
+    sentences = [findings.says(f"{doing} when {findings.condition(feature, label)}", one, 2) for label, one in levels]
+    lab.report.answer(f"{topic}: {' '.join(sentences) or 'the choice never came up.'}")
+    findings.plot_features(lab, doing, found, list(fork.by))
 
 
 def study(lab: Lab) -> None:
     frequencies(lab)
-    effects(lab.but(deals="effects", share=FORK_SHARE))
+    report, rules, first = lab.report, lab.rules, lab.players[0]
+    report.section(
+        "What the choices cause",
+        f"These are effects, with {first} in every seat: the same deal is played on both ways. A plain play is one "
+        "without jokers, turn or bomb. The studies jokers, tide and bombs go further.",
+    )
+    report.answer(f"The answers below are for {first} in every seat.")
+    alike = lab.but([first] * len(lab.players), deals="effects", share=FORK_SHARE)
+    if rules.jokers:
+        joker_effects(alike)
+    else:
+        report.answer("Jokers: these rules switch them off.")
+    for topic, doing, fork, possible in (
+        ("Tide", "Turning", TURN, rules.turns and rules.jokers),
+        ("Bombs", "Bombing", BOMB, rules.bombs),
+    ):
+        if possible:
+            move_effects(alike, topic, doing, fork)
+        else:
+            report.answer(f"{topic}: these rules switch {doing.lower()} off.")

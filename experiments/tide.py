@@ -7,6 +7,10 @@ from onda_sim import Fork, Kind, Lab
 
 FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
 TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
+WHEN = {
+    "no plain play": "When your hand alone cannot beat the table (no plain play)",
+    "a plain play": "When your hand alone can beat the table (a plain play)",
+}
 
 
 def study(lab: Lab) -> findings.Findings | None:
@@ -21,7 +25,7 @@ def study(lab: Lab) -> findings.Findings | None:
     report.record("turn", effects)
     report.answer(findings.says("Over all chances to turn, turning", effects.overall, 3))
     for label, estimate in effects.by(PLAIN).items():
-        report.answer(findings.says(f"With {label} at hand, turning", estimate, 3))
+        report.answer(findings.says(f"{WHEN[label]}, turning", estimate, 3))
     findings.answer_extremes(lab, "Turning", picking, effects)
 
     report.section("Turn, or make another move?")

@@ -107,6 +107,23 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise InputError(f"not valid TOML: {str(error)[:200]}.{shown}{hint}") from None
 
 
+def _toml_pair(key: str, value: Any) -> str:
+    return f"{key if key.isascii() and key.isidentifier() else toml_value(key)} = {toml_value(value)}"
+
+
+def toml_lines(values: Mapping[str, Any]) -> str:
+    return "".join(f"{_toml_pair(*pair)}\n" for pair in values.items())
+
+
+def toml_value(value: Any) -> str:
+    """The text that reads back as this value."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(_toml_pair(*pair) for pair in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps("none" if value is None else value, ensure_ascii=False, default=str)
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:

@@ -10,7 +10,7 @@ from ..files import write_atomically
 from ..simulate.backends import Threads
 from ..simulate.failures import shell_command
 from ..simulate.runner import Runner
-from ..strategy.bots import BotLoader, split_players, tuned_file_text
+from ..strategy.bots import BotLoader, is_tuned_file, split_players, tuned_file_text
 from ..study.tuning import tune
 from .shared import Output, columns, settings_of, whole_flag
 
@@ -24,6 +24,8 @@ def _free_path(typed: str | None, stem: str) -> Path:
         return next(path for path in names if not path.exists())
     if Path(typed).suffix.lower() == ".py" or Path(typed).is_dir():
         raise InputError(f"--out {typed}: tuned parameters are a JSON file, such as {stem}.tuned.json")
+    if Path(typed).exists() and not is_tuned_file(Path(typed)):
+        raise InputError(f"--out {typed} exists and holds no tuned parameters. Choose another name.")
     return Path(typed)
 
 

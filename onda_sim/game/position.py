@@ -10,7 +10,7 @@ from .formations import span
 from .moves import encode
 from .notation import add_checked, card_names, formation_json, parse_cards
 from .rules import BOMB_LETTERS, Rules, read_pattern
-from .state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, Table, every_seat, has_passed, seat_bit
+from .state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, RuleSet, Table, every_seat, has_passed, seat_bit
 
 POSITION_KEYS = ("hand", "jokers", "table", "tide", "bomb", "turned", "bombed", "others", "seen")
 _USUAL_PLAYERS = 4
@@ -68,13 +68,19 @@ def read_own_position(value: Any, rules: Rules) -> Table:
     return _read_own(reading.table(value, POSITION_KEYS), rules, _USUAL_PLAYERS)
 
 
+def _largest_hand(rules: RuleSet) -> int:
+    """A turn that plays nothing but jokers leaves one card more in the hand."""
+    grows = rules.turns and rules.jokers_after_turn and rules.jokers > 1 and rules.max_jokers_per_play
+    return rules.hand_size - rules.jokers + bool(grows)
+
+
 def _read_other(value: Any, table: Table, seat: int) -> None:
     given, now, rules = reading.table(value, ("hand", "jokers", "passed")), table.now, table.rules
     if now.move_count == JOKER_PHASE:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
         return
     with located("hand"):
-        now.hand_sizes[seat] = reading.whole_number(given.get("hand"), 1, rules.hand_size - rules.jokers)
+        now.hand_sizes[seat] = reading.whole_number(given.get("hand"), 1, _largest_hand(rules))
     with located("jokers"):
         now.joker_counts[seat] = reading.whole_number(given.get("jokers", 0), 0, rules.jokers)
     with located("passed"):
@@ -86,9 +92,9 @@ def _check_possible(table: Table) -> None:
     now, rules = table.now, table.rules
     if now.joker_counts[0] > rules.jokers:
         raise InputError(f"jokers: the rules give each player {rules.jokers}, not {now.joker_counts[0]}")
-    if now.hand_sizes[0] > rules.hand_size - rules.jokers:
+    if now.hand_sizes[0] > _largest_hand(rules):
         raise InputError(
-            f"hand: {now.hand_sizes[0]} cards are more than the {rules.hand_size - rules.jokers} "
+            f"hand: {now.hand_sizes[0]} cards are more than the {_largest_hand(rules)} "
             "that a player holds once the jokers are laid down"
         )
     if now.formation == 0 and (now.turned or now.bombed or now.in_trick != every_seat(rules.players)):

@@ -1,7 +1,6 @@
 """The rule options as users write them, checked, and copied into the engine's `RuleSet`."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -108,14 +107,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 RULE_KEYS = (*_READERS, "preset")
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + "}"
-    return "[" + ", ".join(map(_toml, value)) + "]" if isinstance(value, list) else json.dumps(value)
-
-
 def rule_flag(key: str, value: Any) -> str:
-    return f"{key}={value if isinstance(value, str) else 'none' if value is None else _toml(value)}"
+    return f"{key}={value if isinstance(value, str) else 'none' if value is None else reading.toml_value(value)}"
 
 
 @dataclass(frozen=True)
@@ -168,10 +161,13 @@ class Rules:
         plain = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return {**plain, "bombs": [bomb.to_table() for bomb in self.bombs]}
 
+    def differences(self, base: "Rules") -> dict[str, Any]:
+        usual = base.to_table()
+        return {key: value for key, value in self.to_table().items() if value != usual[key]}
+
     def changes(self, base: "Rules | None" = None) -> list[str]:
         """`KEY=VALUE` for each option that differs from `base` or the defaults, as `--rule` takes it."""
-        usual = (base or Rules()).to_table()
-        return [rule_flag(key, value) for key, value in self.to_table().items() if value != usual[key]]
+        return [rule_flag(key, value) for key, value in self.differences(base or Rules()).items()]
 
     def fill(self, target: RuleSet, players: int) -> None:
         for name in ("hand_size", "values", "jokers", "jokers_after_turn", "turns", "joker_penalty", "rounds"):

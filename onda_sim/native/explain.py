@@ -1,8 +1,10 @@
 """Boils numba's pages of typing errors down to a file, a line and a hint."""
 
+import dis
 import linecache
 import re
 from pathlib import Path
+from types import CodeType
 
 from ..errors import WRONG_RESULTS, InputError, suggest
 from . import declare
@@ -52,15 +54,24 @@ def _hint(message: str, layout: Layout) -> str:
     return f"{causes[0][:200] if causes else ''}\n{_SUBSET}"
 
 
+def _place(message: str, codes: list[CodeType]) -> tuple[Path, int]:
+    """Some messages give no line, or the function's first: then it is that of the name or operation that they quote."""
+    for code in codes:
+        for step in dis.get_instructions(code):
+            unknown = step.opname == "LOAD_GLOBAL" and f"name '{step.argval}' is not defined" in message
+            if (unknown or f"({step.opname})" in message) and step.positions and step.positions.lineno:
+                return Path(code.co_filename), step.positions.lineno
+    files = {Path(code.co_filename).resolve() for code in codes}
+    places = [(Path(m[1] or m[3]).resolve(), int(m[2] or m[4])) for m in _PLACE.finditer(message)]
+    return next((one for one in places if one[0] in files), (Path(codes[0].co_filename), codes[0].co_firstlineno))
+
+
 def explain(error: Exception, reach: Reach, layout: Layout) -> Exception:
     """The error in a user's terms; unchanged if no user's code is involved."""
     users = [function for function in reach.functions if not str(function.__module__).startswith("onda_sim")]
     if not users:
         return error
     message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    files = {Path(code.co_filename).resolve() for user in users for code in code_objects(user.__code__)}
-    places = [(Path(m[1] or m[3]).resolve(), int(m[2] or m[4])) for m in _PLACE.finditer(message)]
-    first = users[0].__code__
-    path, line = next((place for place in places if place[0] in files), (Path(first.co_filename), first.co_firstlineno))
+    path, line = _place(message, [code for user in users for code in code_objects(user.__code__)])
     source = linecache.getline(str(path), line).strip()
     return InputError(f"{path}, line {line}: this cannot be compiled.\n    {source}\n{_hint(message, layout)}")

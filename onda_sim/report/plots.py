@@ -89,7 +89,9 @@ def _intervals(chart: Chart) -> Figure:
     lines = max(_label(label).count("\n") + 1 for label in labels)
     row_height = max(0.1 + 0.16 * lines, 0.08 + 0.085 * len(series))
     legend_rows = (len(series) + 1) // 2 if len(series) > 1 else 0
-    figure = Figure((WIDTH, 0.95 + row_height * len(labels) + 0.24 * legend_rows), layout="constrained")
+    figure = Figure(
+        (WIDTH, 0.95 + row_height * len(labels) + 0.24 * (legend_rows + bool(chart["by"]))), layout="constrained"
+    )
     axes, handles = figure.subplots(), {}
     for point in points:
         row, index = labels.index(point["keys"][0]), series.index(point["keys"][1]) if len(point["keys"]) > 1 else 0
@@ -115,7 +117,7 @@ def _intervals(chart: Chart) -> Figure:
     _scale(axes, points, chart["unit"])
     axes.set_yticks(range(len(labels)), [_label(label) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_ylabel(_label(chart["by"], 10 + 5 * len(labels)))
+    axes.set_title(_label(chart["by"], 44), loc="left", size=10.5, color=_GREY, pad=4)
     axes.tick_params(axis="y", length=0)
     counts = axes.secondary_yaxis("right")
     least = [min(point["n"] for point in points if point["keys"][0] == label) for label in labels]
@@ -151,7 +153,7 @@ def _map(chart: Chart) -> Figure:
     axes.set_yticks(np.arange(len(rows)) + 0.5, [_label(label, 14) for label in rows])
     axes.invert_yaxis()
     axes.tick_params(length=0)
-    axes.set(ylabel=_label(chart["keys"][0], 14 + 3 * len(rows)), xlabel=_label(chart["keys"][1], 44))
+    axes.set(ylabel=_label(chart["keys"][0], 6 + 4 * len(rows)), xlabel=_label(chart["keys"][1], 44))
     bar = figure.colorbar(mesh, location="top", label=chart["unit"], shrink=0.7, aspect=30)
     bar.locator = MaxNLocator(5, symmetric=True)
     return figure

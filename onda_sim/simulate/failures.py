@@ -39,7 +39,7 @@ def _cause(desk: Desk, agent: LiveAgent) -> str:
     code, cards, spent = failure.answer
     error = agent.error
     if error is None and code == RAISED:
-        desk.draws, desk.shelf_used, desk.asking_depth = failure.draws, 0, 0
+        desk.draws, desk.shelf_used = failure.draws, 0
         error = _raised_by(lambda: agent.uncompiled()(address_of(desk), agent.address, failure.kinds))
         if error is None:
             return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"

@@ -52,7 +52,7 @@ class Workbench:
         self.frames, self.batch = Frames(), Batch()
         self.agents = [LiveAgent(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
         settings.rules.fill(self.frames.top.desk.table.rules, settings.players)
-        self._lineups = (Lineup * len(settings.lineups))(*[(lineup,) for lineup in settings.lineups])
+        self._lineups = (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
         self._open_cells = np.empty(settings.cells + 1, np.int64)
         batch = self.batch
         batch.frame, batch.end_deal = address_of(self.frames.top), end_deal

@@ -101,6 +101,21 @@ def tuned_file_text(bot: Bot, path: Path, about: dict[str, Any]) -> str:
     return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
 
+def _read_tuned_file(path: Path) -> dict[str, Any]:
+    documents = reading.parse_json_documents(reading.read_text(path))
+    stored = reading.table(documents[0][1] if documents else None, ("format", "strategy", "params", "about"))
+    with located("format"):
+        reading.whole_number(stored.get("format"), 1, TUNED_FORMAT)
+    return stored
+
+
+def is_tuned_file(path: Path) -> bool:
+    try:
+        return bool(_read_tuned_file(path))
+    except InputError:
+        return False
+
+
 class BotLoader:
     """Loads each strategy file once, so that all its seats in a run see the same source."""
 
@@ -128,10 +143,7 @@ class BotLoader:
 
     def _from_tuned_file(self, path: Path, depth: int) -> Bot:
         with located(path):
-            documents = reading.parse_json_documents(reading.read_text(path))
-            stored = reading.table(documents[0][1] if documents else None, ("format", "strategy", "params", "about"))
-            with located("format"):
-                reading.whole_number(stored.get("format"), 1, TUNED_FORMAT)
+            stored = _read_tuned_file(path)
             with located("strategy"):
                 bot = self.load(stored.get("strategy", ""), path.parent, depth + 1)
             with located("params"):

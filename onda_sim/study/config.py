@@ -57,20 +57,21 @@ class Config:
     options: Mapping[str, Any]
 
     def resolved(self) -> dict[str, Any]:
-        """All that decides the results, as plain data."""
+        """All that decides the results, as a config that leaves nothing to the defaults."""
+        found = {"study": self.study, "title": self.title, "players": list(self.players)}
         size = {"games": self.games} if self.games else {"precision": self.precision}
-        variants = {name: rules.changes(self.rules) for name, rules in self.variants.items()}
-        return {
-            "study": self.study,
-            "title": self.title,
-            "players": list(self.players),
-            **size,
-            "seed": self.seed,
-            "rules": self.rules.to_table(),
-            "table_sizes": list(self.table_sizes),
-            **({"variants": variants} if variants else {}),
-            **({"options": self.options} if self.options else {}),
-        }
+        variants = [{"name": name, **rules.differences(self.rules)} for name, rules in self.variants.items()]
+        extras = {"table_size": self.table_sizes[0], "table_sizes": list(self.table_sizes), "variants": variants}
+        own = {key: value for key, value in extras.items() if _STUDY_KEYS[key] == self.study}
+        if self.study not in bundled_configs():
+            own = {"table_sizes": extras["table_sizes"], "variants": variants}
+        options = {"options": self.options} if self.options else {}
+        return {**found, **size, "seed": self.seed, **own, **options, "rules": self.rules.to_table()}
+
+    def as_toml(self) -> str:
+        settled = self.resolved()
+        rules = settled.pop("rules")
+        return f"{reading.toml_lines(settled)}\n[rules]\n{reading.toml_lines(rules)}"
 
 
 def find_config(name: str) -> Path:
@@ -156,7 +157,9 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
     with located("title"):
         title = reading.text(full["title"], 2000)
     with located("players"):
-        players = _read_players(full["players"], MAX_ENTRANTS if "table_size" in full else MAX_PLAYERS)
+        players = _read_players(
+            full["players"], MAX_ENTRANTS if full.keys() & {"table_size", "table_sizes"} else MAX_PLAYERS
+        )
     sizes: tuple[int, ...] = (len(players),)
     for key in ("table_size", "table_sizes"):
         if key in given or key in defaults and (key == "table_size" or "players" not in given):

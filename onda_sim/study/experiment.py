@@ -63,9 +63,7 @@ def _about(lab: Lab, config: Config, command: str) -> dict[str, Any]:
             "assumed."
         ),
         "assumptions": lab.rules.assumptions(),
-        "config": [
-            [key, json.dumps(value, ensure_ascii=False, default=str)] for key, value in config.resolved().items()
-        ],
+        "config": config.as_toml(),
         "command": command,
         "version": __version__,
         "front_page": "../" * lab._page.count("/") + "report.html" if lab._page else None,

@@ -39,6 +39,7 @@ class RulesOfThumb:
     rules: list[Rule]
     file: str | None = None  # the strategy, relative to the report
     gain: Estimate | None = None  # of following all the rules over the studied player
+    follower: str | None = None  # a player that follows them all; `:base=NAME` after it says how it plays elsewhere
 
 
 def _condition(feature: Feature, low: int, high: int, lowest: int, highest: int) -> str:
@@ -103,4 +104,4 @@ def fit_and_prove(lab: "Lab", question: Question) -> RulesOfThumb:
         follower, breaker = f"{player}:only={number}", f"{player}:only={number}:opposite=true"
         gain, worth = proof.compare(follower, studied).gain, proof.compare(follower, breaker).gain
         rules.append(Rule(text, leaf.share, follower, breaker, gain, worth))
-    return RulesOfThumb(rules, file, proof.compare(player, studied).gain if len(rules) > 1 else rules[0].gain)
+    return RulesOfThumb(rules, file, proof.compare(player, studied).gain if len(rules) > 1 else rules[0].gain, player)
