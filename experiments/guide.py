@@ -96,9 +96,8 @@ def robustness(lab: Lab, claims: list[Claim]) -> dict[Claim, str]:
         f"{values.count(-1)} reverse."
     )
     how = (
-        "Numbers are points a round in the finding's favour. For a rule of thumb: a player who follows it "
-        "against one who "
-        "breaks it. For a headline: the effect of one decision. Verdicts are corrected for the size of the table. "
+        "Numbers are points a round in the finding's favour. For a rule of thumb: a player who follows it against one "
+        "who breaks it. For a headline: the effect of one decision. Verdicts are corrected for the size of the table. "
         f"{lab.players[0]} is not trained again for each setting."
     )
     if cells:
@@ -110,9 +109,6 @@ def study(lab: Lab) -> None:
     report = lab.report
     found = {name: lab.but(share=JOKERS_SHARE if name == "jokers" else 1).run(name) for name in TOPICS}
     claims = [claim for name, one in found.items() if one for claim in claims_of(name, one)]
-    claims = [
-        claim for claim in claims if claim.gain or all(other.text != claim.text for other in claims if other.gain)
-    ]
     summaries = robustness(lab, claims)
     lab.but(share=0.5).run("overview")
     lab.but(share=0.03).run("tournament", keep_players=False)
@@ -125,11 +121,13 @@ def study(lab: Lab) -> None:
         if claim.gain and claim.gain.sign(len(thumbs)) > 0
     ]
     beaten = sum(rule.gain.sign(len(thumbs)) > 0 for one in found.values() if one for rule in one.thumbs.rules)
+    report.answer(
+        f"Of {len(thumbs)} fitted rules of thumb, {len(lines)} gained on fresh deals against breaking them, and stand "
+        f"on this sheet. Against {lab.players[0]}'s own judgement, {beaten} gained."
+    )
     how = (
         f"The gain is points a round for {lab.players[0]} following that line against breaking it (for jokers: against "
-        f"random jokers), on fresh deals. Of {len(thumbs)} fitted rules, {len(lines)} passed that test, and "
-        f"{beaten} also beat "
-        f"{lab.players[0]}'s own judgement. A plain play is one without jokers, turn or bomb."
+        "random jokers). A plain play beats the table from the hand alone: no joker, turn or bomb."
     )
     report.sheet(lines, how)
     report.section("The evidence")

@@ -82,4 +82,6 @@ TABLE = Feature(
     "the table shows {}",
 )
 BOMB_CARD = Feature(bomb_card, "Bomb card", "ABCDEFGH", "the bomb card is {}")
-PLAN = Feature(breaks_plan, "Plays left to go out", ["saves a play", "saves no play"], "it {} on your way out")
+PLAN = Feature(
+    breaks_plan, "Plays left to go out", ["fewer", "no fewer"], "it leaves {} sets, runs and singles in hand"
+)

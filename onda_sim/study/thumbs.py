@@ -70,11 +70,7 @@ def _wording(question: Question, leaf: Leaf, levels: np.ndarray) -> str:
         for index, (low, high) in sorted(leaf.ranges.items())
     ]
     when = " and ".join(filter(None, [", ".join(conditions[:-1]), *conditions[-1:]]))
-    return (
-        f"When {when}: {action[0].lower()}{action[1:]}."
-        if when
-        else f"Whenever you have the choice: {action[0].lower()}{action[1:]}."
-    )
+    return f"When {when}: {action[0].lower()}{action[1:]}." if when else f"As a rule: {action[0].lower()}{action[1:]}."
 
 
 def _decisions(question: Question, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
