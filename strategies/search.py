@@ -2,6 +2,8 @@
 
 `rollouts` is the budget for one decision. `expert`'s judge picks the `width` choices to try, and its rating counts
 as much as `trust` rollouts. The weaker half is dropped after each stage. `me` and `others` play the imagined rounds.
+`patience` is how believable it is that someone passed who could have played. `ambition` goes from 0, playing for
+points, to 1, playing only to win the game.
 """
 
 import math
@@ -9,10 +11,20 @@ from typing import Any
 
 import numpy as np
 from expert_senses import WEIGHTS, notice_jokers, notice_move, survey, weigh
+from search_hunches import likely_world, worth_of
 
 from onda_sim import Action, Cards, Move, View
 
-PARAMS = {"rollouts": 1600, "width": 8, "trust": 40.0, "me": "expert", "others": "expert", "weights": WEIGHTS}
+PARAMS = {
+    "rollouts": 2400,
+    "width": 8,
+    "trust": 50.0,
+    "patience": 0.35,
+    "ambition": 0.8,
+    "me": "expert",
+    "others": "expert",
+    "weights": WEIGHTS,
+}
 HOPELESS = 2.5  # points below the judge's favourite
 
 
@@ -50,9 +62,9 @@ def survivor(view: View, choices: Any, ratings: np.ndarray) -> Any:
     while len(alive) > 1:
         worlds = budget // (math.ceil(math.log2(len(alive))) * len(alive))
         for _ in range(worlds):
-            world = view.imagine(params.me, params.others)
+            world = likely_world(view)
             for index in alive:
-                worth[index] += world.play_out(choices[index]).margin
+                worth[index] += worth_of(view, world.play_out(choices[index]))
         budget -= worlds * len(alive)
         alive = best_first(alive, worth, (len(alive) + 1) // 2)
     return choices[alive[0]]

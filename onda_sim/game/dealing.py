@@ -6,7 +6,7 @@ A pile is a word with one bit for each physical card, so the two copies of a car
 from ..native.declare import jitable
 from ..native.primitives import deposit, high_product, popcount, select, wrapping_multiply
 from .cards import add, all_cards_of, gather, remove, values_up_to
-from .state import JOKER_PHASE, Hidden, Table
+from .state import Hidden, Table
 from .streams import draw
 
 _CARDS_A_WORD = 4  # four picks from 60 use 24 of a word's 64 bits, so no pick is biased by more than 2 ** -40
@@ -62,8 +62,6 @@ def deal_unseen(table: Table, hidden: Hidden, key: int) -> None:
             hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = table.hand, table.jokers, table.spent
             continue
         in_hand, laid = now.hand_sizes[seat] - popcount(now.shown[seat]), now.joker_counts[seat]
-        if now.move_count == JOKER_PHASE:
-            in_hand, laid = in_hand + laid, 0
         hand = _take(pile, in_hand, key)
         jokers = _take(pile ^ hand, laid, key)
         hidden.hands[seat], hidden.jokers[seat] = add(now.shown[seat], gather(hand)), gather(jokers)

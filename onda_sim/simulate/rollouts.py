@@ -41,7 +41,7 @@ def play_worlds(address: int, first: int, end: int) -> int:
     request = at(Request, address)
     outcomes, written = words(request.outcomes), 0
     for number in range(first, end):
-        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others)
+        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others, False)
         for index in range(request.choice_count):
             frame = world._frame()
             finish_after_choice(frame, get(request.choices, index))

@@ -277,10 +277,13 @@ class View:
 
     # Search and studies
 
-    def imagine(self, me: Player, others: Player) -> World:
-        """A fresh guess at the hidden cards, in which `me` plays on for this seat and `others` for the rest."""
+    def imagine(self, me: Player, others: Player, chosen_jokers: bool = False) -> World:
+        """A fresh guess at the hidden cards, in which `me` plays on for this seat and `others` for the rest.
+
+        All guesses are equally likely, unless `chosen_jokers` lets `others` say which of their cards are the jokers.
+        """
         forget_world(self._at_desk)
-        return World(self._desk, next_word(self._at_desk) | 1, me._agent, others._agent)
+        return World(self._desk, next_word(self._at_desk) | 1, me._agent, others._agent, chosen_jokers)
 
     def preferred(self, kinds: int) -> Move:
         """In a study: the studied player's own choice among some kinds of move; `NO_MOVE` if none is legal."""

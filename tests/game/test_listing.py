@@ -4,13 +4,15 @@ import random
 import numpy as np
 import reference
 from helpers import tables_and_rules
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from onda_sim import Kind, legal_moves
 from onda_sim.analysis.advice import legal_choices
 from onda_sim.game import listing
+from onda_sim.game.drawing import draw_move
 from onda_sim.game.legality import legal
+from onda_sim.game.moves import NO_MOVE
 from onda_sim.game.notation import card_names, move_json, parse_cards
 from onda_sim.game.position import read_own_position
 from onda_sim.game.rules import Rules
@@ -100,3 +102,14 @@ def test_a_worked_position():
     assert list(zip(moves.action, moves.low.fillna(0), strict=True)) == [
         ("pass", 0), ("play", 9), ("turn", 3), ("bomb", 3), ("bomb", 4), ("bomb", 8), ("bomb", 9),
     ]  # fmt: skip
+
+
+@settings(max_examples=100)
+@given(positions(), st.sampled_from([Kind.ANY, ~Kind.PASS, Kind.WILD, Kind.TURN]))
+def test_evenly_spread_luck_draws_each_legal_move_once(drawn, kinds):
+    table, room = drawn[2], np.empty((listing.MOST_LISTED, 3), np.int64)
+    listed = [tuple(row) for row in room[: listing.list_moves(table, kinds, room.ctypes.data)].tolist()]
+    assume(len(listed) < 150)
+    lucks = [(2 * index + 1 << 63) // len(listed) for index in range(len(listed))] or [0]
+    found = [draw_move(table, kinds, luck, room.ctypes.data) for luck in lucks]
+    assert sorted(found) == (sorted(listed) or [(NO_MOVE, 0, 0)])

@@ -1,10 +1,15 @@
+import inspect
 import json
 import os
+import random
+import subprocess
+import sys
 
 from helpers import spawn
 
 from onda_sim.files import STRATEGIES
 from onda_sim.native import program
+from onda_sim.native.primitives import call, deposit
 from onda_sim.strategy.bots import BotLoader
 
 STRATEGY = """
@@ -22,6 +27,16 @@ def rate_move(view, move):
     if size := move.cards_used:
         return view.params.scale * helper.sign() * DATA[0] * depth(size)
     return 0.0
+"""
+
+
+WITHOUT_BMI2 = """
+import json, sys, tiny
+from onda_sim.native import machine, primitives, program
+machine.can_deposit = lambda: False
+built = program.build(tiny.spread, "spread")
+assert "pdep" not in built.text
+print([primitives.call(built.address, *case, 0) for case in json.loads(sys.argv[1])])
 """
 
 
@@ -76,8 +91,6 @@ def tiny(first, second, third):
 
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
-    from onda_sim.native.primitives import call
-
     def fresh_call():
         monkeypatch.setattr(program, "_programs", {})
         monkeypatch.setattr(program, "_addresses", {})
@@ -90,3 +103,21 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     assert fresh_call() == 11
     monkeypatch.setenv("ONDA_CACHE_DIR", str(next(tmp_path.glob("*.ir")) / "below a file"))
     assert fresh_call() == 11
+
+
+def spread(bits, places, _):
+    return deposit(bits, places)
+
+
+def test_deposit_is_the_same_in_python_and_compiled_with_or_without_its_instruction(write):
+    write("tiny.py", "from onda_sim.native.primitives import deposit\n" + inspect.getsource(spread))
+    write("go.py", WITHOUT_BMI2)
+    rng = random.Random(1)
+    cases = [(rng.getrandbits(places.bit_count()), places) for places in (rng.getrandbits(63) for _ in range(50))]
+    expected = [
+        sum((bits >> rank & 1) << bit for rank, bit in enumerate(bit for bit in range(63) if places >> bit & 1))
+        for bits, places in cases
+    ]
+    address = program.build(spread, "spread").address
+    assert [deposit(*case) for case in cases] == [call(address, *case, 0) for case in cases] == expected
+    assert json.loads(subprocess.check_output([sys.executable, "go.py", json.dumps(cases)])) == expected

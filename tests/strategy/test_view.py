@@ -8,7 +8,7 @@ import reference
 from helpers import code_blocks, flags, lines
 from scipy import stats
 
-from onda_sim import View
+from onda_sim import NO_CARDS, Cards, View
 from onda_sim.game.dealing import deal_unseen
 from onda_sim.game.notation import card_names, parse_cards
 from onda_sim.game.position import read_whole_position
@@ -144,6 +144,13 @@ def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
     assert unseen["15a"] == unseen["8a"] == unseen["5a"] == 1
     expected = [copies * held.total() / unseen.total() for copies in unseen.values()]
     assert stats.chisquare([held[card] for card in unseen], expected).pvalue > 0.001
+    for _ in range(20):
+        world = view.imagine(me, me, chosen_jokers=True)
+        for seat, count, shown in ((1, 1, NO_CARDS), (2, 2, Cards(table.now.shown[2]))):
+            assert world.jokers_of(seat) == (world.hand_of(seat) - shown + world.jokers_of(seat)).lowest(count)
+            assert shown in world.hand_of(seat) and len(world.hand_of(seat)) == table.now.hand_sizes[seat]
+        end = world.play_out(view.legal_moves()[0])
+        assert end.margin == end.score_of(0) - (end.score_of(1) + end.score_of(2)) / 2 and end.score == end.score_of(0)
     first, second = view.imagine(me, me), view.imagine(me, me)
     outcomes = [world.play_out(view.legal_moves()[1]).margin for world in (first, second, first)]
     assert outcomes[0] == outcomes[2] and first.hand_of(1) != second.hand_of(1)
@@ -166,8 +173,6 @@ def test_the_manuals_strategies_run_compiled_and_uncompiled_alike(onda, write, n
 
 
 def test_cards_behave_like_a_sorted_list():
-    from onda_sim import Cards
-
     rng = random.Random(3)
     for size in range(1, 25):
         names = reference.in_order(rng.sample(reference.deck({"values": 15}), size))

@@ -1,0 +1,52 @@
+import base64
+import csv
+import html
+import re
+import shutil
+from pathlib import Path
+
+from browser import open_page, problems_of
+from helpers import ROOT
+
+NASTY = "=1+1 $x^$ <script>alert(1)</script> Größe " + "w" * 80
+STUDY = """
+import pandas as pd
+from matplotlib.figure import Figure
+from onda_sim import Estimate
+
+def study(lab):
+    name, one = lab.options["name"], Estimate(-1.0, -2.0, 0.0, 99, 99)
+    lab.report.answer(name)
+    lab.report.section(name, name)
+    lab.report.plot(name, {name: one}, name, by=name)
+    lab.report.map(name, {(name, name): one}, name, name, name)
+    lab.report.table(name, pd.DataFrame({name: [name], "figure": [one]}), name)
+    figure = Figure()
+    figure.subplots().plot([1, 2])
+    lab.report.figure(name, figure, name)
+"""
+
+
+def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
+    write("mine.py", STUDY)
+    onda(
+        "run", write("mine.toml", f"study = 'mine.py'\ntitle = '{NASTY}'\n[options]\nname = '{NASTY}'"), "--out", "out"
+    )
+    files = list(Path("out/tables").iterdir())
+    cells = [cell for path in files for row in csv.reader(path.read_text("utf-8-sig").splitlines()) for cell in row]
+    assert len(files) == 3 and f"'{NASTY}" in cells and NASTY not in cells and "-1.000000" in cells
+    plot = re.search(r"base64,([^\"]+)", Path("out/report.html").read_text(encoding="utf-8"))[1]
+    assert "=1+1 $x^$ <script>" in html.unescape(base64.b64decode(plot).decode())
+    assert problems_of(Path("out/report.html")) == []
+    with open_page(Path("out/report.html")) as (page, _):
+        assert page.title() == page.locator("h1").text_content() == NASTY
+
+
+def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
+    published = ROOT / "reports/published"
+    stored = {path.relative_to(published): path.read_bytes() for path in published.rglob("*.csv")}
+    kept = [path for path in published.rglob("*.*") if "checkpoints" not in path.parts]
+    assert len(stored) > 50 and sum(path.stat().st_size for path in kept) < 5_000_000
+    shutil.copytree(published, tmp_path / "guide", ignore=shutil.ignore_patterns("tables", "*.html", "checkpoints"))
+    onda("report", tmp_path / "guide")
+    assert {name: (tmp_path / "guide" / name).read_bytes() for name in stored} == stored

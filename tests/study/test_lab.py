@@ -1,0 +1,75 @@
+import pytest
+from helpers import code_blocks, lines
+
+from onda_sim import run_experiment
+from onda_sim.files import STRATEGIES
+
+GREEDY = 'players = ["greedy", "greedy", "greedy"]\n'
+NULL = """
+import findings
+from situations import HAND, JOKERS, TRICK
+from joker_ways import SEAT, TOP, at_random
+from onda_sim import Fork, JokerFork
+
+def any_move(view):
+    return view.random_move()
+
+def again(view):
+    return at_random(view)
+
+MOVES = Fork("moves", any_move, any_move, by=[HAND, JOKERS, TRICK])
+JOKER_WAYS = JokerFork("ways", {"one": at_random, "other": again}, by=[SEAT, TOP])
+
+def study(lab):
+    for number in range(20):
+        table = lab.but(deals=str(number))
+        effects = table.fork(MOVES)
+        assert effects.overall.half_width > 0.01
+        lab.report.answer(findings.says("It", effects.overall))
+        findings.answer_extremes(table, "It", table.but(deals="picking").fork(MOVES), effects)
+        assert not table.rules_of_thumb(JOKER_WAYS).rules
+"""
+
+
+def answers(onda, *words):
+    return lines(onda("run", *words, "--json").out)[0]["answers"]
+
+
+def test_the_manuals_study_runs(onda, write):
+    (script,) = code_blocks("docs/studies.md")
+    write("leads.py", script)
+    found = run_experiment(write("leads.toml", f'study = "leads.py"\ngames = 500\n{GREEDY}'))
+    effects = found["effects"].set_index("level")
+    assert len(script.splitlines()) < 40 and effects.effect["1"] == 0 and effects.high["all"] < 0
+    assert effects.n["all"] == effects.n.drop("all").sum() == found["by_cards_in_hand"].n.sum()
+
+
+def test_a_planted_null_gives_no_more_findings_than_chance(onda, write):
+    write("null.py", NULL)
+    found = answers(onda, write("null.toml", f'study = "null.py"\ngames = 400\n{GREEDY}'))
+    assert len(found) == 20 and sum("makes no clear difference" in answer for answer in found) >= 18
+
+
+def test_precision_sets_the_size_of_a_study(write):
+    write("leads.py", code_blocks("docs/studies.md")[0])
+    overall = run_experiment(write("leads.toml", f'study = "leads.py"\nprecision = 0.02\n{GREEDY}'))["effects"].iloc[0]
+    assert 0.014 < overall.high - overall.effect <= 0.02
+
+
+def test_a_failing_study_is_shown_by_its_own_line(onda, write):
+    write("bad.py", "def study(lab):\n    lab.report.answer(1 / 0)\n")
+    error = onda("run", write("bad.toml", f'study = "bad.py"\n{GREEDY}'), status=1).err
+    assert "bad.py, line 2" in error and "ZeroDivisionError" in error and "Traceback" not in error
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_entering_a_strategy_twice_changes_no_rating(write, size):
+    write("twin.py", (STRATEGIES / "greedy.py").read_text())
+    once, twice = (
+        run_experiment(
+            write("cup.toml", f'study = "tournament"\ngames = 1000\ntable_size = {size}\nplayers = "{field}"')
+        )["ratings"].set_index("strategy")
+        for field in ("random,greedy,tidy", "random,greedy,tidy,twin.py")
+    )
+    assert twice.rating.drop("twin.py").equals(once.rating) and once.index[-1] == "random"
+    assert twice.loc["twin.py"].equals(twice.loc["greedy"]) and twice.tie["greedy"] == "tied"
