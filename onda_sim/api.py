@@ -65,6 +65,7 @@ def advise(
     *,
     player: str = "expert",
     opponents: str = "expert",
+    chosen_jokers: bool = False,
     games: int | None = None,
     seed: int | None = None,
     rules: Options = None,
@@ -72,7 +73,7 @@ def advise(
 ) -> pd.DataFrame:
     """`onda advise` for one position, best choice first."""
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
-    (ranked,) = advice_for([("position", position)], settings, player, opponents, "the same call")
+    (ranked,) = advice_for([("position", position)], settings, player, opponents, chosen_jokers, "the same call")
     return pd.DataFrame(map(advice_json, ranked))
 
 

@@ -2,8 +2,7 @@
 
 `rollouts` is the budget for one decision. `expert`'s judge picks the `width` choices to try, and its rating counts
 as much as `trust` rollouts. The weaker half is dropped after each stage. `me` and `others` play the imagined rounds.
-`patience` is how believable it is that someone passed who could have played. `ambition` goes from 0, playing for
-points, to 1, playing only to win the game.
+`ambition` goes from 0, playing for points, to 1, playing only to win the game.
 """
 
 import math
@@ -11,21 +10,20 @@ from typing import Any
 
 import numpy as np
 from expert_senses import WEIGHTS, notice_jokers, notice_move, survey, weigh
-from search_hunches import likely_world, worth_of
 
 from onda_sim import Action, Cards, Move, View
 
 PARAMS = {
     "rollouts": 2400,
     "width": 8,
-    "trust": 50.0,
-    "patience": 0.35,
+    "trust": 60.0,
     "ambition": 0.8,
     "me": "expert",
     "others": "expert",
     "weights": WEIGHTS,
 }
 HOPELESS = 2.5  # points below the judge's favourite
+LUCK_A_ROUND = 2.0  # points; the lead that makes a win e times as likely with one round to go
 
 
 def choose_move(view: View) -> Move:
@@ -55,6 +53,16 @@ def best_first(indices: list[int], worth: np.ndarray, count: int) -> list[int]:
     return indices[: max(count, 1)]
 
 
+def worth_of(view: View, outcome: Any) -> float:
+    """In points: partly the margin, and partly the chance to win the game from the new scores."""
+    spread = LUCK_A_ROUND * math.sqrt(view.rules.rounds - view.round - 1) + 0.5
+    own, odds = view.score + outcome.score, 0.0
+    for other in view.others:
+        odds += math.exp(min((other.score + outcome.score_of(other.seat) - own) / spread, 30.0))
+    winning = 4 * max(spread, LUCK_A_ROUND) / (1 + odds)
+    return view.params.ambition * winning + (1 - view.params.ambition) * outcome.margin
+
+
 def survivor(view: View, choices: Any, ratings: np.ndarray) -> Any:
     params, favourite = view.params, ratings.max()
     hopeful = [index for index in range(len(choices)) if ratings[index] > favourite - HOPELESS]
@@ -62,7 +70,7 @@ def survivor(view: View, choices: Any, ratings: np.ndarray) -> Any:
     while len(alive) > 1:
         worlds = budget // (math.ceil(math.log2(len(alive))) * len(alive))
         for _ in range(worlds):
-            world = likely_world(view)
+            world = view.imagine(params.me, params.others, chosen_jokers=True)
             for index in alive:
                 worth[index] += worth_of(view, world.play_out(choices[index]))
         budget -= worlds * len(alive)

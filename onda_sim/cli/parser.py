@@ -59,6 +59,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--opponents", metavar="NAME", default="expert", help="how the others play on (default: expert)"
     )
     advise.add_argument("--player", metavar="NAME", default="expert", help="how you play on (default: expert)")
+    advise.add_argument(
+        "--chosen-jokers", action="store_true", help="guess the others' jokers as they would choose them"
+    )
     advise.add_argument("--top", metavar="N", default="10", help="how many choices to print for people (default: 10)")
     typed = advise.add_argument_group("a position as flags")
     typed.add_argument(

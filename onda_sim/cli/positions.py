@@ -77,7 +77,7 @@ def advise_command(args: Namespace) -> Output:
     if bool(typed) == bool(args.file):
         raise InputError("give either a position FILE or a position as flags, starting with --hand")
     positions = read_positions(args.file) if args.file else [("the position", typed)]
-    advice = advice_for(positions, settings, args.player, args.opponents, shell_command(args.words))
+    advice = advice_for(positions, settings, args.player, args.opponents, args.chosen_jokers, shell_command(args.words))
     if any(value is None for _, one in positions for value in [{k.lower(): v for k, v in one.items()}.get("others")]):
         print("No others are given, so three are assumed, each with as many cards as you.", file=sys.stderr)
     for (place, _), ranked in zip(positions, advice, strict=True):

@@ -137,7 +137,8 @@ def _map(chart: Chart) -> Figure:
     rows, columns = distinct(points, 0), _merged_order(points)
     values = np.full((len(rows), len(columns)), np.nan)
     reach = max([abs(point["value"]) for point in points if not point["thin"]], default=0) or 1
-    figure = Figure((WIDTH, 1.9 + len(rows) * min(0.36, 4.4 / len(columns))), layout="constrained")
+    crowded = sum(map(len, columns)) > 40  # then the columns' labels stand upright
+    figure = Figure((WIDTH, 2.1 + 1.3 * crowded + len(rows) * min(0.36, 4.4 / len(columns))), layout="constrained")
     axes = figure.subplots()
     for point in points:
         row, column = rows.index(point["keys"][0]), columns.index(point["keys"][1])
@@ -148,7 +149,6 @@ def _map(chart: Chart) -> Figure:
         size, style = min(10, 100 / len(columns)), "normal" if clear else "italic"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour, style=style)
     mesh = axes.pcolormesh(values, cmap="RdBu", vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.5)
-    crowded = sum(map(len, columns)) > 40
     axes.set_xticks(np.arange(len(columns)) + 0.5, [_label(x, 14) for x in columns], rotation=90 if crowded else 0)
     axes.set_yticks(np.arange(len(rows)) + 0.5, [_label(label, 14) for label in rows])
     axes.invert_yaxis()

@@ -34,6 +34,7 @@ class Request(Record):
     choice_count: int
     outcomes: int  # by world and choice: the score, and the margin in `MARGIN_UNIT`s
     seat: int
+    chosen_jokers: int
 
 
 @jitable
@@ -41,7 +42,7 @@ def play_worlds(address: int, first: int, end: int) -> int:
     request = at(Request, address)
     outcomes, written = words(request.outcomes), 0
     for number in range(first, end):
-        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others, False)
+        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
         for index in range(request.choice_count):
             frame = world._frame()
             finish_after_choice(frame, get(request.choices, index))
@@ -52,8 +53,8 @@ def play_worlds(address: int, first: int, end: int) -> int:
 
 
 class Rollouts:
-    def __init__(self, me: Bot, others: Bot, seed: int, threads: int | None, command: str) -> None:
-        self._agents = [LiveAgent(pack(bot), bot) for bot in (me, others)]
+    def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
+        self._agents, self._chosen_jokers = [LiveAgent(pack(bot), bot) for bot in (me, others)], chosen_jokers
         self._entry = build(play_worlds, "the engine's rollouts").address
         self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
 
@@ -62,7 +63,11 @@ class Rollouts:
         copy(frames.top.desk.table, table)
         me, others = (agent.address for agent in self._agents)
         request = Request(address_of(frames.top.desk), me, others, self._key, choices.ctypes.data, len(choices))
-        request.outcomes, request.seat = outcomes.ctypes.data, table.now.seat
+        request.outcomes, request.seat, request.chosen_jokers = (
+            outcomes.ctypes.data,
+            table.now.seat,
+            self._chosen_jokers,
+        )
         status = call(self._entry, address_of(request), worlds.start, worlds.stop)
         return frames if status < 0 or frames.failed else outcomes
 

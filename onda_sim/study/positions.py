@@ -50,13 +50,13 @@ def tables_of(positions: Sequence[Placed], read: Callable[[Any, Rules], Table], 
 
 
 def advice_for(
-    positions: Sequence[Placed], settings: Settings, player: str, opponents: str, command: str
+    positions: Sequence[Placed], settings: Settings, player: str, opponents: str, chosen_jokers: bool, command: str
 ) -> Iterator[list[Advice]]:
     tables, loader = tables_of(positions, read_whole_position, settings.game_rules), BotLoader()
     with located("games"):
         reading.whole_number(settings.games or 1, 1, MAX_ADVICE_DEALS)
     rollouts = Rollouts(
-        loader.load(player), loader.load(opponents), settings.seed_or_default, settings.threads, command
+        loader.load(player), loader.load(opponents), chosen_jokers, settings.seed_or_default, settings.threads, command
     )
     return (rank_choices(rollouts, table, settings.game_rules, settings.games) for table in tables)
 

@@ -12,7 +12,7 @@ SMALL = {"values": 4, "hand_size": 6}
 GREEDY = ["--player", "greedy", "--opponents", "greedy"]
 
 
-def exact_scores(position, move):
+def exact_scores(position, move, chosen):
     """Own points and margin, over every way to give the one opponent its cards."""
     rules, (other,) = reference.DEFAULTS | SMALL, position["others"]
     unseen = reference.without(reference.deck(rules), position["hand"] + position["jokers"] + position["seen"])
@@ -20,6 +20,7 @@ def exact_scores(position, move):
     for hand in itertools.combinations(unseen, other["hand"]):
         for jokers in itertools.combinations(reference.without(unseen, hand), other["jokers"]):
             deal = [position["hand"] + position["jokers"], [*hand, *jokers]]
+            jokers = reference.in_order(deal[1])[: len(jokers)] if chosen else jokers
             now = reference.Round(rules, deal, [position["jokers"], jokers], 0, position["tide"])
             now.table, now.last = position["table"], 1
             ends.append((now.make(move).finish_greedily().scores()[0], now.margin(0)))
@@ -27,7 +28,8 @@ def exact_scores(position, move):
 
 
 @pytest.mark.parametrize("table", [None, {"shape": "single", "length": 1, "low": 2}])
-def test_advice_equals_the_exact_values_of_an_endgame(onda, write, table):
+@pytest.mark.parametrize("chosen", [[], ["--chosen-jokers"]])
+def test_advice_equals_the_exact_values_of_an_endgame(onda, write, table, chosen):
     position = {
         "hand": ["1a", "3b", "4a"],
         "jokers": ["2a"] if table else [],
@@ -37,14 +39,14 @@ def test_advice_equals_the_exact_values_of_an_endgame(onda, write, table):
         "seen": ["2b", "2b", "3a", "4b"],
     }
     file = write("end.json", json.dumps(position))
-    (ranked,) = lines(onda("advise", file, "--json", *GREEDY, *flags(SMALL)).out)
+    (ranked,) = lines(onda("advise", file, "--json", *GREEDY, *chosen, *flags(SMALL)).out)
     (moves,) = lines(onda("moves", file, "--json", *flags(SMALL)).out)
     assert len(ranked) == len(moves) > 3 and [one["margin"] for one in ranked] == sorted(
         (one["margin"] for one in ranked), reverse=True
     )
     for one in ranked:
         (move,) = [move for move in moves if move.items() <= one.items()]
-        score, margin = exact_scores(position, move)
+        score, margin = exact_scores(position, move, chosen)
         assert abs(one["margin"] - margin) <= one["margin_ci"][1] - one["margin_ci"][0] + 1e-9 < 0.15
         assert one["score"] == pytest.approx(score, abs=0.05)
 
