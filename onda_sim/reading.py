@@ -74,11 +74,12 @@ def _check_nesting(value: Any, depth: int = 0) -> None:
 
 def _mended(text: str) -> str:
     """Undo what word processors and Python habits do to a file."""
-    pattern = rf"{_STRING_OR_COMMENT}|\b(?i:(true|false|null|none))\b"
-    words = {"none": "null"}
-    return re.sub(
-        pattern, lambda m: words.get(m[1].lower(), m[1].lower()) if m[1] else m[0], text.translate(_WORD_PROCESSOR)
-    )
+    pattern = rf"{_STRING_OR_COMMENT}|\b(?i:(true|false|null|none))\b|(,)(?=\s*[\]}}])"
+
+    def mend(found: re.Match[str]) -> str:
+        return found[1].lower().replace("none", "null") if found[1] else " " if found[2] else found[0]
+
+    return re.sub(pattern, mend, text.translate(_WORD_PROCESSOR))
 
 
 def _parse(text: str, parser: Callable[[str], Any]) -> Any:

@@ -53,6 +53,8 @@ class Estimate:
 
     def minus(self, other: "Estimate") -> "Estimate":
         """The two may share deals, so the widths add: the interval is safe whatever their correlation."""
+        if not self.n or not other.n:
+            return NO_DATA
         deals = min(self.deals, other.deals)
         return Estimate(self.value - other.value, self.low - other.high, self.high - other.low, self.n + other.n, deals)
 

@@ -91,7 +91,7 @@ def build_parser() -> argparse.ArgumentParser:
     tune.add_argument("--out", metavar="FILE", help="default: <name>.tuned.json")
 
     train = command("train", "fit expert's weights from scratch by self-play", "--seed", "--threads")
-    train.add_argument("--generations", metavar="N", default="600", help="default: 600")
+    train.add_argument("--generations", metavar="N", default="800", help="default: 800")
     train.add_argument("--out", metavar="FILE", default="expert_weights.npz", help="default: expert_weights.npz")
 
     command("list", "list the strategies, studies and configs at hand", "--json")

@@ -1,4 +1,7 @@
-"""Machine operations on 64-bit words, in plain Python. `intrinsics` gives each its compiled twin."""
+"""Machine operations on 64-bit words, in plain Python. `intrinsics` gives each its compiled twin.
+
+A strategy may hand in numpy's integers, which ctypes refuses and which overflow, so these convert with `int`.
+"""
 
 import ctypes
 import weakref
@@ -51,15 +54,15 @@ def wrapping_multiply(left: int, right: int) -> int:
 
 def high_product(left: int, right: int) -> int:
     """The upper word of the unsigned 128-bit product."""
-    return _signed((left & _UNSIGNED) * (right & _UNSIGNED) >> 64)
+    return _signed((int(left) & _UNSIGNED) * (int(right) & _UNSIGNED) >> 64)
 
 
 def unsigned_shift(word: int, places: int) -> int:
-    return (word & _UNSIGNED) >> places
+    return (int(word) & _UNSIGNED) >> places
 
 
 def rotate_left(word: int, places: int) -> int:
-    return _signed(word << places | unsigned_shift(word, 64 - places))
+    return _signed(int(word) << places | unsigned_shift(word, 64 - places))
 
 
 def deposit(bits: int, places: int) -> int:
@@ -76,7 +79,7 @@ def lookup(table: Any, index: int) -> int:
 
 
 def call(entry_point: int, first: int, second: int, third: int) -> int:
-    return ENTRY_POINT(entry_point)(first, second, third)
+    return ENTRY_POINT(entry_point)(int(first), int(second), int(third))
 
 
 def at(kind: type[R], address: int) -> R:
@@ -88,7 +91,7 @@ def nth(kind: type[R], address: int, index: int) -> R:
 
 
 def words(address: int) -> Any:
-    return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
+    return ctypes.cast(int(address), ctypes.POINTER(ctypes.c_int64))
 
 
 def address_of(memory: Any) -> int:

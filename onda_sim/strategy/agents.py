@@ -81,7 +81,7 @@ class LiveAgent:
             try:
                 return int(entry(desk, agent, kinds))
             except BaseException as error:  # nothing can be raised through the engine, so it waits here
-                self.error = error
+                self.error = self.error or error
                 return RAISED
 
         self._callback = ENTRY_POINT(guarded)

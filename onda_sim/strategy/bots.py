@@ -176,7 +176,7 @@ def _read_like(default: object, value: Any) -> bool | int | float | np.ndarray:
     if isinstance(default, bool):
         return reading.truth(value)
     if isinstance(default, float):
-        return value if isinstance(value, float) else reading.real_number(value)
+        return value if value is default else reading.real_number(value)
     try:
         return reading.whole_number(value, -(2**63), 2**63 - 1)
     except InputError:

@@ -43,6 +43,10 @@ def test_a_claim_from_many_figures_or_few_deals_needs_more():
     assert Estimate(5, 4, 6, 1000, 29).sign() == 0
 
 
+def test_a_difference_from_nothing_is_nothing():
+    assert str(Estimate(1, 0, 2, 99, 99).minus(mean(Moments(0, 0, 0, 0, 0, 0)))) == "no data"
+
+
 def test_the_standings_intervals_cover_at_their_rate_in_spite_of_rotations():
     job = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotations(range(3)), Rules(), 3)
     compiled = job.compile()

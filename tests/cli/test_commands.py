@@ -45,6 +45,7 @@ def test_moves_reads_stdin_and_prints_a_line_a_position():
     [
         json.dumps(POSITION, indent=2).replace("\n", "\r\n").encode("utf-16"),
         json.dumps(POSITION).upper().encode("utf-8-sig"),
+        json.dumps(POSITION | {"turned": False}).replace("}", ",}").replace("false", "False"),
         json.dumps([POSITION | {"hand": "9A, 4b"}]),
     ],
 )

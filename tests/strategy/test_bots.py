@@ -64,3 +64,9 @@ def test_a_tuned_file_of_format_1_still_loads():
     path = ROOT / "tests/fixtures/tidy.tuned.json"
     bot = LOADER.load(str(path))
     assert bot.strategy.script.path.name == "tidy.py" and bot.parameters == json.loads(path.read_text())["params"]
+
+
+@pytest.mark.parametrize("number", ["NaN", "Infinity"])
+def test_a_tuned_file_holds_only_finite_numbers(write, number):
+    with pytest.raises(InputError, match="odd.json: params: card_worth: expected a number"):
+        LOADER.load(write("odd.json", f'{{"format": 1, "strategy": "tidy", "params": {{"card_worth": {number}}}}}'))

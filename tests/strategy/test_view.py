@@ -172,6 +172,27 @@ def test_the_manuals_strategies_run_compiled_and_uncompiled_alike(onda, write, n
     assert onda(*words).out == onda(*words, "--debug").out != ""
 
 
+NUMPY_NUMBERS = """
+import numpy as np
+
+def choose_move(view):
+    one, two = np.arange(1, 3)[0], np.arange(1, 3)[1]
+    moves = view.cheapest_moves(jokers=one)
+    lows = view.playable(jokers=two).above(two) | view.bombable(one) & view.coming_bomb(one).lows(view.hand, two)
+    if view.leading:
+        pairs = view.hand.with_values(view.leadable(one, two, one)).lowest(two).formations(one, two)
+        return view.lead(one, two, pairs.lowest * one) if pairs else moves[len(moves) - one]
+    if view.history[-one].low in lows or view.others[one - one].hand_size < view.hand.count(two):
+        return view.legal_moves()[view.random_below(one * len(view.legal_moves()))]
+    return view.play_at(view.playable().lowest * one) if view.playable() else moves[view.random_below(one)]
+"""
+
+
+def test_numpys_integers_work_uncompiled_as_they_do_compiled(onda, write):
+    words = ["replay", "--players", f"{write('mine.py', NUMPY_NUMBERS)},greedy", "--games", 6, "--json"]
+    assert onda(*words).out == onda(*words, "--debug").out != ""
+
+
 def test_cards_behave_like_a_sorted_list():
     rng = random.Random(3)
     for size in range(1, 25):
