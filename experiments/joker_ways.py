@@ -47,11 +47,7 @@ def fewest_plays(view: View) -> Cards:
 
 def at_random(view: View) -> Cards:
     """Lay down any cards."""
-    chosen = NO_CARDS
-    for _ in range(view.rules.jokers):
-        rest = view.hand - chosen
-        chosen += rest[view.random_below(len(rest))]
-    return chosen
+    return view.random_cards(view.hand, view.rules.jokers)
 
 
 def seats_after_leader(view: View, cards: Cards) -> int:

@@ -3,7 +3,7 @@
 A fixed baseline: it never changes between releases.
 """
 
-from onda_sim import NO_CARDS, Cards, Move, View
+from onda_sim import Cards, Move, View
 
 
 def choose_move(view: View) -> Move:
@@ -11,8 +11,4 @@ def choose_move(view: View) -> Move:
 
 
 def choose_jokers(view: View) -> Cards:
-    chosen = NO_CARDS
-    for _ in range(view.rules.jokers):
-        rest = view.hand - chosen
-        chosen += rest[view.random_below(len(rest))]
-    return chosen
+    return view.random_cards(view.hand, view.rules.jokers)

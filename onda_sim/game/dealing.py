@@ -49,7 +49,7 @@ def unseen_cards(table: Table) -> int:
 
 
 @jitable
-def _take(pile: int, count: int, key: int) -> int:
+def take_from(pile: int, count: int, key: int) -> int:
     return deposit(_pick_places(popcount(pile), count, key), pile)
 
 
@@ -62,7 +62,7 @@ def deal_unseen(table: Table, hidden: Hidden, key: int) -> None:
             hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = table.hand, table.jokers, table.spent
             continue
         in_hand, laid = now.hand_sizes[seat] - popcount(now.shown[seat]), now.joker_counts[seat]
-        hand = _take(pile, in_hand, key)
-        jokers = _take(pile ^ hand, laid, key)
+        hand = take_from(pile, in_hand, key)
+        jokers = take_from(pile ^ hand, laid, key)
         hidden.hands[seat], hidden.jokers[seat] = add(now.shown[seat], gather(hand)), gather(jokers)
         hidden.spent[seat], pile = 0, pile ^ hand ^ jokers

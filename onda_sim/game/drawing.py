@@ -2,8 +2,8 @@
 
 from ..native.declare import jitable, jitable_cold
 from ..native.primitives import WORD, deposit, high_product, popcount, words
-from .cards import ALL_CARDS, add, value_of
-from .listing import MOST_FAMILIES, MOVE_BYTES, get, list_families, list_spares, ways_from
+from .cards import add, value_of
+from .listing import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_spares
 from .moves import NO_MOVE, Packed, jokers_in, take_of, with_low
 from .state import MAX_JOKERS, Table
 from .ways import WAY_WORDS, WAYS_A_WORD, cards_of_way, lows_by_way, way_of_mark
@@ -23,7 +23,7 @@ def _marks_of(out: int, index: int) -> list[int]:
 def _count_family(table: Table, out: int, index: int) -> int:
     """Marks one bit for each low and way of a family, and returns its number of moves."""
     family, lows, _ = get(out, index)
-    hand, ways = add(table.hand, take_of(family)), ways_from(table, ALL_CARDS, with_low(family, 1))
+    hand, ways = add(table.hand, take_of(family)), allowed_ways(table, family)
     marks, count, word = _marks_of(out, index), 0, 0
     while ways >> WAYS_A_WORD * word:
         marks[word] = lows_by_way(hand, family, ways, lows, word)

@@ -36,6 +36,7 @@ from .moves import (
     MOVE_WORDS,
     NO_MOVE,
     Action,
+    Kind,
     Packed,
     action_of,
     is_among,
@@ -49,7 +50,7 @@ from .moves import (
     with_low,
 )
 from .state import MAX_JOKERS, Table
-from .ways import cards_of_way, ways_to_make
+from .ways import cards_of_way, every_way, ways_to_make
 
 MOVE_BYTES = MOVE_WORDS * WORD
 MOST_FAMILIES = 32
@@ -92,19 +93,20 @@ def list_families(table: Table, kinds: int, most_jokers: int, out: int) -> int:
     """A pass comes first, as a family with one low. Families that differ only in jokers follow each other."""
     lying = table.now.formation
     if lying == 0:
-        return _list_leads(table, kinds, most_jokers, out)
+        return _list_leads(table, kinds, most_jokers, out) if kinds & Kind.PLAY else 0
     count = _put_family(out, 0, kinds, 0, 1)
-    for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
-        code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
-        count = _put_family(out, count, kinds, code, beating_lows(table, table.hand, jokers, table.now.tide))
-    untried = select(may_turn(table), table.jokers, 0)
+    if kinds & Kind.PLAY:
+        for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
+            code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
+            count = _put_family(out, count, kinds, code, beating_lows(table, table.hand, jokers, table.now.tide))
+    untried = select(may_turn(table) & (kinds & Kind.TURN != 0), table.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
         for jokers in range(min(most_jokers, joker_allowance(table, Action.TURN), length_of(lying)) + 1):
             code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
             count = _put_family(out, count, kinds, code, turning_lows(table, take, jokers))
-    if may_bomb(table):
+    if kinds & Kind.BOMB and may_bomb(table):
         bomb = top_bomb(table)
         for jokers in range(min(most_jokers, joker_allowance(table, Action.BOMB), length_of(bomb.pattern)) + 1):
             code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
@@ -145,21 +147,23 @@ def list_spares(table: Table, family: int, out: int) -> int:
 
 
 @jitable
-def ways_from(table: Table, cards: int, code: int) -> int:
-    if action_of(code) != Action.BOMB:
-        return ways_to_make(cards, code)
-    masks = top_bomb(table).masks
-    return ways_to_make(cards & masks[0], code) | ways_to_make(cards & masks[1], code)
+def allowed_ways(table: Table, code: int) -> int:
+    return select(action_of(code) == Action.BOMB, top_bomb(table).ways[jokers_in(code)], every_way(code))
+
+
+@jitable
+def _ways(table: Table, code: int) -> int:
+    return ways_to_make(add(table.hand, take_of(code)), code) & allowed_ways(table, code)
 
 
 @jitable
 def _list_family(table: Table, family: int, lows: int, out: int, count: int) -> int:
-    spares, hand = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES, add(table.hand, take_of(family))
+    spares = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES
     for spare in range(list_spares(table, family, spares)):
         spent, untried = get(spares, spare)[1], lows
         while untried:
             code, untried = with_low(family, lowest_value(untried)), without_lowest(untried)
-            ways = ways_from(table, hand, code)
+            ways = _ways(table, code)
             while ways:
                 put(out, count, (code, cards_of_way(lowest_bit(ways), code), spent))
                 ways, count = without_lowest(ways), count + 1
@@ -186,7 +190,7 @@ def first_way(table: Table, code: int) -> Packed:
     """The first listed move with this code, which must be that of a legal move."""
     if code == 0:
         return 0, 0, 0
-    cards = cards_of_way(lowest_bit(ways_from(table, add(table.hand, take_of(code)), code)), code)
+    cards = cards_of_way(lowest_bit(_ways(table, code)), code)
     return code, cards, lowest_cards(remove(table.jokers, take_of(code)), jokers_in(code))
 
 

@@ -12,6 +12,7 @@ from .cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, value_bit
 from .formations import MAX_LENGTH, Shape, is_formation, span
 from .moves import pattern_code
 from .state import MAX_BOMBS, MAX_CARDS, MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS, BombCard, RuleSet
+from .ways import ways_within
 
 BOMB_LETTERS = "ABCDEFGH"
 SHAPES = [shape.name.lower() for shape in Shape]
@@ -76,6 +77,7 @@ class BombPattern:
         else:
             # With two copies of a card, only a pair can be too one-sided to alternate.
             bomb.masks[:] = [ONCE if self.suits == "alternating" and self.length == 2 else ALL_CARDS] * 2
+        bomb.ways[:] = [ways_within(bomb.masks, bomb.pattern, jokers) for jokers in range(MAX_JOKERS + 1)]
 
 
 def _read_bombs(value: Any) -> tuple[BombPattern, ...]:

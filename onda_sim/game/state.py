@@ -24,6 +24,7 @@ class BombCard(Record):
     suits: int
     masks: Annotated[list[int], 2]  # the hand cards of a bomb lie within one of these bitboards
     flips: int  # 1 if the mask that starts with suit a depends on the low
+    ways: Annotated[list[int], MAX_JOKERS + 1]  # by jokers spent: those that the masks allow
 
 
 @record

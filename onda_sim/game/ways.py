@@ -6,14 +6,17 @@ are then one word with a bit a way: the ways that its suit a allows, AND those t
 
 import functools
 import itertools
+import operator
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..native.declare import jitable
 from ..native.primitives import lookup, lowest_bit, select
-from .cards import EVERY_LANE, LANE, SUIT_A, add, all_cards_of, card
+from .cards import ALL_CARDS, EVERY_LANE, LANE, SUIT_A, add, all_cards_of, card
 from .formations import MAX_LENGTH, Shape, footprint
-from .moves import jokers_in, length_of, low_of, shape_of
+from .moves import FORMATIONS, jokers_in, length_of, low_of, pattern_of, shape_of, with_jokers, with_low
+from .state import MAX_JOKERS
 
 _MOST_WAYS = 32  # three cards of a run of 4: four places for the joker, and eight for the suits
 _PLACES = 4  # for one suit: a run's four values, or a set's two copies
@@ -72,6 +75,30 @@ def ways_to_make(cards: int, code: int) -> int:
     """The ways in which `cards` fill all the places of a move that its jokers do not."""
     useful, start = (cards & footprint(code)) >> low_of(code) - 1, 2 * _HOLDINGS * _row(code)
     return lookup(_ALLOWED, start + _holding(useful, 0)) & lookup(_ALLOWED, start + _HOLDINGS + _holding(useful, 1))
+
+
+def ways_within(masks: Sequence[int], pattern: int, jokers: int) -> int:
+    """The ways to make a pattern that lie within one of some bitboards, whatever its low."""
+    code = with_jokers(with_low(pattern, 1), jokers)
+    fitting = [ways_to_make(mask, code) for mask in masks if jokers <= length_of(code) <= MAX_LENGTH]
+    return functools.reduce(operator.or_, fitting, 0)
+
+
+_JOKER_COUNTS = MAX_JOKERS + 1
+_EVERY_WAY = np.array(
+    [
+        ways_within([ALL_CARDS], code, jokers)
+        for code in range(FORMATIONS)
+        if low_of(code) == 0
+        for jokers in range(_JOKER_COUNTS)
+    ],
+    np.int64,
+)
+
+
+@jitable
+def every_way(code: int) -> int:
+    return lookup(_EVERY_WAY, _JOKER_COUNTS * pattern_of(code) + jokers_in(code))
 
 
 @jitable

@@ -45,11 +45,11 @@ def select(condition: int, if_true: int, if_false: int) -> int:
 
 
 def wrapping_add(left: int, right: int) -> int:
-    return _signed(left + right)
+    return _signed(int(left) + int(right))
 
 
 def wrapping_multiply(left: int, right: int) -> int:
-    return _signed(left * right)
+    return _signed(int(left) * int(right))
 
 
 def high_product(left: int, right: int) -> int:

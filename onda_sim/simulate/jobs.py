@@ -89,17 +89,17 @@ class Job:
         # Debugging is for users' files; beside one, bundled players stay fast.
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
         bots = tuple(pack(bot, not self.debug or spare_bundled and bot.strategy.bundled) for bot in self.bots)
-        seen, engine = self.observer, build(play_deals, "the engine")
-        if seen is None and deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS:
-            engine = fuse(engine, [bot.program for bot in bots if bot.program])
+        seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
+        engine, observer = build(play_deals, "the engine"), seen and build(seen.entry, f"the engine's {seen.name}")
         layout = self.bots[0].strategy.layout if seen and seen.reads_params else {}
-        return CompiledJob(
-            dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None)),
-            bots,
-            engine,
-            build(seen.entry, f"the engine's {seen.name}") if seen else None,
-            build(seen.probe, "a study's question", layout) if seen and seen.probe else None,
-        )
+        probe = build(seen.probe, "a study's question", layout) if seen and seen.probe else None
+        players = [bot.program for bot in bots if bot.program and long_run]
+        if observer and probe:  # forks make most of the decisions
+            observer = fuse(observer, players)
+        elif observer is None:
+            engine = fuse(engine, players)
+        settings = dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None))
+        return CompiledJob(settings, bots, engine, observer, probe)
 
 
 @dataclass(frozen=True)

@@ -47,15 +47,19 @@ def ask_jokers(desk: Desk, agent: int) -> int:
     return desk.answer_cards
 
 
+@jitable
+def _any_legal(desk: Desk, kinds: int) -> bool:
+    if kinds & (Kind.PASS if desk.table.now.formation else Kind.PLAIN_PLAY):  # these always are
+        return True
+    return list_families(desk.table, kinds, MAX_JOKERS, free_shelf(desk)) > 0
+
+
 @jitable_cold
 def consult(desk: Desk, agent: int, kinds: int) -> Packed:
     """Ask from inside a decision, for a move or (`ASK_JOKERS`) for jokers. `NO_MOVE` if no such move is legal."""
     if desk.asking_depth >= MAX_ASKING_DEPTH:
         raise RecursionError("a strategy keeps asking itself; view.preferred() is for studies")
-    if (
-        kinds != ASK_JOKERS
-        and list_families(desk.table, kinds & at(Agent, agent).kinds, MAX_JOKERS, free_shelf(desk)) == 0
-    ):
+    if kinds != ASK_JOKERS and not _any_legal(desk, kinds & at(Agent, agent).kinds):
         return NO_MOVE, 0, 0
     used = desk.shelf_used
     desk.asking_depth += 1

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..game import legality, listing
-from ..game.cards import add, remove
-from ..game.dealing import unseen_cards
+from ..game.cards import add, gather, remove
+from ..game.dealing import take_from, unseen_cards
 from ..game.drawing import draw_move
 from ..game.formations import Tide, lows_within_reach
 from ..game.moves import Action, Kind, is_among, move_code
@@ -184,6 +184,10 @@ class View:
         if count < 1:
             raise ValueError("random_below needs a count of at least 1")
         return high_product(next_word(self._at_desk), count)
+
+    def random_cards(self, cards: Cards, count: int) -> Cards:
+        """So many of some cards, each copy equally likely; all of them if there are fewer."""
+        return Cards(gather(take_from(cards.bits, min(max(count, 0), len(cards)), next_word(self._at_desk))))
 
     # All the choices
 

@@ -10,8 +10,9 @@ import reference
 from onda_sim import NO_MOVE, PASS, Effects, Feature, Fork, JokerFork, Kind, StrategyError
 from onda_sim.game.rules import Rules
 from onda_sim.simulate.backends import Threads
-from onda_sim.simulate.jobs import Job
+from onda_sim.simulate.jobs import LONG_RUN_ROUNDS, Job
 from onda_sim.simulate.runner import Runner
+from onda_sim.simulate.workbench import Workbench
 from onda_sim.strategy.bots import BotLoader
 
 TINY = reference.DEFAULTS | {"values": 3, "hand_size": 4, "jokers": 1, "rounds": 1}
@@ -97,6 +98,14 @@ def test_effects_equal_exact_enumeration_and_intervals_cover_at_their_rate():
 def test_a_choice_forked_against_itself_gives_exactly_zero(player):
     same = measure(Fork("same", Kind.BOMB, Kind.BOMB), 300, rules={}, player=player, players=4).overall
     assert same.n > 1000 and (same.value, same.low, same.high) == (0, 0, 0)
+
+
+def test_forks_do_not_depend_on_fusing():
+    job = Job((LOADER.load("greedy"),), ((0,) * 3,), Rules(), 1, FORKS["bomb"].observer)
+    plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
+    assert (
+        fused.observer.guests and (Workbench(plain, 0, 200).run().cells == Workbench(fused, 0, 200).run().cells).all()
+    )
 
 
 def test_greedys_own_jokers_are_the_lowest_so_that_way_gives_exactly_zero():
