@@ -24,7 +24,7 @@ class Findings:
 def says(subject: str, effect: Estimate, claims: int = 1, against: str = "") -> str:
     """`claims` is the number of figures that this one was drawn from."""
     if effect.thin:
-        return f"{subject} came up too seldom to judge ({effect.n:,} times)."
+        return f"{subject} cannot be judged from so few deals ({effect.deals})."
     sign = effect.sign(claims)
     if sign == 0:
         return f"{subject} makes no clear difference{against}: {effect} points a round."

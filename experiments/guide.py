@@ -11,7 +11,8 @@ from onda_sim import Estimate, Lab
 
 TOPICS = {"jokers": "Which jokers?", "tide": "When to turn the tide?", "bombs": "When to bomb?"}
 JOKERS_SHARE = 0.25  # a joker fork replays the whole round
-ROBUSTNESS_SHARE = 0.08
+ROBUSTNESS_SHARE = 0.25
+HEADLINE_SHARE = 0.15  # of that, as forks take longer than games
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 SUITED_BOMBS = [
     {"shape": "run", "length": 3, "suits": "alternating"},
@@ -46,13 +47,17 @@ class Claim:
 
 def claims_of(study: str, found: findings.Findings) -> list[Claim]:
     def headline(lab: Lab) -> Estimate:
+        effects = lab.but(share=HEADLINE_SHARE).fork(found.question, first_only=True)
         if found.ways:
-            ways = lab.but(share=JOKERS_SHARE).fork(found.question, first_only=True).by_way()
-            return ways[found.ways[0]].minus(ways[found.ways[1]])
-        return lab.fork(found.question, first_only=True).overall.times(found.sign)
+            return effects.by_way()[found.ways[0]].minus(effects.by_way()[found.ways[1]])
+        return effects.overall.times(found.sign)
 
     def played(follower: str, breaker: str) -> Callable[[Lab], Estimate]:
-        return lambda lab: lab.compare(follower, breaker).gain
+        def measure(lab: Lab) -> Estimate:
+            gain = lab.compare(follower, breaker).gain
+            return NO_DATA if gain.low == gain.high == 0 else gain  # its situation never comes up
+
+        return measure
 
     rules = [Claim(study, rule.text, played(rule.follower, rule.breaker), rule.worth) for rule in found.thumbs.rules]
     return [Claim(study, found.headline, headline)] * bool(found.headline) + rules
@@ -111,8 +116,8 @@ def study(lab: Lab) -> None:
     claims = [claim for name, one in found.items() if one for claim in claims_of(name, one)]
     summaries = robustness(lab, claims)
     lab.but(share=0.5).run("overview")
-    lab.but(share=0.03).run("tournament", keep_players=False)
-    lab.but(share=0.04).run("balance", keep_players=False)
+    lab.but(share=0.1).run("tournament", keep_players=False)
+    lab.but(share=0.08).run("balance", keep_players=False)
 
     thumbs = [claim for claim in claims if claim.gain]
     lines = [

@@ -32,10 +32,12 @@ def study(lab: Lab) -> None:
     report, size = lab.report, lab.table_sizes[0]
     result = lab.tournament(size)
     first = [name for name, place in result.places.items() if place == 1]
-    if len(first) > 1:
-        report.answer(
-            f"{' and '.join(first)} are tied for first place at a table of {size}: these games cannot part them."
-        )
+    thin = any(edge.thin for edge in result.edges.values())
+    if thin:
+        report.answer("These are too few games to rank the strategies.")
+    elif len(first) > 1:
+        names = f"{', '.join(first[:-1])} and {first[-1]}"
+        report.answer(f"{names} are tied for first place at a table of {size}: these games cannot part them.")
     elif result.edges:
         second = list(result.ratings)[1]
         report.answer(
@@ -51,7 +53,7 @@ def study(lab: Lab) -> None:
             f"{name} was entered {len(copies) + 1} times ({', '.join([name, *copies])}). The entries play as "
             "one and are tied."
         )
-    if result.edges:
+    if result.edges and not thin:
         if not result.cycles:
             report.answer("No cycle shows: no strategy clearly beats one that, through others, beats it.")
         saved = result.variance_saved

@@ -14,7 +14,7 @@ from expert_senses import WEIGHTS, notice_jokers, notice_move, survey, weigh
 from onda_sim import Action, Cards, Move, View
 
 PARAMS = {
-    "rollouts": 2400,
+    "rollouts": 1600,
     "width": 8,
     "trust": 60.0,
     "ambition": 0.8,

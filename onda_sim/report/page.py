@@ -34,7 +34,8 @@ def _map_note(chart: dict[str, Any]) -> str:
     counts = [point["n"] for point in chart["points"]]
     widths = [(point["high"] - point["low"]) / 2 for point in chart["points"] if not point["thin"]]
     typical = f" A typical 95% interval is ±{statistics.median(widths):.2f}." if widths else ""
-    return f"n = {short_count(min(counts))} to {short_count(max(counts))} a square.{typical}"
+    ends = dict.fromkeys(map(short_count, (min(counts), max(counts))))
+    return f"n = {' to '.join(ends)} a square.{typical}"
 
 
 def draw(report: dict[str, Any]) -> dict[str, bytes]:

@@ -135,6 +135,7 @@ def _intervals(chart: Chart) -> Figure:
 def _map(chart: Chart) -> Figure:
     points = chart["points"]
     rows, columns = distinct(points, 0), _merged_order(points)
+    columns = rows if set(columns) == set(rows) else columns
     values = np.full((len(rows), len(columns)), np.nan)
     reach = max([abs(point["value"]) for point in points if not point["thin"]], default=0) or 1
     crowded = sum(map(len, columns)) > 40  # then the columns' labels stand upright

@@ -90,7 +90,8 @@ class Job:
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
         bots = tuple(pack(bot, not self.debug or spare_bundled and bot.strategy.bundled) for bot in self.bots)
         seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
-        engine, observer = build(play_deals, "the engine"), seen and build(seen.entry, f"the engine's {seen.name}")
+        engine = build(play_deals, "the engine")
+        observer = build(seen.entry, f"the engine's {seen.name}") if seen else None
         layout = self.bots[0].strategy.layout if seen and seen.reads_params else {}
         probe = build(seen.probe, "a study's question", layout) if seen and seen.probe else None
         players = [bot.program for bot in bots if bot.program and long_run]

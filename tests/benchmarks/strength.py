@@ -10,7 +10,7 @@ from onda_sim.study.settings import Settings
 SEED, THREADS = 2026, 2
 WEAKER = ["random", "greedy", "bomber", "miser", "surfer", "tidy"]
 TABLES = {"2 players": (2, {}), "3 players": (3, {}), "5 players": (5, {}), "4, `online`": (4, {"preset": "online"})}
-BUDGETS = [":rollouts=150", ":rollouts=600", ""]
+BUDGETS = [":rollouts=100", ":rollouts=400", ""]
 
 
 def alone(player, other, size, rules, games):
@@ -49,7 +49,7 @@ def other_tables(games):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--games", type=int, default=2000, help="for each budget against expert; the rest scale with it"
+        "--games", type=int, default=1600, help="for each budget against expert; the rest scale with it"
     )
     games = parser.parse_args().games
     curve(games)
