@@ -11,6 +11,7 @@ from ..errors import InputError, shorten
 from ..game.moves import LAY_JOKERS
 from ..game.notation import cards_text, move_json, move_text
 from ..game.position import POSITION_KEYS, read_own_position
+from ..reading import plain_name
 from ..simulate.failures import shell_command
 from ..study.positions import advice_for, advice_json, read_positions, tables_of
 from .shared import Output, columns, settings_of, whole_flag
@@ -78,7 +79,7 @@ def advise_command(args: Namespace) -> Output:
         raise InputError("give either a position FILE or a position as flags, starting with --hand")
     positions = read_positions(args.file) if args.file else [("the position", typed)]
     advice = advice_for(positions, settings, args.player, args.opponents, args.chosen_jokers, shell_command(args.words))
-    if any(value is None for _, one in positions for value in [{k.lower(): v for k, v in one.items()}.get("others")]):
+    if any("others" not in map(plain_name, one) for _, one in positions):
         print("No others are given, so three are assumed, each with as many cards as you.", file=sys.stderr)
     for (place, _), ranked in zip(positions, advice, strict=True):
         yield (

@@ -12,7 +12,7 @@ from numba.core import inline_closurecall
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.interpreter import Interpreter
 
-from . import intrinsics  # noqa: F401  (importing registers them)
+from . import intrinsics, lower_builtins  # noqa: F401  (importing registers them)
 from .declare import Layout
 from .explain import explain
 from .lower_records import ParametersType
@@ -36,6 +36,9 @@ class _Rebinder:
             for name in set(names) & set(vars(value)):
                 setattr(stand_in, name, self.bind(vars(value)[name], [other for other in names if other != name]))
             return stand_in
+        if isinstance(value, list):  # numba takes no list as a constant, and indexes only tuples of one type
+            mixed = {type(item) for item in value} == {int, float}
+            return tuple(float(item) if mixed else self.bind(item, names) for item in value)
         return value
 
     def _bind_function(self, function: Any) -> Any:

@@ -18,8 +18,13 @@ _SUBSET = (
 )
 _HINTS = (
     *((rf"Unknown attribute '{name}'", hint) for name, hint in WRONG_RESULTS.items()),
+    (r"getitem\(PARAMS, Literal\[str\]\((\w+)", "Write view.params.{0}."),
+    (r"contains\(Cards, (Literal\[)?int", "Cards hold cards. For a value, write `7 in cards.values()`."),
+    (r"slice<", "Slices work on lists and arrays. Use list(..) first, or `lowest(n)` and `highest(n)` for cards."),
+    (r">>> m..\([^\n]*key=|Cannot capture the non-constant", "Write a loop that keeps the best, in place of `key=`."),
+    (r"Unknown attribute 'add' of type iter", "Use a [list comprehension] in place of a set."),
     (r">>> isnan\(", "A rating must be a number."),
-    (r"Untyped global name '(\w+)'", "'{0}' cannot be used here. A global must be a number, tuple, array or function."),
+    (r"Untyped global name '(\w+)'", "'{0}' cannot be used here. A global must be a number, list, array or function."),
     (r"NameError: name '(\w+)' is not defined", "The name '{0}' is not defined."),
     (r"Can't unify return type|Cannot unify (\w+) and (\w+)", "A variable or result must keep one type throughout."),
     (r"Unknown attribute '(\w+)' of type none", "A function returns None on some path. Return a value on every path."),

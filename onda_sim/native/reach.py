@@ -137,7 +137,8 @@ class Reach:
         elif isinstance(value, enum.EnumMeta):
             self._note(dict(value.__members__))
         elif isinstance(value, type | types.FunctionType | types.ModuleType):
-            self._note(getattr(value, "__module__", ""), value.__name__, getattr(value, "_fields", ()))
+            fields = (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values())
+            self._note(getattr(value, "__module__", ""), value.__name__, fields)
         elif isinstance(value, set | frozenset):
             self._note(sorted(map(repr, value)))
         else:

@@ -12,6 +12,7 @@ from ..native.declare import jitable
 from ..native.reach import Reach
 from ..strategy.cards import Cards
 from ..strategy.entry import Entry, joker_choices
+from ..strategy.pitfalls import refuse_pitfalls
 from ..strategy.view import View
 from .forks import FIRST_GROUP_CELL, ROW_LEVELS, fork_round
 from .jobs import Observer
@@ -79,8 +80,9 @@ class Question:
 
     @functools.cached_property
     def observer(self) -> Observer:
-        digest = Reach(self._alternatives(), [feature.level for feature in self.by]).source_digest
-        groups = tuple(self.groups.values())
+        reach = Reach(self._alternatives(), [feature.level for feature in self.by])
+        refuse_pitfalls(reach)
+        digest, groups = reach.source_digest, tuple(self.groups.values())
         return Observer(
             "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
         )

@@ -132,7 +132,7 @@ class Cards(Chain[Card]):
         return Cards(self.bits & board.all_cards_of(values.bits))
 
     def of_suit(self, suit: int) -> "Cards":
-        return Cards(self.bits & (board.SUIT_B if suit else board.SUIT_A))
+        return Cards(self.bits & (board.SUIT_B if suit == Suit.B else board.SUIT_A))
 
     def lowest(self, count: int) -> "Cards":
         """The first `count` cards, or all if there are fewer."""

@@ -19,6 +19,7 @@ from ..native.reach import Reach, unwrap
 from ..reading import read_text
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .importing import Script, import_script
+from .pitfalls import refuse_pitfalls
 from .view import Player
 
 Parameter = bool | int | float | str | np.ndarray
@@ -100,8 +101,10 @@ def _read_functions(script: Script) -> dict[str, Any]:
             raise InputError(f"{script.path}: it defines both {choose} and {rate}. Keep one, or rename the helper.")
     if "choose_move" not in functions and "rate_move" not in functions:
         raise InputError(f"{script.path}: a strategy needs `def rate_move(view, move):` or `def choose_move(view):`")
+    reach = Reach(list(functions.values()))
+    refuse_pitfalls(reach)
     for name in ("rate_joker", "choose_joker"):
-        if name in names and name not in Reach(list(functions.values())).words():
+        if name in names and name not in reach.words():
             raise InputError(f"{script.path}: nothing calls {name}. {suggest(name, _ARGUMENTS)}")
     return functions
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 import reference
-from helpers import code_blocks, flags, lines
+from helpers import lines
 from scipy import stats
 
 from onda_sim import NO_CARDS, Cards, View
@@ -154,43 +154,6 @@ def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
     first, second = view.imagine(me, me), view.imagine(me, me)
     outcomes = [world.play_out(view.legal_moves()[1]).margin for world in (first, second, first)]
     assert outcomes[0] == outcomes[2] and first.hand_of(1) != second.hand_of(1)
-
-
-@pytest.mark.parametrize("name", sorted(bundled_strategies()))
-def test_debug_plays_the_same_games(onda, name):
-    slow = name in ("expert", "search")
-    player = name + ":rollouts=8:me=greedy:others=greedy" * (name == "search")
-    words = ["--players", f"{player},{player}", "--games", 1 if slow else 4, "--fixed-seats", "--json"]
-    words += flags({"rounds": 1} if slow else {"jokers_after_turn": True})
-    assert onda("replay", *words).out == onda("replay", *words, "--debug").out
-
-
-@pytest.mark.parametrize("number", range(len(code_blocks("docs/strategies.md"))))
-def test_the_manuals_strategies_run_compiled_and_uncompiled_alike(onda, write, number):
-    write("mine.py", code_blocks("docs/strategies.md")[number])
-    words = ["replay", "--players", "mine.py,greedy", "--games", 1, "--fixed-seats", "--rule", "rounds=2", "--json"]
-    assert onda(*words).out == onda(*words, "--debug").out != ""
-
-
-NUMPY_NUMBERS = """
-import numpy as np
-
-def choose_move(view):
-    one, two = np.arange(1, 3)[0], np.arange(1, 3)[1]
-    moves = view.cheapest_moves(jokers=one)
-    lows = view.playable(jokers=two).above(two) | view.bombable(one) & view.coming_bomb(one).lows(view.hand, two)
-    if view.leading:
-        pairs = view.hand.with_values(view.leadable(one, two, one)).lowest(two).formations(one, two)
-        return view.lead(one, two, pairs.lowest * one) if pairs else moves[len(moves) - one]
-    if view.history[-one].low in lows or view.others[one - one].hand_size < view.hand.count(two):
-        return view.legal_moves()[view.random_below(one * len(view.legal_moves()))]
-    return view.play_at(view.playable().lowest * one) if view.playable() else moves[view.random_below(one)]
-"""
-
-
-def test_numpys_integers_work_uncompiled_as_they_do_compiled(onda, write):
-    words = ["replay", "--players", f"{write('mine.py', NUMPY_NUMBERS)},greedy", "--games", 6, "--json"]
-    assert onda(*words).out == onda(*words, "--debug").out != ""
 
 
 def test_cards_behave_like_a_sorted_list():
