@@ -13,6 +13,7 @@ TOPICS = {"jokers": "Which jokers?", "tide": "When to turn the tide?", "bombs": 
 JOKERS_SHARE = 0.25  # a joker fork replays the whole round
 ROBUSTNESS_SHARE = 0.25
 HEADLINE_SHARE = 0.15  # of that, as forks take longer than games
+WORTH_REMEMBERING = 0.05  # points a round
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 SUITED_BOMBS = [
     {"shape": "run", "length": 3, "suits": "alternating"},
@@ -45,7 +46,7 @@ class Claim:
     gain: Estimate | None = None  # for a rule of thumb: as proven in its study
 
 
-def claims_of(study: str, found: findings.Findings) -> list[Claim]:
+def claims_of(study: str, found: findings.Findings, studied: str) -> list[Claim]:
     def headline(lab: Lab) -> Estimate:
         effects = lab.but(share=HEADLINE_SHARE).fork(found.question, first_only=True)
         if found.ways:
@@ -54,7 +55,8 @@ def claims_of(study: str, found: findings.Findings) -> list[Claim]:
 
     def played(follower: str, breaker: str) -> Callable[[Lab], Estimate]:
         def measure(lab: Lab) -> Estimate:
-            gain = lab.compare(follower, breaker).gain
+            base = f":base={lab.players[0]}" * (lab.players[0] != studied)
+            gain = lab.compare(follower + base, breaker + base).gain
             return NO_DATA if gain.low == gain.high == 0 else gain  # its situation never comes up
 
         return measure
@@ -71,6 +73,8 @@ def settings_of(lab: Lab) -> dict[str, Lab]:
     for opponent in ("random", "greedy", "tidy", "expert"):
         if lab.players[1:] != (opponent,) * (size - 1):
             settings[f"against {opponent}"] = lab.but([player] + [opponent] * (size - 1))
+    if player.lower() != findings.BEGINNER:
+        settings[f"if you play like {findings.BEGINNER}"] = lab.but([findings.BEGINNER, *lab.players[1:]])
     return settings
 
 
@@ -113,7 +117,7 @@ def robustness(lab: Lab, claims: list[Claim]) -> dict[Claim, str]:
 def study(lab: Lab) -> None:
     report = lab.report
     found = {name: lab.but(share=JOKERS_SHARE if name == "jokers" else 1).run(name) for name in TOPICS}
-    claims = [claim for name, one in found.items() if one for claim in claims_of(name, one)]
+    claims = [claim for name, one in found.items() if one for claim in claims_of(name, one, lab.players[0])]
     summaries = robustness(lab, claims)
     lab.but(share=0.5).run("overview")
     lab.but(share=0.1).run("tournament", keep_players=False)
@@ -123,12 +127,13 @@ def study(lab: Lab) -> None:
     lines = [
         (TOPICS[claim.study], claim.text, claim.gain, summaries[claim], f"{claim.study}/report.html#rules-of-thumb")
         for claim in thumbs
-        if claim.gain and claim.gain.sign(len(thumbs)) > 0
+        if claim.gain and claim.gain.sign(len(thumbs)) > 0 and claim.gain.value >= WORTH_REMEMBERING
     ]
     beaten = sum(rule.gain.sign(len(thumbs)) > 0 for one in found.values() if one for rule in one.thumbs.rules)
     report.answer(
-        f"Of {len(thumbs)} fitted rules of thumb, {len(lines)} gained on fresh deals against breaking them, and stand "
-        f"on this sheet. Against {lab.players[0]}'s own judgement, {beaten} gained."
+        f"Of {len(thumbs)} fitted rules of thumb, {len(lines)} gained at least {WORTH_REMEMBERING} points a round "
+        f"on fresh deals against breaking them, and stand here. "
+        f"Against {lab.players[0]}'s own judgement, {beaten} gained."
     )
     how = (
         f"The gain is points a round for {lab.players[0]} following that line against breaking it (for jokers: against "

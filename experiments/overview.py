@@ -88,10 +88,9 @@ def joker_effects(lab: Lab) -> None:
 
 
 def move_effects(lab: Lab, topic: str, doing: str, fork: Fork) -> None:
-    found, feature = lab.fork(fork), fork.by[0]
-    levels = list(found.by(feature).items())[:2]
-    sentences = [findings.says(f"{doing} when {findings.condition(feature, label)}", one, 2) for label, one in levels]
-    lab.report.answer(f"{topic}: {' '.join(sentences) or 'the choice never came up.'}")
+    found = lab.fork(fork)
+    lab.report.answer(findings.says(f"{topic}: over all chances, {doing.lower()}", found.overall))
+    findings.answer_extremes(lab, doing, lab.but(deals="picking", share=findings.PICKING_SHARE).fork(fork), found)
     findings.plot_features(lab, doing, found, list(fork.by))
 
 

@@ -83,5 +83,5 @@ TABLE = Feature(
 )
 BOMB_CARD = Feature(bomb_card, "Bomb card", "ABCDEFGH", "the bomb card is {}")
 PLAN = Feature(
-    breaks_plan, "Plays left to go out", ["fewer", "no fewer"], "it leaves {} sets, runs and singles in hand"
+    breaks_plan, "Plays left to go out", ["fewer", "no fewer"], "the move leaves you {} sets, runs and singles"
 )

@@ -58,7 +58,7 @@ def study(lab: Lab) -> None:
             report.answer("No cycle shows: no strategy clearly beats one that, through others, beats it.")
         saved = result.variance_saved
         report.answer(
-            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance in the median pairing "
+            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance at the median table "
             f"(from {min(saved):.0%} to {max(saved):.0%}), against a new deal for each game."
         )
 

@@ -67,6 +67,12 @@ class Estimate:
 NO_DATA = Estimate(math.nan, math.nan, math.nan, 0, 0)
 
 
+def independent_mean(one: Estimate, other: Estimate) -> Estimate:
+    """Halfway between two estimates that share no deal."""
+    value, half = (one.value + other.value) / 2, math.hypot(one.half_width, other.half_width) / 2
+    return Estimate(value, value - half, value + half, one.n + other.n, min(one.deals, other.deals))
+
+
 def variance(sums: Moments) -> float:
     """Of total / n, by the cluster-robust ratio estimator. Whole numbers until the last step, so nothing cancels."""
     deals, n, total = sums.deals, sums.n, sums.total

@@ -103,6 +103,13 @@ class Job:
         return CompiledJob(settings, bots, engine, observer, probe)
 
 
+def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int) -> Job:
+    """One or two rivals take turns at the same opponents, in every rotation of every deal."""
+    others = range(len(rivals), len(rivals) + len(opponents))
+    lineups = tuple(lineup for rival in range(len(rivals)) for lineup in rotations([rival, *others]))
+    return Job((*rivals, *opponents), lineups, rules, seed, signs=(1, -1)[: len(rivals)])
+
+
 @dataclass(frozen=True)
 class CompiledJob:
     """A job that holds no user's Python, so that it can be sent to a worker."""

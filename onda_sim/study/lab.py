@@ -19,7 +19,7 @@ from ..game.streams import derived_seed
 from ..report.document import Report
 from ..simulate.census import CENSUS_CELLS, take_census
 from ..simulate.examples import typical_forks
-from ..simulate.jobs import Job, Observer, Totals, rotations
+from ..simulate.jobs import Job, Observer, Totals, contest, rotations
 from ..simulate.questions import Question
 from ..simulate.runner import Runner
 from ..simulate.timing import decisions_a_second
@@ -150,23 +150,14 @@ class Lab:
         """A few typical forks, for `report.forks`."""
         return typical_forks(self.but(deals="examples")._job(question.observer), self._session.runner.command)
 
-    def _contrast(self, *tables: Sequence[str]) -> Comparison:
-        """The first seat's margin at one table, less that at a second; every table in all its rotations."""
-        entrants: list[tuple[str, int | None]] = []  # a player, and the table whose first seat it has
-        lineups: list[tuple[int, ...]] = []
-        for number, table in enumerate(tables):
-            for seat, spec in enumerate(table):
-                if (spec, None if seat else number) not in entrants:
-                    entrants.append((spec, None if seat else number))
-            lineups += rotations([entrants.index((spec, None if seat else number)) for seat, spec in enumerate(table)])
-        bots = tuple(self._session.bot(spec) for spec, _ in entrants)
-        signs = tuple({0: 1, 1: -1, None: 0}[number] for _, number in entrants)
-        job = Job(bots, tuple(lineups), self.rules, self._seed, signs=signs, debug=self._session.debug)
-        return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
-
     def compare(self, player: str, instead_of: str | None = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
-        return self._contrast(*([one, *self.players[1:]] for one in (player, instead_of) if one))
+        rivals = [player, instead_of] if instead_of else [player]
+        job = contest(
+            *(list(map(self._session.bot, specs)) for specs in (rivals, self.players[1:])), self.rules, self._seed
+        )
+        job = dataclasses.replace(job, debug=self._session.debug)
+        return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
 
     def rules_of_thumb(self, question: Question) -> "thumbs.RulesOfThumb":
         """Fit rules for the first player, write them as a strategy file, and play it on fresh deals."""

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..analysis.estimates import Estimate
+from ..analysis.estimates import Estimate, independent_mean
 from ..analysis.ratings import rank, unbeatable_mix
 from ..analysis.standings import Comparison
 
@@ -25,20 +25,27 @@ class Tournament:
     mix: dict[str, float]  # the opponents that the ratings are measured against
     cycles: list[list[str]]
     copies: dict[str, list[str]]  # other entries of the same player
-    variance_saved: list[float]  # by duplicate deals, in each pairing
+    variance_saved: list[float]  # by duplicate deals, at each table
 
 
 def _duels(lab: "Lab", names: list[str], size: int) -> dict[tuple[int, int], Comparison]:
-    duels = {}
-    for one, two in itertools.combinations(range(len(names)), 2):
-        tables = [names[one], *[names[two]] * (size - 1)], [names[two], *[names[one]] * (size - 1)]
-        duels[one, two] = lab._contrast(*tables[: 1 if size == 2 else 2])  # two seats make only one kind of table
-    return duels
+    """For each ordered pair: the first alone among copies of the second, in every rotation.
+
+    The reverse seating has deals of its own. A deal that favours one style does so at both tables, so sharing deals
+    between them widens the interval.
+    """
+    return {
+        (one, two): lab.but([names[one]] + [names[two]] * (size - 1), deals=str(one < two), share=0.5).compare(
+            names[one]
+        )
+        for one, two in itertools.permutations(range(len(names)), 2)
+    }
 
 
-def _edges(duels: dict[tuple[int, int], Comparison], size: int) -> dict[tuple[int, int], Estimate]:
-    ahead = {pair: duel.gain.times(1 if size == 2 else 0.5) for pair, duel in duels.items()}
-    return ahead | {(two, one): edge.times(-1) for (one, two), edge in ahead.items()}
+def _edges(duels: dict[tuple[int, int], Comparison]) -> dict[tuple[int, int], Estimate]:
+    return {
+        (one, two): independent_mean(duel.gain, duels[two, one].gain.times(-1)) for (one, two), duel in duels.items()
+    }
 
 
 def hold(lab: "Lab", size: int) -> Tournament:
@@ -51,19 +58,17 @@ def hold(lab: "Lab", size: int) -> Tournament:
         return Tournament(
             {names[0]: par}, {names[0]: 1}, {}, {}, {names[0]: 1.0}, [], {names[0]: list(lab.players[1:])}, []
         )
-    mix = unbeatable_mix(_edges(_duels(lab.but(deals="mix", share=_MIX_SHARE), names, size), size), len(names))
+    mix = unbeatable_mix(_edges(_duels(lab.but(deals="mix", share=_MIX_SHARE), names, size)), len(names))
     duels = _duels(lab, names, size)
-    edges = _edges(duels, size)
+    edges = _edges(duels)
     ranking = rank(edges, mix)
     order = sorted(range(len(names)), key=lambda player: -ranking.ratings[player].value)
-    wins = {pair: duel.players[0].win_rate for pair, duel in duels.items()}
-    wins |= {(two, one): duel.players[1 if size == 2 else 2].win_rate for (one, two), duel in duels.items()}
     pairs = list(itertools.permutations(order, 2))
     return Tournament(
         {names[player]: ranking.ratings[player] for player in order},
         {names[player]: ranking.places[player] for player in order},
         {(names[one], names[two]): edges[one, two] for one, two in pairs},
-        {(names[one], names[two]): wins[one, two] for one, two in pairs},
+        {(names[one], names[two]): duels[one, two].players[0].win_rate for one, two in pairs},
         {names[player]: float(mix[player]) for player in order if mix[player]},
         [[names[player] for player in cycle] for cycle in ranking.cycles],
         {specs[0]: specs[1:] for specs in entries.values() if len(specs) > 1},

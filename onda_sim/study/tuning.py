@@ -11,7 +11,7 @@ from ..analysis.standings import Comparison
 from ..errors import InputError, unknown
 from ..game.rules import Rules
 from ..game.streams import derived_seed
-from ..simulate.jobs import Job, rotations
+from ..simulate.jobs import contest
 from ..simulate.runner import Runner
 from ..strategy.bots import Bot
 
@@ -67,10 +67,8 @@ def tune(
         warnings.simplefilter("ignore")
         import cma
 
-    def contest(players: Sequence[Bot], purpose: str, count: int) -> Comparison:
-        others = range(len(players), len(players) + len(opponents))
-        lineups = tuple(lineup for index in range(len(players)) for lineup in rotations([index, *others]))
-        job = Job((*players, *opponents), lineups, rules, derived_seed(seed, purpose), signs=(1, -1)[: len(players)])
+    def judge(rivals: Sequence[Bot], purpose: str, count: int) -> Comparison:
+        job = contest(rivals, opponents, rules, derived_seed(seed, purpose))
         return Comparison(job, runner.play(job, job.deals_for(count), "Tuning"))
 
     options = {
@@ -84,9 +82,9 @@ def tune(
     for generation in tqdm(range(generations), "Tuning", unit=" generations", leave=False, delay=1, mininterval=1):
         points = search.ask()
         candidates = [bot.with_parameters(space.values(point)) for point in points]
-        search.tell(points, [-contest([one], f"tuning/{generation}", games).gain.value for one in candidates])
+        search.tell(points, [-judge([one], f"tuning/{generation}", games).gain.value for one in candidates])
         means.append(np.array(search.mean))
     # The best candidate was partly lucky; the late centres of the search, averaged, were not.
     values = space.values(np.mean(means[-max(1, generations // 4) :], axis=0))
     tuned = bot.with_parameters(values)
-    return Tuned(tuned, values, contest([tuned, bot], "judging", 2 * JUDGING_FACTOR * games))
+    return Tuned(tuned, values, judge([tuned, bot], "judging", 2 * JUDGING_FACTOR * games))

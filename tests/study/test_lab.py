@@ -1,8 +1,13 @@
 import pytest
 from helpers import code_blocks, lines
 
-from onda_sim import run_experiment
+from onda_sim import play, run_experiment
+from onda_sim.analysis.standings import Comparison
 from onda_sim.files import STRATEGIES
+from onda_sim.game.rules import Rules
+from onda_sim.simulate.jobs import contest
+from onda_sim.simulate.runner import Runner
+from onda_sim.strategy.bots import BotLoader
 
 GREEDY = 'players = ["greedy", "greedy", "greedy"]\n'
 NULL = """
@@ -73,3 +78,13 @@ def test_entering_a_strategy_twice_changes_no_rating(write, size):
     )
     assert twice.rating.drop("twin.py").equals(once.rating) and once.index[-1] == "random"
     assert twice.loc["twin.py"].equals(twice.loc["greedy"]) and twice.tie["greedy"] == "tied"
+
+
+def test_the_variance_that_duplicate_deals_save_is_that_of_the_games_rows():
+    players = ["greedy:without=bombs", "greedy", "greedy"]
+    scores = play(players, 3000, rows="game").filter(like="score_").to_numpy()
+    margins = (scores[:, 0] - scores[:, 1:].mean(axis=1)).reshape(-1, 3)
+    bots = list(map(BotLoader().load, players))
+    job = contest(bots[:1], bots[1:], Rules(), 1)
+    saved = Comparison(job, Runner().play(job, 1000)).variance_saved
+    assert 0.2 < saved == pytest.approx(1 - margins.mean(axis=1).var(ddof=1) / (margins.var() / 3))
