@@ -84,7 +84,7 @@ def _fork(batch: Batch, frame: Frame, played: Packed) -> None:
     desk, now = frame.desk, frame.desk.table.now
     if batch.first_entrant_only and batch.entrants[now.seat] != 0:
         return
-    if high_product(draw(desk.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in):
+    if batch.one_in > 1 and high_product(draw(desk.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in):
         return
     rows = alternatives(batch, frame)
     if rows < 2:

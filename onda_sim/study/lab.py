@@ -152,10 +152,8 @@ class Lab:
 
     def compare(self, player: str, instead_of: str | None = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
-        rivals = [player, instead_of] if instead_of else [player]
-        job = contest(
-            *(list(map(self._session.bot, specs)) for specs in (rivals, self.players[1:])), self.rules, self._seed
-        )
+        rivals = [self._session.bot(spec) for spec in (player, instead_of) if spec]
+        job = contest(rivals, list(map(self._session.bot, self.players[1:])), self.rules, self._seed)
         job = dataclasses.replace(job, debug=self._session.debug)
         return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
 
