@@ -40,7 +40,7 @@ def study(lab: Lab) -> findings.Findings | None:
     report.section("The bombs")
     frequencies(lab)
     how = "Right of zero, that bomb pays. Each mark is a number of jokers spent on it."
-    by_card = {(card, f"{spent} jokers"): one for (card, spent), one in effects.by(BOMB_CARD, SPENT).items()}
+    by_card = {(card, f"jokers: {spent}"): one for (card, spent), one in effects.by(BOMB_CARD, SPENT).items()}
     report.plot("Each bomb by the jokers that it takes", by_card, how, by=BOMB_CARD.title)
     findings.map_top_features(lab, "Bombing", picking, effects)
     report.section("One thing at a time")

@@ -114,8 +114,8 @@ def thumbs_section(lab: Lab, question: Fork | JokerFork, opposite: str) -> Rules
         f"otherwise plays as {player}."
     )
     frame = pd.DataFrame(
-        [[rule.text, rule.share, rule.worth, rule.gain, verdict(rule.gain, count)] for rule in thumbs.rules],
-        columns=["rule", "applies %", f"gain over {opposite}", "gain over the player's own choice", "verdict"],
+        [[rule.text, verdict(rule.gain, count), rule.gain, rule.worth, rule.share] for rule in thumbs.rules],
+        columns=["rule", "verdict", "gain over the player's own choice", f"gain over {opposite}", "applies %"],
     )
     how = (
         f"Gains are points a round. A rule is proven only if it beats {player}'s own choices; a failed rule may "

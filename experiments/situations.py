@@ -77,7 +77,7 @@ SHED = Feature(cards_shed, "Hand cards shed", range(5), "the move sheds {} hand 
 SPENT = Feature(jokers_spent, "Jokers spent on it", range(4), "it takes {} joker(s)")
 TABLE = Feature(
     on_the_table,
-    "On the table",
+    "What is on the table",
     ["nothing", "a single", "a set of 2", "a set of 3", "a set of 4", "a run of 2", "a run of 3", "a run of 4"],
     "the table shows {}",
 )
