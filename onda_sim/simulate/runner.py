@@ -18,7 +18,7 @@ from .workbench import Failed, Workbench
 
 CHECKPOINT_SECONDS = 1.0
 WARN_STUCK_SECONDS = 10.0
-_MOST_ROUNDS_WITH_ROWS = 4000  # a batch's rows are held in memory
+_MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
 
 class _Foreman(threading.Thread):

@@ -75,10 +75,11 @@ def _wording(question: Question, leaf: Leaf, levels: np.ndarray) -> str:
 
 def _decisions(question: Question, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each decision: its levels, and what each action paid."""
-    tried = rows[rows[:, ROW_LEVELS + OPTION] >= 0].astype(int).reshape(-1, len(question.options), question.row_width)
-    levels = tried[:, 0, ROW_LEVELS + OPTION + 1 :].clip(-1, [len(feature.labels) - 1 for feature in question.by])
+    tried = rows[rows[:, ROW_LEVELS + OPTION] >= 0].reshape(-1, len(question.options), question.row_width)
+    last = np.array([len(feature.labels) - 1 for feature in question.by], rows.dtype)
+    levels = tried[:, 0, ROW_LEVELS + OPTION + 1 :].clip(-1, last)
     payoffs = tried[:, :, ROW_EFFECT] / MARGIN_UNIT
-    return levels.astype(int), payoffs if question.forks_jokers else np.pad(payoffs, [(0, 0), (0, 1)])
+    return levels, payoffs if question.forks_jokers else np.pad(payoffs, [(0, 0), (0, 1)])
 
 
 def fit_and_prove(lab: "Lab", question: Question) -> RulesOfThumb:

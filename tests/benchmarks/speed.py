@@ -120,6 +120,10 @@ def commands(folder, long):
     for study in ("jokers", "tide", "bombs") if long else ():
         (folder / f"{study}.toml").write_text(f'study = "{study}"\nplayers = "{GREEDY}"\ngames = 250_000')
         command(f"`{study}`, 1,000,000 rounds, its compiling included", f"run {study}.toml", folder, **cache)
+    for rounds in (10**6, 10**7) if long else ():
+        command(
+            f"`tide`, {rounds:,} rounds, warm", f"run tide.toml --out {rounds} --games {rounds // 4}", folder, **cache
+        )
 
 
 if __name__ == "__main__":
