@@ -50,3 +50,10 @@ def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
     shutil.copytree(published, tmp_path / "guide", ignore=shutil.ignore_patterns("tables", "*.html", "checkpoints"))
     onda("report", tmp_path / "guide")
     assert {name: (tmp_path / "guide" / name).read_bytes() for name in stored} == stored
+
+
+def test_the_readmes_answers_are_the_published_guides():
+    with (ROOT / "reports/published/tables/cheat_sheet.csv").open(encoding="utf-8") as file:
+        gains = {f"{float(row['gain']):+.2f}" for row in csv.DictReader(file)}
+    quoted = re.findall(r"\*\*(\+[\d.]+)\*\*", (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert len(quoted) >= 3 and set(quoted) <= gains
