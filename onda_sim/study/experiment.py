@@ -20,7 +20,7 @@ from ..simulate.runner import Runner
 from ..strategy.bots import BotLoader, relative_path
 from .config import Config, load_config
 from .folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
-from .lab import Lab, Session
+from .lab import Lab, RunContext
 from .sampling import SampleSize
 from .scripts import load_study, run_study
 from .settings import Settings
@@ -42,12 +42,12 @@ def _hashes(sources: dict[Path, str], home: Path) -> dict[str, str]:
     return {name(path): digest for path, digest in sources.items()}
 
 
-def _strategies(session: Session) -> dict[str, Any]:
-    own = session.folder.path.resolve()
+def _strategies(context: RunContext) -> dict[str, Any]:
+    own = context.folder.path.resolve()
     return {
-        spec: {"digest": bot.digest, "sha256": _hashes(bot.sources, session.home)}
-        for spec, bot in session.bots.items()
-        if not bot.strategy.script.path.is_relative_to(own) or own == session.home.resolve()
+        spec: {"digest": bot.digest, "sha256": _hashes(bot.sources, context.home)}
+        for spec, bot in context.bots.items()
+        if not bot.strategy.script.path.is_relative_to(own) or own == context.home.resolve()
     }
 
 
@@ -84,9 +84,9 @@ def run_experiment(
     home = Path() if config.path.parent == EXPERIMENTS else config.path.parent
     folder, command = RunFolder(out or Path("reports", config.path.stem)), _command(name, flags)
     runner = Runner(Threads(config.threads), Checkpoints(folder.path / CHECKPOINTS), command)
-    session = Session(folder, runner, home, debug, loader)
+    context = RunContext(folder, runner, home, debug, loader)
     with located(f"{name}: players"):
-        digests = [(bot.digest, sorted(bot.sources.values())) for bot in map(session.bot, config.players)]
+        digests = [(bot.digest, sorted(bot.sources.values())) for bot in map(context.bot, config.players)]
     script = load_study(config.script)
     settled = {key: value for key, value in config.resolved().items() if key not in ("title", "games")}
     # A bundled study is known by its name, so that a run goes on after an upgrade; each checkpoint has its own key.
@@ -100,7 +100,7 @@ def run_experiment(
     description = {
         "command": command,
         "config": config.resolved(),
-        "strategies": _strategies(session),
+        "strategies": _strategies(context),
         "study_sha256": _hashes(script.sources, home),
         "versions": versions,
     }
@@ -112,14 +112,14 @@ def run_experiment(
         with folder.locked():
             folder.begin(identity, description)
             size = SampleSize(config.games, config.precision)
-            front = session.pages[""] = Lab(
-                config.players, config.rules, Report(config.title), config, session, config.seed, size
+            front = context.pages[""] = Lab(
+                config.players, config.rules, Report(config.title), config, context, config.seed, size
             )
             run_study(script, front)
-            for prefix, lab in reversed(session.pages.items()):
+            for prefix, lab in reversed(context.pages.items()):
                 stored = {**lab.report.data, "about": _about(lab, config, command)}
-                session.write({f"{prefix}report.json": json.dumps(stored).encode(), **_page_files(prefix, stored)})
-            folder.finish(session.written, _strategies(session))
+                context.write({f"{prefix}report.json": json.dumps(stored).encode(), **_page_files(prefix, stored)})
+            folder.finish(context.written, _strategies(context))
             return folder.path / "report.html", front.report
     finally:
         runner.backend.close()

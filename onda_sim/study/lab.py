@@ -35,7 +35,7 @@ _MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpo
 
 
 @dataclass
-class Session:
+class RunContext:
     """What all the labs of one run share."""
 
     folder: RunFolder
@@ -65,7 +65,7 @@ class Lab:
     rules: Rules
     report: Report
     _config: Config
-    _session: Session
+    _context: RunContext
     _seed: int
     _size: SampleSize
     _page: str = ""
@@ -110,19 +110,19 @@ class Lab:
 
     def _job(self, observer: Observer | None = None) -> Job:
         """Seats that play alike are one entrant, so a rotation that would repeat a game is left out."""
-        seated = [self._session.bot(spec) for spec in self.players]
+        seated = [self._context.bot(spec) for spec in self.players]
         digests = [bot.digest for bot in seated]
         distinct = list(dict.fromkeys(digests))
         lineups = tuple(dict.fromkeys(rotations([distinct.index(digest) for digest in digests])))
         bots = tuple(seated[digests.index(digest)] for digest in distinct)
-        return Job(bots, lineups, self.rules, self._seed, observer, debug=self._session.debug)
+        return Job(bots, lineups, self.rules, self._seed, observer, debug=self._context.debug)
 
     def _run(
         self, job: Job, title: str, headlines: Callable[[Totals], list[Estimate]], most: int | None = None
     ) -> Totals:
         job.rules.check(job.players)
-        deals = self._size.deals(self._session.runner, job, headlines)
-        return self._session.runner.play(job, min(deals, most or deals), title)
+        deals = self._size.deals(self._context.runner, job, headlines)
+        return self._context.runner.play(job, min(deals, most or deals), title)
 
     def play(self) -> Census:
         """Standings, and how often things happen. Frequencies, not effects."""
@@ -148,13 +148,13 @@ class Lab:
 
     def examples(self, question: Question) -> list[dict[str, Any]]:
         """A few typical forks, for `report.forks`."""
-        return typical_forks(self.but(deals="examples")._job(question.observer), self._session.runner.command)
+        return typical_forks(self.but(deals="examples")._job(question.observer), self._context.runner.command)
 
     def compare(self, player: str, instead_of: str | None = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
-        rivals = [self._session.bot(spec) for spec in (player, instead_of) if spec]
-        job = contest(rivals, list(map(self._session.bot, self.players[1:])), self.rules, self._seed)
-        job = dataclasses.replace(job, debug=self._session.debug)
+        rivals = [self._context.bot(spec) for spec in (player, instead_of) if spec]
+        job = contest(rivals, list(map(self._context.bot, self.players[1:])), self.rules, self._seed)
+        job = dataclasses.replace(job, debug=self._context.debug)
         return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
 
     def rules_of_thumb(self, question: Question) -> "thumbs.RulesOfThumb":
@@ -174,7 +174,7 @@ class Lab:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}", name) or name in ("tables", "checkpoints", "earlier"):
             raise InputError(f"{shorten(name)} cannot name a page: use small letters and digits")
         lab = dataclasses.replace(self, report=Report(title), _page=f"{self._page}{name}/")
-        self._session.pages[lab._page] = lab
+        self._context.pages[lab._page] = lab
         return lab
 
     def run(self, study: str, keep_players: bool = True) -> Any:

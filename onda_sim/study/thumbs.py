@@ -88,14 +88,14 @@ def fit_and_prove(lab: "Lab", question: Question) -> RulesOfThumb:
     leaves = fit_rules(levels, payoffs)
     if not leaves:
         return RulesOfThumb([])
-    session, studied = lab._session, lab.players[0]
+    context, studied = lab._context, lab.players[0]
     texts = [_wording(question, leaf, levels) for leaf in leaves]
     file = re.sub(r"\W+", "_", question.name, flags=re.ASCII) + "_rules.py"
-    path = session.folder.path / lab._page / file
-    source = strategy_source(question, leaves, texts, levels, session.bot(studied).spec(path.parent))
-    session.write({lab._page + file: source.encode()})
-    player, proof = "./" + relative_path(path, session.home), lab.but(deals="proof", share=_PROOF_SHARE)
-    player = player if (session.home / player).is_file() else str(path.resolve())
+    path = context.folder.path / lab._page / file
+    source = strategy_source(question, leaves, texts, levels, context.bot(studied).spec(path.parent))
+    context.write({lab._page + file: source.encode()})
+    player, proof = "./" + relative_path(path, context.home), lab.but(deals="proof", share=_PROOF_SHARE)
+    player = player if (context.home / player).is_file() else str(path.resolve())
     rules = []
     for number, (leaf, text) in enumerate(zip(leaves, texts, strict=True), 1):
         follower, breaker = f"{player}:only={number}", f"{player}:only={number}:opposite=true"

@@ -51,7 +51,7 @@ def _edges(duels: dict[tuple[int, int], Comparison]) -> dict[tuple[int, int], Es
 def hold(lab: "Lab", size: int) -> Tournament:
     entries: dict[str, list[str]] = {}
     for spec in lab.players:
-        entries.setdefault(lab._session.bot(spec).digest, []).append(spec)
+        entries.setdefault(lab._context.bot(spec).digest, []).append(spec)
     names = [specs[0] for specs in entries.values()]
     if len(names) == 1:
         par = Estimate(0.0, 0.0, 0.0, 1, 1)
