@@ -38,5 +38,6 @@ def plays_needed(cards: int) -> int:
     alone, pairs = once & ~twice, twice & ~thrice
     bridges = twice & alone << 1 & alone >> 1
     paired = pairs & neighbours(pairs)
-    joints, sets = bridges & pairs, twice & ~paired & ~(bridges & pairs)
+    joints = bridges & pairs
+    sets = twice & ~paired & ~joints
     return _plays_as_runs(alone | bridges | paired, joints) + _plays_as_runs(paired, 0) + popcount(sets)

@@ -77,7 +77,7 @@ class BombPattern:
         else:
             # With two copies of a card, only a pair can be too one-sided to alternate.
             bomb.masks[:] = [ONCE if self.suits == "alternating" and self.length == 2 else ALL_CARDS] * 2
-        bomb.ways[:] = [ways_within(bomb.masks, bomb.pattern, jokers) for jokers in range(MAX_JOKERS + 1)]
+        bomb.ways[:] = [ways_within(tuple(bomb.masks), bomb.pattern, jokers) for jokers in range(MAX_JOKERS + 1)]
 
 
 def _read_bombs(value: Any) -> tuple[BombPattern, ...]:

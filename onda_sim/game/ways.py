@@ -7,7 +7,6 @@ are then one word with a bit a way: the ways that its suit a allows, AND those t
 import functools
 import itertools
 import operator
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -50,14 +49,15 @@ def _all_ways(size: int, run: bool) -> list[int]:
     return sorted(cards for cards in found if cards.bit_count() == size)
 
 
-def _ways_within(row: list[int], suit: int, holding: int) -> int:
+def _allowed_by_holding(row: list[int], suit: int, holding: int) -> int:
     return sum(1 << way for way, cards in enumerate(row) if _holding(cards, suit) & ~holding == 0)
 
 
 _ROWS = [_all_ways(size, run) for size in range(MAX_LENGTH + 1) for run in (False, True)]
 _CARDS = np.array([row + [0] * (_MOST_WAYS - len(row)) for row in _ROWS], np.int64).ravel()
 _ALLOWED = np.array(
-    [_ways_within(row, suit, holding) for row in _ROWS for suit in (0, 1) for holding in range(_HOLDINGS)], np.int64
+    [_allowed_by_holding(row, suit, holding) for row in _ROWS for suit in (0, 1) for holding in range(_HOLDINGS)],
+    np.int64,
 )
 _NEEDING = np.array(  # by row, suit, place and word: full lanes for the ways that need that place filled
     [
@@ -77,7 +77,8 @@ def ways_to_make(cards: int, code: int) -> int:
     return lookup(_ALLOWED, start + _holding(useful, 0)) & lookup(_ALLOWED, start + _HOLDINGS + _holding(useful, 1))
 
 
-def ways_within(masks: Sequence[int], pattern: int, jokers: int) -> int:
+@functools.cache  # the rules are filled in again for every batch and every position
+def ways_within(masks: tuple[int, ...], pattern: int, jokers: int) -> int:
     """The ways to make a pattern that lie within one of some bitboards, whatever its low."""
     code = with_jokers(with_low(pattern, 1), jokers)
     fitting = [ways_to_make(mask, code) for mask in masks if jokers <= length_of(code) <= MAX_LENGTH]
@@ -87,7 +88,7 @@ def ways_within(masks: Sequence[int], pattern: int, jokers: int) -> int:
 _JOKER_COUNTS = MAX_JOKERS + 1
 _EVERY_WAY = np.array(
     [
-        ways_within([ALL_CARDS], code, jokers)
+        ways_within((ALL_CARDS,), code, jokers)
         for code in range(FORMATIONS)
         if low_of(code) == 0
         for jokers in range(_JOKER_COUNTS)
