@@ -13,15 +13,15 @@ _HOMES = {
     "game.cards": ["Suit"],
     "game.formations": ["Shape", "Tide"],
     "game.moves": ["Action", "Kind"],
-    "strategy.cards": ["Card", "Cards", "NO_CARDS", "Values"],
-    "strategy.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
-    "strategy.view": ["View"],
+    "view.cards": ["Card", "Cards", "NO_CARDS", "Values"],
+    "view.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
+    "view.view": ["View"],
     # For studies
-    "analysis.estimates": ["Estimate"],
-    "analysis.effects": ["Effects"],
-    "simulate.questions": ["Feature", "Fork", "JokerFork"],
+    "stats.estimates": ["Estimate"],
+    "study.effects": ["Effects"],
+    "study.questions": ["Feature", "Fork", "JokerFork"],
     "study.lab": ["Lab"],
-    "study.thumbs": ["RulesOfThumb"],
+    "study.rules_of_thumb": ["RulesOfThumb"],
     # For scripts
     "api": ["advise", "legal_moves", "play", "redraw_report", "run_experiment"],
     "errors": ["InputError", "OndaError", "StrategyError"],
@@ -29,8 +29,6 @@ _HOMES = {
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
-    from .analysis.effects import Effects as Effects
-    from .analysis.estimates import Estimate as Estimate
     from .api import advise as advise
     from .api import legal_moves as legal_moves
     from .api import play as play
@@ -44,20 +42,22 @@ if TYPE_CHECKING:
     from .game.formations import Tide as Tide
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
-    from .simulate.questions import Feature as Feature
-    from .simulate.questions import Fork as Fork
-    from .simulate.questions import JokerFork as JokerFork
-    from .strategy.cards import NO_CARDS as NO_CARDS
-    from .strategy.cards import Card as Card
-    from .strategy.cards import Cards as Cards
-    from .strategy.cards import Values as Values
-    from .strategy.moves import NO_MOVE as NO_MOVE
-    from .strategy.moves import PASS as PASS
-    from .strategy.moves import Move as Move
-    from .strategy.moves import Moves as Moves
-    from .strategy.view import View as View
+    from .stats.estimates import Estimate as Estimate
+    from .study.effects import Effects as Effects
     from .study.lab import Lab as Lab
-    from .study.thumbs import RulesOfThumb as RulesOfThumb
+    from .study.questions import Feature as Feature
+    from .study.questions import Fork as Fork
+    from .study.questions import JokerFork as JokerFork
+    from .study.rules_of_thumb import RulesOfThumb as RulesOfThumb
+    from .view.cards import NO_CARDS as NO_CARDS
+    from .view.cards import Card as Card
+    from .view.cards import Cards as Cards
+    from .view.cards import Values as Values
+    from .view.moves import NO_MOVE as NO_MOVE
+    from .view.moves import PASS as PASS
+    from .view.moves import Move as Move
+    from .view.moves import Moves as Moves
+    from .view.view import View as View
 else:
 
     def __getattr__(name: str) -> Any:

@@ -7,19 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from . import reading
-from .analysis import transcripts
-from .analysis.advice import legal_choices
-from .analysis.standings import Standings
-from .game.notation import move_json
-from .game.position import read_own_position
-from .study import experiment
+from .formats import parsing
+from .formats.notation import move_json
+from .formats.position import read_own_position
+from .formats.settings import Settings
+from .study import experiment, frames
+from .study.advice import legal_choices
 from .study.one_table import OneTable
 from .study.positions import advice_for, advice_json
-from .study.settings import Settings
+from .study.standings import Standings
 
 Options = Mapping[str, Any] | None
-_FRAMES = {"game": transcripts.game_frame, "round": transcripts.round_frame, "decision": transcripts.decision_frame}
+_FRAMES = {"game": frames.game_frame, "round": frames.round_frame, "decision": frames.decision_frame}
 
 
 def play(
@@ -35,8 +34,8 @@ def play(
     rows: str = "player",
 ) -> pd.DataFrame:
     """`onda simulate`: the standings. With `rows` = "game", "round" or "decision", the same games in detail."""
-    with reading.located("rows"):
-        rows = reading.one_of(rows, ("player", *_FRAMES))
+    with parsing.located("rows"):
+        rows = parsing.one_of(rows, ("player", *_FRAMES))
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
     table = OneTable(players, settings, fixed_seats, debug)
     if rows in _FRAMES:

@@ -9,7 +9,7 @@ from pathlib import Path
 import reference
 from hypothesis import strategies as st
 
-from onda_sim.game.rules import rule_flag
+from onda_sim.formats.rules import rule_flag
 
 ROOT = Path(__file__).parent.parent
 ONDA = [sys.executable, "-P", "-m", "onda_sim"]

@@ -6,9 +6,9 @@ import pytest
 from helpers import ROOT, code_blocks
 
 import onda_sim
-from onda_sim.game.rules import RULE_KEYS, Rules
+from onda_sim.formats.rules import RULE_KEYS, Rules
 
-LAYERS = "errors files reading native game strategy simulate analysis report study api cli __main__".split()
+LAYERS = "errors files jit game formats view players engine jobs stats report study learn api cli __main__".split()
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 

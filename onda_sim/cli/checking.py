@@ -5,15 +5,15 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from ..analysis.standings import Standings
 from ..errors import StrategyError
 from ..game.moves import Kind
-from ..simulate.backends import Threads
-from ..simulate.failures import shell_command
-from ..simulate.jobs import Job, rotations
-from ..simulate.runner import Runner
-from ..simulate.timing import decisions_a_second
-from ..strategy.bots import BotLoader
+from ..jobs.backends import Threads
+from ..jobs.failures import shell_command
+from ..jobs.jobs import Job, rotations
+from ..jobs.runner import Runner
+from ..jobs.timing import decisions_a_second
+from ..players.bots import BotLoader
+from ..study.standings import Standings
 from .shared import Output, columns, settings_of
 
 _PATIENCE_SECONDS = 10.0

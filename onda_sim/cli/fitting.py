@@ -7,11 +7,12 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files import write_atomically
-from ..simulate.backends import Threads
-from ..simulate.failures import shell_command
-from ..simulate.runner import Runner
-from ..strategy.bots import BotLoader, is_tuned_file, split_players, tuned_file_text
-from ..study.tuning import tune
+from ..formats.settings import split_players
+from ..jobs.backends import Threads
+from ..jobs.failures import shell_command
+from ..jobs.runner import Runner
+from ..learn.tuning import tune
+from ..players.bots import BotLoader, is_tuned_file, tuned_file_text
 from .shared import Output, columns, settings_of, whole_flag
 
 _GAMES_A_CANDIDATE = 2000
@@ -31,7 +32,7 @@ def _free_path(typed: str | None, stem: str) -> Path:
 
 def tune_command(args: Namespace) -> Output:
     settings, generations, loader = settings_of(args), whole_flag(args, "generations", 1, 10**6), BotLoader()
-    bot, names = loader.load(args.strategy), split_players(args.opponents) if args.opponents else [args.strategy]
+    bot, names = loader.load(args.strategy)(args.opponents) if args.opponents else [args.strategy]
     opponents = [
         loader.load(name) for name in (names * (whole_flag(args, "table_size", 2, 5) - 1) if len(names) == 1 else names)
     ]
@@ -68,7 +69,7 @@ def tune_command(args: Namespace) -> Output:
 
 
 def train_command(args: Namespace) -> Output:
-    from ..study.training import train
+    from ..learn.training import train
 
     settings, generations, out = settings_of(args), whole_flag(args, "generations", 1, 10**6), Path(args.out)
     if out.exists():

@@ -4,15 +4,16 @@ import dataclasses
 import json
 from argparse import Namespace
 
-from ..analysis.standings import Standings
-from ..analysis.transcripts import move_of, rounds_of
+from ..engine import games
+from ..engine import transcript as column
+from ..formats.notation import card_names, cards_text, move_json, move_text
+from ..formats.rules import BOMB_LETTERS
+from ..formats.settings import MAX_GAMES
 from ..game.cards import remove
-from ..game.notation import card_names, cards_text, move_json, move_text
-from ..game.rules import BOMB_LETTERS
-from ..simulate import games
-from ..simulate import transcript as column
-from ..simulate.jobs import MAX_GAMES, Job
+from ..jobs.jobs import Job
+from ..study.frames import move_of, rounds_of
 from ..study.one_table import OneTable
+from ..study.standings import Standings
 from .shared import Output, columns, settings_of, whole_flag
 
 Rows = list[list[int]]

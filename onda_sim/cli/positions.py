@@ -6,13 +6,13 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from ..analysis.advice import Advice, legal_choices
 from ..errors import InputError, shorten
+from ..formats.notation import cards_text, move_json, move_text
+from ..formats.parsing import plain_name
+from ..formats.position import POSITION_KEYS, read_own_position
 from ..game.moves import LAY_JOKERS
-from ..game.notation import cards_text, move_json, move_text
-from ..game.position import POSITION_KEYS, read_own_position
-from ..reading import plain_name
-from ..simulate.failures import shell_command
+from ..jobs.failures import shell_command
+from ..study.advice import Advice, legal_choices
 from ..study.positions import advice_for, advice_json, read_positions, tables_of
 from .shared import Output, columns, settings_of, whole_flag
 

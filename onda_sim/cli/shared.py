@@ -3,8 +3,8 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from .. import reading
-from ..study.settings import Settings, rules_from_flags
+from ..formats import parsing
+from ..formats.settings import Settings, rules_from_flags
 
 Output = Iterator[str]
 
@@ -14,8 +14,8 @@ def settings_of(args: Namespace) -> Settings:
 
 
 def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:
-    with reading.located(f"--{name.replace('_', '-')}"):
-        return reading.whole_number(getattr(args, name), least, most)
+    with parsing.located(f"--{name.replace('_', '-')}"):
+        return parsing.whole_number(getattr(args, name), least, most)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import InputError, shorten, unknown
 from ..files import EXPERIMENTS, STRATEGIES
-from ..strategy.strategies import bundled_strategies, strategies_in, summary_of
-from ..study.config import bundled_configs
+from ..formats.config import bundled_configs
+from ..players.strategies import bundled_strategies, strategies_in, summary_of
 from .shared import Output, columns
 
 

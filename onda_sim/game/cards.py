@@ -10,8 +10,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..native.declare import jitable
-from ..native.primitives import highest_bit, lookup, lowest_bit, popcount, rotate_left, select
+from ..jit.declare import jitable
+from ..jit.primitives import highest_bit, lookup, lowest_bit, popcount, rotate_left, select
 
 MAX_VALUE = 15
 LANE = 0x7FFF

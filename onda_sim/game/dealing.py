@@ -3,11 +3,11 @@
 A pile is a word with one bit for each physical card, so the two copies of a card differ.
 """
 
-from ..native.declare import jitable
-from ..native.primitives import deposit, high_product, popcount, select, wrapping_multiply
+from ..jit.declare import jitable
+from ..jit.primitives import deposit, high_product, popcount, select, wrapping_multiply
 from .cards import add, all_cards_of, gather, remove, values_up_to
+from .rng import draw
 from .state import Hidden, Table
-from .streams import draw
 
 _CARDS_A_WORD = 4  # four picks from 60 use 24 of a word's 64 bits, so no pick is biased by more than 2 ** -40
 

@@ -9,8 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..native.declare import jitable
-from ..native.primitives import lookup, popcount, select
+from ..jit.declare import jitable
+from ..jit.primitives import lookup, popcount, select
 from .cards import (
     COUNTING_LANES,
     LANE,

@@ -1,7 +1,7 @@
 """Which moves the rules allow. `legal` judges one move in constant time."""
 
-from ..native.declare import jitable
-from ..native.primitives import popcount
+from ..jit.declare import jitable
+from ..jit.primitives import popcount
 from .cards import add, remove, strays, value_bit, without_lowest
 from .formations import better_lows, footprint, lows_within_reach, possible_lows, repeats_in_run
 from .moves import Action, Packed, action_of, jokers_in, length_of, low_of, same_pattern, take_of

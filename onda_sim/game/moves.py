@@ -8,7 +8,7 @@ The lowest nine bits are the formation, and its shape and length are its pattern
 
 from enum import IntEnum
 
-from ..native.declare import jitable
+from ..jit.declare import jitable
 
 Packed = tuple[int, int, int]
 MOVE_WORDS = 3

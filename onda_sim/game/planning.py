@@ -1,7 +1,7 @@
 """How a hand falls into formations. No rule depends on this; strategies do."""
 
-from ..native.declare import jitable
-from ..native.primitives import popcount
+from ..jit.declare import jitable
+from ..jit.primitives import popcount
 from .cards import all_cards_of, values_held, values_held_times
 
 

@@ -1,7 +1,7 @@
 """How a round starts, moves on and is scored."""
 
-from ..native.declare import jitable
-from ..native.primitives import lowest_bit, popcount, select
+from ..jit.declare import jitable
+from ..jit.primitives import lowest_bit, popcount, select
 from .cards import add, remove, without_lowest
 from .moves import Action, Packed, action_of, formation_of, take_of, with_seat
 from .state import JOKER_PHASE, Hidden, Round, Table, every_seat, seat_bit

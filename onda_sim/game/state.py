@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ..native.declare import Record, jitable, record
-from ..native.primitives import copy
+from ..jit.declare import Record, jitable, record
+from ..jit.primitives import copy
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 5

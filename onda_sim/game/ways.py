@@ -10,8 +10,8 @@ import operator
 
 import numpy as np
 
-from ..native.declare import jitable
-from ..native.primitives import lookup, lowest_bit, select
+from ..jit.declare import jitable
+from ..jit.primitives import lookup, lowest_bit, select
 from .cards import ALL_CARDS, EVERY_LANE, LANE, SUIT_A, add, all_cards_of, card
 from .formations import MAX_LENGTH, Shape, footprint
 from .moves import FORMATIONS, jokers_in, length_of, low_of, pattern_of, shape_of, with_jokers, with_low

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..analysis.effects import Effects
-from ..analysis.estimates import NO_DATA, Estimate
 from ..errors import InputError
+from ..stats.estimates import NO_DATA, Estimate
+from ..study.effects import Effects
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,1 +1,1 @@
-"""Experiments: configs, run folders, the lab that studies work in, and tuning."""
+"""The `Lab` and its questions, advice and review, and run folders."""

@@ -10,20 +10,20 @@ from typing import Any
 from .. import __version__
 from ..errors import InputError
 from ..files import EXPERIMENTS, STRATEGIES
-from ..game.rules import rule_flag
-from ..reading import located
+from ..formats.config import Config, load_config
+from ..formats.parsing import located
+from ..formats.rules import rule_flag
+from ..formats.settings import Settings
+from ..jobs.backends import Threads
+from ..jobs.checkpoints import Checkpoints
+from ..jobs.failures import shell_command
+from ..jobs.runner import Runner
+from ..players.bots import BotLoader, relative_path
 from ..report.document import REPORT_FORMAT, Report
-from ..simulate.backends import Threads
-from ..simulate.checkpoints import Checkpoints
-from ..simulate.failures import shell_command
-from ..simulate.runner import Runner
-from ..strategy.bots import BotLoader, relative_path
-from .config import Config, load_config
 from .folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
 from .lab import Lab, RunContext
 from .sampling import SampleSize
 from .scripts import load_study, run_study
-from .settings import Settings
 
 _PACKAGES = ("numba", "llvmlite", "numpy", "pandas", "matplotlib", "joblib", "scipy", "scikit-learn")
 
@@ -105,7 +105,7 @@ def run_experiment(
         "versions": versions,
     }
     if scheduler:
-        from ..simulate.cluster import Cluster
+        from ..jobs.cluster import Cluster
 
         runner.backend = Cluster(scheduler)
     try:

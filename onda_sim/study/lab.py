@@ -9,27 +9,27 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.effects import Effects
-from ..analysis.estimates import Estimate
-from ..analysis.standings import Census, Comparison, Standings
+from ..engine.frequencies import CENSUS_CELLS, take_census
 from ..errors import InputError, shorten
 from ..files import EXPERIMENTS
-from ..game.rules import Rules
-from ..game.streams import derived_seed
+from ..formats.config import Config, complete_config
+from ..formats.rules import Rules
+from ..formats.settings import Settings
+from ..game.rng import derived_seed
+from ..jobs.examples import typical_forks
+from ..jobs.jobs import Job, Observer, Totals, contest, rotations
+from ..jobs.runner import Runner
+from ..jobs.timing import decisions_a_second
+from ..players.bots import Bot, BotLoader
 from ..report.document import Report
-from ..simulate.census import CENSUS_CELLS, take_census
-from ..simulate.examples import typical_forks
-from ..simulate.jobs import Job, Observer, Totals, contest, rotations
-from ..simulate.questions import Question
-from ..simulate.runner import Runner
-from ..simulate.timing import decisions_a_second
-from ..strategy.bots import Bot, BotLoader
-from . import thumbs, tournaments
-from .config import Config, complete_config
+from ..stats.estimates import Estimate
+from . import rules_of_thumb, tournaments
+from .effects import Effects
 from .folder import RunFolder
+from .questions import Question
 from .sampling import SampleSize
 from .scripts import run_study
-from .settings import Settings
+from .standings import Census, Comparison, Standings
 
 _MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpoint
 
@@ -157,9 +157,9 @@ class Lab:
         job = dataclasses.replace(job, debug=self._context.debug)
         return Comparison(job, self._run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
 
-    def rules_of_thumb(self, question: Question) -> "thumbs.RulesOfThumb":
+    def rules_of_thumb(self, question: Question) -> "rules_of_thumb.RulesOfThumb":
         """Fit rules for the first player, write them as a strategy file, and play it on fresh deals."""
-        return thumbs.fit_and_prove(self, question)
+        return rules_of_thumb.fit_and_prove(self, question)
 
     def tournament(self, table_size: int) -> "tournaments.Tournament":
         """Every pair of `players` meets, each alone against a table of the other."""

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..analysis.standings import Standings
+from ..engine import transcript
+from ..formats.parsing import items, located
+from ..formats.settings import Settings, split_players
 from ..game.state import MAX_PLAYERS, MIN_PLAYERS
-from ..reading import items, located
-from ..simulate import transcript
-from ..simulate.backends import Threads
-from ..simulate.jobs import Job, Observer, Totals, rotations
-from ..simulate.runner import Runner
-from ..strategy.bots import BotLoader, split_players
+from ..jobs.backends import Threads
+from ..jobs.jobs import Job, Observer, Totals, rotations
+from ..jobs.runner import Runner
+from ..players.bots import BotLoader
 from .sampling import SampleSize
-from .settings import Settings
+from .standings import Standings
 
 DEFAULT_GAMES = 10_000
 _ROUNDS_A_CHUNK = 2000

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import reading
-from ..analysis.advice import Advice, rank_choices
 from ..errors import InputError
+from ..formats import parsing
+from ..formats.notation import card_names, move_json
+from ..formats.parsing import located
+from ..formats.position import read_whole_position
+from ..formats.rules import Rules
+from ..formats.settings import Settings
 from ..game.moves import LAY_JOKERS
-from ..game.notation import card_names, move_json
-from ..game.position import read_whole_position
-from ..game.rules import Rules
 from ..game.state import Table
-from ..reading import located
-from ..simulate.rollouts import Rollouts
-from ..strategy.bots import BotLoader
-from .settings import Settings
+from ..jobs.rollouts import Rollouts
+from ..players.bots import BotLoader
+from .advice import Advice, rank_choices
 
 MAX_POSITION_BYTES = 64 << 20
 MAX_ADVICE_DEALS = 10**9
@@ -29,11 +29,11 @@ def read_positions(file: str) -> list[Placed]:
     with located(name):
         stdin = file == "-"
         text = (
-            reading.read_stream(sys.stdin.buffer, MAX_POSITION_BYTES)
+            parsing.read_stream(sys.stdin.buffer, MAX_POSITION_BYTES)
             if stdin
-            else reading.read_text(Path(file), MAX_POSITION_BYTES)
+            else parsing.read_text(Path(file), MAX_POSITION_BYTES)
         )
-        documents = reading.parse_json_documents(text)
+        documents = parsing.parse_json_documents(text)
         if not documents:
             raise InputError("it holds no position")
     if len(documents) == 1 and isinstance(documents[0][1], list) and documents[0][1]:
@@ -54,7 +54,7 @@ def advice_for(
 ) -> Iterator[list[Advice]]:
     tables, loader = tables_of(positions, read_whole_position, settings.game_rules), BotLoader()
     with located("games"):
-        reading.whole_number(settings.games or 1, 1, MAX_ADVICE_DEALS)
+        parsing.whole_number(settings.games or 1, 1, MAX_ADVICE_DEALS)
     rollouts = Rollouts(
         loader.load(player), loader.load(opponents), chosen_jokers, settings.seed_or_default, settings.threads, command
     )

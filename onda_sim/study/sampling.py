@@ -5,11 +5,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..analysis.estimates import Estimate, deals_for_precision
 from ..errors import InputError
-from ..game.streams import derived_seed
-from ..simulate.jobs import MAX_GAMES, Job, Totals
-from ..simulate.runner import Runner
+from ..formats.settings import MAX_GAMES
+from ..game.rng import derived_seed
+from ..jobs.jobs import Job, Totals
+from ..jobs.runner import Runner
+from ..stats.estimates import Estimate, deals_for_precision
 
 PILOT_DEALS = 400
 

@@ -4,9 +4,9 @@ import itertools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..analysis.estimates import Estimate, independent_mean
-from ..analysis.ratings import rank, unbeatable_mix
-from ..analysis.standings import Comparison
+from ..stats.estimates import Estimate, independent_mean
+from ..stats.ratings import rank, unbeatable_mix
+from .standings import Comparison
 
 if TYPE_CHECKING:
     from .lab import Lab

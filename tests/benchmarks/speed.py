@@ -15,15 +15,15 @@ from pathlib import Path
 import peers
 
 from onda_sim import Fork, Kind
+from onda_sim.engine.forks import FORKED_DECISIONS
+from onda_sim.engine.games import DECISIONS
 from onda_sim.files import EXPERIMENTS, STRATEGIES
-from onda_sim.game.rules import Rules
-from onda_sim.simulate.backends import Threads
-from onda_sim.simulate.forks import FORKED_DECISIONS
-from onda_sim.simulate.games import DECISIONS
-from onda_sim.simulate.jobs import Job
-from onda_sim.simulate.runner import Runner
-from onda_sim.strategy.bots import BotLoader
-from onda_sim.strategy.importing import import_script
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.backends import Threads
+from onda_sim.jobs.jobs import Job
+from onda_sim.jobs.runner import Runner
+from onda_sim.players.bots import BotLoader
+from onda_sim.players.importing import import_script
 
 MANUAL = Path(__file__).parents[2] / "docs/strategies.md"
 GREEDY = "greedy,greedy,greedy,greedy"

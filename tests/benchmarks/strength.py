@@ -2,10 +2,10 @@
 
 import argparse
 
-from onda_sim.analysis.standings import Standings
-from onda_sim.simulate.games import DECISIONS
+from onda_sim.engine.games import DECISIONS
+from onda_sim.formats.settings import Settings
 from onda_sim.study.one_table import OneTable
-from onda_sim.study.settings import Settings
+from onda_sim.study.standings import Standings
 
 SEED, THREADS = 2026, 2
 WEAKER = ["random", "greedy", "bomber", "miser", "surfer", "tidy"]

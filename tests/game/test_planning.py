@@ -4,7 +4,7 @@ import random
 import reference
 
 from onda_sim import Cards
-from onda_sim.game.notation import card_names, parse_cards
+from onda_sim.formats.notation import card_names, parse_cards
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 import pytest
 
 from onda_sim import play
-from onda_sim.strategy.strategies import bundled_strategies
+from onda_sim.players.strategies import bundled_strategies
 
 OTHERS = sorted(set(bundled_strategies()) - {"expert", "search"})
 

@@ -11,8 +11,8 @@ from helpers import ROOT, spawn, tables
 
 from onda_sim import run_experiment
 from onda_sim.files import STRATEGIES
-from onda_sim.simulate.runner import Runner
-from onda_sim.simulate.workbench import Workbench
+from onda_sim.jobs.executor import Workbench
+from onda_sim.jobs.runner import Runner
 from onda_sim.study.folder import RunFolder
 
 STUDY = """

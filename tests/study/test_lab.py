@@ -2,19 +2,20 @@ import pytest
 from helpers import code_blocks, lines
 
 from onda_sim import play, run_experiment
-from onda_sim.analysis.standings import Comparison
 from onda_sim.files import STRATEGIES
-from onda_sim.game.rules import Rules
-from onda_sim.simulate.jobs import contest
-from onda_sim.simulate.runner import Runner
-from onda_sim.strategy.bots import BotLoader
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.jobs import contest
+from onda_sim.jobs.runner import Runner
+from onda_sim.players.bots import BotLoader
+from onda_sim.study.standings import Comparison
 
 GREEDY = 'players = ["greedy", "greedy", "greedy"]\n'
 NULL = """
 import findings
 from situations import HAND, JOKERS, TRICK
 from joker_ways import SEAT, TOP, at_random
-from onda_sim import Fork, JokerFork
+from onda_sim import Fork
+from onda_sim import JokerFork
 
 def any_move(view):
     return view.random_move()

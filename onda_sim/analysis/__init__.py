@@ -1,1 +1,0 @@
-"""Turns sums into estimates, ratings and rules of thumb. Simulates nothing."""

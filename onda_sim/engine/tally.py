@@ -1,0 +1,72 @@
+"""Sums that reduce as the games go, clustered by deal.
+
+Each cell keeps the moments of its count and total per deal. They are whole numbers, so they add up to the same
+bits in any order: that is why threads, batch sizes and resuming never change a result.
+"""
+
+from typing import NamedTuple
+
+from ..jit.declare import Record, jitable, record
+from ..jit.primitives import nth, words
+
+
+class Moments(NamedTuple):
+    deals: int  # that touched the cell
+    n: int
+    total: int
+    n_squares: int
+    products: int
+    total_squares: int
+
+
+@record
+class Cell(Record):
+    deals: int
+    n: int
+    total: int
+    n_squares: int
+    products: int
+    total_squares: int
+    is_open: int  # the rest is the deal in progress
+    open_n: int
+    open_total: int
+
+
+@record
+class Tally(Record):
+    cells: int
+    open_cells: int
+    open_count: int
+
+
+@jitable
+def count(tally: Tally, index: int, total: int, n: int) -> None:
+    """Add `n` observations that sum to `total`."""
+    cell = nth(Cell, tally.cells, index)
+    words(tally.open_cells)[tally.open_count] = index
+    tally.open_count += cell.is_open ^ 1
+    cell.is_open, cell.open_n, cell.open_total = 1, cell.open_n + n, cell.open_total + total
+
+
+@jitable
+def close_deal(tally: Tally) -> None:
+    for position in range(tally.open_count):
+        cell = nth(Cell, tally.cells, words(tally.open_cells)[position])
+        n, total = cell.open_n, cell.open_total
+        cell.deals, cell.n, cell.total = cell.deals + 1, cell.n + n, cell.total + total
+        cell.n_squares += n * n
+        cell.products += n * total
+        cell.total_squares += total * total
+        cell.is_open, cell.open_n, cell.open_total = 0, 0, 0
+    tally.open_count = 0
+
+
+class CellPlan:
+    """Hands out ranges of cells. Checkpoints store cells by number, so a plan only ever grows at its end."""
+
+    def __init__(self, start: int = 0) -> None:
+        self.size = start
+
+    def reserve(self, cells: int = 1) -> int:
+        self.size += cells
+        return self.size - cells

@@ -1,0 +1,1 @@
+"""What users type and store: rule options, positions, notation, records and configs."""

@@ -1,0 +1,182 @@
+"""An experiment's config: found, read, checked and completed from its study's bundled config."""
+
+import itertools
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, shorten, unknown
+from ..files import EXPERIMENTS
+from ..game.state import MAX_PLAYERS, MIN_PLAYERS
+from . import parsing
+from .parsing import located
+from .rules import RULE_KEYS, Rules
+from .settings import DEFAULT_SEED, SHARED_READERS, Settings, split_players
+
+MAX_ENTRANTS = 32
+MAX_VARIANTS = 256
+_KEYS = (
+    "study",
+    "title",
+    "players",
+    "rules",
+    "table_size",
+    "table_sizes",
+    "variants",
+    "grid",
+    "options",
+    *SHARED_READERS,
+)
+_STUDY_KEYS = {"table_size": "tournament", "table_sizes": "balance", "variants": "balance", "grid": "balance"}
+_SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": 10_000}
+
+
+def bundled_configs() -> dict[str, dict[str, Any]]:
+    """Each bundled study has a config of its own name, which holds its defaults."""
+    return {path.stem: parsing.parse_toml(parsing.read_text(path)) for path in sorted(EXPERIMENTS.glob("*.toml"))}
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    study: str  # a bundled study's name, or a script's path as typed
+    script: Path
+    title: str
+    players: tuple[str, ...]
+    games: int | None
+    precision: float | None
+    seed: int
+    threads: int | None
+    rules: Rules
+    table_sizes: tuple[int, ...]
+    variants: Mapping[str, Rules]
+    options: Mapping[str, Any]
+
+    def resolved(self) -> dict[str, Any]:
+        """All that decides the results, as a config that leaves nothing to the defaults."""
+        found = {"study": self.study, "title": self.title, "players": list(self.players)}
+        size = {"games": self.games} if self.games else {"precision": self.precision}
+        variants = [{"name": name, **rules.differences(self.rules)} for name, rules in self.variants.items()]
+        extras = {"table_size": self.table_sizes[0], "table_sizes": list(self.table_sizes), "variants": variants}
+        own = {key: value for key, value in extras.items() if _STUDY_KEYS[key] == self.study}
+        if self.study not in bundled_configs():
+            own = {"table_sizes": extras["table_sizes"], "variants": variants}
+        options = {"options": self.options} if self.options else {}
+        return {**found, **size, "seed": self.seed, **own, **options, "rules": self.rules.to_table()}
+
+    def as_toml(self) -> str:
+        settled = self.resolved()
+        rules = settled.pop("rules")
+        return f"{parsing.toml_lines(settled)}\n[rules]\n{parsing.toml_lines(rules)}"
+
+
+def find_config(name: str) -> Path:
+    for candidate in (name, f"{name}.toml" if name.lower() not in bundled_configs() else ""):
+        if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+            return Path(candidate)
+    if name.lower().removesuffix(".toml") in bundled_configs() and not name.endswith(".toml"):
+        return EXPERIMENTS / f"{name.lower()}.toml"
+    if "." in name or os.sep in name:
+        raise InputError(f"there is no config file {shorten(name, 300)}")
+    raise unknown("config", name, bundled_configs())
+
+
+def _find_study(value: Any, folder: Path) -> tuple[str, Path]:
+    name = parsing.text(value)
+    if name.lower() in bundled_configs():
+        return name.lower(), EXPERIMENTS / f"{name.lower()}.py"
+    if not name.lower().endswith(".py"):
+        raise unknown("study", name, bundled_configs())
+    for path in (folder / name, folder / name.replace("\\", "/")):
+        if os.path.isfile(path):  # noqa: PTH113
+            return name, path
+    raise InputError(f"there is no file {folder / name}")
+
+
+def _read_players(value: Any, most: int) -> tuple[str, ...]:
+    listed = split_players(value) if isinstance(value, str) else value
+    return tuple(parsing.text(name, 5000) for name in parsing.items(listed, MIN_PLAYERS, most))
+
+
+def _read_sizes(value: Any) -> tuple[int, ...]:
+    listed = parsing.items(value if isinstance(value, list) else [value], 1, 99)
+    return tuple(sorted({parsing.whole_number(size, MIN_PLAYERS, MAX_PLAYERS) for size in listed}))
+
+
+def _read_variants(given: Mapping[str, Any], base: Rules) -> dict[str, Rules]:
+    tables = []
+    with located("variants"):
+        for number, entry in enumerate(parsing.items(given.get("variants", []), 0, MAX_VARIANTS), 1):
+            with located(f"entry {number}"):
+                changes = parsing.table(entry, (*RULE_KEYS, "name", "rules"))
+                name, nested = changes.pop("name", None), changes.pop("rules", {})
+                tables.append((name and parsing.text(name, 100), base.updated(nested).updated(changes)))
+    with located("grid"):
+        axes = {}
+        for key, values in parsing.table(given.get("grid", {}), RULE_KEYS, "rule").items():
+            with located(key):
+                axes[key] = parsing.items(values, 1, MAX_VARIANTS)
+        if math.prod(map(len, axes.values())) + len(tables) > MAX_VARIANTS:
+            raise InputError(f"it makes more than the limit of {MAX_VARIANTS} variants")
+        for values in itertools.product(*axes.values()) if axes else ():
+            tables.append((None, base.updated(dict(zip(axes, values, strict=True)))))
+    variants: dict[str, Rules] = {}
+    for name, rules in tables:
+        name = name or ", ".join(rules.changes(base)) or "base rules"
+        if variants.setdefault(name, rules) != rules:
+            raise InputError(f"variants: two are named {shorten(name)}")
+    return variants
+
+
+def _check_seating(config: Config) -> None:
+    """A variant need only fit the smallest table: the study says where it does not fit."""
+    with located("rules"):
+        config.rules.check(min(config.table_sizes))
+    for name, rules in config.variants.items():
+        with located(f"variant {shorten(name)}"):
+            rules.check(min(config.table_sizes))
+
+
+def complete_config(path: Path, written: Any, flags: Settings) -> Config:
+    given = parsing.table(written, _KEYS)
+    if "study" not in given:
+        raise InputError(f"'study' is missing. Allowed: {', '.join(bundled_configs())}, or the path of a script.")
+    with located("study"):
+        study, script = _find_study(given["study"], path.parent)
+    defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
+    for key, owner in _STUDY_KEYS.items():
+        if key in given and study != owner and study in bundled_configs():
+            raise InputError(f"{key}: only the {owner} study reads it. Elsewhere 'players' sets the table.")
+    own, full = Settings.read(given), {**defaults, **given}
+    size = next(one for one in (flags, own, Settings.read(defaults)) if one.games or one.precision)
+    rules = own.game_rules.updated(flags.rules)
+    with located("title"):
+        title = parsing.text(full["title"], 2000)
+    with located("players"):
+        players = _read_players(
+            full["players"], MAX_ENTRANTS if full.keys() & {"table_size", "table_sizes"} else MAX_PLAYERS
+        )
+    sizes: tuple[int, ...] = (len(players),)
+    for key in ("table_size", "table_sizes"):
+        if key in given or key in defaults and (key == "table_size" or "players" not in given):
+            with located(key):
+                sizes = _read_sizes([full[key]] if key == "table_size" else full[key])
+    if not isinstance(options := given.get("options", {}), dict):
+        raise InputError(f"options: expected a table, not {shorten(options)}")
+    variants = _read_variants(given if given.keys() & {"variants", "grid"} else defaults, rules)
+    seed = next(one for one in (flags.seed, own.seed, DEFAULT_SEED) if one is not None)
+    threads = flags.threads or own.threads
+    config = Config(
+        path, study, script, title, players, size.games, size.precision, seed, threads, rules, sizes, variants, options
+    )
+    _check_seating(config)
+    return config
+
+
+def load_config(name: str, flags: Settings) -> Config:
+    path = find_config(name)
+    with located(path if path.parent != EXPERIMENTS else name):
+        return complete_config(path, parsing.parse_toml(parsing.read_text(path)), flags)

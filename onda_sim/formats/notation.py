@@ -1,0 +1,91 @@
+"""Cards and moves as text and as JSON."""
+
+import re
+from typing import Any
+
+from ..errors import InputError, shorten
+from ..game.cards import MAX_VALUE, add, card, lowest_card, remove, suit_of, value_of
+from ..game.formations import Shape
+from ..game.moves import Action, Packed, action_of, length_of, low_of, shape_of, take_of
+from ..game.state import MAX_CARDS
+from .rules import SHAPES
+
+_CARD = re.compile(r"[\s,;]*([0-9]{1,4})\s*([ab])[\s,;]*", re.IGNORECASE)
+
+
+def card_name(one_card: int) -> str:
+    return f"{value_of(one_card)}{'ab'[suit_of(one_card)]}"
+
+
+def card_names(cards: int) -> list[str]:
+    names = []
+    while first := lowest_card(cards):
+        names.append(card_name(first))
+        cards = remove(cards, first)
+    return names
+
+
+def cards_text(cards: int) -> str:
+    return " ".join(card_names(cards))
+
+
+def add_checked(cards: int, more: int) -> int:
+    """`add`, refusing a third copy."""
+    while first := lowest_card(more):
+        if add(cards, first) == cards:
+            raise InputError(f"the deck has only two copies of {card_name(first)}, and this makes three")
+        cards, more = add(cards, first), remove(more, first)
+    return cards
+
+
+def parse_cards(given: Any, values: int = MAX_VALUE) -> int:
+    """A list of cards, or cards as people type them: `7A 7b, 12a`."""
+    parts = given if isinstance(given, list) else [given]
+    if len(parts) > MAX_CARDS:
+        raise InputError(f"{len(parts)} cards are more than the deck has")
+    cards = 0
+    for part in parts:
+        if not isinstance(part, str):
+            raise InputError(f'{shorten(part)} is not a card. Write a value and a suit, as in "7a" or "12b"')
+        rest = part.strip()
+        while rest:
+            found = _CARD.match(rest)
+            if not found:
+                wrong = shorten(rest.split()[0])
+                raise InputError(f"{wrong} is not a card. Write a value and the suit a or b, as in 7a or 12b")
+            if not 1 <= int(found[1]) <= values:
+                raise InputError(f"there is no card {found[1]}{found[2]}: values go from 1 to {values}")
+            cards = add_checked(cards, card(int(found[1]), "ab".index(found[2].lower())))
+            rest = rest[found.end() :]
+    return cards
+
+
+def formation_json(code: int) -> dict[str, Any]:
+    return {"shape": SHAPES[shape_of(code)], "length": length_of(code), "low": low_of(code)}
+
+
+def move_json(move: Packed) -> dict[str, Any]:
+    code, cards, spent = move
+    if action_of(code) == Action.PASS:
+        return {"action": "pass"}
+    action = Action(action_of(code)).name.lower()
+    plain = {"action": action, **formation_json(code), "cards": card_names(cards), "jokers": card_names(spent)}
+    return {**plain, "take": card_name(take_of(code))} if take_of(code) else plain
+
+
+def formation_text(code: int) -> str:
+    shape, length, low = shape_of(code), length_of(code), low_of(code)
+    if shape == Shape.RUN:
+        return f"run {low}-{low + length - 1}"
+    return f"single {low}" if length == 1 else f"set of {length} x {low}"
+
+
+def move_text(move: Packed) -> str:
+    code, cards, spent = move
+    if code < 0:
+        return "no move"
+    if action_of(code) == Action.PASS:
+        return "pass"
+    action = f"turn (take {card_name(take_of(code))})" if take_of(code) else Action(action_of(code) & 3).name.lower()
+    parts = card_names(cards) + [f"joker({name})" for name in card_names(spent)]
+    return f"{action} {formation_text(code)}: {' '.join(parts)}"

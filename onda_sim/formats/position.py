@@ -1,0 +1,161 @@
+"""A position as users write it, checked and set on a `Table`."""
+
+from typing import Any
+
+from ..errors import InputError
+from ..game.formations import span
+from ..game.moves import encode
+from ..game.state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, RuleSet, Table, every_seat, has_passed, seat_bit
+from ..jit.primitives import popcount
+from . import parsing
+from .notation import add_checked, card_names, formation_json, parse_cards
+from .parsing import located
+from .rules import BOMB_LETTERS, Rules, read_pattern
+
+POSITION_KEYS = ("hand", "jokers", "table", "tide", "bomb", "turned", "bombed", "others", "seen")
+_USUAL_PLAYERS = 4
+
+
+def _read_formation(value: Any, rules: Rules) -> int:
+    if value is None:
+        return 0
+    given = parsing.table(value, ("shape", "length", "low"))
+    shape, length = read_pattern(given)
+    with located("low"):
+        low = parsing.whole_number(given.get("low"), 1, rules.values + 1 - span(shape, length))
+    return encode(0, shape, length, low, 0, 0)
+
+
+def _read_bomb(value: Any, rules: Rules) -> int:
+    if value is None or not rules.bombs:
+        return 0
+    letters = list(BOMB_LETTERS[: len(rules.bombs)].lower())
+    return letters.index(parsing.one_of(value, letters))
+
+
+def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Table:
+    table = Table()
+    rules.fill(table.rules, players)
+    now = table.now
+    now.in_trick = every_seat(players)
+    readers = {
+        "hand": lambda value: parse_cards(value or [], rules.values),
+        "jokers": lambda value: parse_cards(value or [], rules.values),
+        "seen": lambda value: parse_cards(value or [], rules.values),
+        "table": lambda value: _read_formation(value, rules),
+        "tide": lambda value: value is None or parsing.one_of(value, ("high", "low")) == "high",
+        "bomb": lambda value: _read_bomb(value, rules),
+        "turned": lambda value: value is not None and parsing.truth(value),
+        "bombed": lambda value: value is not None and parsing.truth(value),
+    }
+    read = []
+    for key, reader in readers.items():
+        with located(key):
+            read.append(reader(given.get(key)))
+    table.hand, table.jokers, now.seen, now.formation, now.tide, now.bomb, now.turned, now.bombed = read
+    if not table.hand:
+        raise InputError("hand: it needs at least one card, as an empty hand ends the round")
+    if popcount(table.jokers) > MAX_JOKERS:
+        raise InputError(f"jokers: no rules allow more than {MAX_JOKERS}")
+    with located("hand, jokers and seen"):
+        add_checked(add_checked(table.hand, table.jokers), now.seen)
+    now.hand_sizes[0], now.joker_counts[0] = popcount(table.hand), popcount(table.jokers)
+    return table
+
+
+def read_own_position(value: Any, rules: Rules) -> Table:
+    """What the legal moves depend on. The player sits at seat 0."""
+    return _read_own(parsing.table(value, POSITION_KEYS), rules, _USUAL_PLAYERS)
+
+
+def _largest_hand(rules: RuleSet) -> int:
+    """A turn that plays nothing but jokers leaves one card more in the hand."""
+    grows = rules.turns and rules.jokers_after_turn and rules.jokers > 1 and rules.max_jokers_per_play
+    return rules.hand_size - rules.jokers + bool(grows)
+
+
+def _read_other(value: Any, table: Table, seat: int) -> None:
+    given, now, rules = parsing.table(value, ("hand", "jokers", "passed")), table.now, table.rules
+    if now.move_count == JOKER_PHASE:
+        now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
+        return
+    with located("hand"):
+        now.hand_sizes[seat] = parsing.whole_number(given.get("hand"), 1, _largest_hand(rules))
+    with located("jokers"):
+        now.joker_counts[seat] = parsing.whole_number(given.get("jokers", 0), 0, rules.jokers)
+    with located("passed"):
+        if parsing.truth(given.get("passed", False)):
+            now.in_trick ^= seat_bit(seat)
+
+
+def _check_possible(table: Table) -> None:
+    now, rules = table.now, table.rules
+    if now.joker_counts[0] > rules.jokers:
+        raise InputError(f"jokers: the rules give each player {rules.jokers}, not {now.joker_counts[0]}")
+    if now.hand_sizes[0] > _largest_hand(rules):
+        raise InputError(
+            f"hand: {now.hand_sizes[0]} cards are more than the {_largest_hand(rules)} "
+            "that a player holds once the jokers are laid down"
+        )
+    if now.formation == 0 and (now.turned or now.bombed or now.in_trick != every_seat(rules.players)):
+        raise InputError("table: it is empty, so nobody can have passed, turned or bombed in this trick")
+    if now.in_trick == seat_bit(0):
+        raise InputError("others: all have passed, so the trick is over and the table is empty")
+    held = sum(now.hand_sizes) + sum(now.joker_counts)
+    if held + popcount(now.seen) > rules.players * rules.hand_size:
+        raise InputError(
+            f"seen: {popcount(now.seen)} cards seen and {held} still held are more than "
+            f"the {rules.players * rules.hand_size} that {rules.players} players are dealt"
+        )
+
+
+def read_whole_position(value: Any, rules: Rules) -> Table:
+    """A position with the other players, for advice. Without `others`, three hold as much as the player."""
+    given = parsing.table(value, POSITION_KEYS)
+    others = given.get("others")
+    if others is not None:
+        with located("others"):
+            others = parsing.items(others, 1, MAX_PLAYERS - 1)
+    players = _USUAL_PLAYERS if others is None else len(others) + 1
+    rules.check(players)
+    table = _read_own(given, rules, players)
+    now = table.now
+    whole_deal = now.hand_sizes[0] == rules.hand_size and rules.jokers > 0
+    if given.get("jokers", None if whole_deal else []) is None:
+        if now.hand_sizes[0] != rules.hand_size:
+            raise InputError(f"hand: a joker choice needs the whole deal of {rules.hand_size}, not {now.hand_sizes[0]}")
+        if now.formation or now.seen:
+            raise InputError("jokers: they are chosen before any card is played, so 'table' and 'seen' must be empty")
+        now.move_count, now.hand_sizes[0], now.joker_counts[0] = (
+            JOKER_PHASE,
+            rules.hand_size - rules.jokers,
+            rules.jokers,
+        )
+    for seat in range(1, players):
+        if others is None:
+            now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
+        else:
+            with located(f"others, entry {seat}"):
+                _read_other(others[seat - 1], table, seat)
+    _check_possible(table)
+    return table
+
+
+def position_json(table: Table) -> dict[str, Any]:
+    """What the seat to move sees, in the form that `onda moves` and `onda advise` read."""
+    now, players = table.now, table.rules.players
+    seats = [(now.seat + step) % players for step in range(1, players)]
+    return {
+        "hand": card_names(table.hand),
+        "jokers": None if now.move_count == JOKER_PHASE else card_names(table.jokers),
+        "table": formation_json(now.formation) if now.formation else None,
+        "tide": "high" if now.tide else "low",
+        "bomb": BOMB_LETTERS[now.bomb] if table.rules.bomb_count else None,
+        "turned": bool(now.turned),
+        "bombed": bool(now.bombed),
+        "others": [
+            {"hand": now.hand_sizes[seat], "jokers": now.joker_counts[seat], "passed": has_passed(now, seat)}
+            for seat in seats
+        ],
+        "seen": card_names(now.seen),
+    }

@@ -1,0 +1,73 @@
+"""The settings that a config, the command line and the Python API share, read in one way."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError, shorten
+from . import parsing
+from .parsing import located
+from .rules import Rules
+
+DEFAULT_SEED = 1
+MAX_GAMES = 10**13
+MAX_SEED = 2**63 - 1
+MAX_THREADS = 1024
+SHARED_READERS: dict[str, Callable[[Any], Any]] = {
+    "games": lambda value: parsing.whole_number(value, 1, MAX_GAMES),
+    "precision": lambda value: parsing.real_number(value, 1e-6, 1e3),
+    "seed": lambda value: parsing.whole_number(value, 0, MAX_SEED),
+    "threads": lambda value: parsing.whole_number(value, 1, MAX_THREADS),
+}
+
+
+def split_players(typed: str) -> list[str]:
+    return [name.strip() for name in typed.split(",")]
+
+
+def rules_from_flags(flags: Sequence[str]) -> dict[str, Any]:
+    """`KEY=VALUE`, where the value is TOML and a bare word is a string."""
+    rules = {}
+    for flag in flags:
+        key, equals, value = flag.partition("=")
+        with located(f"--rule {shorten(flag)}"):
+            if not equals or "\n" in flag:
+                raise InputError("expected KEY=VALUE, as in --rule hand_size=10")
+            bare = re.fullmatch(r"[\w\s.+-]*", value)
+            rules[parsing.plain_name(key)] = value if bare else parsing.parse_toml(f"value = {value}")["value"]
+    return rules
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is None was not given."""
+
+    games: int | None = None
+    precision: float | None = None
+    seed: int | None = None
+    threads: int | None = None
+    rules: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], prefix: str = "") -> "Settings":
+        """`prefix` goes before a key in an error: `--` for flags."""
+        found = {}
+        for key, reader in SHARED_READERS.items():
+            if given.get(key) is not None:
+                with located(prefix + key):
+                    found[key] = reader(given[key])
+        if "games" in found and "precision" in found:
+            raise InputError(f"give {prefix}games or {prefix}precision, not both")
+        rules = {} if given.get("rules") is None else given["rules"]
+        with located(f"{prefix}rule" if prefix else "rules"):
+            Rules().updated(rules)
+        return cls(**found, rules=rules)
+
+    @property
+    def seed_or_default(self) -> int:
+        return DEFAULT_SEED if self.seed is None else self.seed
+
+    @property
+    def game_rules(self) -> Rules:
+        return Rules().updated(self.rules)

@@ -1,0 +1,62 @@
+"""Draws one of the legal moves, all equally likely. It counts them, which is far quicker than listing them."""
+
+from ..jit.declare import jitable, jitable_cold
+from ..jit.primitives import WORD, deposit, high_product, popcount, words
+from .cards import add, value_of
+from .movegen import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_spares
+from .moves import NO_MOVE, Packed, jokers_in, take_of, with_low
+from .state import MAX_JOKERS, Table
+from .ways import WAY_WORDS, WAYS_A_WORD, cards_of_way, lows_by_way, way_of_mark
+
+# The room after the families: their running totals, their marks, and one family's choices of jokers.
+_TOTALS = MOST_FAMILIES * MOVE_BYTES
+_MARKS = _TOTALS + MOST_FAMILIES * WORD
+_SPARES = _MARKS + MOST_FAMILIES * WAY_WORDS * WORD
+
+
+@jitable
+def _marks_of(out: int, index: int) -> list[int]:
+    return words(out + _MARKS + index * WAY_WORDS * WORD)
+
+
+@jitable
+def _count_family(table: Table, out: int, index: int) -> int:
+    """Marks one bit for each low and way of a family, and returns its number of moves."""
+    family, lows, _ = get(out, index)
+    hand, ways = add(table.hand, take_of(family)), allowed_ways(table, family)
+    marks, count, word = _marks_of(out, index), 0, 0
+    while ways >> WAYS_A_WORD * word:
+        marks[word] = lows_by_way(hand, family, ways, lows, word)
+        count, word = count + popcount(marks[word]), word + 1
+    return count * list_spares(table, family, out + _SPARES) if jokers_in(family) else count
+
+
+@jitable
+def _numbered_move(table: Table, out: int, index: int, number: int) -> Packed:
+    family, marks, word, spent = get(out, index)[0], _marks_of(out, index), 0, 0
+    if jokers_in(family):
+        number, spare = divmod(number, list_spares(table, family, out + _SPARES))
+        spent = get(out + _SPARES, spare)[1]
+    while number >= popcount(marks[word]):
+        number, word = number - popcount(marks[word]), word + 1
+    mark = deposit(1 << number, marks[word])
+    code = with_low(family, value_of(mark))
+    return code, cards_of_way(way_of_mark(mark, word), code), spent
+
+
+@jitable_cold
+def draw_move(table: Table, kinds: int, luck: int, out: int) -> Packed:
+    """`luck` is a random word, and `out` is room as for `list_moves`. `NO_MOVE` if no move is of these kinds."""
+    count, before = list_families(table, kinds, MAX_JOKERS, out), words(out + _TOTALS)
+    if count == 0:
+        return NO_MOVE, 0, 0
+    total = passes = int(get(out, 0)[0] == 0)
+    for index in range(passes, count):
+        before[index] = total
+        total += _count_family(table, out, index)
+    number, index = high_product(luck, total), count - 1
+    if number < passes:
+        return 0, 0, 0
+    while before[index] > number:
+        index -= 1
+    return _numbered_move(table, out, index, number - before[index])

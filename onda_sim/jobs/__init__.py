@@ -1,0 +1,1 @@
+"""Runs the engine in batches, on threads or Dask workers, with checkpoints, and explains failures."""

@@ -1,0 +1,148 @@
+"""The Dask back end. Workers are sent compiled code, so they need none of the user's files."""
+
+import contextlib
+import logging
+import pickle
+import threading
+import time
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import joblib
+
+from .. import __version__
+from ..errors import InputError, OndaError
+from ..jit.program import Program, toolchain
+from ..players.handles import PackedBot
+from . import executor
+from .backends import Span, Threads, run_span
+from .executor import Failed
+from .jobs import CompiledJob, Totals
+
+CONNECT_SECONDS = 10.0
+WORKER_SECONDS = 15.0
+_LOOK_EVERY_SECONDS = 2.0
+
+
+def versions() -> dict[str, str]:
+    return {"onda_sim": __version__, **toolchain()}
+
+
+def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
+    differing = [f"{name} {theirs.get(name)} (here: {mine})" for name, mine in ours.items() if theirs.get(name) != mine]
+    return f"has {', '.join(differing)}. Install the same versions on every machine." if differing else ""
+
+
+def run_remotely(expected: dict[str, str], payload: bytes, span: Span, run_id: str) -> Totals | Failed:
+    if problem := _mismatch(expected, versions()):  # a worker may join after the first check
+        raise OndaError(f"a Dask worker {problem}")
+    return run_span(pickle.loads(zlib.decompress(payload)), span, run_id)
+
+
+def _programs(bot: PackedBot) -> Iterator[tuple[str, Program | None]]:
+    yield bot.label, bot.program
+    for inner in bot.parameters.values():
+        if isinstance(inner, PackedBot):
+            yield from _programs(inner)
+
+
+def _within(seconds: float, work: Callable[[], Any]) -> Any:
+    """The result, or None if the cluster does not give one in time."""
+    results = []
+
+    def attempt() -> None:
+        with contextlib.suppress(Exception):
+            results.append(work())
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    return results[0] if results else None
+
+
+class Cluster(Threads):
+    batch_seconds = 0.5
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("--scheduler needs Dask: install onda_sim with its extra, as in '.[dask]'") from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", module=r"distributed\.")
+        self.address = address
+        try:
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except ValueError as error:
+            raise InputError(f"--scheduler {address}: expected an address such as tcp://host:8786 ({error})") from None
+        except Exception:
+            raise OndaError(f"no Dask scheduler answered at {address} within {CONNECT_SECONDS:g} s") from None
+        self._looked = self._saw_workers = time.monotonic()
+        try:
+            while not self._count_slots():
+                time.sleep(0.2)
+            self._check_versions()
+        except BaseException:
+            self.close()
+            raise
+
+    def _count_slots(self) -> int:
+        threads = _within(_LOOK_EVERY_SECONDS, self._client.nthreads)
+        if threads:
+            self.slots, self._saw_workers = sum(threads.values()), time.monotonic()
+        elif time.monotonic() - self._saw_workers > WORKER_SECONDS:
+            if threads is None:
+                raise OndaError(f"the Dask scheduler at {self.address} has not answered for {WORKER_SECONDS:g} s")
+            raise OndaError(f"the Dask cluster has no workers. Start some with `dask worker {self.address}`.")
+        return len(threads or ())
+
+    def _check_versions(self) -> None:
+        def theirs() -> dict[str, str]:  # nested, so that it is sent whole to a worker that lacks the package
+            try:
+                from .cluster import versions
+            except ImportError:
+                return {"onda_sim": "not installed"}
+            return versions()
+
+        found = _within(4 * WORKER_SECONDS, lambda: self._client.run(theirs, on_error="return")) or {}
+        for worker, answer in found.items():
+            problem = _mismatch(versions(), answer) if isinstance(answer, dict) else ""
+            if problem:
+                raise OndaError(f"the Dask worker {worker} {problem}")
+
+    def run(self, job: CompiledJob, spans: Iterable[Span], run_id: str) -> Iterator[Totals | Failed]:
+        for label, program in [("the study", job.probe), *(pair for bot in job.bots for pair in _programs(bot))]:
+            if program and not program.portable:
+                raise InputError(
+                    f"{label} cannot be sent to workers: it prints, has helpers that call each other in a circle, "
+                    "or holds a global array above 1 MB"
+                )
+        payload = zlib.compress(pickle.dumps(job), 1)
+        tasks = (joblib.delayed(run_remotely)(versions(), payload, span, run_id) for span in spans)
+        try:
+            with joblib.parallel_config("dask", client=self._client, wait_for_workers_timeout=WORKER_SECONDS):
+                yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(tasks)
+        except OndaError:
+            raise
+        except Exception as error:
+            raise OndaError(f"the Dask cluster failed: {type(error).__name__}: {error}") from None
+
+    def _ask_workers(self, seconds: float, function: Callable[..., list[str]], *args: object) -> list[str]:
+        answers = _within(seconds, lambda: self._client.run(function, *args, on_error="ignore")) or {}
+        return [name for names in answers.values() for name in names]
+
+    def stuck_players(self, run_id: str, seconds: float) -> list[str]:
+        if time.monotonic() - self._looked < _LOOK_EVERY_SECONDS:
+            return []
+        self._count_slots()
+        self._looked = time.monotonic()
+        return self._ask_workers(1.0, executor.stuck_players, run_id, seconds)
+
+    def halt(self, run_id: str) -> list[str]:
+        return self._ask_workers(1.0, executor.halt, run_id)
+
+    def close(self) -> None:
+        _within(0.4, self._client.close)

@@ -1,0 +1,139 @@
+"""Runs one batch of a job in this process, and lets other threads watch and stop it."""
+
+import ctypes
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.games import Batch, Lineup
+from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
+from ..engine.tally import Cell, Moments
+from ..game.movegen import MOVE_BYTES
+from ..game.rng import root_key
+from ..jit.primitives import WORD, address_of, call
+from ..players.bots import Bot
+from ..players.handles import LiveAgent
+from ..view.context import SHELF_MOVES, Frame
+from .jobs import CompiledJob, Totals
+
+_FRAMES = 4  # the real game, and searches within searches
+_running: dict["Workbench", str] = {}
+
+
+class Frames:
+    """A stack of frames with their shelves. The system commits a shelf's pages only when they are used."""
+
+    def __init__(self) -> None:
+        self.all = (Frame * _FRAMES)()
+        self.top: Frame = self.all[0]
+        self._shelves = np.empty((_FRAMES, SHELF_MOVES * MOVE_BYTES // WORD), np.int64)
+        for depth, frame in enumerate(self.all):
+            frame.desk.shelf = self._shelves[depth].ctypes.data
+            frame.desk.deeper = address_of(self.all[depth + 1]) if depth + 1 < _FRAMES else 0
+
+    @property
+    def failed(self) -> bool:
+        return any(frame.desk.failure.agent for frame in self.all)
+
+
+@dataclass(frozen=True)
+class Failed:
+    """A batch failed somewhere in these deals. Replaying them where the sources are tells the story."""
+
+    first_deal: int
+    end_deal: int
+
+
+class Workbench:
+    def __init__(self, job: CompiledJob, first_deal: int, end_deal: int, sources: Sequence[Bot] = ()) -> None:
+        self.job, self.first_deal, settings = job, first_deal, job.settings
+        self.frames, self.batch = Frames(), Batch()
+        self.agents = [LiveAgent(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
+        settings.rules.fill(self.frames.top.desk.table.rules, settings.players)
+        self._lineups = (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
+        self._open_cells = np.empty(settings.cells + 1, np.int64)
+        batch = self.batch
+        batch.frame, batch.end_deal = address_of(self.frames.top), end_deal
+        batch.deal_key, batch.choice_key = root_key(settings.seed, "deals"), root_key(settings.seed, "choices")
+        batch.lineups, batch.lineup_count = address_of(self._lineups), len(self._lineups)
+        batch.agents[: len(self.agents)] = [agent.address for agent in self.agents]
+        batch.signs[: len(settings.signs)] = settings.signs
+        batch.tally.open_cells = self._open_cells.ctypes.data
+        if job.observer and settings.observer:
+            batch.observer, batch.row_width = job.observer.address, settings.observer.row_width
+            batch.row_room = 64 * (end_deal - first_deal) * len(settings.lineups) * settings.rules.rounds
+        if job.probe and settings.observer:
+            self._probe_rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
+            batch.probe, batch.probe_rows = job.probe.address, self._probe_rows.ctypes.data
+            batch.forks_jokers, batch.one_in = settings.observer.forks_jokers, settings.observer.one_in
+            batch.first_entrant_only = settings.observer.first_entrant_only
+            batch.group_count = len(settings.observer.groups)
+            for group, (first_cell, *rest) in zip(batch.groups, settings.observer.groups, strict=False):
+                group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]
+        self._last_place, self._since = self._place(), time.monotonic()
+
+    def _attempt(self) -> Totals | Failed:
+        batch = self.batch
+        cells = np.zeros((self.job.settings.cells, ctypes.sizeof(Cell) // WORD), np.int64)
+        rows = np.zeros((batch.row_room + 1, batch.row_width), np.int64)
+        batch.deal, batch.rows_used, batch.rows, batch.tally.cells = (
+            self.first_deal,
+            0,
+            rows.ctypes.data,
+            cells.ctypes.data,
+        )
+        started = time.perf_counter()
+        status = call(self.job.engine.address, address_of(batch), 0, 0)
+        seconds = time.perf_counter() - started
+        if status < 0 or self.frames.failed:
+            return Failed(batch.deal if status < 0 else self.first_deal, min(batch.deal + 1, batch.end_deal))
+        kept = rows[: batch.rows_used]
+        if batch.probe:
+            kept = kept.clip(-(2**15), 2**15 - 1).astype(np.int16)
+        parts = [kept.copy()] if batch.row_width else []
+        return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
+
+    def run(self, run_id: str = "") -> Totals | Failed:
+        _running[self] = run_id
+        try:
+            result = self._attempt()
+            if isinstance(result, Totals) and self.batch.rows_used > self.batch.row_room:
+                self.batch.row_room = self.batch.rows_used
+                result = self._attempt()
+            return result
+        finally:
+            del _running[self]
+
+    def _place(self) -> tuple[int, ...]:
+        batch, table = self.batch, self.frames.top.desk.table
+        return batch.deal, batch.lineup, table.round_number, table.now.move_count, table.now.seat, batch.here.now.seat
+
+    def stuck_for(self) -> float:
+        """Seconds since a call of this method last found the game at another decision."""
+        if self._place() != self._last_place:
+            self._last_place, self._since = self._place(), time.monotonic()
+        return time.monotonic() - self._since
+
+    def deciding(self) -> str:
+        batch, table = self.batch, self.frames.top.desk.table
+        who = f"strategy {self.agents[batch.entrants[table.now.seat]].label}"
+        game = batch.deal * batch.lineup_count + batch.lineup
+        return f"{'the study or ' * batch.probing}{who} (game {game}, round {table.round_number})"
+
+
+def stuck_players(run_id: str, seconds: float) -> list[str]:
+    """Who has been at one decision for this long. Call it now and then: it notes progress as it looks."""
+    benches = [bench for bench, owner in list(_running.items()) if owner == run_id]
+    return [bench.deciding() for bench in benches if bench.stuck_for() >= seconds]
+
+
+def halt(run_id: str) -> list[str]:
+    """Tell a run's batches to stop, and name the players that are too stuck to hear it."""
+    for bench, owner in list(_running.items()):
+        if owner == run_id:
+            bench.batch.stop = 1
+    stuck_players(run_id, 0)
+    time.sleep(0.5)
+    return stuck_players(run_id, 0.5)

@@ -1,0 +1,142 @@
+"""A job says what to play on each deal; totals hold what its first so many deals came to."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..engine.games import STANDING_CELLS, play_deals
+from ..engine.tally import Moments
+from ..formats.rules import Rules
+from ..jit.program import Program, build, fuse
+from ..players.bots import Bot
+from ..players.entry import Entry
+from ..players.handles import PackedBot, pack
+
+# Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
+RESULTS_VERSION = 1
+LONG_RUN_ROUNDS = 400_000
+
+Lineups = tuple[tuple[int, ...], ...]
+
+
+def rotations(entrants: Sequence[int]) -> Lineups:
+    return tuple((*entrants[shift:], *entrants[:shift]) for shift in range(len(entrants)))
+
+
+@dataclass(frozen=True)
+class Observer:
+    name: str
+    entry: Entry
+    cells: int = STANDING_CELLS
+    row_width: int = 0
+    # For forks:
+    probe: Entry | None = None
+    question: str = ""  # a digest of the probe's source
+    forks_jokers: bool = False
+    one_in: int = 1
+    first_entrant_only: bool = False
+    reads_params: bool = False  # those of the first entrant, which must then be the only one forked
+    groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
+
+
+@dataclass(frozen=True)
+class Job:
+    bots: tuple[Bot, ...]
+    lineups: Lineups  # each deal is played once in each; a lineup is an index into `bots` for each seat
+    rules: Rules
+    seed: int
+    observer: Observer | None = None
+    signs: tuple[int, ...] = ()
+    debug: bool = False
+
+    @property
+    def players(self) -> int:
+        return len(self.lineups[0])
+
+    @property
+    def cells(self) -> int:
+        return self.observer.cells if self.observer else STANDING_CELLS
+
+    def deals_for(self, games: int) -> int:
+        return -(-games // len(self.lineups))
+
+    @property
+    def key(self) -> str:
+        """Names the checkpoint: equal keys mean equal results."""
+        seen = self.observer
+        watching = seen and (
+            seen.name,
+            seen.row_width,
+            seen.question,
+            seen.forks_jokers,
+            seen.one_in,
+            seen.groups,
+            seen.first_entrant_only,
+        )
+        players = [bot.digest for bot in self.bots]
+        parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+
+    def compile(self, deals: int = 0) -> "CompiledJob":
+        self.rules.check(self.players)
+        # Debugging is for users' files; beside one, bundled players stay fast.
+        spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
+        bots = tuple(pack(bot, not self.debug or spare_bundled and bot.strategy.bundled) for bot in self.bots)
+        seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
+        engine = build(play_deals, "the engine")
+        observer = build(seen.entry, f"the engine's {seen.name}") if seen else None
+        layout = self.bots[0].strategy.layout if seen and seen.reads_params else {}
+        probe = build(seen.probe, "a study's question", layout) if seen and seen.probe else None
+        players = [bot.program for bot in bots if bot.program and long_run]
+        if observer and probe:  # forks make most of the decisions
+            observer = fuse(observer, players)
+        elif observer is None:
+            engine = fuse(engine, players)
+        settings = dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None))
+        return CompiledJob(settings, bots, engine, observer, probe)
+
+
+def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int) -> Job:
+    """One or two rivals take turns at the same opponents, in every rotation of every deal."""
+    others = range(len(rivals), len(rivals) + len(opponents))
+    lineups = tuple(lineup for rival in range(len(rivals)) for lineup in rotations([rival, *others]))
+    return Job((*rivals, *opponents), lineups, rules, seed, signs=(1, -1)[: len(rivals)])
+
+
+@dataclass(frozen=True)
+class CompiledJob:
+    """A job that holds no user's Python, so that it can be sent to a worker."""
+
+    settings: Job
+    bots: tuple[PackedBot, ...]
+    engine: Program
+    observer: Program | None
+    probe: Program | None
+
+
+@dataclass
+class Totals:
+    """Sums are Python integers, so no run is long enough to overflow them."""
+
+    cells: np.ndarray
+    deals: int = 0
+    row_parts: list[np.ndarray] = field(default_factory=list)
+    seconds: float = 0.0  # spent simulating in this process; no table depends on it
+
+    @classmethod
+    def empty(cls, cells: int) -> "Totals":
+        return cls(np.zeros((cells, len(Moments._fields)), dtype=object))
+
+    def __getitem__(self, cell: int) -> Moments:
+        return Moments(*self.cells[cell])
+
+    def plus(self, part: "Totals") -> "Totals":
+        return Totals(self.cells + part.cells.astype(object), self.deals + part.deals, self.row_parts + part.row_parts)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.concatenate(self.row_parts)

@@ -1,0 +1,85 @@
+"""Plays each choice of one position out in many imagined deals, for advice."""
+
+from collections.abc import Sequence
+
+import joblib
+import numpy as np
+
+from ..errors import StrategyError
+from ..game.movegen import get
+from ..game.moves import Packed
+from ..game.play import points, round_margin
+from ..game.rng import draw, root_key
+from ..game.state import Table
+from ..jit.declare import Record, jitable, record
+from ..jit.primitives import address_of, at, call, copy, words
+from ..jit.program import build, interruptibly
+from ..players.bots import Bot
+from ..players.handles import LiveAgent, pack
+from ..view.asking import finish_after_choice
+from ..view.world import World
+from .executor import Frames
+from .failures import describe_failure
+
+_ROLLOUTS_A_BATCH = 4000
+
+
+@record
+class Request(Record):
+    desk: int
+    me: int
+    others: int
+    key: int
+    choices: int
+    choice_count: int
+    outcomes: int  # by world and choice: the score, and the margin in `MARGIN_UNIT`s
+    seat: int
+    chosen_jokers: int
+
+
+@jitable
+def play_worlds(address: int, first: int, end: int) -> int:
+    request = at(Request, address)
+    outcomes, written = words(request.outcomes), 0
+    for number in range(first, end):
+        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
+        for index in range(request.choice_count):
+            frame = world._frame()
+            finish_after_choice(frame, get(request.choices, index))
+            table = frame.desk.table
+            outcomes[written], outcomes[written + 1] = points(table, request.seat), round_margin(table, request.seat)
+            written += 2
+    return 0
+
+
+class Rollouts:
+    def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
+        self._agents, self._chosen_jokers = [LiveAgent(pack(bot), bot) for bot in (me, others)], chosen_jokers
+        self._entry = build(play_worlds, "the engine's rollouts").address
+        self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
+
+    def _batch(self, table: Table, choices: np.ndarray, worlds: range) -> np.ndarray | Frames:
+        frames, outcomes = Frames(), np.zeros((len(worlds), len(choices), 2), np.int64)
+        copy(frames.top.desk.table, table)
+        me, others = (agent.address for agent in self._agents)
+        request = Request(address_of(frames.top.desk), me, others, self._key, choices.ctypes.data, len(choices))
+        request.outcomes, request.seat, request.chosen_jokers = (
+            outcomes.ctypes.data,
+            table.now.seat,
+            self._chosen_jokers,
+        )
+        status = call(self._entry, address_of(request), worlds.start, worlds.stop)
+        return frames if status < 0 or frames.failed else outcomes
+
+    def play(self, table: Table, choices: Sequence[Packed], worlds: range) -> np.ndarray:
+        """Outcomes by world and choice. A world's number fixes its cards, whatever else is asked with it."""
+        size, packed = max(1, _ROLLOUTS_A_BATCH // len(choices)), np.array(choices, np.int64)
+        tasks = [
+            joblib.delayed(self._batch)(table, packed, worlds[start : start + size])
+            for start in range(0, len(worlds), size)
+        ]
+        parts = interruptibly(lambda: joblib.Parallel(min(self._threads, len(tasks)), backend="threading")(tasks))
+        for part in parts:
+            if isinstance(part, Frames):
+                raise StrategyError(f"{describe_failure(part, self._agents)}\nTo reproduce:\n  {self._command}")
+        return np.concatenate(parts)

@@ -1,0 +1,141 @@
+"""Plays a job to its end: sizes the batches, shows progress, checkpoints, and answers Ctrl-C."""
+
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tqdm import tqdm
+
+from ..errors import StrategyError
+from .backends import Span, Threads
+from .checkpoints import Checkpoints
+from .executor import Failed, Workbench
+from .failures import explain_bench, explain_failed
+from .jobs import CompiledJob, Job, Totals
+
+CHECKPOINT_SECONDS = 1.0
+WARN_STUCK_SECONDS = 10.0
+_MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
+
+
+class _Foreman(threading.Thread):
+    """Feeds the back end and adds up its results, so that the main thread is always free for Ctrl-C."""
+
+    def __init__(self, backend: Threads, job: CompiledJob, totals: Totals, span: Span) -> None:
+        super().__init__(daemon=True)
+        self.backend, self.job, self.totals, self.span = backend, job, totals, span
+        self.run_id, self.stopping = uuid.uuid4().hex, False
+        self.problem: Failed | BaseException | None = None
+        self._deals_a_second = 0.0
+
+    def _spans(self) -> Iterator[Span]:
+        settings, (first, end), size = self.job.settings, self.span, 1
+        with_rows = settings.observer and settings.observer.row_width
+        most = _MOST_ROUNDS_WITH_ROWS // (len(settings.lineups) * settings.rules.rounds) if with_rows else end
+        while first < end and not self.stopping:
+            paced = int(self._deals_a_second * self.backend.batch_seconds)
+            # Small batches at the start, while the pace is a guess, and at the end, so that all slots finish together.
+            size = max(1, min(paced, 16 * size, most, max((end - first) // (2 * self.backend.slots), paced // 32)))
+            yield first, min(first + size, end)
+            first += size
+
+    def run(self) -> None:
+        try:
+            for part in self.backend.run(self.job, self._spans(), self.run_id):
+                if isinstance(part, Failed):
+                    self.problem = self.problem or part
+                if self.problem or self.stopping:
+                    self.stopping = True  # what comes after a gap cannot be added
+                elif isinstance(part, Totals):
+                    self.totals = self.totals.plus(part)
+                    self._deals_a_second = part.deals / max(part.seconds, 1e-6)
+        except BaseException as error:
+            self.problem = self.problem or error
+
+
+@dataclass
+class Runner:
+    backend: Threads = field(default_factory=Threads)
+    checkpoints: Checkpoints | None = None
+    command: str = ""  # what the user typed, to reproduce a failure
+    progress: bool = True
+    patience: float | None = None  # seconds after which one decision is an error, and no longer just a warning
+
+    def play(self, job: Job, deals: int, title: str = "Playing", first_deal: int = 0) -> Totals:
+        name = job.key if self.checkpoints else ""
+        totals = self.checkpoints.load(name, job) if self.checkpoints else Totals.empty(job.cells)
+        if self.checkpoints and totals.deals > deals:  # sums cannot be taken apart, and the longer run is kept
+            name = f"{name}-{deals}"
+            totals = self.checkpoints.load(name, job)
+        if totals.deals == deals:
+            return totals
+        compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
+        Workbench(compiled, 0, 0, job.bots).run()  # loads the machine code, which is no part of the simulation's time
+        started = time.perf_counter()
+        if job.debug:
+            totals = totals.plus(self._debug(job, compiled, span))
+        else:
+            totals = self._supervise(job, _Foreman(self.backend, compiled, totals, span), name, deals, title)
+        totals.seconds = time.perf_counter() - started
+        return totals
+
+    def _debug(self, job: Job, compiled: CompiledJob, span: Span) -> Totals:
+        """On the main thread and with no progress bar, so that `breakpoint()` and `print` work."""
+        bench = Workbench(compiled, *span, job.bots)
+        result = bench.run()
+        if isinstance(result, Failed):
+            raise explain_bench(bench, job, self.command)
+        return result
+
+    def _supervise(self, job: Job, foreman: _Foreman, name: str, deals: int, title: str) -> Totals:
+        games = len(job.lineups)
+        bar = tqdm(
+            desc=title,
+            total=deals * games,
+            initial=foreman.totals.deals * games,
+            unit=" games",
+            unit_scale=True,
+            delay=0.5,
+            mininterval=0.2 if sys.stderr.isatty() else 5,
+            disable=not self.progress,
+            leave=False,
+        )
+        saved_deals, next_save, warned = foreman.totals.deals, time.monotonic() + CHECKPOINT_SECONDS, False
+        foreman.start()
+        try:
+            while foreman.is_alive() and not foreman.problem:
+                foreman.join(0.1)
+                totals = foreman.totals
+                bar.update(totals.deals * games - bar.n)
+                if self.checkpoints and totals.deals > saved_deals and (now := time.monotonic()) > next_save:
+                    self.checkpoints.save(name, totals)
+                    saved_deals = totals.deals
+                    next_save = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
+                warned = self._watch(foreman.run_id, warned)
+        except BaseException:
+            foreman.stopping = True
+            bar.close()
+            for who in dict.fromkeys(self.backend.halt(foreman.run_id)):
+                print(f"Stuck in {who}: it has not returned from a decision.", file=sys.stderr)
+            raise
+        finally:
+            bar.close()
+            if self.checkpoints and foreman.totals.deals > saved_deals:
+                self.checkpoints.save(name, foreman.totals)
+        if isinstance(foreman.problem, Failed):
+            raise explain_failed(foreman.problem, job, self.command)
+        if foreman.problem:
+            raise foreman.problem
+        return foreman.totals
+
+    def _watch(self, run_id: str, warned: bool) -> bool:
+        seconds = self.patience or WARN_STUCK_SECONDS
+        stuck = self.backend.stuck_players(run_id, seconds)
+        if stuck and self.patience:
+            raise StrategyError(f"{stuck[0]} is stuck: it has spent {seconds:g} s on one decision")
+        if stuck and not warned:
+            tqdm.write(f"{stuck[0]} has spent {seconds:g} s on one decision. Ctrl-C stops the run.", file=sys.stderr)
+        return warned or bool(stuck)

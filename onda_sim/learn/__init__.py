@@ -1,0 +1,1 @@
+"""Fitting: parameters, weights and the playbook."""

@@ -1,1 +1,0 @@
-"""Turns plain Python into cached machine code with numba. Knows nothing of the game."""

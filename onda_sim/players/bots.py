@@ -1,0 +1,180 @@
+"""A player as typed, such as `search:rollouts=200`: a strategy with its parameters settled."""
+
+import dataclasses
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, shorten, suggest, unknown
+from ..files import STRATEGIES
+from ..formats import parsing
+from ..formats.parsing import located
+from ..game.moves import Kind
+from ..jit.dependencies import Reach
+from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy
+
+TUNED_FORMAT = 1
+BANS = {"turns": Kind.TURN, "bombs": Kind.BOMB, "wilds": Kind.WILD}
+_MAX_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class Bot:
+    label: str
+    strategy: Strategy
+    parameters: dict[str, "bool | int | float | np.ndarray | Bot"]
+    kinds: int = Kind.ANY.value
+
+    @property
+    def digest(self) -> str:
+        """Equal for two players that play alike by construction."""
+        values = [(name, value.digest if isinstance(value, Bot) else value) for name, value in self.parameters.items()]
+        return Reach(self.strategy.digest, values, int(self.kinds)).digest
+
+    @property
+    def sources(self) -> dict[Path, str]:
+        inner = [bot.sources for bot in self.parameters.values() if isinstance(bot, Bot)]
+        return {path: digest for found in (self.strategy.script.sources, *inner) for path, digest in found.items()}
+
+    def with_parameters(self, values: dict[str, Any]) -> "Bot":
+        return dataclasses.replace(self, parameters={**self.parameters, **values})
+
+    def spec(self, folder: Path) -> str:
+        """Text that names this player from `folder`."""
+        path = self.strategy.script.path
+        changed = [
+            f":{name}={value.spec(folder).partition(':')[0] if isinstance(value, Bot) else value}"
+            for name, value in self.parameters.items()
+            if not isinstance(value, np.ndarray)
+            and (value.label if isinstance(value, Bot) else value) != self.strategy.defaults[name]
+        ]
+        banned = "+".join(name for name, kinds in BANS.items() if not self.kinds & kinds)
+        name = path.stem if self.strategy.bundled else relative_path(path, folder)
+        return name + "".join(changed) + (f":{BAN_PARAMETER}={banned}" if banned else "")
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """A colon starts a parameter only before `name=`, so `C:\\mine.py` stays whole."""
+    name, *parts = re.split(r":(?=\s*[\w-]+\s*=)", parsing.text(spec, 5000))
+    pairs = [(key.strip(), value.strip()) for key, _, value in (part.partition("=") for part in parts)]
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("a parameter is given twice")
+    return name.strip(), dict(pairs)
+
+
+def find_player_file(name: str, folder: Path) -> Path:
+    if name.lower() in bundled_strategies():
+        return STRATEGIES / f"{name.lower()}.py"
+    for candidate in (name, name.replace("\\", "/"), f"{name}.py"):
+        path = folder / os.path.expanduser(candidate)  # noqa: PTH111  (Path.expanduser raises on an unknown user)
+        if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+            return path
+    if name.lower().endswith((".py", ".json")):
+        nearby = [path.name for path in folder.glob("*.py")]
+        close = suggest(Path(name).name, nearby)
+        raise InputError(f"there is no file {shorten(str(folder / name), 300)}. {close * close.startswith('Did')}")
+    hint = " Parameters go as NAME:KEY=VALUE." if ":" in name else ""
+    raise InputError(f"{unknown('strategy', name, bundled_strategies())}{hint}")
+
+
+def tuned_file_text(bot: Bot, path: Path, about: dict[str, Any]) -> str:
+    """`about` is for the reader; loading ignores it."""
+    numbers = {name: value for name, value in bot.parameters.items() if isinstance(value, int | float)}
+    name, typed = split_spec(bot.spec(path.parent))
+    stored = {"format": TUNED_FORMAT, "strategy": name, "params": {**typed, **numbers}, "about": about}
+    return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+
+
+def _read_tuned_file(path: Path) -> dict[str, Any]:
+    documents = parsing.parse_json_documents(parsing.read_text(path))
+    stored = parsing.table(documents[0][1] if documents else None, ("format", "strategy", "params", "about"))
+    with located("format"):
+        parsing.whole_number(stored.get("format"), 1, TUNED_FORMAT)
+    return stored
+
+
+def is_tuned_file(path: Path) -> bool:
+    try:
+        return bool(_read_tuned_file(path))
+    except InputError:
+        return False
+
+
+class BotLoader:
+    """Loads each strategy file once, so that all its seats in a run see the same source."""
+
+    def __init__(self) -> None:
+        self._strategies: dict[Path, Strategy] = {}
+
+    def load(self, spec: str, folder: Path = Path(), depth: int = 0) -> Bot:
+        if depth > _MAX_DEPTH:
+            raise InputError(f"players name each other more than {_MAX_DEPTH} deep")
+        name, typed = split_spec(spec)
+        path = find_player_file(name, folder)
+        bot = self._from_script(path, depth) if path.suffix.lower() == ".py" else self._from_tuned_file(path, depth)
+        label = spec.strip()
+        if path.parent == STRATEGIES:
+            label = name.lower() + label[len(name) :]
+        with located(name):
+            return dataclasses.replace(self._configured(bot, typed, folder, depth), label=label)
+
+    def _from_script(self, path: Path, depth: int) -> Bot:
+        if path.resolve() not in self._strategies:
+            self._strategies[path.resolve()] = load_strategy(path)
+        strategy = self._strategies[path.resolve()]
+        with located(f"{path}: PARAMS (a text entry names another player)"):
+            return self._configured(Bot(path.name, strategy, {}), strategy.defaults, path.parent, depth)
+
+    def _from_tuned_file(self, path: Path, depth: int) -> Bot:
+        with located(path):
+            stored = _read_tuned_file(path)
+            with located("strategy"):
+                bot = self.load(stored.get("strategy", ""), path.parent, depth + 1)
+            with located("params"):
+                if not isinstance(stored.get("params", {}), dict):
+                    raise InputError("expected a table of names and values")
+                return self._configured(bot, stored.get("params", {}), path.parent, depth)
+
+    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int) -> Bot:
+        parameters, kinds, defaults = dict(bot.parameters), bot.kinds, bot.strategy.defaults
+        for typed, value in given.items():
+            key = typed if typed in defaults else {n.lower(): n for n in defaults}.get(parsing.plain_name(typed))
+            if key is None and parsing.plain_name(typed) != BAN_PARAMETER:
+                raise unknown("parameter", typed, [*defaults, BAN_PARAMETER])
+            with located(typed):
+                if key is None:
+                    for word in str(value).split("+"):
+                        kinds &= ~BANS[parsing.one_of(word, BANS)]
+                elif isinstance(defaults[key], str):
+                    parameters[key] = self.load(value, folder, depth + 1)
+                else:
+                    parameters[key] = _read_like(defaults[key], value)
+        return dataclasses.replace(bot, parameters=parameters, kinds=kinds)
+
+
+def _read_like(default: object, value: Any) -> bool | int | float | np.ndarray:
+    if isinstance(default, np.ndarray):
+        if value is not default:
+            raise InputError("an array can only be set in the strategy's file")
+        return default
+    if isinstance(default, bool):
+        return parsing.truth(value)
+    if isinstance(default, float):
+        return value if value is default else parsing.real_number(value)
+    try:
+        return parsing.whole_number(value, -(2**63), 2**63 - 1)
+    except InputError:
+        hint = f"To allow fractions, write {default}.0 in PARAMS"
+        raise InputError(f"expected a whole number, not {shorten(value)}. {hint}") from None

@@ -1,0 +1,1 @@
+"""Estimates, paired differences and ratings. Pure numbers: nothing here knows the game."""

@@ -1,0 +1,114 @@
+"""Means and rates with 95% intervals, where the independent unit is the deal."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from ..engine.tally import Moments
+
+ALPHA = 0.05
+THIN_DEALS = 30
+_NORMAL_FROM_DEALS = 10_000  # there Student's t is within 0.0003 of the normal, and scipy need not be imported
+
+
+def critical_value(deals: int, claims: int = 1) -> float:
+    """How many standard errors a 95% interval spans each way, if it is one of `claims` (Bonferroni)."""
+    level = 1 - ALPHA / (2 * max(claims, 1))
+    if deals >= _NORMAL_FROM_DEALS:
+        return NormalDist().inv_cdf(level)
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(deals - 1, 1), level))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, from `n` observations in `deals` independent deals."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+    deals: int
+
+    @property
+    def thin(self) -> bool:
+        """Too few deals to trust the interval."""
+        return self.deals < THIN_DEALS
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+    def sign(self, claims: int = 1) -> int:
+        """1 or -1 if the value is clearly above or below zero, even as one of `claims` such tests; else 0."""
+        if self.thin:
+            return 0
+        needed = self.half_width * critical_value(self.deals, claims) / critical_value(self.deals)
+        return (self.value > needed) - (self.value < -needed)
+
+    def times(self, factor: float) -> "Estimate":
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Estimate(self.value * factor + 0.0, low + 0.0, high + 0.0, self.n, self.deals)
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """The two may share deals, so the widths add: the interval is safe whatever their correlation."""
+        if not self.n or not other.n:
+            return NO_DATA
+        deals = min(self.deals, other.deals)
+        return Estimate(self.value - other.value, self.low - other.high, self.high - other.low, self.n + other.n, deals)
+
+    def __str__(self) -> str:
+        if not self.n:
+            return "no data"
+        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f})" + ", thin" * self.thin
+
+
+NO_DATA = Estimate(math.nan, math.nan, math.nan, 0, 0)
+
+
+def independent_mean(one: Estimate, other: Estimate) -> Estimate:
+    """Halfway between two estimates that share no deal."""
+    value, half = (one.value + other.value) / 2, math.hypot(one.half_width, other.half_width) / 2
+    return Estimate(value, value - half, value + half, one.n + other.n, min(one.deals, other.deals))
+
+
+def variance(sums: Moments) -> float:
+    """Of total / n, by the cluster-robust ratio estimator. Whole numbers until the last step, so nothing cancels."""
+    deals, n, total = sums.deals, sums.n, sums.total
+    residual = n * n * sums.total_squares - 2 * n * total * sums.products + total * total * sums.n_squares
+    return residual * deals / ((deals - 1) * n**4) if deals > 1 else math.inf
+
+
+def mean(sums: Moments, unit: int = 1, limits: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
+    """`limits` are what the mean cannot pass; they are the whole interval when there is only one deal."""
+    if not sums.n:
+        return NO_DATA
+    value = sums.total / (sums.n * unit)
+    half = critical_value(sums.deals) * math.sqrt(variance(sums)) / unit
+    return Estimate(value, max(value - half, limits[0]), min(value + half, limits[1]), sums.n, sums.deals)
+
+
+def rate(sums: Moments, unit: int = 1) -> Estimate:
+    """Wilson's interval, at the number of independent trials that would be as precise as these deals."""
+    if not sums.n:
+        return NO_DATA
+    share, spread, z = sums.total / (sums.n * unit), variance(sums) / unit**2, critical_value(sums.deals)
+    if spread == 0 or sums.deals < 2:
+        # No deal differed from the rest, so at most this share of all deals can (Clopper and Pearson).
+        unseen = 1 - (ALPHA / 2) ** (1 / sums.deals)
+        return Estimate(share, share * (1 - unseen), share + (1 - share) * unseen, sums.n, sums.deals)
+    pull = z * z * spread / (share * (1 - share))
+    centre, half = (share + pull / 2) / (1 + pull), math.sqrt(z * z * spread + pull * pull / 4) / (1 + pull)
+    return Estimate(share, max(centre - half, 0.0), min(centre + half, 1.0), sums.n, sums.deals)
+
+
+def out_of(sums: Moments, deals: int, per_deal: int) -> Moments:
+    """For a cell that only counted events: the same sums, out of a fixed number of chances in every deal."""
+    return Moments(deals, deals * per_deal, sums.total, deals * per_deal**2, per_deal * sums.total, sums.total_squares)
+
+
+def deals_for_precision(pilot: list[Estimate], pilot_deals: int, half_width: float) -> int:
+    """A quarter more than the pilot suggests, as its own variance is only an estimate."""
+    widest = max((estimate.half_width for estimate in pilot if estimate.n), default=0.0)
+    return max(math.ceil(min(1.25 * pilot_deals * min(widest / half_width, 1e9) ** 2, 1e18)), THIN_DEALS)

@@ -1,1 +1,0 @@
-"""What a strategy sees, and how strategy files are loaded, compiled and asked."""

@@ -1,0 +1,64 @@
+"""What a fork found: differences in margin, in points a round."""
+
+from typing import Any
+
+from ..engine.forks import NAIVE
+from ..engine.probes import OPTION
+from ..formats.rules import Rules
+from ..game.play import MARGIN_UNIT
+from ..jobs.jobs import Totals
+from ..stats.estimates import Estimate, critical_value, mean
+from .questions import Feature, Question
+from .standings import effect_limits
+
+
+class Effects:
+    def __init__(self, question: Question, totals: Totals, rules: Rules) -> None:
+        self.question, self._totals, self._limits = question, totals, effect_limits(rules)
+
+    def _cell(self, index: int) -> Estimate:
+        return mean(self._totals[index], MARGIN_UNIT, self._limits)
+
+    @property
+    def overall(self) -> Estimate:
+        return self._cell(self.question.groups[()][0])
+
+    @property
+    def naive(self) -> Estimate:
+        """No effect: the margin of players who made the move of their own accord, less that of those who did not."""
+        return self._cell(NAIVE + 1).minus(self._cell(NAIVE))
+
+    def _table(self, axes: list[tuple[int, Any]]) -> dict[Any, Estimate]:
+        first, _, _, rows, width = self.question.groups[tuple(sorted(column for column, _ in axes))]
+        if len(axes) == 1:
+            cells = {label: first + level for level, label in enumerate(axes[0][1])}
+        else:
+            (one, labels), (other, other_labels) = axes
+            down, across = (width, 1) if one < other else (1, width)
+            cells = {
+                (label, other_label): first + down * level + across * other_level
+                for level, label in enumerate(labels)
+                for other_level, other_label in enumerate(other_labels)
+            }
+        return {label: self._cell(cell) for label, cell in cells.items() if self._totals[cell].n}
+
+    def by(self, feature: Feature, second: Feature | None = None) -> dict[Any, Estimate]:
+        """By the label of each level that occurred, or by pairs of labels."""
+        return self._table([(self.question.column_of(one), one.labels) for one in (feature, second) if one])
+
+    def by_way(self, feature: Feature | None = None) -> dict[Any, Estimate]:
+        """For a `JokerFork` with several ways: by way, or by (way, label)."""
+        more = [(self.question.column_of(feature), feature.labels)] if feature else []
+        return self._table([(OPTION, self.question.options), *more])
+
+    def headlines(self) -> list[Estimate]:
+        """The figures whose intervals `precision` is about."""
+        return list(self.by_way().values()) if len(self.question.options) > 1 else [self.overall]
+
+    def importance(self, feature: Feature) -> float:
+        """How much the effect varies between a feature's levels, beyond noise."""
+        overall, levels = self.overall, [level for level in self.by(feature).values() if not level.thin]
+        return sum(
+            level.n * ((level.value - overall.value) ** 2 - (level.half_width / critical_value(level.deals)) ** 2)
+            for level in levels
+        ) / max(overall.n, 1)

@@ -1,0 +1,158 @@
+"""What a study asks: which choices to fork, and what to group their effects by."""
+
+import functools
+import itertools
+import types
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, fork_round
+from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_probe
+from ..engine.tally import CellPlan
+from ..errors import InputError
+from ..jit.declare import jitable
+from ..jit.dependencies import Reach
+from ..jobs.jobs import Observer
+from ..players.entry import Entry, joker_choices
+from ..players.pitfalls import refuse_pitfalls
+from ..view.cards import Cards
+from ..view.view import View
+
+MAX_FEATURES = 10
+MAX_LEVELS = 64
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Something that the player can see. `level(view, choice)` returns an index into `labels`.
+
+    A level past the last label counts as the last, and a negative one is left out. `says` words a condition on it
+    in a rule of thumb, as in "you hold {} cards".
+    """
+
+    level: Callable[[View, Any], int]
+    title: str
+    labels: Sequence[object]
+    says: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labels", tuple(map(str, self.labels)))
+        if not isinstance(self.level, types.FunctionType) or not 1 <= len(self.labels) <= MAX_LEVELS:
+            raise InputError(f"the feature '{self.title}' needs a function and 1 to {MAX_LEVELS} labels")
+
+    @property
+    def name(self) -> str:
+        return self.level.__name__
+
+
+class Question:
+    """Effects are tallied overall, by each feature, and by each pair of features."""
+
+    forks_jokers = False
+
+    def __init__(self, name: str, by: Sequence[Feature], options: Sequence[str], one_in: int) -> None:
+        if len(by) > MAX_FEATURES or one_in < 1:
+            raise InputError(f"the fork '{name}' may have up to {MAX_FEATURES} features, and one_in of at least 1")
+        self.name, self.by, self.options, self.one_in = name, tuple(by), tuple(options), one_in
+        self._describe = describe_each([feature.level for feature in by])
+        sizes = {OPTION + 1 + index: len(feature.labels) for index, feature in enumerate(by)}
+        if len(options) > 1:
+            sizes[OPTION] = len(options)
+        plan = CellPlan(FIRST_GROUP_CELL)
+        self.groups: dict[tuple[int, ...], tuple[int, int, int, int, int]] = {}
+        for columns in itertools.chain.from_iterable(itertools.combinations(sorted(sizes), n) for n in range(3)):
+            # A missing column is the option's, squeezed into one level.
+            (row, rows), (column, width) = [*((one, sizes[one]) for one in columns), (OPTION, 1), (OPTION, 1)][:2]
+            self.groups[columns] = plan.reserve(rows * width), row, column, rows, width
+        self._cells = plan.size
+
+    def column_of(self, feature: Feature) -> int:
+        if feature not in self.by:
+            raise InputError(f"the fork '{self.name}' is not grouped by '{feature.title}'")
+        return OPTION + 1 + self.by.index(feature)
+
+    def _probe(self) -> Entry:
+        raise NotImplementedError
+
+    def _alternatives(self) -> Any:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def observer(self) -> Observer:
+        reach = Reach(self._alternatives(), [feature.level for feature in self.by])
+        refuse_pitfalls(reach)
+        digest, groups = reach.source_digest, tuple(self.groups.values())
+        return Observer(
+            "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
+        )
+
+    @property
+    def row_width(self) -> int:
+        return ROW_LEVELS + OPTION + 1 + len(self.by)
+
+
+class Fork(Question):
+    """One move against another, at every decision that offers both.
+
+    Each is a `Kind`, for the player's preferred move of that kind, or a function from the view to a move or
+    `NO_MOVE`. `words` name the two in sentences. With `one_in`, only a random share of the decisions is forked.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        move: Pick,
+        against: Pick,
+        by: Sequence[Feature] = (),
+        words: tuple[str, str] = ("do it", "do not"),
+        one_in: int = 1,
+    ) -> None:
+        super().__init__(name, by, words[:1], one_in)
+        self.move, self.against = (pick if callable(pick) else int(pick) for pick in (move, against))
+        self.words = words
+
+    def _alternatives(self) -> Any:
+        return self.move, self.against
+
+    def _probe(self) -> Entry:
+        return pair_probe(self.move, self.against, self._describe)
+
+
+@jitable
+def _no_ways(view: View) -> tuple[Cards, ...]:
+    return ()
+
+
+def _one_more_way(earlier: Callable[[View], tuple[Cards, ...]], way: Callable[[View], Cards]) -> Callable[..., Any]:
+    def ways(view: View) -> tuple[Cards, ...]:
+        return earlier(view) + (way(view),)
+
+    return ways
+
+
+class JokerFork(Question):
+    """Joker choices against the player's own: the named `ways` to choose, or without them every distinct choice.
+
+    A way is a function from the view to cards. Its docstring words it in a rule of thumb, and the last way is the
+    one that such a rule is compared with.
+    """
+
+    forks_jokers = True
+
+    def __init__(
+        self,
+        name: str,
+        ways: Mapping[str, Callable[[View], Cards]] | None = None,
+        by: Sequence[Feature] = (),
+        one_in: int = 1,
+    ) -> None:
+        self.ways = dict(ways or {})
+        super().__init__(name, by, list(self.ways) or ["another choice"], one_in)
+
+    def _alternatives(self) -> Any:
+        return list(self.ways.values())
+
+    def _probe(self) -> Entry:
+        options = functools.reduce(_one_more_way, self.ways.values(), _no_ways) if self.ways else joker_choices
+        return options_probe(options, self._describe, jokers=True)

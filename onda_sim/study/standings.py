@@ -1,0 +1,142 @@
+"""Who scored what, and how often things happened."""
+
+from dataclasses import dataclass
+
+from ..engine import frequencies, games
+from ..formats.rules import BOMB_LETTERS, Rules
+from ..game.cards import MAX_VALUE
+from ..game.play import MARGIN_UNIT
+from ..jobs.jobs import Job, Totals
+from ..stats.estimates import Estimate, mean, out_of, rate, variance
+
+
+def worst_loss(rules: Rules) -> int:
+    """The most points that a player can lose in a round."""
+    return rules.hand_size - rules.jokers + rules.jokers * rules.joker_penalty
+
+
+def effect_limits(rules: Rules) -> tuple[int, int]:
+    """What no difference between two margins can pass."""
+    return -2 * worst_loss(rules), 2 * worst_loss(rules)
+
+
+@dataclass(frozen=True)
+class Standing:
+    strategy: str
+    score: Estimate  # points a game
+    win_rate: Estimate
+    margin: Estimate  # points a round
+
+
+class Standings:
+    def __init__(self, job: Job, totals: Totals) -> None:
+        self._job, self._totals = job, totals
+        self.games = totals.deals * len(job.lineups)
+        self.rounds = self.games * job.rules.rounds
+        self.decisions, self.turns, self.bombs = (
+            mean(totals[cell]) for cell in (games.DECISIONS, games.TURNS, games.BOMBS)
+        )
+        self.players = [
+            Standing(
+                bot.label,
+                mean(totals[games.SCORE + index], 1, (-worst_loss(job.rules) * job.rules.rounds, 0)),
+                rate(totals[games.WINS + index], games.WIN_UNIT),
+                mean(totals[games.MARGIN + index], MARGIN_UNIT, effect_limits(job.rules)),
+            )
+            for index, bot in enumerate(job.bots)
+        ]
+
+
+class Comparison(Standings):
+    """Of a job with signs: the first signed player's margin less the other's, on the same deals."""
+
+    @property
+    def gain(self) -> Estimate:
+        return mean(self._totals[games.CONTRAST], MARGIN_UNIT, effect_limits(self._job.rules))
+
+    def _game_variance(self, entrant: int) -> float:
+        """Of one game's margin a round, from game to game."""
+        squares, unit = self._totals[games.MARGIN_SQUARED + entrant], MARGIN_UNIT * self._job.rules.rounds
+        return max(squares.total / squares.n / unit**2 - self.players[entrant].margin.value ** 2, 0.0)
+
+    @property
+    def luck(self) -> float:
+        """The standard deviation of the first player's margin a round, from game to game."""
+        return self._game_variance(0) ** 0.5
+
+    @property
+    def variance_saved(self) -> float:
+        """The share of `gain`'s variance that is gone, against as many games with a deal each."""
+        signed = [entrant for entrant, sign in enumerate(self._job.signs) if sign]
+        alone = sum(self._game_variance(entrant) / self._totals[games.SCORE + entrant].n for entrant in signed)
+        paired = variance(self._totals[games.CONTRAST]) / MARGIN_UNIT**2
+        return 1 - paired / alone if alone and self._totals.deals > 1 else 0.0
+
+
+@dataclass(frozen=True)
+class Style:
+    """Turns, bombs and wilds are for one seat in one round. The rest are shares of the jokers laid down."""
+
+    turns: Estimate
+    bombs: Estimate
+    wilds: Estimate
+    joker_values: dict[int, Estimate]
+    joker_fates: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class BombUse:
+    held: Estimate  # share of starting hands that have it without jokers
+    playable: Estimate  # share of the tricks under this card in which someone could bomb
+    played: Estimate  # share of those tricks in which someone did
+    takes_trick: Estimate  # share of the bombs that were not beaten
+
+
+class Census(Standings):
+    def __init__(self, job: Job, totals: Totals) -> None:
+        super().__init__(job, totals)
+        rules = job.rules
+        self.tricks, self.lead_changes = mean(totals[frequencies.TRICKS]), mean(totals[frequencies.LEAD_CHANGES])
+        self.margin_by_position = [
+            mean(totals[frequencies.POSITION_MARGIN + position], MARGIN_UNIT, effect_limits(rules))
+            for position in range(job.players)
+        ]
+        self.turned_by_trick = self._rates(frequencies.TURNED_IN_TRICK, frequencies.MOST_TRICKS, first=1)
+        self.turn_taken_by_hand = self._rates(frequencies.TURN_TAKEN_BY_HAND, frequencies.MOST_IN_HAND, first=0)
+        self.styles = [self._style(entrant) for entrant in range(len(job.bots))]
+        cells = (
+            frequencies.BOMB_HELD,
+            frequencies.BOMB_PLAYABLE,
+            frequencies.BOMB_PLAYED,
+            frequencies.BOMB_TAKES_TRICK,
+        )
+        self.bomb_use = {
+            f"{BOMB_LETTERS[index]}: {bomb}": BombUse(*(rate(totals[cell + index]) for cell in cells))
+            for index, bomb in enumerate(rules.bombs)
+        }
+
+    def _rates(self, cell: int, count: int, first: int) -> dict[int, Estimate]:
+        return {first + step: rate(self._totals[cell + step]) for step in range(count) if self._totals[cell + step].n}
+
+    def _style(self, entrant: int) -> Style:
+        totals, rules = self._totals, self._job.rules
+        hands = rules.rounds * sum(lineup.count(entrant) for lineup in self._job.lineups)
+
+        def share(cell: int) -> Estimate:
+            return rate(out_of(totals[cell], totals.deals, hands * rules.jokers))
+
+        cells = (frequencies.TURNS_BY_ENTRANT, frequencies.BOMBS_BY_ENTRANT, frequencies.WILDS_BY_ENTRANT)
+        turns, bombs, wilds = (
+            mean(out_of(totals[cell + entrant], totals.deals, hands), 1, (0, rules.hand_size)) for cell in cells
+        )
+        values, fates = (
+            frequencies.LAID_VALUE + entrant * MAX_VALUE,
+            frequencies.FATE_BY_ENTRANT + entrant * frequencies.FATE_COUNT,
+        )
+        return Style(
+            turns,
+            bombs,
+            wilds,
+            {value: share(values + value - 1) for value in range(1, rules.values + 1)},
+            {fate: share(fates + index) for index, fate in enumerate(frequencies.FATES)},
+        )

@@ -1,0 +1,73 @@
+"""The memory that a decision works in. A strategy is handed the `Desk`, which holds no hidden card."""
+
+from typing import Annotated
+
+from ..game.movegen import MOST_LISTED, MOVE_BYTES
+from ..game.rng import decision_index, draw
+from ..game.state import MAX_PLAYERS, ByMove, Hidden, Snapshot, Table
+from ..jit.declare import Record, jitable, record
+
+SHELF_MOVES = 4 * MOST_LISTED
+MAX_ASKING_DEPTH = 8
+ASK_JOKERS = 0  # in place of the kinds of move
+
+
+@record
+class Agent(Record):
+    """A player, as compiled code knows it."""
+
+    entry: int  # called with (desk, agent, kinds)
+    parameters: int
+    kinds: int  # the kinds of move that it may ever make
+
+
+@record
+class Failure(Record):
+    agent: int
+    kinds: int
+    draws: int
+    answer: Annotated[list[int], 3]
+
+
+@record
+class Desk(Record):
+    answer_cards: int  # an entry point returns a move's code, and leaves its other two words here
+    answer_jokers: int
+    draws: int
+    shelf_used: int
+    stream: int
+    shelf: int  # room for the move lists of one decision
+    listed_request: int
+    listed_at: int
+    listed_count: int
+    asking_depth: int
+    deeper: int  # the frame that imagined deals are played in; 0 in the last frame
+    failure: Failure
+    table: Table
+
+
+@record
+class Frame(Record):
+    """One game in progress, real or imagined."""
+
+    desk: Desk
+    hidden: Hidden
+    agents: Annotated[list[int], MAX_PLAYERS]
+    past_spent: ByMove
+    start: Snapshot
+    world_key: int
+
+
+@jitable
+def next_word(desk: Desk) -> int:
+    now = desk.table.now
+    desk.draws += 1
+    return draw(desk.stream, decision_index(now.move_count, now.seat, desk.draws))
+
+
+@jitable
+def free_shelf(desk: Desk) -> int:
+    """An address with room for `MOST_LISTED` moves. Raise `shelf_used` to keep what is written there."""
+    if desk.shelf_used > SHELF_MOVES - MOST_LISTED:
+        raise MemoryError("too many move lists in one decision: list the moves once, outside the loop")
+    return desk.shelf + desk.shelf_used * MOVE_BYTES

@@ -1,0 +1,87 @@
+import codecs
+import re
+
+import pytest
+
+from onda_sim.formats.config import bundled_configs, load_config
+from onda_sim.formats.settings import Settings
+
+CLEAN = """study = "tide"
+title = "Ebbe für alle"
+players = ["greedy", "random"]
+games = 1_000_000
+
+[rules]
+preset = "online"
+turns = true
+"""
+
+
+def load(name, **flags):
+    return load_config(name, Settings.read(flags))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("1_000_000", "1e6"),
+        CLEAN.replace("1_000_000", '"1,000,000"'),
+        CLEAN.replace("study", "Study").replace("tide", "TIDE").replace("rules", "Rules").replace("online", "Online"),
+        CLEAN.replace("true", "True").replace('"tide"', "\u201ctide\u201d"),
+        CLEAN.replace('["greedy", "random"]', '"greedy, random"'),
+    ],
+)
+def test_a_config_as_people_save_it_reads_like_a_clean_one(write, saved):
+    assert load(write("saved.toml", saved)).resolved() == load(write("clean.toml", CLEAN)).resolved()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title = 'x'", "'study' is missing"),
+        ("study = 'tied'", "study: .*Did you mean 'tide'"),
+        ("study = 'tide'\ngame = 5", "Did you mean 'games'"),
+        ("study = 'tide'\ngames = 2.5", "games: expected a whole number from 1 to"),
+        ("study = 'tide'\ngames = 1e14", "games: .* to 10,000,000,000,000"),
+        ("study = 'tide'\ngames = '1.000'", "could mean two numbers"),
+        ("study = 'tide'\ngames = 5\nprecision = 0.1", "not both"),
+        ("study = 'tide'\nplayers = ['greedy']", "players: expected 2 to 5"),
+        ("study = 'tide'\nplayers = ['greedy', 'gredy']", "players: .*Did you mean 'greedy'"),
+        ("study = 'tide'\ntable_size = 3", "only the tournament study"),
+        ("study = 'tide'\n[rules]\nhandsize = 9", "rules: .*Did you mean 'hand_size'"),
+        ("study = 'tide'\n[rules]\nvalues = 5", "rules: hand_size = 12 for 4 players .* at most 5"),
+        ("study = 'tide'\n[rules]\nbombs = [{shape = 'run', length = 5}]", "bombs: bomb A: length: .*1 to 4"),
+        ("study = 'balance'\n[grid]\nrounds = " + str([*range(1, 99)]) + "\njokers = [0, 1, 2]", "limit of 256"),
+        ("study = 'tide'\ngames = ", "not valid TOML"),
+        ("study = " + "[" * 5000, "nested deeper"),
+        ("a." * 100_000 + "a = 1", "nested deeper"),
+        ("#" * 2**21, "larger than the limit of 1 MB"),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_a_bad_config_is_refused_with_its_file_key_and_cause_before_anything_starts(
+    onda, write, tmp_path, text, message
+):
+    error = onda("run", write("my config.toml", text), status=2).err
+    assert re.match(f"onda: my config.toml: .*{message}", error) and not (tmp_path / "reports").exists()
+
+
+def test_flags_override_a_config(write):
+    config = load(write("clean.toml", CLEAN), precision=0.1, seed=0, rules={"max_jokers_per_play": 2})
+    assert (config.games, config.precision, config.seed) == (None, 0.1, 0)
+    assert config.rules.changes() == ["max_jokers_per_play=2", "bomb_rotation=when_played"]
+
+
+def test_a_grid_gives_every_combination(write):
+    config = load(write("grid.toml", "study = 'balance'\n[grid]\nhand_size = [10, 12]\njokers = [1, 3]"))
+    assert [(one.hand_size, one.jokers) for one in config.variants.values()] == [(10, 1), (10, 3), (12, 1), (12, 3)]
+
+
+@pytest.mark.parametrize("name", bundled_configs())
+def test_the_config_that_a_report_shows_reads_back_as_itself(write, name):
+    config = load(name, rules={"bombs": [{"shape": "single", "lows": [1]}]})
+    assert load(write("again.toml", config.as_toml())).resolved() == config.resolved()

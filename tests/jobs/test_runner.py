@@ -1,0 +1,89 @@
+import json
+import os
+import signal
+import time
+
+import numpy as np
+import pytest
+from helpers import lines, spawn
+
+from onda_sim import play
+from onda_sim.engine import games
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.checkpoints import Checkpoints
+from onda_sim.jobs.executor import Workbench
+from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job, Totals, rotations
+from onda_sim.players.bots import BotLoader
+from onda_sim.stats.estimates import mean
+
+JOB = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotations(range(3)), Rules(), 5)
+
+
+def test_results_do_not_depend_on_threads_but_on_the_seed():
+    runs = [
+        play("greedy,random,tidy", 3000, threads=threads, seed=seed)
+        for threads, seed in ((1, 1), (2, 1), (5, 1), (1, 2))
+    ]
+    assert runs[0].equals(runs[1]) and runs[0].equals(runs[2]) and not runs[0].equals(runs[3])
+
+
+def test_results_depend_neither_on_batches_nor_on_fusing():
+    plain, fused = JOB.compile(), JOB.compile(LONG_RUN_ROUNDS)
+    parts = [Workbench(fused, first, end).run().cells for first, end in ((0, 1), (1, 70), (70, 200))]
+    assert fused.engine.guests and (Workbench(plain, 0, 200).run().cells == sum(parts)).all()
+
+
+def test_simulate_replay_and_the_rows_are_the_same_games(onda):
+    words = ["--players", "greedy,random,tidy", "--games", 10, "--seed", 7, "--json"]
+    (summary,), rounds = lines(onda("simulate", *words).out), lines(onda("replay", *words).out)
+    by_game, by_round, moves = (
+        play("greedy,random,tidy", 10, seed=7, rows=rows) for rows in ("game", "round", "decision")
+    )
+    assert summary["games"] == len(by_game) == 12 and summary["rounds"] == len(rounds) == len(by_round) == 48
+    assert summary["decisions"] == len(moves) == sum(len(record["moves"]) for record in rounds)
+    assert (summary["turns"], summary["bombs"]) == ((moves.action == "turn").sum(), (moves.action == "bomb").sum())
+    for index, player in enumerate(summary["players"]):
+        points = [record["scores"][record["players"].index(player["strategy"])] for record in rounds]
+        assert by_round[f"score_{index}"].tolist() == points
+        assert np.allclose([sum(points) / 12, by_game[f"score_{index}"].mean()], player["score"])
+    assert rounds[0]["deal"] == rounds[4]["deal"] != rounds[12]["deal"] and rounds[0]["players"] != rounds[4]["players"]
+    assert lines(onda("replay", *words, "--first-game", 4, "--games", 1).out) == rounds[16:24]
+
+
+def test_counters_do_not_overflow_at_a_trillion_rounds(tmp_path):
+    totals = Totals.empty(JOB.cells).plus(Workbench(JOB.compile(), 0, 100).run())
+    small = mean(totals[games.DECISIONS])
+    for _ in range(45):
+        totals = totals.plus(totals)
+    Checkpoints(tmp_path).save("huge", totals)
+    loaded = Checkpoints(tmp_path).load("huge", JOB)[games.DECISIONS]
+    assert loaded.n > 10**15 and loaded.total_squares > 2**63 and mean(loaded).value == pytest.approx(small.value)
+    late = Workbench(JOB.compile(), 10**12, 10**12 + 100).run()
+    assert late.deals == 100 and mean(Totals.empty(JOB.cells).plus(late)[games.DECISIONS]).minus(small).sign() == 0
+
+
+def test_precision_picks_a_sample_that_reaches_it(onda):
+    found = json.loads(onda("simulate", "--players", "greedy,random", "--precision", 0.1, "--json").out)
+    assert 0.07 < max(one["score_ci"][1] - one["score"] for one in found["players"]) <= 0.1
+
+
+STUCK = """
+def choose_move(view):
+    spins = 0
+    while view.round == 1 and spins >= 0:
+        spins = (spins + 1) % 7
+    return view.legal_moves()[0]
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
+def test_ctrl_c_ends_a_strategy_that_never_returns_and_names_it(write):
+    process = spawn("simulate", "--players", f"greedy,{write('spin.py', STUCK)}", "--threads", 1)
+    try:
+        next(line for line in process.stderr if "on one decision" in line and "spin.py" in line)
+        time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
+        assert "Stuck in strategy spin.py" in process.stderr.read()
+    finally:
+        process.kill()

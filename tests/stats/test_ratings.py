@@ -1,0 +1,27 @@
+import itertools
+
+import pytest
+
+from onda_sim import Estimate
+from onda_sim.stats.ratings import rank, unbeatable_mix
+
+
+def ranking(gains):
+    pairs = itertools.permutations(range(len(gains)), 2)
+    edges = {(a, b): Estimate(gains[a][b], gains[a][b] - 0.1, gains[a][b] + 0.1, 999, 999) for a, b in pairs}
+    return rank(edges, unbeatable_mix(edges, len(gains)))
+
+
+def test_a_ladder_is_ranked_in_order_and_close_players_tie():
+    skills = [1.0, 3.0, 2.98, -2.0]
+    found = ranking([[one - other for other in skills] for one in skills])
+    assert found.places == [3, 1, 1, 4] and found.cycles == []
+    assert [one.value for one in found.ratings] == pytest.approx([-2, 0, -0.02, -5])
+
+
+def test_a_cycle_is_pointed_out_and_a_copy_gives_nobody_an_edge():
+    rock_paper_scissors = [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
+    for entries in ([0, 1, 2], [0, 1, 2, 2]):
+        found = ranking([[rock_paper_scissors[one][other] for other in entries] for one in entries])
+        assert found.cycles == [list(range(len(entries)))] and set(found.places) == {1}
+        assert [one.value for one in found.ratings] == pytest.approx([0] * len(entries), abs=1e-6)
