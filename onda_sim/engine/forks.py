@@ -10,7 +10,7 @@ from ..game.state import observe, restore, save
 from ..jit.declare import jitable
 from ..jit.primitives import address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_after_choice
-from ..view.context import Frame
+from ..view.context import Match
 from .games import STANDING_CELLS, Batch, new_row, played_move
 from .probes import OPTION, levels_of, probe_row
 from .tally import CellPlan, count
@@ -35,16 +35,16 @@ def _same(move: Packed, other: Packed) -> bool:
 
 
 @jitable
-def _margin_after(batch: Batch, frame: Frame, move: Packed, played: Packed) -> int:
-    table, seat = frame.desk.table, batch.here.now.seat
+def _margin_after(batch: Batch, match: Match, move: Packed, played: Packed) -> int:
+    observation, seat = match.context.observation, batch.here.now.seat
     if _same(move, played):
         return batch.margins[seat]
-    if not finish_after_choice(frame, move):
+    if not finish_after_choice(match, move):
         batch.probing = 1
         raise PlayerFailed
-    count(batch.tally, FORKED_DECISIONS, table.now.move_count - max(batch.here.now.move_count, 0), 1)
-    margin = round_margin(table, seat)
-    restore(batch.here, table, frame.hidden)
+    count(batch.tally, FORKED_DECISIONS, observation.now.move_count - max(batch.here.now.move_count, 0), 1)
+    margin = round_margin(observation, seat)
+    restore(batch.here, observation, match.hidden)
     return margin
 
 
@@ -67,12 +67,12 @@ def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
 
 
 @jitable
-def alternatives(batch: Batch, frame: Frame) -> int:
+def alternatives(batch: Batch, match: Match) -> int:
     """Ask the probe, and return how many rows it wrote."""
-    desk, table = frame.desk, frame.desk.table
-    begin_decision(frame)
+    context, observation = match.context, match.context.observation
+    begin_decision(match)
     batch.probing = 1
-    rows = call(batch.probe, address_of(desk), frame.agents[table.now.seat], batch.probe_rows)
+    rows = call(batch.probe, address_of(context), match.bots[observation.now.seat], batch.probe_rows)
     if rows < 0:
         raise PlayerFailed
     batch.probing = 0
@@ -80,22 +80,24 @@ def alternatives(batch: Batch, frame: Frame) -> int:
 
 
 @jitable
-def _fork(batch: Batch, frame: Frame, played: Packed) -> None:
-    desk, now = frame.desk, frame.desk.table.now
+def _fork(batch: Batch, match: Match, played: Packed) -> None:
+    context, now = match.context, match.context.observation.now
     if batch.first_entrant_only and batch.entrants[now.seat] != 0:
         return
-    if batch.one_in > 1 and high_product(draw(desk.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in):
+    if batch.one_in > 1 and high_product(
+        draw(context.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in
+    ):
         return
-    rows = alternatives(batch, frame)
+    rows = alternatives(batch, match)
     if rows < 2:
         return
-    save(batch.here, desk.table, frame.hidden)
+    save(batch.here, context.observation, match.hidden)
     baseline, first = probed_move(batch, 0), probed_move(batch, 1)
     took_first = _same(played, first) or action_of(played[0]) == action_of(first[0]) != action_of(baseline[0])
     count(batch.tally, NAIVE + took_first, batch.margins[now.seat], 1)
     baseline_margin = 0
     for index in range(rows):
-        margin = _margin_after(batch, frame, probed_move(batch, index), played)
+        margin = _margin_after(batch, match, probed_move(batch, index), played)
         levels = levels_of(batch.probe_rows, index)
         levels[OPTION] = index - 1
         if index == 0:
@@ -109,19 +111,19 @@ def _fork(batch: Batch, frame: Frame, played: Packed) -> None:
 @jitable
 def fork_round(address: int, _second: int, _third: int) -> int:
     batch = at(Batch, address)
-    frame = at(Frame, batch.frame)
-    table, jokers = frame.desk.table, batch.forks_jokers
+    match = at(Match, batch.match)
+    observation, jokers = match.context.observation, batch.forks_jokers
     if not jokers:
-        start_play(table.now)
-    for step in range(table.rules.players if jokers else batch.end.now.move_count):
+        start_play(observation.now)
+    for step in range(observation.rules.players if jokers else batch.end.now.move_count):
         played = (LAY_JOKERS, batch.dealt.hidden.jokers[step], 0) if jokers else played_move(batch, step)
         if jokers:
-            table.now.seat = step
-            lay_jokers(frame.hidden, step, 0)
-        _fork(batch, frame, played)
+            observation.now.seat = step
+            lay_jokers(match.hidden, step, 0)
+        _fork(batch, match, played)
         if jokers:
-            lay_jokers(frame.hidden, step, played[1])
+            lay_jokers(match.hidden, step, played[1])
         else:
-            observe(table, frame.hidden)
-            apply(table, frame.hidden, played)
+            observe(observation, match.hidden)
+            apply(observation, match.hidden, played)
     return 0

@@ -4,10 +4,10 @@ from ..game.cards import MAX_VALUE, lowest_card, remove, value_of
 from ..game.legality import bombing_lows, joker_allowance, may_bomb, may_turn, top_bomb, turning_lows
 from ..game.moves import Action, Packed, action_of, take_of
 from ..game.play import apply, start_play
-from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS, Table, observe, seat_bit
+from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS, Observation, observe, seat_bit
 from ..jit.declare import jitable
 from ..jit.primitives import at, popcount
-from ..view.context import Frame
+from ..view.context import Match
 from .games import MAX_ENTRANTS, STANDING_CELLS, Batch, played_move
 from .tally import CellPlan, count
 
@@ -32,14 +32,14 @@ BOMB_HELD = _plan.reserve(MAX_BOMBS)
 BOMB_PLAYABLE = _plan.reserve(MAX_BOMBS)
 BOMB_PLAYED = _plan.reserve(MAX_BOMBS)
 BOMB_TAKES_TRICK = _plan.reserve(MAX_BOMBS)
-CENSUS_CELLS = _plan.size
+FREQUENCY_CELLS = _plan.size
 
 
 @jitable
-def _leaders(batch: Batch, table: Table, with_this_round: int) -> int:
+def _leaders(batch: Batch, observation: Observation, with_this_round: int) -> int:
     best, leaders = -(1 << 60), 0
-    for seat in range(table.rules.players):
-        score = table.scores[seat] + with_this_round * batch.points[seat]
+    for seat in range(observation.rules.players):
+        score = observation.scores[seat] + with_this_round * batch.points[seat]
         if score > best:
             best, leaders = score, 0
         if score == best:
@@ -48,14 +48,14 @@ def _leaders(batch: Batch, table: Table, with_this_round: int) -> int:
 
 
 @jitable
-def _count_seat(batch: Batch, frame: Frame, seat: int) -> None:
-    table, tally, entrant = frame.desk.table, batch.tally, batch.entrants[seat]
-    rules, jokers = table.rules, frame.hidden.jokers[seat]
-    position = seat - table.now.first_leader + (seat < table.now.first_leader) * rules.players
+def _count_seat(batch: Batch, match: Match, seat: int) -> None:
+    observation, tally, entrant = match.context.observation, batch.tally, batch.entrants[seat]
+    rules, jokers = observation.rules, match.hidden.jokers[seat]
+    position = seat - observation.now.first_leader + (seat < observation.now.first_leader) * rules.players
     count(tally, POSITION_MARGIN + position, batch.margins[seat], 1)
     for bomb in range(rules.bomb_count):
         count(
-            tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], frame.hidden.hands[seat], 0, rules.values) != 0, 1
+            tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], match.hidden.hands[seat], 0, rules.values) != 0, 1
         )
     count(tally, FATE_BY_ENTRANT + entrant * FATE_COUNT + KEPT, batch.end.now.joker_counts[seat], 0)
     while joker := lowest_card(jokers):
@@ -64,25 +64,36 @@ def _count_seat(batch: Batch, frame: Frame, seat: int) -> None:
 
 
 @jitable
-def _can_turn(table: Table) -> bool:
-    jokers, lows = table.jokers * may_turn(table), 0
+def _can_turn(observation: Observation) -> bool:
+    jokers, lows = observation.jokers * may_turn(observation), 0
     while take := lowest_card(jokers):
-        lows, jokers = lows | turning_lows(table, take, joker_allowance(table, Action.TURN)), remove(jokers, take)
+        lows, jokers = (
+            lows | turning_lows(observation, take, joker_allowance(observation, Action.TURN)),
+            remove(jokers, take),
+        )
     return lows != 0
 
 
 @jitable
-def _can_bomb(table: Table) -> bool:
-    wild = joker_allowance(table, Action.BOMB)
-    return may_bomb(table) and bombing_lows(top_bomb(table), table.hand, wild, table.rules.values) != 0
+def _can_bomb(observation: Observation) -> bool:
+    wild = joker_allowance(observation, Action.BOMB)
+    return (
+        may_bomb(observation)
+        and bombing_lows(top_bomb(observation), observation.hand, wild, observation.rules.values) != 0
+    )
 
 
 @jitable
-def _count_move(batch: Batch, table: Table, move: Packed) -> None:
-    tally, entrant, action, wild = batch.tally, batch.entrants[table.now.seat], action_of(move[0]), popcount(move[2])
+def _count_move(batch: Batch, observation: Observation, move: Packed) -> None:
+    tally, entrant, action, wild = (
+        batch.tally,
+        batch.entrants[observation.now.seat],
+        action_of(move[0]),
+        popcount(move[2]),
+    )
     fates = FATE_BY_ENTRANT + entrant * FATE_COUNT
-    if _can_turn(table):
-        count(tally, TURN_TAKEN_BY_HAND + popcount(table.hand), action == Action.TURN, 1)
+    if _can_turn(observation):
+        count(tally, TURN_TAKEN_BY_HAND + popcount(observation.hand), action == Action.TURN, 1)
     if wild:
         count(tally, fates + (WILD_IN_BOMB if action == Action.BOMB else WILD_IN_PLAY), wild, 0)
         count(tally, WILDS_BY_ENTRANT + entrant, wild, 0)
@@ -94,35 +105,42 @@ def _count_move(batch: Batch, table: Table, move: Packed) -> None:
 
 
 @jitable
-def _count_tricks(batch: Batch, frame: Frame) -> None:
-    table, tally, step = frame.desk.table, batch.tally, 0
+def _count_tricks(batch: Batch, match: Match) -> None:
+    observation, tally, step = match.context.observation, batch.tally, 0
     while step < batch.end.now.move_count:
-        trick, bomb, playable, bomber, turned, over = table.now.trick, table.now.bomb, False, -1, False, False
-        while table.now.trick == trick and not over:
+        trick, bomb, playable, bomber, turned, over = (
+            observation.now.trick,
+            observation.now.bomb,
+            False,
+            -1,
+            False,
+            False,
+        )
+        while observation.now.trick == trick and not over:
             move, step = played_move(batch, step), step + 1
-            observe(table, frame.hidden)
-            _count_move(batch, table, move)
-            playable, turned = playable or _can_bomb(table), turned or action_of(move[0]) == Action.TURN
+            observe(observation, match.hidden)
+            _count_move(batch, observation, move)
+            playable, turned = playable or _can_bomb(observation), turned or action_of(move[0]) == Action.TURN
             if action_of(move[0]) == Action.BOMB:
-                bomber = table.now.seat
-            over = apply(table, frame.hidden, move)
+                bomber = observation.now.seat
+            over = apply(observation, match.hidden, move)
         count(tally, TURNED_IN_TRICK + min(trick, MOST_TRICKS - 1), turned, 1)
         count(tally, BOMB_PLAYABLE + bomb, playable, 1)
         count(tally, BOMB_PLAYED + bomb, bomber >= 0, 1)
         if bomber >= 0:
-            count(tally, BOMB_TAKES_TRICK + bomb, bomber == table.now.seat, 1)
+            count(tally, BOMB_TAKES_TRICK + bomb, bomber == observation.now.seat, 1)
 
 
 @jitable
-def take_census(address: int, _second: int, _third: int) -> int:
+def count_frequencies(address: int, _second: int, _third: int) -> int:
     batch = at(Batch, address)
-    frame = at(Frame, batch.frame)
-    table = frame.desk.table
-    for seat in range(table.rules.players):
-        _count_seat(batch, frame, seat)
+    match = at(Match, batch.match)
+    observation = match.context.observation
+    for seat in range(observation.rules.players):
+        _count_seat(batch, match, seat)
     count(batch.tally, TRICKS, batch.end.now.trick + 1, 1)
-    overtaken = _leaders(batch, table, 0) & _leaders(batch, table, 1) == 0
-    count(batch.tally, LEAD_CHANGES, overtaken, table.round_number == 0)
-    start_play(table.now)
-    _count_tricks(batch, frame)
+    overtaken = _leaders(batch, observation, 0) & _leaders(batch, observation, 1) == 0
+    count(batch.tally, LEAD_CHANGES, overtaken, observation.round_number == 0)
+    start_play(observation.now)
+    _count_tricks(batch, match)
     return 0

@@ -10,7 +10,7 @@ from ..game.state import MAX_PLAYERS, ByMove, BySeat, Snapshot, restore, save
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import address_of, at, call, nth, words
 from ..view.asking import PlayerFailed, choose_jokers_for, finish_round
-from ..view.context import Frame
+from ..view.context import Match
 from .tally import CellPlan, Tally, close_deal, count
 
 WIN_UNIT = 60  # a win that two to five players share is still whole
@@ -45,7 +45,7 @@ class Group(Record):
 
 @record
 class Batch(Record):
-    frame: int
+    match: int
     deal_key: int
     choice_key: int
     deal: int
@@ -54,7 +54,7 @@ class Batch(Record):
     stop: int
     lineups: int
     lineup_count: int
-    agents: Annotated[list[int], MAX_ENTRANTS]
+    bots: Annotated[list[int], MAX_ENTRANTS]
     signs: Annotated[list[int], MAX_ENTRANTS]  # of each entrant's margin in CONTRAST
     tally: Tally
     observer: int
@@ -97,41 +97,41 @@ def new_row(batch: Batch) -> list[int]:
 
 
 @jitable
-def _show_round(batch: Batch, frame: Frame) -> None:
-    table = frame.desk.table
-    for seat in range(table.rules.players):
-        batch.points[seat], batch.margins[seat] = points(table, seat), round_margin(table, seat)
-    for index in range(table.now.move_count):
-        batch.codes[index], batch.cards[index] = table.past_codes[index], table.past_cards[index]
-        batch.spent[index] = frame.past_spent[index]
-    save(batch.end, table, frame.hidden)
-    restore(batch.dealt, table, frame.hidden)
+def _show_round(batch: Batch, match: Match) -> None:
+    observation = match.context.observation
+    for seat in range(observation.rules.players):
+        batch.points[seat], batch.margins[seat] = points(observation, seat), round_margin(observation, seat)
+    for index in range(observation.now.move_count):
+        batch.codes[index], batch.cards[index] = observation.past_codes[index], observation.past_cards[index]
+        batch.spent[index] = match.past_spent[index]
+    save(batch.end, observation, match.hidden)
+    restore(batch.dealt, observation, match.hidden)
     if call(batch.observer, address_of(batch), 0, 0) < 0:
         raise PlayerFailed
-    restore(batch.end, table, frame.hidden)
+    restore(batch.end, observation, match.hidden)
 
 
 @jitable
-def _play_round(batch: Batch, frame: Frame, number: int) -> None:
-    table = frame.desk.table
-    deal(table, frame.hidden, draw(draw(batch.deal_key, batch.deal), number))
-    frame.desk.stream = draw(draw(batch.choice_key, batch.deal), number)
-    start_round(table, number)
-    for seat in range(table.rules.players):
-        choose_jokers_for(frame, seat)
+def _play_round(batch: Batch, match: Match, number: int) -> None:
+    observation = match.context.observation
+    deal(observation, match.hidden, draw(draw(batch.deal_key, batch.deal), number))
+    match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
+    start_round(observation, number)
+    for seat in range(observation.rules.players):
+        choose_jokers_for(match, seat)
     if batch.observer:
-        save(batch.dealt, table, frame.hidden)
-    start_play(table.now)
-    finish_round(frame)
+        save(batch.dealt, observation, match.hidden)
+    start_play(observation.now)
+    finish_round(match)
     if batch.observer:
-        _show_round(batch, frame)
-    for seat in range(table.rules.players):
-        table.scores[seat] += points(table, seat)
+        _show_round(batch, match)
+    for seat in range(observation.rules.players):
+        observation.scores[seat] += points(observation, seat)
 
 
 @jitable
-def _count_game(batch: Batch, frame: Frame) -> None:
-    scores, rules, tally = frame.desk.table.scores, frame.desk.table.rules, batch.tally
+def _count_game(batch: Batch, match: Match) -> None:
+    scores, rules, tally = match.context.observation.scores, match.context.observation.rules, batch.tally
     total, best, winners = 0, scores[0], 0
     for seat in range(rules.players):
         total, best = total + scores[seat], max(best, scores[seat])
@@ -148,20 +148,20 @@ def _count_game(batch: Batch, frame: Frame) -> None:
 
 
 @jitable
-def _play_game(batch: Batch, frame: Frame) -> None:
-    table = frame.desk.table
-    for seat in range(table.rules.players):
+def _play_game(batch: Batch, match: Match) -> None:
+    observation = match.context.observation
+    for seat in range(observation.rules.players):
         batch.entrants[seat] = nth(Lineup, batch.lineups, batch.lineup).entrants[seat]
-        frame.agents[seat], table.scores[seat] = batch.agents[batch.entrants[seat]], 0
+        match.bots[seat], observation.scores[seat] = batch.bots[batch.entrants[seat]], 0
     decisions, turns, bombs = 0, 0, 0
-    for number in range(table.rules.rounds):
-        _play_round(batch, frame, number)
-        decisions += table.now.move_count
-        turns, bombs = turns + table.now.turn_count, bombs + table.now.bomb_count
-    count(batch.tally, DECISIONS, decisions, table.rules.rounds)
-    count(batch.tally, TURNS, turns, table.rules.rounds)
-    count(batch.tally, BOMBS, bombs, table.rules.rounds)
-    _count_game(batch, frame)
+    for number in range(observation.rules.rounds):
+        _play_round(batch, match, number)
+        decisions += observation.now.move_count
+        turns, bombs = turns + observation.now.turn_count, bombs + observation.now.bomb_count
+    count(batch.tally, DECISIONS, decisions, observation.rules.rounds)
+    count(batch.tally, TURNS, turns, observation.rules.rounds)
+    count(batch.tally, BOMBS, bombs, observation.rules.rounds)
+    _count_game(batch, match)
 
 
 @jitable
@@ -171,7 +171,7 @@ def play_deals(address: int, _second: int, _third: int) -> int:
     while batch.deal < batch.end_deal and not batch.stop:
         for lineup in range(batch.lineup_count):
             batch.lineup = lineup
-            _play_game(batch, at(Frame, batch.frame))
+            _play_game(batch, at(Match, batch.match))
         close_deal(batch.tally)
         batch.deal += 1
     return 0

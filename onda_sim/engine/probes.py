@@ -86,8 +86,8 @@ def _picker(pick: Pick) -> Callable[[View], Move]:
 def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
     pick_first, pick_second = _picker(first), _picker(second)
 
-    def probe(desk: int, agent: int, rows: int) -> int:
-        view = View(desk, agent, Kind.ANY)
+    def probe(context: int, bot: int, rows: int) -> int:
+        view = View(context, bot, Kind.ANY)
         move = pick_first(view)
         if not move:
             return 0
@@ -117,8 +117,8 @@ def options_probe(options: Callable[[View], Any], describe: Describe, jokers: bo
     kinds = ASK_JOKERS if jokers else int(Kind.ANY)
     own: Callable[[View], Any] = _own_jokers if jokers else _own_move
 
-    def probe(desk: int, agent: int, rows: int) -> int:
-        view = View(desk, agent, kinds)
+    def probe(context: int, bot: int, rows: int) -> int:
+        view = View(context, bot, kinds)
         baseline, written = own(view), 1
         _write(rows, 0, baseline)
         describe(view, baseline, levels_of(rows, 0))

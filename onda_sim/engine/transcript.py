@@ -5,7 +5,7 @@ from ..game.play import apply, start_play
 from ..game.state import observe
 from ..jit.declare import jitable
 from ..jit.primitives import at
-from ..view.context import Frame
+from ..view.context import Match
 from .games import Batch, new_row, played_move
 
 ROW_WIDTH = 14
@@ -14,21 +14,25 @@ SEAT_ROW = -1  # in the STEP column; such a row's HAND is the whole deal
 
 
 @jitable
-def _start_row(batch: Batch, frame: Frame, seat: int, step: int) -> list[int]:
-    row, table = new_row(batch), frame.desk.table
-    row[GAME], row[ROUND] = batch.deal * batch.lineup_count + batch.lineup, table.round_number
+def _start_row(batch: Batch, match: Match, seat: int, step: int) -> list[int]:
+    row, observation = new_row(batch), match.context.observation
+    row[GAME], row[ROUND] = batch.deal * batch.lineup_count + batch.lineup, observation.round_number
     row[SEAT], row[ENTRANT], row[POINTS] = seat, batch.entrants[seat], batch.points[seat]
-    row[LEADER], row[HAND], row[JOKERS] = table.now.first_leader, frame.hidden.hands[seat], frame.hidden.jokers[seat]
-    row[STEP], row[TRICK], row[SITUATION] = step, table.now.trick, 2 * table.now.bomb + table.now.tide
+    row[LEADER], row[HAND], row[JOKERS] = (
+        observation.now.first_leader,
+        match.hidden.hands[seat],
+        match.hidden.jokers[seat],
+    )
+    row[STEP], row[TRICK], row[SITUATION] = step, observation.now.trick, 2 * observation.now.bomb + observation.now.tide
     return row
 
 
 @jitable
 def write_seats(address: int, _second: int, _third: int) -> int:
     batch = at(Batch, address)
-    frame = at(Frame, batch.frame)
-    for seat in range(frame.desk.table.rules.players):
-        row = _start_row(batch, frame, seat, SEAT_ROW)
+    match = at(Match, batch.match)
+    for seat in range(match.context.observation.rules.players):
+        row = _start_row(batch, match, seat, SEAT_ROW)
         row[HAND] = add(row[HAND], row[JOKERS])
     return 0
 
@@ -37,12 +41,12 @@ def write_seats(address: int, _second: int, _third: int) -> int:
 def write_moves(address: int, _second: int, _third: int) -> int:
     write_seats(address, 0, 0)
     batch = at(Batch, address)
-    frame = at(Frame, batch.frame)
-    table = frame.desk.table
-    start_play(table.now)
+    match = at(Match, batch.match)
+    observation = match.context.observation
+    start_play(observation.now)
     for step in range(batch.end.now.move_count):
-        row, move = _start_row(batch, frame, table.now.seat, step), played_move(batch, step)
+        row, move = _start_row(batch, match, observation.now.seat, step), played_move(batch, step)
         row[CODE], row[CARDS], row[SPENT] = move
-        observe(table, frame.hidden)
-        apply(table, frame.hidden, move)
+        observe(observation, match.hidden)
+        apply(observation, match.hidden, move)
     return 0

@@ -1,11 +1,11 @@
-"""A position as users write it, checked and set on a `Table`."""
+"""A position as users write it, checked and set on a `Observation`."""
 
 from typing import Any
 
 from ..errors import InputError
 from ..game.formations import span
 from ..game.moves import encode
-from ..game.state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, RuleSet, Table, every_seat, has_passed, seat_bit
+from ..game.state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, Observation, RuleSet, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .notation import add_checked, card_names, formation_json, parse_cards
@@ -33,10 +33,10 @@ def _read_bomb(value: Any, rules: Rules) -> int:
     return letters.index(parsing.one_of(value, letters))
 
 
-def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Table:
-    table = Table()
-    rules.fill(table.rules, players)
-    now = table.now
+def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Observation:
+    observation = Observation()
+    rules.fill(observation.rules, players)
+    now = observation.now
     now.in_trick = every_seat(players)
     readers = {
         "hand": lambda value: parse_cards(value or [], rules.values),
@@ -52,18 +52,18 @@ def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Table:
     for key, reader in readers.items():
         with located(key):
             read.append(reader(given.get(key)))
-    table.hand, table.jokers, now.seen, now.formation, now.tide, now.bomb, now.turned, now.bombed = read
-    if not table.hand:
+    observation.hand, observation.jokers, now.seen, now.formation, now.tide, now.bomb, now.turned, now.bombed = read
+    if not observation.hand:
         raise InputError("hand: it needs at least one card, as an empty hand ends the round")
-    if popcount(table.jokers) > MAX_JOKERS:
+    if popcount(observation.jokers) > MAX_JOKERS:
         raise InputError(f"jokers: no rules allow more than {MAX_JOKERS}")
     with located("hand, jokers and seen"):
-        add_checked(add_checked(table.hand, table.jokers), now.seen)
-    now.hand_sizes[0], now.joker_counts[0] = popcount(table.hand), popcount(table.jokers)
-    return table
+        add_checked(add_checked(observation.hand, observation.jokers), now.seen)
+    now.hand_sizes[0], now.joker_counts[0] = popcount(observation.hand), popcount(observation.jokers)
+    return observation
 
 
-def read_own_position(value: Any, rules: Rules) -> Table:
+def read_own_position(value: Any, rules: Rules) -> Observation:
     """What the legal moves depend on. The player sits at seat 0."""
     return _read_own(parsing.table(value, POSITION_KEYS), rules, _USUAL_PLAYERS)
 
@@ -74,8 +74,8 @@ def _largest_hand(rules: RuleSet) -> int:
     return rules.hand_size - rules.jokers + bool(grows)
 
 
-def _read_other(value: Any, table: Table, seat: int) -> None:
-    given, now, rules = parsing.table(value, ("hand", "jokers", "passed")), table.now, table.rules
+def _read_other(value: Any, observation: Observation, seat: int) -> None:
+    given, now, rules = parsing.table(value, ("hand", "jokers", "passed")), observation.now, observation.rules
     if now.move_count == JOKER_PHASE:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
         return
@@ -88,8 +88,8 @@ def _read_other(value: Any, table: Table, seat: int) -> None:
             now.in_trick ^= seat_bit(seat)
 
 
-def _check_possible(table: Table) -> None:
-    now, rules = table.now, table.rules
+def _check_possible(observation: Observation) -> None:
+    now, rules = observation.now, observation.rules
     if now.joker_counts[0] > rules.jokers:
         raise InputError(f"jokers: the rules give each player {rules.jokers}, not {now.joker_counts[0]}")
     if now.hand_sizes[0] > _largest_hand(rules):
@@ -109,7 +109,7 @@ def _check_possible(table: Table) -> None:
         )
 
 
-def read_whole_position(value: Any, rules: Rules) -> Table:
+def read_whole_position(value: Any, rules: Rules) -> Observation:
     """A position with the other players, for advice. Without `others`, three hold as much as the player."""
     given = parsing.table(value, POSITION_KEYS)
     others = given.get("others")
@@ -118,8 +118,8 @@ def read_whole_position(value: Any, rules: Rules) -> Table:
             others = parsing.items(others, 1, MAX_PLAYERS - 1)
     players = _USUAL_PLAYERS if others is None else len(others) + 1
     rules.check(players)
-    table = _read_own(given, rules, players)
-    now = table.now
+    observation = _read_own(given, rules, players)
+    now = observation.now
     whole_deal = now.hand_sizes[0] == rules.hand_size and rules.jokers > 0
     if given.get("jokers", None if whole_deal else []) is None:
         if now.hand_sizes[0] != rules.hand_size:
@@ -136,21 +136,21 @@ def read_whole_position(value: Any, rules: Rules) -> Table:
             now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
         else:
             with located(f"others, entry {seat}"):
-                _read_other(others[seat - 1], table, seat)
-    _check_possible(table)
-    return table
+                _read_other(others[seat - 1], observation, seat)
+    _check_possible(observation)
+    return observation
 
 
-def position_json(table: Table) -> dict[str, Any]:
+def position_json(observation: Observation) -> dict[str, Any]:
     """What the seat to move sees, in the form that `onda moves` and `onda advise` read."""
-    now, players = table.now, table.rules.players
+    now, players = observation.now, observation.rules.players
     seats = [(now.seat + step) % players for step in range(1, players)]
     return {
-        "hand": card_names(table.hand),
-        "jokers": None if now.move_count == JOKER_PHASE else card_names(table.jokers),
+        "hand": card_names(observation.hand),
+        "jokers": None if now.move_count == JOKER_PHASE else card_names(observation.jokers),
         "table": formation_json(now.formation) if now.formation else None,
         "tide": "high" if now.tide else "low",
-        "bomb": BOMB_LETTERS[now.bomb] if table.rules.bomb_count else None,
+        "bomb": BOMB_LETTERS[now.bomb] if observation.rules.bomb_count else None,
         "turned": bool(now.turned),
         "bombed": bool(now.bombed),
         "others": [

@@ -7,7 +7,7 @@ from ..jit.declare import jitable
 from ..jit.primitives import deposit, high_product, popcount, select, wrapping_multiply
 from .cards import add, all_cards_of, gather, remove, values_up_to
 from .rng import draw
-from .state import Hidden, Table
+from .state import Hidden, Observation
 
 _CARDS_A_WORD = 4  # four picks from 60 use 24 of a word's 64 bits, so no pick is biased by more than 2 ** -40
 
@@ -26,13 +26,13 @@ def _pick_places(size: int, count: int, key: int) -> int:
 
 
 @jitable
-def _whole_deck(table: Table) -> int:
-    return all_cards_of(values_up_to(table.rules.values))
+def _whole_deck(observation: Observation) -> int:
+    return all_cards_of(values_up_to(observation.rules.values))
 
 
 @jitable
-def deal(table: Table, hidden: Hidden, key: int) -> None:
-    rules, pile = table.rules, _whole_deck(table)
+def deal(observation: Observation, hidden: Hidden, key: int) -> None:
+    rules, pile = observation.rules, _whole_deck(observation)
     for seat in range(rules.players):
         dealt = deposit(_pick_places(4 * rules.values - seat * rules.hand_size, rules.hand_size, key), pile)
         hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = gather(dealt), 0, 0
@@ -40,12 +40,12 @@ def deal(table: Table, hidden: Hidden, key: int) -> None:
 
 
 @jitable
-def unseen_cards(table: Table) -> int:
+def unseen_cards(observation: Observation) -> int:
     """The cards whose place the seat to move does not know."""
-    known = add(add(table.hand, table.jokers), add(table.spent, table.now.seen))
-    for seat in range(table.rules.players):
-        known = add(known, select(seat == table.now.seat, 0, table.now.shown[seat]))
-    return remove(_whole_deck(table), known)
+    known = add(add(observation.hand, observation.jokers), add(observation.spent, observation.now.seen))
+    for seat in range(observation.rules.players):
+        known = add(known, select(seat == observation.now.seat, 0, observation.now.shown[seat]))
+    return remove(_whole_deck(observation), known)
 
 
 @jitable
@@ -54,12 +54,16 @@ def take_from(pile: int, count: int, key: int) -> int:
 
 
 @jitable
-def deal_unseen(table: Table, hidden: Hidden, key: int) -> None:
+def deal_unseen(observation: Observation, hidden: Hidden, key: int) -> None:
     """Fill `hidden` with one of the deals that agree with all that the seat to move has seen."""
-    now, pile = table.now, unseen_cards(table)
-    for seat in range(table.rules.players):
+    now, pile = observation.now, unseen_cards(observation)
+    for seat in range(observation.rules.players):
         if seat == now.seat:
-            hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = table.hand, table.jokers, table.spent
+            hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = (
+                observation.hand,
+                observation.jokers,
+                observation.spent,
+            )
             continue
         in_hand, laid = now.hand_sizes[seat] - popcount(now.shown[seat]), now.joker_counts[seat]
         hand = take_from(pile, in_hand, key)

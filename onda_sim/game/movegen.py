@@ -49,7 +49,7 @@ from .moves import (
     with_jokers,
     with_low,
 )
-from .state import MAX_JOKERS, Table
+from .state import MAX_JOKERS, Observation
 from .ways import cards_of_way, every_way, ways_to_make
 
 MOVE_BYTES = MOVE_WORDS * WORD
@@ -79,38 +79,42 @@ def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
 
 
 @jitable
-def _list_leads(table: Table, kinds: int, most_jokers: int, out: int) -> int:
+def _list_leads(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
     count = 0
     for pattern in _LEAD_PATTERNS:
-        for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(pattern)) + 1):
-            lows = lows_within_reach(table.hand, pattern, jokers, table.rules.values)
+        for jokers in range(min(most_jokers, joker_allowance(observation, Action.PLAY), length_of(pattern)) + 1):
+            lows = lows_within_reach(observation.hand, pattern, jokers, observation.rules.values)
             count = _put_family(out, count, kinds, with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows)
     return count
 
 
 @jitable_cold
-def list_families(table: Table, kinds: int, most_jokers: int, out: int) -> int:
+def list_families(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
     """A pass comes first, as a family with one low. Families that differ only in jokers follow each other."""
-    lying = table.now.formation
+    lying = observation.now.formation
     if lying == 0:
-        return _list_leads(table, kinds, most_jokers, out) if kinds & Kind.PLAY else 0
+        return _list_leads(observation, kinds, most_jokers, out) if kinds & Kind.PLAY else 0
     count = _put_family(out, 0, kinds, 0, 1)
     if kinds & Kind.PLAY:
-        for jokers in range(min(most_jokers, joker_allowance(table, Action.PLAY), length_of(lying)) + 1):
+        for jokers in range(min(most_jokers, joker_allowance(observation, Action.PLAY), length_of(lying)) + 1):
             code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
-            count = _put_family(out, count, kinds, code, beating_lows(table, table.hand, jokers, table.now.tide))
-    untried = select(may_turn(table) & (kinds & Kind.TURN != 0), table.jokers, 0)
+            count = _put_family(
+                out, count, kinds, code, beating_lows(observation, observation.hand, jokers, observation.now.tide)
+            )
+    untried = select(may_turn(observation) & (kinds & Kind.TURN != 0), observation.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
-        for jokers in range(min(most_jokers, joker_allowance(table, Action.TURN), length_of(lying)) + 1):
+        for jokers in range(min(most_jokers, joker_allowance(observation, Action.TURN), length_of(lying)) + 1):
             code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
-            count = _put_family(out, count, kinds, code, turning_lows(table, take, jokers))
-    if kinds & Kind.BOMB and may_bomb(table):
-        bomb = top_bomb(table)
-        for jokers in range(min(most_jokers, joker_allowance(table, Action.BOMB), length_of(bomb.pattern)) + 1):
+            count = _put_family(out, count, kinds, code, turning_lows(observation, take, jokers))
+    if kinds & Kind.BOMB and may_bomb(observation):
+        bomb = top_bomb(observation)
+        for jokers in range(min(most_jokers, joker_allowance(observation, Action.BOMB), length_of(bomb.pattern)) + 1):
             code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
-            count = _put_family(out, count, kinds, code, bombing_lows(bomb, table.hand, jokers, table.rules.values))
+            count = _put_family(
+                out, count, kinds, code, bombing_lows(bomb, observation.hand, jokers, observation.rules.values)
+            )
     return count
 
 
@@ -141,29 +145,29 @@ def list_choices(cards: int, size: int, out: int) -> int:
 
 
 @jitable
-def list_spares(table: Table, family: int, out: int) -> int:
+def list_spares(observation: Observation, family: int, out: int) -> int:
     """The choices of jokers to spend on a family's moves."""
-    return list_choices(remove(table.jokers, take_of(family)), jokers_in(family), out)
+    return list_choices(remove(observation.jokers, take_of(family)), jokers_in(family), out)
 
 
 @jitable
-def allowed_ways(table: Table, code: int) -> int:
-    return select(action_of(code) == Action.BOMB, top_bomb(table).ways[jokers_in(code)], every_way(code))
+def allowed_ways(observation: Observation, code: int) -> int:
+    return select(action_of(code) == Action.BOMB, top_bomb(observation).ways[jokers_in(code)], every_way(code))
 
 
 @jitable
-def _ways(table: Table, code: int) -> int:
-    return ways_to_make(add(table.hand, take_of(code)), code) & allowed_ways(table, code)
+def _ways(observation: Observation, code: int) -> int:
+    return ways_to_make(add(observation.hand, take_of(code)), code) & allowed_ways(observation, code)
 
 
 @jitable
-def _list_family(table: Table, family: int, lows: int, out: int, count: int) -> int:
+def _list_family(observation: Observation, family: int, lows: int, out: int, count: int) -> int:
     spares = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES
-    for spare in range(list_spares(table, family, spares)):
+    for spare in range(list_spares(observation, family, spares)):
         spent, untried = get(spares, spare)[1], lows
         while untried:
             code, untried = with_low(family, lowest_value(untried)), without_lowest(untried)
-            ways = _ways(table, code)
+            ways = _ways(observation, code)
             while ways:
                 put(out, count, (code, cards_of_way(lowest_bit(ways), code), spent))
                 ways, count = without_lowest(ways), count + 1
@@ -171,35 +175,35 @@ def _list_family(table: Table, family: int, lows: int, out: int, count: int) -> 
 
 
 @jitable_cold
-def list_moves(table: Table, kinds: int, out: int) -> int:
+def list_moves(observation: Observation, kinds: int, out: int) -> int:
     """Each legal move of some kinds, once. Needs room for `MOST_LISTED` moves."""
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count = 0
-    for index in range(list_families(table, kinds, MAX_JOKERS, families)):
+    for index in range(list_families(observation, kinds, MAX_JOKERS, families)):
         family, lows, _ = get(families, index)
         if family == 0:
             put(out, count, (0, 0, 0))
             count += 1
         else:
-            count = _list_family(table, family, lows, out, count)
+            count = _list_family(observation, family, lows, out, count)
     return count
 
 
 @jitable
-def first_way(table: Table, code: int) -> Packed:
+def first_way(observation: Observation, code: int) -> Packed:
     """The first listed move with this code, which must be that of a legal move."""
     if code == 0:
         return 0, 0, 0
-    cards = cards_of_way(lowest_bit(_ways(table, code)), code)
-    return code, cards, lowest_cards(remove(table.jokers, take_of(code)), jokers_in(code))
+    cards = cards_of_way(lowest_bit(_ways(observation, code)), code)
+    return code, cards, lowest_cards(remove(observation.jokers, take_of(code)), jokers_in(code))
 
 
 @jitable
-def cheapest_way(table: Table, code: int) -> Packed:
+def cheapest_way(observation: Observation, code: int) -> Packed:
     """Make a code without jokers from as many hand cards as possible, suit a first, and then the lowest jokers."""
-    hand = add(table.hand, take_of(code))
+    hand = add(observation.hand, take_of(code))
     if action_of(code) == Action.BOMB:
-        bomb = top_bomb(table)
+        bomb = top_bomb(observation)
         first = bomb.flips & ~low_of(code)
         one_way = cards_towards(hand & bomb.masks[first], code)
         other_way = cards_towards(hand & bomb.masks[first ^ 1], code)
@@ -209,41 +213,41 @@ def cheapest_way(table: Table, code: int) -> Packed:
     missing = length_of(code) - popcount(cards)
     if missing == 0:
         return code, cards, 0
-    return with_jokers(code, missing), cards, lowest_cards(remove(table.jokers, take_of(code)), missing)
+    return with_jokers(code, missing), cards, lowest_cards(remove(observation.jokers, take_of(code)), missing)
 
 
 @jitable_cold
-def list_cheapest(table: Table, kinds: int, most_jokers: int, out: int) -> int:
+def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
     """One move for each action, formation and joker taken: the cheapest way. Needs room for `MOST_LISTED` moves."""
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count, previous, covered = 0, NO_MOVE, 0
-    for index in range(list_families(table, kinds, most_jokers, families)):
+    for index in range(list_families(observation, kinds, most_jokers, families)):
         family, all_lows, _ = get(families, index)
         plain = move_code(action_of(family), family, 0, take_of(family))
         lows = all_lows & ~select(plain == previous, covered, 0)
         previous, covered = plain, all_lows
         while lows:
             low, lows = lowest_value(lows), without_lowest(lows)
-            move = cheapest_way(table, with_low(plain, low)) if family else (0, 0, 0)
+            move = cheapest_way(observation, with_low(plain, low)) if family else (0, 0, 0)
             put(out, count, move)
             count += jokers_in(move[0]) == jokers_in(family)  # false if the cheapest way is of a kind left out
     return count
 
 
 @jitable_cold
-def humblest_move(table: Table, kinds: int, out: int) -> Packed:
+def fallback_move(observation: Observation, kinds: int, out: int) -> Packed:
     """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none."""
     best, least = NO_MOVE, 1 << 20
-    for index in range(list_families(table, kinds, MAX_JOKERS, out)):
+    for index in range(list_families(observation, kinds, MAX_JOKERS, out)):
         family, lows, _ = get(out, index)
         if family == 0:
             return 0, 0, 0
-        tide = table.now.tide ^ (action_of(family) == Action.TURN)
+        tide = observation.now.tide ^ (action_of(family) == Action.TURN)
         low = weakest_value(lows, tide)
         cost = 32 * jokers_in(family) + select(tide, low, 16 - low)
         if cost < least:
             best, least = with_low(family, low), cost
     if best == NO_MOVE:
         return NO_MOVE, 0, 0
-    move = cheapest_way(table, move_code(action_of(best), best, low_of(best), take_of(best)))
-    return move if move[0] == best else first_way(table, best)
+    move = cheapest_way(observation, move_code(action_of(best), best, low_of(best), take_of(best)))
+    return move if move[0] == best else first_way(observation, best)

@@ -5,7 +5,7 @@ from ..jit.primitives import WORD, deposit, high_product, popcount, words
 from .cards import add, value_of
 from .movegen import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_spares
 from .moves import NO_MOVE, Packed, jokers_in, take_of, with_low
-from .state import MAX_JOKERS, Table
+from .state import MAX_JOKERS, Observation
 from .ways import WAY_WORDS, WAYS_A_WORD, cards_of_way, lows_by_way, way_of_mark
 
 # The room after the families: their running totals, their marks, and one family's choices of jokers.
@@ -20,22 +20,22 @@ def _marks_of(out: int, index: int) -> list[int]:
 
 
 @jitable
-def _count_family(table: Table, out: int, index: int) -> int:
+def _count_family(observation: Observation, out: int, index: int) -> int:
     """Marks one bit for each low and way of a family, and returns its number of moves."""
     family, lows, _ = get(out, index)
-    hand, ways = add(table.hand, take_of(family)), allowed_ways(table, family)
+    hand, ways = add(observation.hand, take_of(family)), allowed_ways(observation, family)
     marks, count, word = _marks_of(out, index), 0, 0
     while ways >> WAYS_A_WORD * word:
         marks[word] = lows_by_way(hand, family, ways, lows, word)
         count, word = count + popcount(marks[word]), word + 1
-    return count * list_spares(table, family, out + _SPARES) if jokers_in(family) else count
+    return count * list_spares(observation, family, out + _SPARES) if jokers_in(family) else count
 
 
 @jitable
-def _numbered_move(table: Table, out: int, index: int, number: int) -> Packed:
+def _numbered_move(observation: Observation, out: int, index: int, number: int) -> Packed:
     family, marks, word, spent = get(out, index)[0], _marks_of(out, index), 0, 0
     if jokers_in(family):
-        number, spare = divmod(number, list_spares(table, family, out + _SPARES))
+        number, spare = divmod(number, list_spares(observation, family, out + _SPARES))
         spent = get(out + _SPARES, spare)[1]
     while number >= popcount(marks[word]):
         number, word = number - popcount(marks[word]), word + 1
@@ -45,18 +45,18 @@ def _numbered_move(table: Table, out: int, index: int, number: int) -> Packed:
 
 
 @jitable_cold
-def draw_move(table: Table, kinds: int, luck: int, out: int) -> Packed:
+def draw_move(observation: Observation, kinds: int, luck: int, out: int) -> Packed:
     """`luck` is a random word, and `out` is room as for `list_moves`. `NO_MOVE` if no move is of these kinds."""
-    count, before = list_families(table, kinds, MAX_JOKERS, out), words(out + _TOTALS)
+    count, before = list_families(observation, kinds, MAX_JOKERS, out), words(out + _TOTALS)
     if count == 0:
         return NO_MOVE, 0, 0
     total = passes = int(get(out, 0)[0] == 0)
     for index in range(passes, count):
         before[index] = total
-        total += _count_family(table, out, index)
+        total += _count_family(observation, out, index)
     number, index = high_product(luck, total), count - 1
     if number < passes:
         return 0, 0, 0
     while before[index] > number:
         index -= 1
-    return _numbered_move(table, out, index, number - before[index])
+    return _numbered_move(observation, out, index, number - before[index])

@@ -1,4 +1,4 @@
-"""The state of a game. What the player to move may know is the `Table`; the rest is `Hidden`."""
+"""The state of a game. What the player to move may know is the `Observation`; the rest is `Hidden`."""
 
 from typing import Annotated
 
@@ -68,7 +68,7 @@ class Round(Record):
 
 
 @record
-class Table(Record):
+class Observation(Record):
     hand: int  # these three belong to the seat to move
     jokers: int
     spent: int
@@ -96,22 +96,26 @@ class Snapshot(Record):
 
 
 @jitable
-def save(snapshot: Snapshot, table: Table, hidden: Hidden) -> None:
-    copy(snapshot.now, table.now)
+def save(snapshot: Snapshot, observation: Observation, hidden: Hidden) -> None:
+    copy(snapshot.now, observation.now)
     copy(snapshot.hidden, hidden)
 
 
 @jitable
-def restore(snapshot: Snapshot, table: Table, hidden: Hidden) -> None:
-    copy(table.now, snapshot.now)
+def restore(snapshot: Snapshot, observation: Observation, hidden: Hidden) -> None:
+    copy(observation.now, snapshot.now)
     copy(hidden, snapshot.hidden)
 
 
 @jitable
-def observe(table: Table, hidden: Hidden) -> None:
+def observe(observation: Observation, hidden: Hidden) -> None:
     """Show the seat to move its own cards."""
-    seat = table.now.seat
-    table.hand, table.jokers, table.spent = hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat]
+    seat = observation.now.seat
+    observation.hand, observation.jokers, observation.spent = (
+        hidden.hands[seat],
+        hidden.jokers[seat],
+        hidden.spent[seat],
+    )
 
 
 @jitable

@@ -17,7 +17,7 @@ from . import (
     lower_builtins,  # noqa: F401  (importing registers them)
 )
 from .declare import Layout
-from .dependencies import Reach, globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
+from .dependencies import CodeDependencies, globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
 from .explain import explain
 from .lower_records import ParametersType
 from .lower_values import NO_WRAPPERS, register_declared
@@ -105,4 +105,4 @@ def compile_entry(function: Callable[..., int], layout: Layout) -> Any:
         try:
             return numba.cfunc("int64(int64, int64, int64)", forceinline=True)(entry)
         except Exception as error:
-            raise explain(error, Reach(function), layout) from None
+            raise explain(error, CodeDependencies(function), layout) from None

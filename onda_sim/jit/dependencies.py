@@ -87,7 +87,7 @@ def _source(code: types.CodeType) -> Any:
     return inspect.getblock(lines) if lines else _bytecode(code)
 
 
-class Reach:
+class CodeDependencies:
     """The plug-in functions that some roots can call, and a digest of their code and constants."""
 
     def __init__(self, *roots: Any) -> None:

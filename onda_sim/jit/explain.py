@@ -9,7 +9,7 @@ from types import CodeType
 from ..errors import WRONG_RESULTS, InputError, suggest
 from . import declare
 from .declare import Layout
-from .dependencies import Reach, code_objects
+from .dependencies import CodeDependencies, code_objects
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at ([^\n()]+\.py) \((\d+)\)')
 _SUBSET = (
@@ -71,9 +71,9 @@ def _place(message: str, codes: list[CodeType]) -> tuple[Path, int]:
     return next((one for one in places if one[0] in files), (Path(codes[0].co_filename), codes[0].co_firstlineno))
 
 
-def explain(error: Exception, reach: Reach, layout: Layout) -> Exception:
+def explain(error: Exception, dependencies: CodeDependencies, layout: Layout) -> Exception:
     """The error in a user's terms; unchanged if no user's code is involved."""
-    users = [function for function in reach.functions if not str(function.__module__).startswith("onda_sim")]
+    users = [function for function in dependencies.functions if not str(function.__module__).startswith("onda_sim")]
     if not users:
         return error
     message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))

@@ -21,7 +21,7 @@ from ..errors import InputError
 from ..files import write_atomically
 from . import machine
 from .declare import Layout
-from .dependencies import Reach, engine_digest
+from .dependencies import CodeDependencies, engine_digest
 
 T = TypeVar("T")
 
@@ -140,7 +140,7 @@ def _compile(key: str, function: Callable[..., int], name: str, layout: Layout) 
 
 def build(function: Callable[..., int], name: str, layout: Layout | None = None) -> Program:
     """Compile a function of three words, unless the cache has it. `layout` types `view.params`."""
-    key = _digest(toolchain(), sys.version_info[:2], Reach(function).digest, layout or {})
+    key = _digest(toolchain(), sys.version_info[:2], CodeDependencies(function).digest, layout or {})
     return _cached(key, name, lambda: _compile(key, function, name, layout or {}))
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import joblib
 
 from . import executor
-from .executor import Failed, Workbench
+from .executor import BatchExecutor, Failed
 from .jobs import CompiledJob, Totals
 
 Span = tuple[int, int]  # a first deal and the one after the last
 
 
 def run_span(job: CompiledJob, span: Span, run_id: str) -> Totals | Failed:
-    return Workbench(job, *span).run(run_id)
+    return BatchExecutor(job, *span).run(run_id)
 
 
 class Threads:

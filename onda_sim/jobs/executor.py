@@ -14,28 +14,28 @@ from ..game.movegen import MOVE_BYTES
 from ..game.rng import root_key
 from ..jit.primitives import WORD, address_of, call
 from ..players.bots import Bot
-from ..players.handles import LiveAgent
-from ..view.context import SHELF_MOVES, Frame
+from ..players.handles import SeatedBot
+from ..view.context import BUFFER_MOVES, Match
 from .jobs import CompiledJob, Totals
 
-_FRAMES = 4  # the real game, and searches within searches
-_running: dict["Workbench", str] = {}
+_DEPTH = 4  # the real game, and searches within searches
+_running: dict["BatchExecutor", str] = {}
 
 
-class Frames:
+class Matches:
     """A stack of frames with their shelves. The system commits a shelf's pages only when they are used."""
 
     def __init__(self) -> None:
-        self.all = (Frame * _FRAMES)()
-        self.top: Frame = self.all[0]
-        self._shelves = np.empty((_FRAMES, SHELF_MOVES * MOVE_BYTES // WORD), np.int64)
-        for depth, frame in enumerate(self.all):
-            frame.desk.shelf = self._shelves[depth].ctypes.data
-            frame.desk.deeper = address_of(self.all[depth + 1]) if depth + 1 < _FRAMES else 0
+        self.all = (Match * _DEPTH)()
+        self.top: Match = self.all[0]
+        self._buffers = np.empty((_DEPTH, BUFFER_MOVES * MOVE_BYTES // WORD), np.int64)
+        for depth, match in enumerate(self.all):
+            match.context.move_buffer = self._buffers[depth].ctypes.data
+            match.context.deeper = address_of(self.all[depth + 1]) if depth + 1 < _DEPTH else 0
 
     @property
     def failed(self) -> bool:
-        return any(frame.desk.failure.agent for frame in self.all)
+        return any(match.context.failure.bot for match in self.all)
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,19 @@ class Failed:
     end_deal: int
 
 
-class Workbench:
+class BatchExecutor:
     def __init__(self, job: CompiledJob, first_deal: int, end_deal: int, sources: Sequence[Bot] = ()) -> None:
         self.job, self.first_deal, settings = job, first_deal, job.settings
-        self.frames, self.batch = Frames(), Batch()
-        self.agents = [LiveAgent(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
-        settings.rules.fill(self.frames.top.desk.table.rules, settings.players)
+        self.matches, self.batch = Matches(), Batch()
+        self.seated_bots = [SeatedBot(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
+        settings.rules.fill(self.matches.top.context.observation.rules, settings.players)
         self._lineups = (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
         self._open_cells = np.empty(settings.cells + 1, np.int64)
         batch = self.batch
-        batch.frame, batch.end_deal = address_of(self.frames.top), end_deal
+        batch.match, batch.end_deal = address_of(self.matches.top), end_deal
         batch.deal_key, batch.choice_key = root_key(settings.seed, "deals"), root_key(settings.seed, "choices")
         batch.lineups, batch.lineup_count = address_of(self._lineups), len(self._lineups)
-        batch.agents[: len(self.agents)] = [agent.address for agent in self.agents]
+        batch.bots[: len(self.seated_bots)] = [seated.address for seated in self.seated_bots]
         batch.signs[: len(settings.signs)] = settings.signs
         batch.tally.open_cells = self._open_cells.ctypes.data
         if job.observer and settings.observer:
@@ -87,7 +87,7 @@ class Workbench:
         started = time.perf_counter()
         status = call(self.job.engine.address, address_of(batch), 0, 0)
         seconds = time.perf_counter() - started
-        if status < 0 or self.frames.failed:
+        if status < 0 or self.matches.failed:
             return Failed(batch.deal if status < 0 else self.first_deal, min(batch.deal + 1, batch.end_deal))
         kept = rows[: batch.rows_used]
         if batch.probe:
@@ -107,8 +107,15 @@ class Workbench:
             del _running[self]
 
     def _place(self) -> tuple[int, ...]:
-        batch, table = self.batch, self.frames.top.desk.table
-        return batch.deal, batch.lineup, table.round_number, table.now.move_count, table.now.seat, batch.here.now.seat
+        batch, observation = self.batch, self.matches.top.context.observation
+        return (
+            batch.deal,
+            batch.lineup,
+            observation.round_number,
+            observation.now.move_count,
+            observation.now.seat,
+            batch.here.now.seat,
+        )
 
     def stuck_for(self) -> float:
         """Seconds since a call of this method last found the game at another decision."""
@@ -117,23 +124,23 @@ class Workbench:
         return time.monotonic() - self._since
 
     def deciding(self) -> str:
-        batch, table = self.batch, self.frames.top.desk.table
-        who = f"strategy {self.agents[batch.entrants[table.now.seat]].label}"
+        batch, observation = self.batch, self.matches.top.context.observation
+        who = f"strategy {self.seated_bots[batch.entrants[observation.now.seat]].label}"
         game = batch.deal * batch.lineup_count + batch.lineup
-        return f"{'the study or ' * batch.probing}{who} (game {game}, round {table.round_number})"
+        return f"{'the study or ' * batch.probing}{who} (game {game}, round {observation.round_number})"
 
 
 def stuck_players(run_id: str, seconds: float) -> list[str]:
     """Who has been at one decision for this long. Call it now and then: it notes progress as it looks."""
-    benches = [bench for bench, owner in list(_running.items()) if owner == run_id]
-    return [bench.deciding() for bench in benches if bench.stuck_for() >= seconds]
+    executors = [executor for executor, owner in list(_running.items()) if owner == run_id]
+    return [executor.deciding() for executor in executors if executor.stuck_for() >= seconds]
 
 
 def halt(run_id: str) -> list[str]:
     """Tell a run's batches to stop, and name the players that are too stuck to hear it."""
-    for bench, owner in list(_running.items()):
+    for executor, owner in list(_running.items()):
         if owner == run_id:
-            bench.batch.stop = 1
+            executor.batch.stop = 1
     stuck_players(run_id, 0)
     time.sleep(0.5)
     return stuck_players(run_id, 0.5)

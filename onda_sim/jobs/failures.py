@@ -13,11 +13,11 @@ from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text, move_text
 from ..formats.position import position_json
 from ..jit.primitives import RAISED, address_of
-from ..players.handles import LiveAgent
+from ..players.handles import SeatedBot
 from ..players.importing import user_traceback
 from ..view.asking import begin_decision
-from ..view.context import ASK_JOKERS, Desk
-from .executor import Failed, Frames, Workbench
+from ..view.context import ASK_JOKERS, DecisionContext
+from .executor import BatchExecutor, Failed, Matches
 from .jobs import Job, rotations
 
 
@@ -34,13 +34,13 @@ def _raised_by(attempt: Callable[[], object]) -> BaseException | None:
     return None
 
 
-def _cause(desk: Desk, agent: LiveAgent) -> str:
-    failure = desk.failure
+def _cause(context: DecisionContext, seated: SeatedBot) -> str:
+    failure = context.failure
     code, cards, spent = failure.answer
-    error = agent.error
+    error = seated.error
     if error is None and code == RAISED:
-        desk.draws, desk.shelf_used = failure.draws, 0
-        error = _raised_by(lambda: agent.uncompiled()(address_of(desk), agent.address, failure.kinds))
+        context.draws, context.buffer_used = failure.draws, 0
+        error = _raised_by(lambda: seated.uncompiled()(address_of(context), seated.address, failure.kinds))
         if error is None:
             return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"
     if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
@@ -48,29 +48,29 @@ def _cause(desk: Desk, agent: LiveAgent) -> str:
     if error is not None:
         return f"failed:\n{user_traceback(error)}"
     if failure.kinds == ASK_JOKERS:
-        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {desk.table.rules.jokers} of its cards."
+        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {context.observation.rules.jokers} of its cards."
     return f"chose an illegal move: {move_text((code, cards, spent))}"
 
 
-def describe_failure(frames: Frames, agents: Sequence[LiveAgent]) -> str | None:
+def describe_failure(matches: Matches, seated_bots: Sequence[SeatedBot]) -> str | None:
     """Of the deepest frame that failed, as that failure caused the others."""
-    known = {member.address: member for agent in agents for member in agent.family()}
-    for depth, frame in reversed(list(enumerate(frames.all))):
-        if frame.desk.failure.agent:
-            agent, position = known[frame.desk.failure.agent], json.dumps(position_json(frame.desk.table))
+    known = {member.address: member for seated in seated_bots for member in seated.family()}
+    for depth, match in reversed(list(enumerate(matches.all))):
+        if match.context.failure.bot:
+            seated, position = known[match.context.failure.bot], json.dumps(position_json(match.context.observation))
             imagined = " (in an imagined deal)" if depth else ""
-            return f"strategy {agent.label} {_cause(frame.desk, agent)}\nPosition{imagined}: {position}"
+            return f"strategy {seated.label} {_cause(match.context, seated)}\nPosition{imagined}: {position}"
     return None
 
 
-def _describe_question(bench: Workbench, job: Job) -> str:
-    frame, probe = bench.frames.top, job.observer.probe if job.observer else None
+def _describe_question(executor: BatchExecutor, job: Job) -> str:
+    match, probe = executor.matches.top, job.observer.probe if job.observer else None
     assert probe is not None
-    begin_decision(frame)
-    agent = frame.agents[frame.desk.table.now.seat]
-    error = _raised_by(lambda: probe(address_of(frame.desk), agent, bench.batch.probe_rows))
+    begin_decision(match)
+    seated = match.bots[match.context.observation.now.seat]
+    error = _raised_by(lambda: probe(address_of(match.context), seated, executor.batch.probe_rows))
     cause = f"failed:\n{user_traceback(error)}" if error else "offered an alternative that is not legal"
-    return f"the study's question {cause}\nPosition: {json.dumps(position_json(frame.desk.table))}"
+    return f"the study's question {cause}\nPosition: {json.dumps(position_json(match.context.observation))}"
 
 
 def _replay_command(job: Job, deal: int, lineup: int) -> str:
@@ -88,21 +88,21 @@ def _replay_command(job: Job, deal: int, lineup: int) -> str:
 
 def _fails_unforked(job: Job, deal: int) -> bool:
     plain = Job(job.bots, job.lineups, job.rules, job.seed, debug=job.debug)
-    return isinstance(Workbench(plain.compile(), deal, deal + 1, job.bots).run(), Failed)
+    return isinstance(BatchExecutor(plain.compile(), deal, deal + 1, job.bots).run(), Failed)
 
 
-def explain_bench(bench: Workbench, job: Job, command: str) -> StrategyError:
+def explain_batch(executor: BatchExecutor, job: Job, command: str) -> StrategyError:
     """`command` reproduces what no plain game shows: a failure inside a fork."""
-    batch, table = bench.batch, bench.frames.top.desk.table
-    place = f"game {batch.deal * batch.lineup_count + batch.lineup}, round {table.round_number}, seat {table.now.seat}"
-    story = describe_failure(bench.frames, bench.agents) or _describe_question(bench, job)
+    batch, observation = executor.batch, executor.matches.top.context.observation
+    place = f"game {batch.deal * batch.lineup_count + batch.lineup}, round {observation.round_number}, seat {observation.now.seat}"
+    story = describe_failure(executor.matches, executor.seated_bots) or _describe_question(executor, job)
     if not batch.probe or _fails_unforked(job, batch.deal):
         command = _replay_command(job, batch.deal, batch.lineup)
     return StrategyError(f"{story}\nAt {place}. To reproduce:\n  {command}")
 
 
 def explain_failed(failed: Failed, job: Job, command: str) -> OndaError:
-    bench = Workbench(job.compile(), failed.first_deal, failed.end_deal, job.bots)
-    if isinstance(bench.run(), Failed):
-        return explain_bench(bench, job, command)
+    executor = BatchExecutor(job.compile(), failed.first_deal, failed.end_deal, job.bots)
+    if isinstance(executor.run(), Failed):
+        return explain_batch(executor, job, command)
     return OndaError(f"deal {failed.first_deal} failed on a worker, but not here: the two machines compute differently")

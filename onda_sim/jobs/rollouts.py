@@ -10,15 +10,15 @@ from ..game.movegen import get
 from ..game.moves import Packed
 from ..game.play import points, round_margin
 from ..game.rng import draw, root_key
-from ..game.state import Table
+from ..game.state import Observation
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import address_of, at, call, copy, words
 from ..jit.program import build, interruptibly
 from ..players.bots import Bot
-from ..players.handles import LiveAgent, pack
+from ..players.handles import SeatedBot, pack
 from ..view.asking import finish_after_choice
 from ..view.world import World
-from .executor import Frames
+from .executor import Matches
 from .failures import describe_failure
 
 _ROLLOUTS_A_BATCH = 4000
@@ -26,7 +26,7 @@ _ROLLOUTS_A_BATCH = 4000
 
 @record
 class Request(Record):
-    desk: int
+    context: int
     me: int
     others: int
     key: int
@@ -42,44 +42,47 @@ def play_worlds(address: int, first: int, end: int) -> int:
     request = at(Request, address)
     outcomes, written = words(request.outcomes), 0
     for number in range(first, end):
-        world = World(request.desk, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
+        world = World(request.context, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
         for index in range(request.choice_count):
-            frame = world._frame()
-            finish_after_choice(frame, get(request.choices, index))
-            table = frame.desk.table
-            outcomes[written], outcomes[written + 1] = points(table, request.seat), round_margin(table, request.seat)
+            match = world._match()
+            finish_after_choice(match, get(request.choices, index))
+            observation = match.context.observation
+            outcomes[written], outcomes[written + 1] = (
+                points(observation, request.seat),
+                round_margin(observation, request.seat),
+            )
             written += 2
     return 0
 
 
 class Rollouts:
     def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
-        self._agents, self._chosen_jokers = [LiveAgent(pack(bot), bot) for bot in (me, others)], chosen_jokers
+        self._agents, self._chosen_jokers = [SeatedBot(pack(bot), bot) for bot in (me, others)], chosen_jokers
         self._entry = build(play_worlds, "the engine's rollouts").address
         self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
 
-    def _batch(self, table: Table, choices: np.ndarray, worlds: range) -> np.ndarray | Frames:
-        frames, outcomes = Frames(), np.zeros((len(worlds), len(choices), 2), np.int64)
-        copy(frames.top.desk.table, table)
-        me, others = (agent.address for agent in self._agents)
-        request = Request(address_of(frames.top.desk), me, others, self._key, choices.ctypes.data, len(choices))
+    def _batch(self, observation: Observation, choices: np.ndarray, worlds: range) -> np.ndarray | Matches:
+        matches, outcomes = Matches(), np.zeros((len(worlds), len(choices), 2), np.int64)
+        copy(matches.top.context.observation, observation)
+        me, others = (seated.address for seated in self._agents)
+        request = Request(address_of(matches.top.context), me, others, self._key, choices.ctypes.data, len(choices))
         request.outcomes, request.seat, request.chosen_jokers = (
             outcomes.ctypes.data,
-            table.now.seat,
+            observation.now.seat,
             self._chosen_jokers,
         )
         status = call(self._entry, address_of(request), worlds.start, worlds.stop)
-        return frames if status < 0 or frames.failed else outcomes
+        return matches if status < 0 or matches.failed else outcomes
 
-    def play(self, table: Table, choices: Sequence[Packed], worlds: range) -> np.ndarray:
+    def play(self, observation: Observation, choices: Sequence[Packed], worlds: range) -> np.ndarray:
         """Outcomes by world and choice. A world's number fixes its cards, whatever else is asked with it."""
         size, packed = max(1, _ROLLOUTS_A_BATCH // len(choices)), np.array(choices, np.int64)
         tasks = [
-            joblib.delayed(self._batch)(table, packed, worlds[start : start + size])
+            joblib.delayed(self._batch)(observation, packed, worlds[start : start + size])
             for start in range(0, len(worlds), size)
         ]
         parts = interruptibly(lambda: joblib.Parallel(min(self._threads, len(tasks)), backend="threading")(tasks))
         for part in parts:
-            if isinstance(part, Frames):
+            if isinstance(part, Matches):
                 raise StrategyError(f"{describe_failure(part, self._agents)}\nTo reproduce:\n  {self._command}")
         return np.concatenate(parts)

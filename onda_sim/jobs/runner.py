@@ -12,8 +12,8 @@ from tqdm import tqdm
 from ..errors import StrategyError
 from .backends import Span, Threads
 from .checkpoints import Checkpoints
-from .executor import Failed, Workbench
-from .failures import explain_bench, explain_failed
+from .executor import BatchExecutor, Failed
+from .failures import explain_batch, explain_failed
 from .jobs import CompiledJob, Job, Totals
 
 CHECKPOINT_SECONDS = 1.0
@@ -21,7 +21,7 @@ WARN_STUCK_SECONDS = 10.0
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
 
-class _Foreman(threading.Thread):
+class _Dispatcher(threading.Thread):
     """Feeds the back end and adds up its results, so that the main thread is always free for Ctrl-C."""
 
     def __init__(self, backend: Threads, job: CompiledJob, totals: Totals, span: Span) -> None:
@@ -73,29 +73,31 @@ class Runner:
         if totals.deals == deals:
             return totals
         compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
-        Workbench(compiled, 0, 0, job.bots).run()  # loads the machine code, which is no part of the simulation's time
+        BatchExecutor(
+            compiled, 0, 0, job.bots
+        ).run()  # loads the machine code, which is no part of the simulation's time
         started = time.perf_counter()
         if job.debug:
             totals = totals.plus(self._debug(job, compiled, span))
         else:
-            totals = self._supervise(job, _Foreman(self.backend, compiled, totals, span), name, deals, title)
+            totals = self._supervise(job, _Dispatcher(self.backend, compiled, totals, span), name, deals, title)
         totals.seconds = time.perf_counter() - started
         return totals
 
     def _debug(self, job: Job, compiled: CompiledJob, span: Span) -> Totals:
         """On the main thread and with no progress bar, so that `breakpoint()` and `print` work."""
-        bench = Workbench(compiled, *span, job.bots)
-        result = bench.run()
+        executor = BatchExecutor(compiled, *span, job.bots)
+        result = executor.run()
         if isinstance(result, Failed):
-            raise explain_bench(bench, job, self.command)
+            raise explain_batch(executor, job, self.command)
         return result
 
-    def _supervise(self, job: Job, foreman: _Foreman, name: str, deals: int, title: str) -> Totals:
+    def _supervise(self, job: Job, dispatcher: _Dispatcher, name: str, deals: int, title: str) -> Totals:
         games = len(job.lineups)
         bar = tqdm(
             desc=title,
             total=deals * games,
-            initial=foreman.totals.deals * games,
+            initial=dispatcher.totals.deals * games,
             unit=" games",
             unit_scale=True,
             delay=0.5,
@@ -103,33 +105,33 @@ class Runner:
             disable=not self.progress,
             leave=False,
         )
-        saved_deals, next_save, warned = foreman.totals.deals, time.monotonic() + CHECKPOINT_SECONDS, False
-        foreman.start()
+        saved_deals, next_save, warned = dispatcher.totals.deals, time.monotonic() + CHECKPOINT_SECONDS, False
+        dispatcher.start()
         try:
-            while foreman.is_alive() and not foreman.problem:
-                foreman.join(0.1)
-                totals = foreman.totals
+            while dispatcher.is_alive() and not dispatcher.problem:
+                dispatcher.join(0.1)
+                totals = dispatcher.totals
                 bar.update(totals.deals * games - bar.n)
                 if self.checkpoints and totals.deals > saved_deals and (now := time.monotonic()) > next_save:
                     self.checkpoints.save(name, totals)
                     saved_deals = totals.deals
                     next_save = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
-                warned = self._watch(foreman.run_id, warned)
+                warned = self._watch(dispatcher.run_id, warned)
         except BaseException:
-            foreman.stopping = True
+            dispatcher.stopping = True
             bar.close()
-            for who in dict.fromkeys(self.backend.halt(foreman.run_id)):
+            for who in dict.fromkeys(self.backend.halt(dispatcher.run_id)):
                 print(f"Stuck in {who}: it has not returned from a decision.", file=sys.stderr)
             raise
         finally:
             bar.close()
-            if self.checkpoints and foreman.totals.deals > saved_deals:
-                self.checkpoints.save(name, foreman.totals)
-        if isinstance(foreman.problem, Failed):
-            raise explain_failed(foreman.problem, job, self.command)
-        if foreman.problem:
-            raise foreman.problem
-        return foreman.totals
+            if self.checkpoints and dispatcher.totals.deals > saved_deals:
+                self.checkpoints.save(name, dispatcher.totals)
+        if isinstance(dispatcher.problem, Failed):
+            raise explain_failed(dispatcher.problem, job, self.command)
+        if dispatcher.problem:
+            raise dispatcher.problem
+        return dispatcher.totals
 
     def _watch(self, run_id: str, warned: bool) -> bool:
         seconds = self.patience or WARN_STUCK_SECONDS

@@ -15,7 +15,7 @@ from ..files import STRATEGIES
 from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
-from ..jit.dependencies import Reach
+from ..jit.dependencies import CodeDependencies
 from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy
 
 TUNED_FORMAT = 1
@@ -34,7 +34,7 @@ class Bot:
     def digest(self) -> str:
         """Equal for two players that play alike by construction."""
         values = [(name, value.digest if isinstance(value, Bot) else value) for name, value in self.parameters.items()]
-        return Reach(self.strategy.digest, values, int(self.kinds)).digest
+        return CodeDependencies(self.strategy.digest, values, int(self.kinds)).digest
 
     @property
     def sources(self) -> dict[Path, str]:

@@ -9,9 +9,9 @@ from ..game.movegen import MOST_FAMILIES, first_way, get, list_families
 from ..game.moves import with_low
 from ..game.state import MAX_JOKERS
 from ..jit.declare import jitable
-from ..jit.dependencies import Reach
+from ..jit.dependencies import CodeDependencies
 from ..view.cards import Cards
-from ..view.context import ASK_JOKERS, free_shelf
+from ..view.context import ASK_JOKERS, free_buffer
 from ..view.moves import Move, unpack
 from ..view.view import View
 
@@ -52,12 +52,12 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
     """The same winner as `_best_listed`, from one rating for each group of moves that `rate` cannot tell apart."""
 
     def choose(view: View) -> Move:
-        desk = view._at_desk
-        families = free_shelf(desk)
-        desk.shelf_used += MOST_FAMILIES
-        desk.listed_request = 0
+        context = view._at_context
+        families = free_buffer(context)
+        context.buffer_used += MOST_FAMILIES
+        context.listed_request = 0
         best, highest = -1, -math.inf
-        for index in range(list_families(desk.table, view._kinds, MAX_JOKERS, families)):
+        for index in range(list_families(context.observation, view._kinds, MAX_JOKERS, families)):
             family, lows, _ = get(families, index)
             while lows:
                 code = with_low(family, lowest_value(lows)) if family else 0
@@ -65,7 +65,7 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
                 if (rating > highest) | (best < 0):
                     best, highest = code, rating
                 lows = without_lowest(lows) if each_low else 0
-        return unpack(first_way(desk.table, best))
+        return unpack(first_way(context.observation, best))
 
     return choose
 
@@ -89,7 +89,7 @@ def move_chooser(functions: dict[str, Any], compiled: bool) -> Chooser:
     if "choose_move" in functions:
         return functions["choose_move"]
     rate = functions["rate_move"]
-    words = Reach(rate).words()
+    words = CodeDependencies(rate).words()
     if compiled and not words & _TELLS_CARDS_APART:
         return _best_of_families(rate, each_low="low" in words)
     return _best_listed(rate, _legal_moves)
@@ -102,12 +102,12 @@ def joker_chooser(functions: dict[str, Any]) -> Chooser:
 
 
 def entry_point(choose_move: Chooser, choose_jokers: Chooser) -> Entry:
-    def entry(desk: int, agent: int, kinds: int) -> int:
-        view = View(desk, agent, kinds)
+    def entry(context: int, bot: int, kinds: int) -> int:
+        view = View(context, bot, kinds)
         if kinds == ASK_JOKERS:
-            view._at_desk.answer_cards = choose_jokers(view)._laid_down()
+            view._at_context.answer_cards = choose_jokers(view)._laid_down()
             return 0
-        code, view._at_desk.answer_cards, view._at_desk.answer_jokers = choose_move(view)._packed()
+        code, view._at_context.answer_cards, view._at_context.answer_jokers = choose_move(view)._packed()
         return code
 
     return entry

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import suggest
 from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED
 from ..jit.program import Program
-from ..view.context import Agent
+from ..view.context import BotHandle
 from ..view.view import Player
 from .bots import Bot
 from .entry import Entry
@@ -44,19 +44,19 @@ class _Parameters:
         return repr(vars(self))
 
 
-class LiveAgent:
-    """Owns the memory behind one `Agent` address."""
+class SeatedBot:
+    """Owns the memory behind one `BotHandle` address."""
 
     def __init__(self, packed: PackedBot, source: Bot | None = None) -> None:
         self.label, self.source = packed.label, source
         self.error: BaseException | None = None
-        self._inner: list[LiveAgent] = []
+        self._inner: list[SeatedBot] = []
         self._block = (ctypes.c_int64 * (len(packed.parameters) + 1))()
         values: dict[str, Any] = {}
         for index, (name, value) in enumerate(packed.parameters.items()):
             if isinstance(value, PackedBot):
                 inner_source = source.parameters[name] if source else None
-                self._inner.append(LiveAgent(value, inner_source if isinstance(inner_source, Bot) else None))
+                self._inner.append(SeatedBot(value, inner_source if isinstance(inner_source, Bot) else None))
                 values[name], self._block[index] = Player(self._inner[-1].address), self._inner[-1].address
             elif isinstance(value, np.ndarray):
                 values[name], self._block[index] = value.view(), value.ctypes.data
@@ -67,8 +67,8 @@ class LiveAgent:
                 values[name] = self._block[index] = value
         self._values = PARAMETERS[ctypes.addressof(self._block)] = _Parameters(values)
         entry = packed.program.address if packed.program else self._callback_address()
-        self._agent = Agent(entry, ctypes.addressof(self._block), packed.kinds)
-        self.address: int = ctypes.addressof(self._agent)
+        self._handle = BotHandle(entry, ctypes.addressof(self._block), packed.kinds)
+        self.address: int = ctypes.addressof(self._handle)
 
     def uncompiled(self) -> Entry:
         assert self.source is not None
@@ -77,9 +77,9 @@ class LiveAgent:
     def _callback_address(self) -> int:
         entry = self.uncompiled()
 
-        def guarded(desk: int, agent: int, kinds: int) -> int:
+        def guarded(context: int, seated: int, kinds: int) -> int:
             try:
-                return int(entry(desk, agent, kinds))
+                return int(entry(context, seated, kinds))
             except BaseException as error:  # nothing can be raised through the engine, so it waits here
                 self.error = self.error or error
                 return RAISED

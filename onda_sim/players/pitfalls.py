@@ -8,7 +8,7 @@ from types import CodeType
 from typing import Any
 
 from ..errors import InputError
-from ..jit.dependencies import Reach, code_objects
+from ..jit.dependencies import CodeDependencies, code_objects
 
 _ENUMS = {
     "action": "Action.PASS",
@@ -36,8 +36,8 @@ def _pitfalls(code: CodeType) -> Iterator[tuple[dis.Instruction, str]]:
                 yield read, f"`{read.argval}` is never None. It is false when empty, so test it with `if` or `if not`."
 
 
-def refuse_pitfalls(reach: Reach) -> None:
-    for code in (code for function in reach.functions for code in code_objects(function.__code__)):
+def refuse_pitfalls(dependencies: CodeDependencies) -> None:
+    for code in (code for function in dependencies.functions for code in code_objects(function.__code__)):
         for step, hint in _pitfalls(code):
             line = step.positions and step.positions.lineno or code.co_firstlineno
             source = linecache.getline(code.co_filename, line).strip()

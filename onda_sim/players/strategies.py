@@ -15,7 +15,7 @@ from ..errors import InputError, shorten, suggest
 from ..files import STRATEGIES
 from ..formats.parsing import read_text
 from ..jit.declare import ArrayKind, Layout
-from ..jit.dependencies import Reach, unwrap
+from ..jit.dependencies import CodeDependencies, unwrap
 from ..jit.program import Program, build
 from ..view.view import Player
 from .entry import Entry, entry_point, joker_chooser, move_chooser
@@ -77,7 +77,7 @@ class Strategy:
     @functools.cached_property
     def digest(self) -> str:
         """Equal for two files that hold the same code and constants, whatever their names."""
-        return Reach(list(self.functions.items())).source_digest
+        return CodeDependencies(list(self.functions.items())).source_digest
 
     def entry(self, compiled: bool) -> Entry:
         return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions))
@@ -101,10 +101,10 @@ def _read_functions(script: Script) -> dict[str, Any]:
             raise InputError(f"{script.path}: it defines both {choose} and {rate}. Keep one, or rename the helper.")
     if "choose_move" not in functions and "rate_move" not in functions:
         raise InputError(f"{script.path}: a strategy needs `def rate_move(view, move):` or `def choose_move(view):`")
-    reach = Reach(list(functions.values()))
-    refuse_pitfalls(reach)
+    dependencies = CodeDependencies(list(functions.values()))
+    refuse_pitfalls(dependencies)
     for name in ("rate_joker", "choose_joker"):
-        if name in names and name not in reach.words():
+        if name in names and name not in dependencies.words():
             raise InputError(f"{script.path}: nothing calls {name}. {suggest(name, _ARGUMENTS)}")
     return functions
 

@@ -9,7 +9,7 @@ from ..formats.rules import Rules
 from ..game.movegen import MOST_LISTED, list_choices, list_moves
 from ..game.moves import LAY_JOKERS, MOVE_WORDS, Kind, Packed
 from ..game.play import MARGIN_UNIT
-from ..game.state import JOKER_PHASE, Table
+from ..game.state import JOKER_PHASE, Observation
 from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate, mean
 from .standings import effect_limits
@@ -28,19 +28,21 @@ class Advice:
     margin: Estimate
 
 
-def legal_choices(table: Table) -> list[Packed]:
+def legal_choices(observation: Observation) -> list[Packed]:
     """The legal moves, or the joker choices."""
     room = np.empty((MOST_LISTED, MOVE_WORDS), np.int64)
-    if table.now.move_count == JOKER_PHASE:
-        count = list_choices(table.hand, table.rules.jokers, room.ctypes.data)
+    if observation.now.move_count == JOKER_PHASE:
+        count = list_choices(observation.hand, observation.rules.jokers, room.ctypes.data)
         return [(LAY_JOKERS, cards, 0) for cards in room[:count, 1].tolist()]
-    return [tuple(move) for move in room[: list_moves(table, int(Kind.ANY), room.ctypes.data)].tolist()]
+    return [tuple(move) for move in room[: list_moves(observation, int(Kind.ANY), room.ctypes.data)].tolist()]
 
 
-def _measure(rollouts: Rollouts, table: Table, rules: Rules, choices: list[Packed], worlds: range) -> list[Advice]:
+def _measure(
+    rollouts: Rollouts, observation: Observation, rules: Rules, choices: list[Packed], worlds: range
+) -> list[Advice]:
     sums, step, deals = np.zeros((3, len(choices)), np.int64), max(1, _ROLLOUTS_AT_ONCE // len(choices)), len(worlds)
     for start in range(0, deals, step):
-        scores, margins = rollouts.play(table, choices, worlds[start : start + step]).transpose(2, 0, 1)
+        scores, margins = rollouts.play(observation, choices, worlds[start : start + step]).transpose(2, 0, 1)
         sums += [scores.sum(axis=0), margins.sum(axis=0), (margins * margins).sum(axis=0)]
     advice = [
         Advice(
@@ -57,18 +59,20 @@ def _deals_within(rollouts: int, choices: int) -> int:
     return min(max(rollouts // choices, _FEWEST_DEALS), _MOST_DEALS)
 
 
-def rank_choices(rollouts: Rollouts, table: Table, rules: Rules, deals: int | None = None) -> list[Advice]:
+def rank_choices(rollouts: Rollouts, observation: Observation, rules: Rules, deals: int | None = None) -> list[Advice]:
     """Best first. With many choices, a pilot decides which get the most deals; its own deals are then thrown away."""
-    choices = legal_choices(table)
+    choices = legal_choices(observation)
     if deals or len(choices) <= _CONTENDERS:
-        return _measure(rollouts, table, rules, choices, range(deals or _deals_within(_MAIN_ROLLOUTS, len(choices))))
+        return _measure(
+            rollouts, observation, rules, choices, range(deals or _deals_within(_MAIN_ROLLOUTS, len(choices)))
+        )
     few = _deals_within(_PILOT_ROLLOUTS, len(choices))
-    order = [one.choice for one in _measure(rollouts, table, rules, choices, range(-few, 0))]
-    found = _measure(rollouts, table, rules, order[_CONTENDERS:], range(few))
+    order = [one.choice for one in _measure(rollouts, observation, rules, choices, range(-few, 0))]
+    found = _measure(rollouts, observation, rules, order[_CONTENDERS:], range(few))
     many = range(_deals_within(_MAIN_ROLLOUTS, 2 * _CONTENDERS))
-    best = _measure(rollouts, table, rules, order[:_CONTENDERS], many)
+    best = _measure(rollouts, observation, rules, order[:_CONTENDERS], many)
     # Any other that looks as good on its few deals is measured properly too, on deals that did not flatter it.
     rivals = [one for one in found if one.margin.high > best[0].margin.value][:_CONTENDERS]
     if rivals:
-        best += _measure(rollouts, table, rules, [one.choice for one in rivals], range(few, few + len(many)))
+        best += _measure(rollouts, observation, rules, [one.choice for one in rivals], range(few, few + len(many)))
     return sorted(best + [one for one in found if one not in rivals], key=lambda one: -one.margin.value)

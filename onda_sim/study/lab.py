@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.frequencies import CENSUS_CELLS, take_census
+from ..engine.frequencies import FREQUENCY_CELLS, count_frequencies
 from ..errors import InputError, shorten
 from ..files import EXPERIMENTS
 from ..formats.config import Config, complete_config
@@ -29,7 +29,7 @@ from .folder import RunFolder
 from .questions import Question
 from .sampling import SampleSize
 from .scripts import run_study
-from .standings import Census, Comparison, Standings
+from .standings import Comparison, Frequencies, Standings
 
 _MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpoint
 
@@ -124,11 +124,11 @@ class Lab:
         deals = self._size.deals(self._context.runner, job, headlines)
         return self._context.runner.play(job, min(deals, most or deals), title)
 
-    def play(self) -> Census:
+    def play(self) -> Frequencies:
         """Standings, and how often things happen. Frequencies, not effects."""
-        job = self._job(Observer("census", take_census, CENSUS_CELLS))
+        job = self._job(Observer("census", count_frequencies, FREQUENCY_CELLS))
         totals = self._run(job, "Playing", lambda pilot: [one.score for one in Standings(job, pilot).players])
-        return Census(job, totals)
+        return Frequencies(job, totals)
 
     def fork(self, question: Question, first_only: bool = False) -> Effects:
         """Over every player's decisions, or only over those of the first player's strategy."""

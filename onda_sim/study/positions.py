@@ -13,7 +13,7 @@ from ..formats.position import read_whole_position
 from ..formats.rules import Rules
 from ..formats.settings import Settings
 from ..game.moves import LAY_JOKERS
-from ..game.state import Table
+from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
 from ..players.bots import BotLoader
 from .advice import Advice, rank_choices
@@ -41,7 +41,9 @@ def read_positions(file: str) -> list[Placed]:
     return [(f"{name}, line {line}", one) for line, one in documents]
 
 
-def tables_of(positions: Sequence[Placed], read: Callable[[Any, Rules], Table], rules: Rules) -> Iterator[Table]:
+def tables_of(
+    positions: Sequence[Placed], read: Callable[[Any, Rules], Observation], rules: Rules
+) -> Iterator[Observation]:
     """All are checked before the first is returned, so a bad file gives no partial answer."""
     for place, position in positions:
         with located(place):

@@ -12,7 +12,7 @@ from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_pro
 from ..engine.tally import CellPlan
 from ..errors import InputError
 from ..jit.declare import jitable
-from ..jit.dependencies import Reach
+from ..jit.dependencies import CodeDependencies
 from ..jobs.jobs import Observer
 from ..players.entry import Entry, joker_choices
 from ..players.pitfalls import refuse_pitfalls
@@ -80,9 +80,9 @@ class Question:
 
     @functools.cached_property
     def observer(self) -> Observer:
-        reach = Reach(self._alternatives(), [feature.level for feature in self.by])
-        refuse_pitfalls(reach)
-        digest, groups = reach.source_digest, tuple(self.groups.values())
+        dependencies = CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
+        refuse_pitfalls(dependencies)
+        digest, groups = dependencies.source_digest, tuple(self.groups.values())
         return Observer(
             "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
         )

@@ -13,7 +13,7 @@ import onda_sim
 
 from ..errors import InputError
 from ..game.moves import Kind
-from ..jit.dependencies import Reach, globals_of
+from ..jit.dependencies import CodeDependencies, globals_of
 from ..stats.trees import Leaf
 from .questions import Fork, JokerFork, Question
 
@@ -90,7 +90,7 @@ def _rule_lines(question: Question, leaves: Sequence[Leaf], texts: Sequence[str]
 def _copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[str], list[str]]:
     """The imports, constants and function sources that some of a study's functions need."""
     imports, constants, sources = {"from onda_sim import Kind"}, set(), []
-    for function in Reach(list(functions)).functions:
+    for function in CodeDependencies(list(functions)).functions:
         if function.__closure__ or function.__name__ == "<lambda>":
             raise InputError("rules of thumb need features and ways that are plain `def`s at the top of their file")
         sources.append(textwrap.dedent(inspect.getsource(function.__code__)))

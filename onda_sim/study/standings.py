@@ -92,7 +92,7 @@ class BombUse:
     takes_trick: Estimate  # share of the bombs that were not beaten
 
 
-class Census(Standings):
+class Frequencies(Standings):
     def __init__(self, job: Job, totals: Totals) -> None:
         super().__init__(job, totals)
         rules = job.rules

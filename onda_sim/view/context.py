@@ -1,19 +1,19 @@
-"""The memory that a decision works in. A strategy is handed the `Desk`, which holds no hidden card."""
+"""The memory that a decision works in. A strategy is handed the `DecisionContext`, which holds no hidden card."""
 
 from typing import Annotated
 
 from ..game.movegen import MOST_LISTED, MOVE_BYTES
 from ..game.rng import decision_index, draw
-from ..game.state import MAX_PLAYERS, ByMove, Hidden, Snapshot, Table
+from ..game.state import MAX_PLAYERS, ByMove, Hidden, Observation, Snapshot
 from ..jit.declare import Record, jitable, record
 
-SHELF_MOVES = 4 * MOST_LISTED
+BUFFER_MOVES = 4 * MOST_LISTED
 MAX_ASKING_DEPTH = 8
 ASK_JOKERS = 0  # in place of the kinds of move
 
 
 @record
-class Agent(Record):
+class BotHandle(Record):
     """A player, as compiled code knows it."""
 
     entry: int  # called with (desk, agent, kinds)
@@ -23,51 +23,51 @@ class Agent(Record):
 
 @record
 class Failure(Record):
-    agent: int
+    bot: int
     kinds: int
     draws: int
     answer: Annotated[list[int], 3]
 
 
 @record
-class Desk(Record):
+class DecisionContext(Record):
     answer_cards: int  # an entry point returns a move's code, and leaves its other two words here
     answer_jokers: int
     draws: int
-    shelf_used: int
+    buffer_used: int
     stream: int
-    shelf: int  # room for the move lists of one decision
+    move_buffer: int  # room for the move lists of one decision
     listed_request: int
     listed_at: int
     listed_count: int
     asking_depth: int
     deeper: int  # the frame that imagined deals are played in; 0 in the last frame
     failure: Failure
-    table: Table
+    observation: Observation
 
 
 @record
-class Frame(Record):
+class Match(Record):
     """One game in progress, real or imagined."""
 
-    desk: Desk
+    context: DecisionContext
     hidden: Hidden
-    agents: Annotated[list[int], MAX_PLAYERS]
+    bots: Annotated[list[int], MAX_PLAYERS]
     past_spent: ByMove
     start: Snapshot
     world_key: int
 
 
 @jitable
-def next_word(desk: Desk) -> int:
-    now = desk.table.now
-    desk.draws += 1
-    return draw(desk.stream, decision_index(now.move_count, now.seat, desk.draws))
+def next_word(context: DecisionContext) -> int:
+    now = context.observation.now
+    context.draws += 1
+    return draw(context.stream, decision_index(now.move_count, now.seat, context.draws))
 
 
 @jitable
-def free_shelf(desk: Desk) -> int:
-    """An address with room for `MOST_LISTED` moves. Raise `shelf_used` to keep what is written there."""
-    if desk.shelf_used > SHELF_MOVES - MOST_LISTED:
+def free_buffer(context: DecisionContext) -> int:
+    """An address with room for `MOST_LISTED` moves. Raise `buffer_used` to keep what is written there."""
+    if context.buffer_used > BUFFER_MOVES - MOST_LISTED:
         raise MemoryError("too many move lists in one decision: list the moves once, outside the loop")
-    return desk.shelf + desk.shelf_used * MOVE_BYTES
+    return context.move_buffer + context.buffer_used * MOVE_BYTES

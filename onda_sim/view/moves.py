@@ -5,7 +5,7 @@ from ..game import moves as codes
 from ..game.formations import Shape
 from ..game.movegen import MOVE_BYTES, get
 from ..game.moves import Action, Packed
-from ..game.state import Table
+from ..game.state import Observation
 from ..jit.declare import Chain, jitable, value_class
 from ..jit.primitives import as_enum, at
 from .cards import Card, Cards
@@ -152,18 +152,18 @@ class JokerChoices(_Listed, Chain[Cards]):
 
 @value_class
 class History(_Listed, Chain[PastMove]):
-    _table: int
+    _observation: int
 
     def _first(self) -> PastMove:
-        table = at(Table, self._table)
-        code = table.past_codes[self._start]
-        return PastMove(codes.without_seat(code), table.past_cards[self._start], 0, codes.seat_of(code))
+        observation = at(Observation, self._observation)
+        code = observation.past_codes[self._start]
+        return PastMove(codes.without_seat(code), observation.past_cards[self._start], 0, codes.seat_of(code))
 
     def _rest(self) -> "History":
-        return History(self._start + 1, self._count - 1, self._table)
+        return History(self._start + 1, self._count - 1, self._observation)
 
     def __getitem__(self, index: int) -> PastMove:
-        return History(self._start + checked_index(index, self._count), 1, self._table)._first()
+        return History(self._start + checked_index(index, self._count), 1, self._observation)._first()
 
     def __repr__(self) -> str:
         return repr(list(self))

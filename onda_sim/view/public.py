@@ -3,7 +3,7 @@
 from ..game.formations import Shape
 from ..game.legality import bombing_lows
 from ..game.moves import length_of, shape_of
-from ..game.state import Table, has_passed
+from ..game.state import Observation, has_passed
 from ..jit.declare import Chain, value_class
 from ..jit.primitives import as_enum, at
 from .cards import Cards, Values
@@ -11,96 +11,96 @@ from .moves import checked_index
 
 
 @value_class
-class _OnTable:
+class _Observed:
     _address: int
 
     @property
-    def _table(self) -> Table:
-        return at(Table, self._address)
+    def _observation(self) -> Observation:
+        return at(Observation, self._address)
 
 
 @value_class
-class GameRules(_OnTable):
+class GameRules(_Observed):
     """The options of the `[rules]` table, and the number of players."""
 
     @property
     def players(self) -> int:
-        return self._table.rules.players
+        return self._observation.rules.players
 
     @property
     def hand_size(self) -> int:
-        return self._table.rules.hand_size
+        return self._observation.rules.hand_size
 
     @property
     def values(self) -> int:
-        return self._table.rules.values
+        return self._observation.rules.values
 
     @property
     def jokers(self) -> int:
-        return self._table.rules.jokers
+        return self._observation.rules.jokers
 
     @property
     def max_jokers_per_play(self) -> int:
-        return self._table.rules.max_jokers_per_play
+        return self._observation.rules.max_jokers_per_play
 
     @property
     def jokers_after_turn(self) -> bool:
-        return self._table.rules.jokers_after_turn != 0
+        return self._observation.rules.jokers_after_turn != 0
 
     @property
     def turns(self) -> bool:
-        return self._table.rules.turns != 0
+        return self._observation.rules.turns != 0
 
     @property
     def joker_penalty(self) -> int:
-        return self._table.rules.joker_penalty
+        return self._observation.rules.joker_penalty
 
     @property
     def rounds(self) -> int:
-        return self._table.rules.rounds
+        return self._observation.rules.rounds
 
     @property
     def bomb_count(self) -> int:
-        return self._table.rules.bomb_count
+        return self._observation.rules.bomb_count
 
     @property
     def bombs_rotate_when_played(self) -> bool:
-        return self._table.rules.rotate_when_played != 0
+        return self._observation.rules.rotate_when_played != 0
 
     @property
     def keep_between_rounds(self) -> bool:
-        return self._table.rules.keep_between_rounds != 0
+        return self._observation.rules.keep_between_rounds != 0
 
     @property
     def winner_leads(self) -> bool:
-        return self._table.rules.winner_leads != 0
+        return self._observation.rules.winner_leads != 0
 
 
 @value_class
-class Bomb(_OnTable):
+class Bomb(_Observed):
     """A bomb card; `index` is 0 for A. In a game without bombs it has length 0 and nothing matches it."""
 
     index: int
 
     @property
     def shape(self) -> Shape:
-        return as_enum(Shape, shape_of(self._table.rules.bombs[self.index].pattern))
+        return as_enum(Shape, shape_of(self._observation.rules.bombs[self.index].pattern))
 
     @property
     def length(self) -> int:
-        return length_of(self._table.rules.bombs[self.index].pattern)
+        return length_of(self._observation.rules.bombs[self.index].pattern)
 
     @property
     def same_suit(self) -> bool:
-        return self._table.rules.bombs[self.index].suits == 1
+        return self._observation.rules.bombs[self.index].suits == 1
 
     @property
     def alternating(self) -> bool:
-        return self._table.rules.bombs[self.index].suits == 2
+        return self._observation.rules.bombs[self.index].suits == 2
 
     def lows(self, cards: Cards, jokers: int = 0) -> Values:
         """The lows at which some cards, with at most `jokers` jokers, make this bomb."""
-        rules = self._table.rules
+        rules = self._observation.rules
         return Values(bombing_lows(rules.bombs[self.index], cards.bits, max(jokers, 0), rules.values))
 
     def __repr__(self) -> str:
@@ -108,55 +108,55 @@ class Bomb(_OnTable):
 
 
 @value_class
-class Seat(_OnTable):
+class Seat(_Observed):
     """What everyone knows of one player."""
 
     seat: int
 
     @property
     def hand_size(self) -> int:
-        return self._table.now.hand_sizes[self.seat]
+        return self._observation.now.hand_sizes[self.seat]
 
     @property
     def jokers_left(self) -> int:
-        return self._table.now.joker_counts[self.seat]
+        return self._observation.now.joker_counts[self.seat]
 
     @property
     def passed(self) -> bool:
-        return has_passed(self._table.now, self.seat)
+        return has_passed(self._observation.now, self.seat)
 
     @property
     def score(self) -> int:
         """Points from the earlier rounds of this game."""
-        return self._table.scores[self.seat]
+        return self._observation.scores[self.seat]
 
     @property
     def shown(self) -> Cards:
         """Jokers that this player took to turn the tide, and surely still holds."""
-        return Cards(self._table.now.shown[self.seat])
+        return Cards(self._observation.now.shown[self.seat])
 
     def __repr__(self) -> str:
         return f"seat {self.seat}: {self.hand_size} cards, {self.jokers_left} jokers" + ", passed" * self.passed
 
 
 @value_class
-class Others(_OnTable, Chain[Seat]):
+class Others(_Observed, Chain[Seat]):
     """The other players, in playing order from the next seat."""
 
     _step: int
 
     def _first(self) -> Seat:
-        seat, players = self._table.now.seat + self._step, self._table.rules.players
+        seat, players = self._observation.now.seat + self._step, self._observation.rules.players
         return Seat(self._address, seat - players if seat >= players else seat)
 
     def _rest(self) -> "Others":
         return Others(self._address, self._step + 1)
 
     def __bool__(self) -> bool:
-        return self._step < self._table.rules.players
+        return self._step < self._observation.rules.players
 
     def __len__(self) -> int:
-        return self._table.rules.players - self._step
+        return self._observation.rules.players - self._step
 
     def __getitem__(self, index: int) -> Seat:
         return Others(self._address, self._step + checked_index(index, len(self)))._first()

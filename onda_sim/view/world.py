@@ -3,48 +3,48 @@
 from ..game.cards import add, remove
 from ..game.dealing import deal_unseen
 from ..game.play import MARGIN_UNIT, points, round_margin, start_round
-from ..game.state import JOKER_PHASE, MAX_PLAYERS, Table, restore, save
+from ..game.state import JOKER_PHASE, MAX_PLAYERS, Observation, restore, save
 from ..jit.declare import jitable, jitable_cold, value_class
 from ..jit.primitives import at, copy, popcount
 from .asking import choose_jokers_for, finish_after_choice
 from .cards import Cards
-from .context import Desk, Frame
+from .context import DecisionContext, Match
 from .moves import Move, checked_index
 
 
 @jitable
-def _choose_jokers_again(frame: Frame, real: Table, seat: int) -> None:
+def _choose_jokers_again(match: Match, real: Observation, seat: int) -> None:
     """A seat's unknown cards are offered to it as a small deal, so that its hand is one that it would have kept."""
-    table, hidden, shown = frame.desk.table, frame.hidden, real.now.shown[seat]
+    observation, hidden, shown = match.context.observation, match.hidden, real.now.shown[seat]
     pool, count = add(remove(hidden.hands[seat], shown), hidden.jokers[seat]), real.now.joker_counts[seat]
     if 0 < count < popcount(pool):
-        table.rules.hand_size, table.rules.jokers = popcount(pool), count
-        start_round(table, real.round_number)
-        table.now.first_leader, hidden.hands[seat], hidden.jokers[seat] = real.now.first_leader, pool, 0
-        choose_jokers_for(frame, seat)
+        observation.rules.hand_size, observation.rules.jokers = popcount(pool), count
+        start_round(observation, real.round_number)
+        observation.now.first_leader, hidden.hands[seat], hidden.jokers[seat] = real.now.first_leader, pool, 0
+        choose_jokers_for(match, seat)
         hidden.hands[seat] = add(hidden.hands[seat], shown)
 
 
 @jitable_cold
-def _deal_world(frame: Frame, real: Table, world: "World") -> None:
-    table, own, laying = frame.desk.table, real.now.seat, real.now.move_count == JOKER_PHASE
-    copy(table, real)
-    deal_unseen(table, frame.hidden, world._key)
-    frame.desk.stream, frame.world_key = ~world._key, world._key
-    for seat in range(table.rules.players):
-        frame.agents[seat] = world._me if seat == own else world._others
+def _deal_world(match: Match, real: Observation, world: "World") -> None:
+    observation, own, laying = match.context.observation, real.now.seat, real.now.move_count == JOKER_PHASE
+    copy(observation, real)
+    deal_unseen(observation, match.hidden, world._key)
+    match.context.stream, match.world_key = ~world._key, world._key
+    for seat in range(observation.rules.players):
+        match.bots[seat] = world._me if seat == own else world._others
         if seat != own and (laying or world._chosen_jokers):
-            _choose_jokers_again(frame, real, seat)
-    copy(table.now, real.now)
-    table.rules.hand_size, table.rules.jokers = real.rules.hand_size, real.rules.jokers
-    save(frame.start, table, frame.hidden)
+            _choose_jokers_again(match, real, seat)
+    copy(observation.now, real.now)
+    observation.rules.hand_size, observation.rules.jokers = real.rules.hand_size, real.rules.jokers
+    save(match.start, observation, match.hidden)
 
 
 @jitable
-def forget_world(desk: Desk) -> None:
+def forget_world(context: DecisionContext) -> None:
     """Two branches of a fork draw the same keys in different positions, so a key alone does not name a world."""
-    if desk.deeper:
-        at(Frame, desk.deeper).world_key = 0
+    if context.deeper:
+        at(Match, context.deeper).world_key = 0
 
 
 @value_class
@@ -72,35 +72,43 @@ class Outcome:
 class World:
     """One guess at the hidden cards. Every rollout in it meets the same cards and the same random draws."""
 
-    _desk: int
+    _context: int
     _key: int
     _me: int
     _others: int
     _chosen_jokers: int
 
-    def _frame(self) -> Frame:
+    def _match(self) -> Match:
         """The deeper frame at this world's start. All worlds share it, so it is dealt again when another used it."""
-        desk = at(Desk, self._desk)
-        if desk.deeper == 0:
+        context = at(DecisionContext, self._context)
+        if context.deeper == 0:
             raise RecursionError("searches are nested too deeply: let a strategy that does not search play on")
-        frame = at(Frame, desk.deeper)
-        if frame.world_key != self._key:
-            _deal_world(frame, desk.table, self)
-        restore(frame.start, frame.desk.table, frame.hidden)
-        return frame
+        match = at(Match, context.deeper)
+        if match.world_key != self._key:
+            _deal_world(match, context.observation, self)
+        restore(match.start, match.context.observation, match.hidden)
+        return match
 
     def hand_of(self, seat: int) -> Cards:
-        return Cards(self._frame().hidden.hands[checked_index(seat, at(Desk, self._desk).table.rules.players)])
+        return Cards(
+            self._match().hidden.hands[
+                checked_index(seat, at(DecisionContext, self._context).observation.rules.players)
+            ]
+        )
 
     def jokers_of(self, seat: int) -> Cards:
-        return Cards(self._frame().hidden.jokers[checked_index(seat, at(Desk, self._desk).table.rules.players)])
+        return Cards(
+            self._match().hidden.jokers[
+                checked_index(seat, at(DecisionContext, self._context).observation.rules.players)
+            ]
+        )
 
     def play_out(self, choice: Move | Cards) -> Outcome:
         """Make a move, or lay down jokers, and play the round to its end."""
-        frame = self._frame()
-        if not finish_after_choice(frame, choice._as_choice()):
+        match = self._match()
+        if not finish_after_choice(match, choice._as_choice()):
             raise ValueError("play_out needs a legal move, or one of view.joker_choices() while jokers are chosen")
-        table, own, losses = frame.desk.table, at(Desk, self._desk).table.now.seat, 0
-        for seat in range(table.rules.players):
-            losses |= -points(table, seat) << 8 * seat
-        return Outcome(points(table, own), round_margin(table, own), losses)
+        observation, own, losses = match.context.observation, at(DecisionContext, self._context).observation.now.seat, 0
+        for seat in range(observation.rules.players):
+            losses |= -points(observation, seat) << 8 * seat
+        return Outcome(points(observation, own), round_margin(observation, own), losses)

@@ -4,21 +4,21 @@ import pytest
 import reference
 from helpers import lines
 
-from onda_sim.engine.frequencies import CENSUS_CELLS, take_census
+from onda_sim.engine.frequencies import FREQUENCY_CELLS, count_frequencies
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.jobs import Job, Observer, rotations
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
-from onda_sim.study.standings import Census
+from onda_sim.study.standings import Frequencies
 
 
 def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):
     bots, observer = (
         tuple(map(BotLoader().load, ["greedy", "random", "tidy"])),
-        Observer("census", take_census, CENSUS_CELLS),
+        Observer("census", count_frequencies, FREQUENCY_CELLS),
     )
     job = Job(bots, rotations(range(3)), Rules(), 1, observer)
-    census = Census(job, Runner().play(job, 3))
+    census = Frequencies(job, Runner().play(job, 3))
     rounds = lines(onda("replay", "--players", "greedy,random,tidy", "--games", 9, "--json").out)
     tricks, turnable, wilds = [], Counter(), 0
     for record, now, move in reference.walk(rounds, reference.DEFAULTS):

@@ -11,7 +11,7 @@ from helpers import ROOT, spawn, tables
 
 from onda_sim import run_experiment
 from onda_sim.files import STRATEGIES
-from onda_sim.jobs.executor import Workbench
+from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.runner import Runner
 from onda_sim.study.folder import RunFolder
 
@@ -36,13 +36,13 @@ def config(write):
 @pytest.fixture
 def played(monkeypatch):
     """The deals that are simulated in this process."""
-    deals, original = [], Workbench.run
+    deals, original = [], BatchExecutor.run
 
-    def counting(bench, *run_id):
-        deals.extend(range(bench.first_deal, bench.batch.end_deal))
-        return original(bench, *run_id)
+    def counting(executor, *run_id):
+        deals.extend(range(executor.first_deal, executor.batch.end_deal))
+        return original(executor, *run_id)
 
-    monkeypatch.setattr(Workbench, "run", counting)
+    monkeypatch.setattr(BatchExecutor, "run", counting)
     return deals
 
 

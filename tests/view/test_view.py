@@ -15,12 +15,12 @@ from onda_sim.formats.rules import Rules
 from onda_sim.game.dealing import deal_unseen
 from onda_sim.game.state import Hidden
 from onda_sim.jit.primitives import address_of, copy
-from onda_sim.jobs.executor import Frames
+from onda_sim.jobs.executor import Matches
 from onda_sim.players.bots import BotLoader
-from onda_sim.players.handles import LiveAgent, pack
+from onda_sim.players.handles import SeatedBot, pack
 from onda_sim.players.strategies import bundled_strategies
 from onda_sim.view import asking
-from onda_sim.view.context import Desk
+from onda_sim.view.context import DecisionContext
 
 WITNESS = """
 import json
@@ -101,7 +101,7 @@ def fields(record):
 
 
 def test_the_memory_behind_a_view_holds_no_hidden_cards_and_no_deal_key():
-    assert Hidden not in dict(fields(Desk)).values() and "deal_key" not in dict(fields(Desk))
+    assert Hidden not in dict(fields(DecisionContext)).values() and "deal_key" not in dict(fields(DecisionContext))
 
 
 POSITION = {
@@ -115,24 +115,24 @@ POSITION = {
 
 @pytest.mark.parametrize("name", sorted(bundled_strategies()))
 def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
-    agent, frames = LiveAgent(pack(BotLoader().load(name + ":rollouts=40" * (name == "search")))), Frames()
-    table, answers, hands = frames.top.desk.table, set(), set()
+    seated, matches = SeatedBot(pack(BotLoader().load(name + ":rollouts=40" * (name == "search")))), Matches()
+    table, answers, hands = matches.top.context.table, set(), set()
     for key in range(20):
         copy(table, read_whole_position(POSITION, Rules()))
-        deal_unseen(table, frames.top.hidden, key)
-        asking.begin_decision(frames.top)
-        answers.add(asking.ask_move(frames.top.desk, agent.address, 255))
-        hands.add(frames.top.hidden.hands[1])
+        deal_unseen(table, matches.top.hidden, key)
+        asking.begin_decision(matches.top)
+        answers.add(asking.ask_move(matches.top.context, seated.address, 255))
+        hands.add(matches.top.hidden.hands[1])
     assert len(hands) > 10 and len(answers) == 1
 
 
 def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
-    frames, agent = Frames(), LiveAgent(pack(BotLoader().load("greedy")))
-    table = frames.top.desk.table
+    matches, seated = Matches(), SeatedBot(pack(BotLoader().load("greedy")))
+    table = matches.top.context.table
     copy(table, read_whole_position(POSITION, Rules()))
     table.now.shown[2], table.spent = parse_cards("15a"), parse_cards("8a")
-    view, held = View(address_of(frames.top.desk), agent.address, 255), Counter()
-    me = type("Handle", (), {"_agent": agent.address})
+    view, held = View(address_of(matches.top.context), seated.address, 255), Counter()
+    me = type("Handle", (), {"_bot": seated.address})
     unseen = Counter(card_names(view.unseen.bits))
     for _ in range(400):
         world = view.imagine(me, me)
