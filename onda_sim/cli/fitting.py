@@ -32,7 +32,7 @@ def _free_path(typed: str | None, stem: str) -> Path:
 
 def tune_command(args: Namespace) -> Output:
     settings, generations, loader = settings_of(args), whole_flag(args, "generations", 1, 10**6), BotLoader()
-    bot, names = loader.load(args.strategy)(args.opponents) if args.opponents else [args.strategy]
+    bot, names = loader.load(args.strategy), split_players(args.opponents) if args.opponents else [args.strategy]
     opponents = [
         loader.load(name) for name in (names * (whole_flag(args, "table_size", 2, 5) - 1) if len(names) == 1 else names)
     ]

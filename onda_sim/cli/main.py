@@ -9,25 +9,16 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import OndaError
-from .parser import build_parser
+from .grammar import build_parser
 
 INTERRUPTED = 130
-_MODULES = {
-    "experiments": ("run", "report"),
-    "games": ("simulate", "replay"),
-    "positions": ("moves", "advise"),
-    "fitting": ("tune", "train"),
-    "starters": ("list", "new", "copy"),
-    "checking": ("check",),
-}
 
 
 def main(arguments: Sequence[str]) -> int:
     try:
         args = build_parser().parse_args(arguments)
         args.words = ["onda", *arguments]
-        home = next(module for module, names in _MODULES.items() if args.command in names)
-        command = getattr(importlib.import_module(f".{home}", __package__), f"{args.command}_command")
+        command = getattr(importlib.import_module(f".{args.topic}", __package__), f"{args.command}_command")
         results = sys.stdout
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
         with contextlib.redirect_stdout(sys.stderr if getattr(args, "json", False) else results):

@@ -9,6 +9,8 @@ from numba.core import codegen, compiler
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):
+    _shared_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

@@ -48,7 +48,8 @@ def _cause(context: DecisionContext, seated: SeatedBot) -> str:
     if error is not None:
         return f"failed:\n{user_traceback(error)}"
     if failure.kinds == ASK_JOKERS:
-        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {context.observation.rules.jokers} of its cards."
+        count = context.observation.rules.jokers
+        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {count} of its cards."
     return f"chose an illegal move: {move_text((code, cards, spent))}"
 
 
@@ -94,7 +95,8 @@ def _fails_unforked(job: Job, deal: int) -> bool:
 def explain_batch(executor: BatchExecutor, job: Job, command: str) -> StrategyError:
     """`command` reproduces what no plain game shows: a failure inside a fork."""
     batch, observation = executor.batch, executor.matches.top.context.observation
-    place = f"game {batch.deal * batch.lineup_count + batch.lineup}, round {observation.round_number}, seat {observation.now.seat}"
+    game = batch.deal * batch.lineup_count + batch.lineup
+    place = f"game {game}, round {observation.round_number}, seat {observation.now.seat}"
     story = describe_failure(executor.matches, executor.seated_bots) or _describe_question(executor, job)
     if not batch.probe or _fails_unforked(job, batch.deal):
         command = _replay_command(job, batch.deal, batch.lineup)

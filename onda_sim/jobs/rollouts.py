@@ -57,14 +57,14 @@ def play_worlds(address: int, first: int, end: int) -> int:
 
 class Rollouts:
     def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
-        self._agents, self._chosen_jokers = [SeatedBot(pack(bot), bot) for bot in (me, others)], chosen_jokers
+        self._seated, self._chosen_jokers = [SeatedBot(pack(bot), bot) for bot in (me, others)], chosen_jokers
         self._entry = build(play_worlds, "the engine's rollouts").address
         self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
 
     def _batch(self, observation: Observation, choices: np.ndarray, worlds: range) -> np.ndarray | Matches:
         matches, outcomes = Matches(), np.zeros((len(worlds), len(choices), 2), np.int64)
         copy(matches.top.context.observation, observation)
-        me, others = (seated.address for seated in self._agents)
+        me, others = (seated.address for seated in self._seated)
         request = Request(address_of(matches.top.context), me, others, self._key, choices.ctypes.data, len(choices))
         request.outcomes, request.seat, request.chosen_jokers = (
             outcomes.ctypes.data,
@@ -84,5 +84,5 @@ class Rollouts:
         parts = interruptibly(lambda: joblib.Parallel(min(self._threads, len(tasks)), backend="threading")(tasks))
         for part in parts:
             if isinstance(part, Matches):
-                raise StrategyError(f"{describe_failure(part, self._agents)}\nTo reproduce:\n  {self._command}")
+                raise StrategyError(f"{describe_failure(part, self._seated)}\nTo reproduce:\n  {self._command}")
         return np.concatenate(parts)

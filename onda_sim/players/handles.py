@@ -87,7 +87,7 @@ class SeatedBot:
         self._callback = ENTRY_POINT(guarded)
         return ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
-    def family(self) -> Iterator["LiveAgent"]:
+    def family(self) -> Iterator["SeatedBot"]:
         yield self
         for inner in self._inner:
             yield from inner.family()

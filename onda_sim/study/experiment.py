@@ -21,9 +21,10 @@ from ..jobs.runner import Runner
 from ..players.bots import BotLoader, relative_path
 from ..report.document import REPORT_FORMAT, Report
 from .folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
-from .lab import Lab, RunContext
+from .lab import Lab, Page
 from .sampling import SampleSize
 from .scripts import load_study, run_study
+from .trials import RunContext, Trials
 
 _PACKAGES = ("numba", "llvmlite", "numpy", "pandas", "matplotlib", "joblib", "scipy", "scikit-learn")
 
@@ -51,22 +52,22 @@ def _strategies(context: RunContext) -> dict[str, Any]:
     }
 
 
-def _about(lab: Lab, config: Config, command: str) -> dict[str, Any]:
-    own, players = lab._config, lab.players
+def _about(page: Page, config: Config, command: str) -> dict[str, Any]:
+    own, players, rules, folder = page.config, page.trials.players, page.trials.rules, page.trials.page
     seats = f"{len(players)} × {players[0]}" if len(set(players)) == 1 else ", ".join(players)
     if own.variants or own.table_sizes != (len(players),):
         seats = f"{', '.join(dict.fromkeys(players))}, at tables of {', '.join(map(str, own.table_sizes))}"
-    changes = lab.rules.changes()
+    changes = rules.changes()
     return {
         "setting": (
             f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are "
             "assumed."
         ),
-        "assumptions": lab.rules.assumptions(),
+        "assumptions": rules.assumptions(),
         "config": config.as_toml(),
         "command": command,
         "version": __version__,
-        "front_page": "../" * lab._page.count("/") + "report.html" if lab._page else None,
+        "front_page": "../" * folder.count("/") + "report.html" if folder else None,
     }
 
 
@@ -112,12 +113,11 @@ def run_experiment(
         with folder.locked():
             folder.begin(identity, description)
             size = SampleSize(config.games, config.precision)
-            front = context.pages[""] = Lab(
-                config.players, config.rules, Report(config.title), config, context, config.seed, size
-            )
-            run_study(script, front)
-            for prefix, lab in reversed(context.pages.items()):
-                stored = {**lab.report.data, "about": _about(lab, config, command)}
+            front = Page(Report(config.title), Trials(config.players, config.rules, context, config.seed, size), config)
+            pages = {"": front}
+            run_study(script, Lab(front.report, front.trials, config, pages))
+            for prefix, page in reversed(pages.items()):
+                stored = {**page.report.data, "about": _about(page, config, command)}
                 context.write({f"{prefix}report.json": json.dumps(stored).encode(), **_page_files(prefix, stored)})
             folder.finish(context.written, _strategies(context))
             return folder.path / "report.html", front.report

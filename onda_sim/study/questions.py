@@ -1,5 +1,6 @@
 """What a study asks: which choices to fork, and what to group their effects by."""
 
+import dataclasses
 import functools
 import itertools
 import types
@@ -79,13 +80,17 @@ class Question:
         raise NotImplementedError
 
     @functools.cached_property
-    def observer(self) -> Observer:
+    def _observer(self) -> Observer:
         dependencies = CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
         refuse_pitfalls(dependencies)
         digest, groups = dependencies.source_digest, tuple(self.groups.values())
         return Observer(
             "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
         )
+
+    def observer(self, first_only: bool = False, with_rows: bool = False) -> Observer:
+        row_width = self.row_width if with_rows else 0
+        return dataclasses.replace(self._observer, first_entrant_only=first_only, row_width=row_width)
 
     @property
     def row_width(self) -> int:

@@ -3,7 +3,6 @@
 import inspect
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from ..stats.estimates import Estimate
 from ..stats.trees import Leaf, fit_rules
 from .questions import Feature, Fork, JokerFork, Question
 from .rule_files import strategy_source
-
-if TYPE_CHECKING:
-    from .lab import Lab
+from .trials import Trials
 
 _FIT_SHARE = 0.5
 _PROOF_SHARE = 0.5
@@ -82,19 +79,19 @@ def _decisions(question: Question, rows: np.ndarray) -> tuple[np.ndarray, np.nda
     return levels, payoffs if question.forks_jokers else np.pad(payoffs, [(0, 0), (0, 1)])
 
 
-def fit_and_prove(lab: "Lab", question: Question) -> RulesOfThumb:
+def fit_and_prove(trials: Trials, question: Question) -> RulesOfThumb:
     _actions(question)
-    levels, payoffs = _decisions(question, lab.but(deals="fit", share=_FIT_SHARE)._fork_rows(question))
+    levels, payoffs = _decisions(question, trials.but(deals="fit", share=_FIT_SHARE).fork_rows(question))
     leaves = fit_rules(levels, payoffs)
     if not leaves:
         return RulesOfThumb([])
-    context, studied = lab._context, lab.players[0]
+    context, studied = trials.context, trials.players[0]
     texts = [_wording(question, leaf, levels) for leaf in leaves]
     file = re.sub(r"\W+", "_", question.name, flags=re.ASCII) + "_rules.py"
-    path = context.folder.path / lab._page / file
+    path = context.folder.path / trials.page / file
     source = strategy_source(question, leaves, texts, levels, context.bot(studied).spec(path.parent))
-    context.write({lab._page + file: source.encode()})
-    player, proof = "./" + relative_path(path, context.home), lab.but(deals="proof", share=_PROOF_SHARE)
+    context.write({trials.page + file: source.encode()})
+    player, proof = "./" + relative_path(path, context.home), trials.but(deals="proof", share=_PROOF_SHARE)
     player = player if (context.home / player).is_file() else str(path.resolve())
     rules = []
     for number, (leaf, text) in enumerate(zip(leaves, texts, strict=True), 1):

@@ -2,14 +2,11 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..stats.estimates import Estimate, independent_mean
 from ..stats.ratings import rank, unbeatable_mix
 from .standings import Comparison
-
-if TYPE_CHECKING:
-    from .lab import Lab
+from .trials import Trials
 
 _MIX_SHARE = 0.25
 
@@ -28,14 +25,14 @@ class Tournament:
     variance_saved: list[float]  # by duplicate deals, at each table
 
 
-def _duels(lab: "Lab", names: list[str], size: int) -> dict[tuple[int, int], Comparison]:
+def _duels(trials: Trials, names: list[str], size: int) -> dict[tuple[int, int], Comparison]:
     """For each ordered pair: the first alone among copies of the second, in every rotation.
 
     The reverse seating has deals of its own. A deal that favours one style does so at both tables, so sharing deals
     between them widens the interval.
     """
     return {
-        (one, two): lab.but([names[one]] + [names[two]] * (size - 1), deals=str(one < two), share=0.5).compare(
+        (one, two): trials.but([names[one]] + [names[two]] * (size - 1), deals=str(one < two), share=0.5).compare(
             names[one]
         )
         for one, two in itertools.permutations(range(len(names)), 2)
@@ -48,18 +45,18 @@ def _edges(duels: dict[tuple[int, int], Comparison]) -> dict[tuple[int, int], Es
     }
 
 
-def hold(lab: "Lab", size: int) -> Tournament:
+def hold(trials: Trials, size: int) -> Tournament:
     entries: dict[str, list[str]] = {}
-    for spec in lab.players:
-        entries.setdefault(lab._context.bot(spec).digest, []).append(spec)
+    for spec in trials.players:
+        entries.setdefault(trials.context.bot(spec).digest, []).append(spec)
     names = [specs[0] for specs in entries.values()]
     if len(names) == 1:
         par = Estimate(0.0, 0.0, 0.0, 1, 1)
         return Tournament(
-            {names[0]: par}, {names[0]: 1}, {}, {}, {names[0]: 1.0}, [], {names[0]: list(lab.players[1:])}, []
+            {names[0]: par}, {names[0]: 1}, {}, {}, {names[0]: 1.0}, [], {names[0]: list(trials.players[1:])}, []
         )
-    mix = unbeatable_mix(_edges(_duels(lab.but(deals="mix", share=_MIX_SHARE), names, size)), len(names))
-    duels = _duels(lab, names, size)
+    mix = unbeatable_mix(_edges(_duels(trials.but(deals="mix", share=_MIX_SHARE), names, size)), len(names))
+    duels = _duels(trials, names, size)
     edges = _edges(duels)
     ranking = rank(edges, mix)
     order = sorted(range(len(names)), key=lambda player: -ranking.ratings[player].value)

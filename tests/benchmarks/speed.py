@@ -46,7 +46,7 @@ class Table:
 
     def __init__(self, player, games, threads=1, question=None):
         self.job = Job(
-            (BotLoader().load(str(player)),) * 4, ((0, 1, 2, 3),), Rules(), 1, question and question.observer
+            (BotLoader().load(str(player)),) * 4, ((0, 1, 2, 3),), Rules(), 1, question and question.observer()
         )
         self.runner, self.games = Runner(Threads(threads), progress=False), games
 

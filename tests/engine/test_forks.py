@@ -41,7 +41,7 @@ WAYS, EVERY = JokerFork("jokers", {"lowest": lowest, "highest": highest}), Joker
 
 
 def measure(question, deals, seed=1, rules=TINY, player="greedy", players=2):
-    job = Job((LOADER.load(player),), ((0,) * players,), Rules().updated(rules), seed, question.observer)
+    job = Job((LOADER.load(player),), ((0,) * players,), Rules().updated(rules), seed, question.observer())
     return Effects(question, Runner(Threads(1), command="the command", progress=False).play(job, deals), job.rules)
 
 
@@ -101,7 +101,7 @@ def test_a_choice_forked_against_itself_gives_exactly_zero(player):
 
 
 def test_forks_do_not_depend_on_fusing():
-    job = Job((LOADER.load("greedy"),), ((0,) * 3,), Rules(), 1, FORKS["bomb"].observer)
+    job = Job((LOADER.load("greedy"),), ((0,) * 3,), Rules(), 1, FORKS["bomb"].observer())
     plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
     assert (
         fused.observer.guests

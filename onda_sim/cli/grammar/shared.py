@@ -1,0 +1,34 @@
+"""The flags that many commands take."""
+
+import argparse
+from typing import Any
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "--games": {"metavar": "N", "help": "how many games; 1e6 and 1,000,000 work too"},
+    "--precision": {"metavar": "X", "help": "in place of --games: play until the 95%% interval is about +-X points"},
+    "--seed": {"metavar": "S", "help": "the same seed gives the same results (default: 1)"},
+    "--threads": {"metavar": "T", "help": "default: all cores"},
+    "--rule": {"metavar": "KEY=VALUE", "action": "append", "default": [], "help": "change a rule; repeatable"},
+    "--debug": {"action": "store_true", "help": "run strategy files uncompiled, with print and breakpoint()"},
+    "--fixed-seats": {"action": "store_true", "help": "a new deal each game and no rotation of the seats"},
+    "--players": {"metavar": "A,B,..", "required": True, "help": "2 to 5 names or files, as in greedy,mine.py:x=2"},
+    "--json": {"action": "store_true", "help": "print JSON and nothing else"},
+}
+USUAL = ("--games", "--seed", "--threads", "--rule", "--json")
+
+
+class Commands:
+    """Declares a topic's commands. `NAME` is run by `NAME_command` in the module `cli.TOPIC`."""
+
+    def __init__(self, subparsers: Any, topic: str) -> None:
+        self._subparsers, self._topic = subparsers, topic
+
+    def __call__(self, name: str, job: str, *flags: str) -> argparse.ArgumentParser:
+        # No abbreviations: a flag added later must not change what an old command line means.
+        parser = self._subparsers.add_parser(
+            name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
+        )
+        parser.set_defaults(topic=self._topic)
+        for flag in flags:
+            parser.add_argument(flag, **_SHARED[flag])
+        return parser

@@ -1,0 +1,108 @@
+"""Jobs at one table of a run. The `Lab` is the public face of this; fitting and tournaments use it directly."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..formats.rules import Rules
+from ..game.rng import derived_seed
+from ..jobs.jobs import Job, Observer, Totals, contest, rotations
+from ..jobs.runner import Runner
+from ..players.bots import Bot, BotLoader
+from ..stats.estimates import Estimate
+from .effects import Effects
+from .folder import RunFolder
+from .questions import Question
+from .sampling import SampleSize
+from .standings import Comparison
+
+_MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpoint
+
+
+@dataclass
+class RunContext:
+    """What all the tables of one run share."""
+
+    folder: RunFolder
+    runner: Runner
+    home: Path  # players' paths are relative to it
+    debug: bool
+    loader: BotLoader
+    bots: dict[str, Bot] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)
+
+    def bot(self, spec: str) -> Bot:
+        if spec not in self.bots:
+            self.bots[spec] = self.loader.load(spec, self.home)
+        return self.bots[spec]
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        self.folder.write(files)
+        self.written.update(files)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Players under some rules, with a stream of deals and a sample size."""
+
+    players: tuple[str, ...]
+    rules: Rules
+    context: RunContext
+    seed: int
+    size: SampleSize
+    page: str = ""  # the folder of the report's page, with a closing slash
+
+    def but(
+        self,
+        players: Sequence[str] | None = None,
+        rules: Mapping[str, Any] | Rules | None = None,
+        deals: str | None = None,
+        share: float = 1.0,
+    ) -> "Trials":
+        return dataclasses.replace(
+            self,
+            players=tuple(players or self.players),
+            rules=rules if isinstance(rules, Rules) else self.rules.updated(rules or {}),
+            seed=self.seed if deals is None else derived_seed(self.seed, deals),
+            size=dataclasses.replace(self.size, share=self.size.share * share),
+        )
+
+    def job(self, observer: Observer | None = None) -> Job:
+        """Seats that play alike are one bot, so a rotation that would repeat a game is left out."""
+        seated = [self.context.bot(spec) for spec in self.players]
+        digests = [bot.digest for bot in seated]
+        distinct = list(dict.fromkeys(digests))
+        lineups = tuple(dict.fromkeys(rotations([distinct.index(digest) for digest in digests])))
+        bots = tuple(seated[digests.index(digest)] for digest in distinct)
+        return Job(bots, lineups, self.rules, self.seed, observer, debug=self.context.debug)
+
+    def run(
+        self, job: Job, title: str, headlines: Callable[[Totals], list[Estimate]], most: int | None = None
+    ) -> Totals:
+        """`headlines` are the figures that a `precision` is about. `most` caps the deals."""
+        job.rules.check(job.players)
+        deals = self.size.deals(self.context.runner, job, headlines)
+        return self.context.runner.play(job, min(deals, most or deals), title)
+
+    def fork(self, question: Question, first_only: bool = False) -> Effects:
+        job = self.job(question.observer(first_only))
+        totals = self.run(
+            job, f"Forking {question.name}", lambda pilot: Effects(question, pilot, self.rules).headlines()
+        )
+        return Effects(question, totals, self.rules)
+
+    def fork_rows(self, question: Question) -> np.ndarray:
+        """A row for each alternative of each of the first player's forks."""
+        job = self.job(question.observer(first_only=True, with_rows=True))
+        most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // self.rules.rounds))
+        return self.run(job, "Fitting rules", lambda pilot: Effects(question, pilot, self.rules).headlines(), most).rows
+
+    def compare(self, player: str | Bot, instead_of: str | Bot | None = None) -> Comparison:
+        rivals = [one if isinstance(one, Bot) else self.context.bot(one) for one in (player, instead_of) if one]
+        job = contest(rivals, list(map(self.context.bot, self.players[1:])), self.rules, self.seed)
+        job = dataclasses.replace(job, debug=self.context.debug)
+        return Comparison(job, self.run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))
