@@ -23,6 +23,7 @@ _HOMES = {
     "study.lab": ["Lab"],
     "study.rules_of_thumb": ["RulesOfThumb"],
     # For scripts
+    "engine.stepping": ["Game"],
     "api": ["advise", "legal_moves", "play", "redraw_report", "run_experiment"],
     "errors": ["InputError", "OndaError", "StrategyError"],
 }
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from .api import play as play
     from .api import redraw_report as redraw_report
     from .api import run_experiment as run_experiment
+    from .engine.stepping import Game as Game
     from .errors import InputError as InputError
     from .errors import OndaError as OndaError
     from .errors import StrategyError as StrategyError
@@ -65,3 +67,6 @@ else:
             if name in names:
                 return getattr(importlib.import_module(f".{home}", __name__), name)
         raise AttributeError(f"module 'onda_sim' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -6,7 +6,8 @@ from argparse import Namespace
 
 from ..engine import games
 from ..engine import transcript as column
-from ..formats.notation import card_names, cards_text, move_json, move_text
+from ..formats.notation import cards_text, move_text
+from ..formats.records import round_record
 from ..formats.rules import BOMB_LETTERS
 from ..formats.settings import MAX_GAMES
 from ..game.cards import remove
@@ -58,25 +59,20 @@ def simulate_command(args: Namespace) -> Output:
 
 
 def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
-    return json.dumps(
-        {
-            "game": seats[0][column.GAME],
-            "round": seats[0][column.ROUND],
-            "leader": seats[0][column.LEADER],
-            "players": [job.bots[row[column.ENTRANT]].label for row in seats],
-            "deal": [card_names(row[column.HAND]) for row in seats],
-            "jokers": [card_names(row[column.JOKERS]) for row in seats],
-            "moves": [{"seat": row[column.SEAT], **move_json(move_of(row))} for row in moves],
-            "scores": [row[column.POINTS] for row in seats],
-        }
+    game, number, leader = (seats[0][index] for index in (column.GAME, column.ROUND, column.LEADER))
+    dealt, laid, scores = ([row[index] for row in seats] for index in (column.HAND, column.JOKERS, column.POINTS))
+    players, made = (
+        [job.bots[row[column.BOT]].label for row in seats],
+        [(row[column.SEAT], move_of(row)) for row in moves],
     )
+    return json.dumps(round_record(game, number, leader, players, dealt, laid, made, scores, job.rules))
 
 
 def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
     hands = [
         [
             f"  seat {row[column.SEAT]}",
-            job.bots[row[column.ENTRANT]].label,
+            job.bots[row[column.BOT]].label,
             cards_text(remove(row[column.HAND], row[column.JOKERS])),
             f"jokers: {cards_text(row[column.JOKERS]) or 'none'}",
         ]

@@ -7,10 +7,9 @@ from argparse import Namespace
 from typing import Any
 
 from ..errors import InputError, shorten
-from ..formats.notation import cards_text, move_json, move_text
+from ..formats.notation import choice_text, move_json, move_text
 from ..formats.parsing import plain_name
 from ..formats.position import POSITION_KEYS, read_own_position
-from ..game.moves import LAY_JOKERS
 from ..jobs.failures import shell_command
 from ..study.advice import Advice, legal_choices
 from ..study.positions import advice_for, advice_json, read_positions, tables_of
@@ -62,10 +61,10 @@ def _typed_position(args: Namespace) -> dict[str, Any]:
 def _advice_text(ranked: list[Advice], top: int) -> str:
     rows = [["", "choice", "margin (95% interval)", "own points", ""]]
     for place, one in enumerate(ranked[:top], 1):
-        code, cards, _ = one.choice
         close = place > 1 and one.margin.high >= ranked[0].margin.low
-        name = f"lay down {cards_text(cards)}" if code == LAY_JOKERS else move_text(one.choice)
-        rows.append([str(place), name, str(one.margin), f"{one.score:.2f}", "too close to call" * close])
+        rows.append(
+            [str(place), choice_text(one.choice), str(one.margin), f"{one.score:.2f}", "too close to call" * close]
+        )
     hidden = f" {len(ranked) - top} weaker choices are not shown (--top)." if len(ranked) > top else ""
     return (
         f"{columns(rows)}\nMargin: your points less the others' mean, over {ranked[0].margin.deals:,} imagined "

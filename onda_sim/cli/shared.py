@@ -1,16 +1,21 @@
 """What the commands share: reading their flags and lining up their output."""
 
+import dataclasses
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from ..formats import parsing
-from ..formats.settings import Settings, rules_from_flags
+from ..formats.rules import overridden
+from ..formats.settings import Settings, read_rules, rules_from_flags
 
 Output = Iterator[str]
 
 
 def settings_of(args: Namespace) -> Settings:
-    return Settings.read({**vars(args), "rules": rules_from_flags(getattr(args, "rule", []))}, prefix="--")
+    settings = Settings.read({**vars(args), "rules": rules_from_flags(getattr(args, "rule", []))}, prefix="--")
+    if getattr(args, "rules", None) is None:
+        return settings
+    return dataclasses.replace(settings, rules=overridden(read_rules(args.rules), settings.rules))
 
 
 def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:

@@ -3,17 +3,26 @@
 Every branch has the same hidden cards, strategies and random streams. The branch that was really played costs nothing.
 """
 
-from ..game.moves import LAY_JOKERS, Packed, action_of
-from ..game.play import apply, lay_jokers, round_margin, start_play
-from ..game.rng import decision_index, draw
-from ..game.state import observe, restore, save
-from ..jit.declare import jitable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from ..game.flow import step
+from ..game.legality import legal_choice
+from ..game.moves import Packed, action_of
+from ..game.scoring import round_margin
+from ..game.state import LAYING_JOKERS, Snapshot, restore, save
+from ..jit.declare import Record, jitable, record
 from ..jit.primitives import address_of, at, call, high_product
-from ..view.asking import PlayerFailed, begin_decision, finish_after_choice
-from ..view.context import Match
-from .games import STANDING_CELLS, Batch, new_row, played_move
-from .probes import OPTION, levels_of, probe_row
+from ..view.asking import PlayerFailed, begin_decision, finish_round
+from ..view.context import Match, decision_word
+from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, new_row, played_choice
+from .observers import Observer
+from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_row
 from .tally import CellPlan, count
+
+MAX_GROUPS = 64
 
 _plan = CellPlan(STANDING_CELLS)
 FORKED_DECISIONS = _plan.reserve()
@@ -23,9 +32,30 @@ FIRST_GROUP_CELL = _plan.size
 ROW_EFFECT, ROW_LEVELS = range(2)
 
 
+@record
+class Group(Record):
+    """A table of fork effects over two columns of levels."""
+
+    first_cell: int
+    columns: Annotated[list[int], 2]
+    sizes: Annotated[list[int], 2]
+
+
+@record
+class Forking(Record):
+    probe: int
+    probe_rows: int
+    forks_jokers: int
+    one_in: int
+    first_bot_only: int
+    here: Snapshot  # the decision being forked
+    group_count: int
+    groups: Annotated[list[Group], MAX_GROUPS]
+
+
 @jitable
-def probed_move(batch: Batch, index: int) -> Packed:
-    row = probe_row(batch.probe_rows, index)
+def probed_choice(forking: Forking, index: int) -> Packed:
+    row = probe_row(forking.probe_rows, index)
     return row[0], row[1], row[2]
 
 
@@ -35,23 +65,36 @@ def _same(move: Packed, other: Packed) -> bool:
 
 
 @jitable
-def _margin_after(batch: Batch, match: Match, move: Packed, played: Packed) -> int:
-    observation, seat = match.context.observation, batch.here.now.seat
-    if _same(move, played):
-        return batch.margins[seat]
-    if not finish_after_choice(match, move):
+def play_branch(batch: Batch, match: Match, choice: Packed) -> None:
+    """Make a choice and finish the round. Seats that have yet to lay jokers cannot see it, so they lay as they did."""
+    state = match.state
+    if not legal_choice(state.observation, choice):
         batch.probing = 1
         raise PlayerFailed
-    count(batch.tally, FORKED_DECISIONS, observation.now.move_count - max(batch.here.now.move_count, 0), 1)
-    margin = round_margin(observation, seat)
-    restore(batch.here, observation, match.hidden)
+    while True:
+        step(state, choice)
+        if state.observation.now.phase != LAYING_JOKERS:
+            break
+        choice = played_choice(batch, state.observation)
+    finish_round(match)
+
+
+@jitable
+def _margin_after(batch: Batch, forking: Forking, match: Match, choice: Packed, real_margin: int) -> int:
+    observation, here = match.state.observation, forking.here.now
+    if _same(choice, played_choice(batch, observation)):
+        return real_margin
+    play_branch(batch, match, choice)
+    count(batch.tally, FORKED_DECISIONS, observation.now.move_count - here.move_count, 1)
+    margin = round_margin(observation, here.seat)
+    restore(forking.here, match.state)
     return margin
 
 
 @jitable
-def _count_effect(batch: Batch, levels: list[int], effect: int) -> None:
-    for index in range(batch.group_count):
-        group = batch.groups[index]
+def _count_effect(batch: Batch, forking: Forking, levels: list[int], effect: int) -> None:
+    for index in range(forking.group_count):
+        group = forking.groups[index]
         row, column = levels[group.columns[0]], levels[group.columns[1]]
         if row >= 0 and column >= 0:
             cell = min(row, group.sizes[0] - 1) * group.sizes[1] + min(column, group.sizes[1] - 1)
@@ -62,17 +105,17 @@ def _count_effect(batch: Batch, levels: list[int], effect: int) -> None:
 def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
     row = new_row(batch)
     row[ROW_EFFECT] = effect
-    for column in range(batch.row_width - ROW_LEVELS):
+    for column in range(batch.rows.width - ROW_LEVELS):
         row[ROW_LEVELS + column] = levels[column]
 
 
 @jitable
-def alternatives(batch: Batch, match: Match) -> int:
+def alternatives(batch: Batch, forking: Forking, match: Match) -> int:
     """Ask the probe, and return how many rows it wrote."""
-    context, observation = match.context, match.context.observation
     begin_decision(match)
     batch.probing = 1
-    rows = call(batch.probe, address_of(context), match.bots[observation.now.seat], batch.probe_rows)
+    bot = match.bots[match.state.observation.now.seat]
+    rows = call(forking.probe, address_of(match.context), bot, forking.probe_rows)
     if rows < 0:
         raise PlayerFailed
     batch.probing = 0
@@ -80,50 +123,64 @@ def alternatives(batch: Batch, match: Match) -> int:
 
 
 @jitable
-def _fork(batch: Batch, match: Match, played: Packed) -> None:
-    context, now = match.context, match.context.observation.now
-    if batch.first_entrant_only and batch.entrants[now.seat] != 0:
-        return
-    if batch.one_in > 1 and high_product(
-        draw(context.stream, decision_index(now.move_count, now.seat, 0)), batch.one_in
-    ):
-        return
-    rows = alternatives(batch, match)
+def _fork(batch: Batch, forking: Forking, match: Match) -> None:
+    rows = alternatives(batch, forking, match)
     if rows < 2:
         return
-    save(batch.here, context.observation, match.hidden)
-    baseline, first = probed_move(batch, 0), probed_move(batch, 1)
+    observation = match.state.observation
+    save(forking.here, match.state)
+    played, baseline, first = played_choice(batch, observation), probed_choice(forking, 0), probed_choice(forking, 1)
     took_first = _same(played, first) or action_of(played[0]) == action_of(first[0]) != action_of(baseline[0])
-    count(batch.tally, NAIVE + took_first, batch.margins[now.seat], 1)
+    real_margin = round_margin(batch.played.observation, observation.now.seat)
+    count(batch.tally, NAIVE + took_first, real_margin, 1)
     baseline_margin = 0
     for index in range(rows):
-        margin = _margin_after(batch, match, probed_move(batch, index), played)
-        levels = levels_of(batch.probe_rows, index)
+        margin = _margin_after(batch, forking, match, probed_choice(forking, index), real_margin)
+        levels = levels_of(forking.probe_rows, index)
         levels[OPTION] = index - 1
         if index == 0:
             baseline_margin = margin
         else:
-            _count_effect(batch, levels, margin - baseline_margin)
-        if batch.row_width:
+            _count_effect(batch, forking, levels, margin - baseline_margin)
+        if batch.rows.width:
             _write_row(batch, levels, margin - baseline_margin)
 
 
 @jitable
-def fork_round(address: int, _second: int, _third: int) -> int:
-    batch = at(Batch, address)
+def watch_and_fork(batch_address: int, record_address: int, event: int) -> int:
+    batch, forking = at(Batch, batch_address), at(Forking, record_address)
     match = at(Match, batch.match)
-    observation, jokers = match.context.observation, batch.forks_jokers
-    if not jokers:
-        start_play(observation.now)
-    for step in range(observation.rules.players if jokers else batch.end.now.move_count):
-        played = (LAY_JOKERS, batch.dealt.hidden.jokers[step], 0) if jokers else played_move(batch, step)
-        if jokers:
-            observation.now.seat = step
-            lay_jokers(match.hidden, step, 0)
-        _fork(batch, match, played)
-        if jokers:
-            lay_jokers(match.hidden, step, played[1])
-        else:
-            observe(observation, match.hidden)
-            apply(observation, match.hidden, played)
-    return 0
+    now = match.state.observation.now
+    laying = now.phase == LAYING_JOKERS
+    if event != DECISION or (forking.forks_jokers and not laying):
+        return SKIP_TO_END
+    if (laying and not forking.forks_jokers) or (forking.first_bot_only and batch.bot_of_seat[now.seat] != 0):
+        return KEEP_WATCHING
+    if forking.one_in == 1 or high_product(decision_word(match.context, 0), forking.one_in) == 0:
+        _fork(batch, forking, match)
+    return KEEP_WATCHING
+
+
+@dataclass(frozen=True)
+class ForkObserver(Observer):
+    name: str = "forks"
+    entry: Any = watch_and_fork
+    cells: int = FIRST_GROUP_CELL
+    question: str = ""  # a digest of the probe's source
+    forks_jokers: bool = False
+    one_in: int = 1
+    first_bot_only: bool = False
+    groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        sampling = self.forks_jokers, self.one_in
+        return self.name, self.row_width, self.question, *sampling, self.groups, self.first_bot_only
+
+    def new_record(self, probe: int) -> Forking:
+        rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
+        forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only)
+        forking.group_count, forking.owned_rows = len(self.groups), rows
+        for group, (first_cell, *rest) in zip(forking.groups, self.groups, strict=False):
+            group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]
+        return forking

@@ -3,13 +3,14 @@
 from ..game.cards import MAX_VALUE, lowest_card, remove, value_of
 from ..game.legality import bombing_lows, joker_allowance, may_bomb, may_turn, top_bomb, turning_lows
 from ..game.moves import Action, Packed, action_of, take_of
-from ..game.play import apply, start_play
-from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS, Observation, observe, seat_bit
-from ..jit.declare import jitable
+from ..game.scoring import round_margin
+from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS, PLAYING, Observation, seat_bit
+from ..jit.declare import Record, jitable, record
 from ..jit.primitives import at, popcount
 from ..view.context import Match
-from .games import MAX_ENTRANTS, STANDING_CELLS, Batch, played_move
-from .tally import CellPlan, count
+from .games import KEEP_WATCHING, MAX_BOTS, ROUND_END, STANDING_CELLS, Batch, played_choice
+from .observers import Observer
+from .tally import CellPlan, Tally, count
 
 FATES = ("wild in a play", "wild in a bomb", "taken to turn", "never used")
 WILD_IN_PLAY, WILD_IN_BOMB, TAKEN, KEPT = range(len(FATES))
@@ -21,11 +22,11 @@ _plan = CellPlan(STANDING_CELLS)
 POSITION_MARGIN = _plan.reserve(MAX_PLAYERS)  # by seats after the round's first leader
 TRICKS = _plan.reserve()
 LEAD_CHANGES = _plan.reserve()
-LAID_VALUE = _plan.reserve(MAX_ENTRANTS * MAX_VALUE)
-FATE_BY_ENTRANT = _plan.reserve(MAX_ENTRANTS * FATE_COUNT)
-WILDS_BY_ENTRANT = _plan.reserve(MAX_ENTRANTS)
-TURNS_BY_ENTRANT = _plan.reserve(MAX_ENTRANTS)
-BOMBS_BY_ENTRANT = _plan.reserve(MAX_ENTRANTS)
+LAID_VALUE = _plan.reserve(MAX_BOTS * MAX_VALUE)
+FATE_BY_BOT = _plan.reserve(MAX_BOTS * FATE_COUNT)
+WILDS_BY_BOT = _plan.reserve(MAX_BOTS)
+TURNS_BY_BOT = _plan.reserve(MAX_BOTS)
+BOMBS_BY_BOT = _plan.reserve(MAX_BOTS)
 TURNED_IN_TRICK = _plan.reserve(MOST_TRICKS)
 TURN_TAKEN_BY_HAND = _plan.reserve(MOST_IN_HAND)
 BOMB_HELD = _plan.reserve(MAX_BOMBS)
@@ -35,11 +36,22 @@ BOMB_TAKES_TRICK = _plan.reserve(MAX_BOMBS)
 FREQUENCY_CELLS = _plan.size
 
 
+@record
+class Trick(Record):
+    """What has happened so far in the trick being replayed."""
+
+    number: int
+    bomb: int  # the top bomb card at its start
+    bomb_was_playable: int
+    bomber: int  # -1 for nobody
+    turned: int
+
+
 @jitable
-def _leaders(batch: Batch, observation: Observation, with_this_round: int) -> int:
+def _leaders(observation: Observation, with_this_round: int) -> int:
     best, leaders = -(1 << 60), 0
     for seat in range(observation.rules.players):
-        score = observation.scores[seat] + with_this_round * batch.points[seat]
+        score = observation.scores[seat] + with_this_round * observation.now.points[seat]
         if score > best:
             best, leaders = score, 0
         if score == best:
@@ -48,18 +60,15 @@ def _leaders(batch: Batch, observation: Observation, with_this_round: int) -> in
 
 
 @jitable
-def _count_seat(batch: Batch, match: Match, seat: int) -> None:
-    observation, tally, entrant = match.context.observation, batch.tally, batch.entrants[seat]
-    rules, jokers = observation.rules, match.hidden.jokers[seat]
-    position = seat - observation.now.first_leader + (seat < observation.now.first_leader) * rules.players
-    count(tally, POSITION_MARGIN + position, batch.margins[seat], 1)
+def _count_seat(batch: Batch, end: Observation, seat: int) -> None:
+    tally, bot, rules, jokers = batch.tally, batch.bot_of_seat[seat], end.rules, batch.played.laid[seat]
+    hand = remove(batch.played.dealt[seat], jokers)
+    count(tally, POSITION_MARGIN + (seat - end.now.first_leader) % rules.players, round_margin(end, seat), 1)
     for bomb in range(rules.bomb_count):
-        count(
-            tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], match.hidden.hands[seat], 0, rules.values) != 0, 1
-        )
-    count(tally, FATE_BY_ENTRANT + entrant * FATE_COUNT + KEPT, batch.end.now.joker_counts[seat], 0)
+        count(tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], hand, 0, rules.values) != 0, 1)
+    count(tally, FATE_BY_BOT + bot * FATE_COUNT + KEPT, end.now.joker_counts[seat], 0)
     while joker := lowest_card(jokers):
-        count(tally, LAID_VALUE + entrant * MAX_VALUE + value_of(joker) - 1, 1, 0)
+        count(tally, LAID_VALUE + bot * MAX_VALUE + value_of(joker) - 1, 1, 0)
         jokers = remove(jokers, joker)
 
 
@@ -85,62 +94,68 @@ def _can_bomb(observation: Observation) -> bool:
 
 @jitable
 def _count_move(batch: Batch, observation: Observation, move: Packed) -> None:
-    tally, entrant, action, wild = (
+    tally, bot, action, wild = (
         batch.tally,
-        batch.entrants[observation.now.seat],
+        batch.bot_of_seat[observation.now.seat],
         action_of(move[0]),
         popcount(move[2]),
     )
-    fates = FATE_BY_ENTRANT + entrant * FATE_COUNT
+    fates = FATE_BY_BOT + bot * FATE_COUNT
     if _can_turn(observation):
         count(tally, TURN_TAKEN_BY_HAND + popcount(observation.hand), action == Action.TURN, 1)
     if wild:
         count(tally, fates + (WILD_IN_BOMB if action == Action.BOMB else WILD_IN_PLAY), wild, 0)
-        count(tally, WILDS_BY_ENTRANT + entrant, wild, 0)
+        count(tally, WILDS_BY_BOT + bot, wild, 0)
     if take_of(move[0]):
         count(tally, fates + TAKEN, 1, 0)
-        count(tally, TURNS_BY_ENTRANT + entrant, 1, 0)
+        count(tally, TURNS_BY_BOT + bot, 1, 0)
     if action == Action.BOMB:
-        count(tally, BOMBS_BY_ENTRANT + entrant, 1, 0)
+        count(tally, BOMBS_BY_BOT + bot, 1, 0)
 
 
 @jitable
-def _count_tricks(batch: Batch, match: Match) -> None:
-    observation, tally, step = match.context.observation, batch.tally, 0
-    while step < batch.end.now.move_count:
-        trick, bomb, playable, bomber, turned, over = (
-            observation.now.trick,
-            observation.now.bomb,
-            False,
-            -1,
-            False,
-            False,
-        )
-        while observation.now.trick == trick and not over:
-            move, step = played_move(batch, step), step + 1
-            observe(observation, match.hidden)
-            _count_move(batch, observation, move)
-            playable, turned = playable or _can_bomb(observation), turned or action_of(move[0]) == Action.TURN
-            if action_of(move[0]) == Action.BOMB:
-                bomber = observation.now.seat
-            over = apply(observation, match.hidden, move)
-        count(tally, TURNED_IN_TRICK + min(trick, MOST_TRICKS - 1), turned, 1)
-        count(tally, BOMB_PLAYABLE + bomb, playable, 1)
-        count(tally, BOMB_PLAYED + bomb, bomber >= 0, 1)
-        if bomber >= 0:
-            count(tally, BOMB_TAKES_TRICK + bomb, bomber == observation.now.seat, 1)
+def _count_trick(tally: Tally, trick: Trick, taker: int) -> None:
+    count(tally, TURNED_IN_TRICK + min(trick.number, MOST_TRICKS - 1), trick.turned, 1)
+    count(tally, BOMB_PLAYABLE + trick.bomb, trick.bomb_was_playable, 1)
+    count(tally, BOMB_PLAYED + trick.bomb, trick.bomber >= 0, 1)
+    if trick.bomber >= 0:
+        count(tally, BOMB_TAKES_TRICK + trick.bomb, trick.bomber == taker, 1)
 
 
 @jitable
-def count_frequencies(address: int, _second: int, _third: int) -> int:
-    batch = at(Batch, address)
-    match = at(Match, batch.match)
-    observation = match.context.observation
-    for seat in range(observation.rules.players):
-        _count_seat(batch, match, seat)
-    count(batch.tally, TRICKS, batch.end.now.trick + 1, 1)
-    overtaken = _leaders(batch, observation, 0) & _leaders(batch, observation, 1) == 0
-    count(batch.tally, LEAD_CHANGES, overtaken, observation.round_number == 0)
-    start_play(observation.now)
-    _count_tricks(batch, match)
-    return 0
+def _count_round(batch: Batch, end: Observation) -> None:
+    for seat in range(end.rules.players):
+        _count_seat(batch, end, seat)
+    count(batch.tally, TRICKS, end.now.trick + 1, 1)
+    overtaken = (_leaders(end, 0) & _leaders(end, 1)) == 0
+    count(batch.tally, LEAD_CHANGES, overtaken, end.round_number == 0)
+
+
+@jitable
+def count_frequencies(batch_address: int, record_address: int, event: int) -> int:
+    batch, trick = at(Batch, batch_address), at(Trick, record_address)
+    observation = at(Match, batch.match).state.observation
+    now = observation.now
+    if event == ROUND_END or (now.formation == 0 and now.move_count > 0):
+        _count_trick(batch.tally, trick, now.seat)
+    if event == ROUND_END:
+        _count_round(batch, observation)
+    elif now.phase == PLAYING:
+        if now.formation == 0:
+            trick.number, trick.bomb, trick.bomb_was_playable, trick.bomber, trick.turned = (
+                now.trick,
+                now.bomb,
+                0,
+                -1,
+                0,
+            )
+        move = played_choice(batch, observation)
+        _count_move(batch, observation, move)
+        trick.bomb_was_playable |= _can_bomb(observation)
+        trick.turned |= action_of(move[0]) == Action.TURN
+        if action_of(move[0]) == Action.BOMB:
+            trick.bomber = now.seat
+    return KEEP_WATCHING
+
+
+FREQUENCIES = Observer("census", count_frequencies, FREQUENCY_CELLS, record=Trick)

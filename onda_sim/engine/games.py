@@ -1,46 +1,59 @@
-"""The engine: plays whole games, keeps the standings, and shows each finished round to an observer."""
+"""Plays whole games, keeps the standings, and replays each finished round to an observer."""
 
 from typing import Annotated
 
-from ..game.dealing import deal
-from ..game.moves import Packed, without_seat
-from ..game.play import margin_units, points, round_margin, start_play, start_round
+from ..game.flow import NEXT_ROUND, start, step
+from ..game.moves import LAY_JOKERS, Packed
 from ..game.rng import draw
-from ..game.state import MAX_PLAYERS, ByMove, BySeat, Snapshot, restore, save
+from ..game.scoring import margin_units, win_units
+from ..game.state import (
+    LAYING_JOKERS,
+    ROUND_OVER,
+    BySeat,
+    GameState,
+    Observation,
+    Snapshot,
+    past_move,
+    restore,
+    save,
+)
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import address_of, at, call, nth, words
-from ..view.asking import PlayerFailed, choose_jokers_for, finish_round
+from ..jit.primitives import WORD, address_of, at, call, copy, nth, words
+from ..view.asking import PlayerFailed, finish_round
 from ..view.context import Match
 from .tally import CellPlan, Tally, close_deal, count
 
-WIN_UNIT = 60  # a win that two to five players share is still whole
-MAX_ENTRANTS = 8  # in one job; a tournament is many jobs
-MAX_GROUPS = 64
+MAX_BOTS = 8  # in one job; a tournament is many jobs
+
+# An observer is called with (batch, its own record, event). It answers with KEEP_WATCHING or SKIP_TO_END.
+DECISION, ROUND_END = range(2)
+KEEP_WATCHING, SKIP_TO_END = range(2)
 
 _plan = CellPlan()
 DECISIONS = _plan.reserve()
 TURNS = _plan.reserve()
 BOMBS = _plan.reserve()
 CONTRAST = _plan.reserve()
-SCORE = _plan.reserve(MAX_ENTRANTS)
-WINS = _plan.reserve(MAX_ENTRANTS)
-MARGIN = _plan.reserve(MAX_ENTRANTS)
-MARGIN_SQUARED = _plan.reserve(MAX_ENTRANTS)
+SCORE = _plan.reserve(MAX_BOTS)
+WINS = _plan.reserve(MAX_BOTS)
+MARGIN = _plan.reserve(MAX_BOTS)
+MARGIN_SQUARED = _plan.reserve(MAX_BOTS)
 STANDING_CELLS = _plan.size
 
 
 @record
 class Lineup(Record):
-    entrants: BySeat
+    bot_of_seat: BySeat  # indices into the batch's bots
 
 
 @record
-class Group(Record):
-    """A table of fork effects over two columns of levels."""
+class Rows(Record):
+    """Where an observer writes rows of words. `used` goes on counting when they no longer fit."""
 
-    first_cell: int
-    columns: Annotated[list[int], 2]
-    sizes: Annotated[list[int], 2]
+    start: int
+    width: int
+    room: int
+    used: int
 
 
 @record
@@ -54,114 +67,101 @@ class Batch(Record):
     stop: int
     lineups: int
     lineup_count: int
-    bots: Annotated[list[int], MAX_ENTRANTS]
-    signs: Annotated[list[int], MAX_ENTRANTS]  # of each entrant's margin in CONTRAST
+    bots: Annotated[list[int], MAX_BOTS]
+    signs: Annotated[list[int], MAX_BOTS]  # of each bot's margin in CONTRAST
+    bot_of_seat: BySeat
     tally: Tally
+    rows: Rows
     observer: int
-    # What the observer may read: the round as it was really played.
-    entrants: Annotated[list[int], MAX_PLAYERS]
-    points: BySeat
-    margins: BySeat
-    dealt: Snapshot  # with the jokers laid down
-    end: Snapshot
-    codes: ByMove
-    cards: ByMove
-    spent: ByMove
-    # Where the observer writes rows. `rows_used` goes on counting when they no longer fit.
-    rows: int
-    row_width: int
-    row_room: int
-    rows_used: int
-    # For the fork observer alone.
-    probe: int
-    probe_rows: int
-    probing: int
-    forks_jokers: int
-    one_in: int
-    first_entrant_only: int
-    here: Snapshot
-    group_count: int
-    groups: Annotated[list[Group], MAX_GROUPS]
+    observer_record: int
+    probing: int  # 1 while a study's own code runs or is to blame
+    round_start: Snapshot
+    played: GameState  # for the observer: the round as it really ended, with its history
 
 
 @jitable
-def played_move(batch: Batch, index: int) -> Packed:
-    return without_seat(batch.codes[index]), batch.cards[index], batch.spent[index]
+def played_choice(batch: Batch, observation: Observation) -> Packed:
+    """What was really chosen at the decision that a replay has reached."""
+    if observation.now.phase == LAYING_JOKERS:
+        return LAY_JOKERS, batch.played.laid[observation.now.seat], 0
+    return past_move(batch.played, observation.now.move_count)
 
 
 @jitable
 def new_row(batch: Batch) -> list[int]:
     """Past the room, every row lands on one spare row, and the batch is run again with more room."""
-    batch.rows_used += 1
-    return words(batch.rows + min(batch.rows_used - 1, batch.row_room) * batch.row_width * 8)
+    rows = batch.rows
+    rows.used += 1
+    return words(rows.start + min(rows.used - 1, rows.room) * rows.width * WORD)
 
 
 @jitable
-def _show_round(batch: Batch, match: Match) -> None:
-    observation = match.context.observation
-    for seat in range(observation.rules.players):
-        batch.points[seat], batch.margins[seat] = points(observation, seat), round_margin(observation, seat)
-    for index in range(observation.now.move_count):
-        batch.codes[index], batch.cards[index] = observation.past_codes[index], observation.past_cards[index]
-        batch.spent[index] = match.past_spent[index]
-    save(batch.end, observation, match.hidden)
-    restore(batch.dealt, observation, match.hidden)
-    if call(batch.observer, address_of(batch), 0, 0) < 0:
+def _remember_round(played: GameState, state: GameState) -> None:
+    """Copies only the part of the history that is in use, which is a tenth of its room."""
+    copy(played.observation.now, state.observation.now)
+    copy(played.hidden, state.hidden)
+    for seat in range(state.observation.rules.players):
+        played.dealt[seat], played.laid[seat] = state.dealt[seat], state.laid[seat]
+    for index in range(state.observation.now.move_count):
+        played.observation.past_codes[index] = state.observation.past_codes[index]
+        played.observation.past_cards[index] = state.observation.past_cards[index]
+        played.past_spent[index] = state.past_spent[index]
+
+
+@jitable
+def _tell_observer(batch: Batch, event: int) -> int:
+    answer = call(batch.observer, address_of(batch), batch.observer_record, event)
+    if answer < 0:
         raise PlayerFailed
-    restore(batch.end, observation, match.hidden)
+    return answer
 
 
 @jitable
-def _play_round(batch: Batch, match: Match, number: int) -> None:
-    observation = match.context.observation
-    deal(observation, match.hidden, draw(draw(batch.deal_key, batch.deal), number))
-    match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
-    start_round(observation, number)
-    for seat in range(observation.rules.players):
-        choose_jokers_for(match, seat)
-    if batch.observer:
-        save(batch.dealt, observation, match.hidden)
-    start_play(observation.now)
-    finish_round(match)
-    if batch.observer:
-        _show_round(batch, match)
-    for seat in range(observation.rules.players):
-        observation.scores[seat] += points(observation, seat)
+def _replay_round(batch: Batch, state: GameState) -> None:
+    """The one replay loop. An observer may play on from any decision, if it restores the state afterwards."""
+    _remember_round(batch.played, state)
+    restore(batch.round_start, state)
+    while state.observation.now.phase != ROUND_OVER and _tell_observer(batch, DECISION) == KEEP_WATCHING:
+        step(state, played_choice(batch, state.observation))
+    copy(state.observation.now, batch.played.observation.now)
+    copy(state.hidden, batch.played.hidden)
+    _tell_observer(batch, ROUND_END)
 
 
 @jitable
-def _count_game(batch: Batch, match: Match) -> None:
-    scores, rules, tally = match.context.observation.scores, match.context.observation.rules, batch.tally
-    total, best, winners = 0, scores[0], 0
+def _count_game(batch: Batch, observation: Observation) -> None:
+    scores, rules, tally = observation.scores, observation.rules, batch.tally
     for seat in range(rules.players):
-        total, best = total + scores[seat], max(best, scores[seat])
-    for seat in range(rules.players):
-        winners += scores[seat] == best
-    for seat in range(rules.players):
-        entrant, margin = batch.entrants[seat], margin_units(scores[seat], total, rules.players)
-        count(tally, SCORE + entrant, scores[seat], 1)
-        count(tally, WINS + entrant, WIN_UNIT // winners * (scores[seat] == best), 1)
-        count(tally, MARGIN + entrant, margin, rules.rounds)
-        if sign := batch.signs[entrant]:
+        bot, margin = batch.bot_of_seat[seat], margin_units(scores, rules.players, seat)
+        count(tally, SCORE + bot, scores[seat], 1)
+        count(tally, WINS + bot, win_units(scores, rules.players, seat), 1)
+        count(tally, MARGIN + bot, margin, rules.rounds)
+        if sign := batch.signs[bot]:
             count(tally, CONTRAST, sign * margin, rules.rounds * (sign > 0))
-            count(tally, MARGIN_SQUARED + entrant, margin * margin, 1)
+            count(tally, MARGIN_SQUARED + bot, margin * margin, 1)
 
 
 @jitable
 def _play_game(batch: Batch, match: Match) -> None:
-    observation = match.context.observation
-    for seat in range(observation.rules.players):
-        batch.entrants[seat] = nth(Lineup, batch.lineups, batch.lineup).entrants[seat]
-        match.bots[seat], observation.scores[seat] = batch.bots[batch.entrants[seat]], 0
+    state, now, rules = match.state, match.state.observation.now, match.state.observation.rules
+    for seat in range(rules.players):
+        batch.bot_of_seat[seat] = nth(Lineup, batch.lineups, batch.lineup).bot_of_seat[seat]
+        match.bots[seat] = batch.bots[batch.bot_of_seat[seat]]
+    start(state, draw(batch.deal_key, batch.deal))
     decisions, turns, bombs = 0, 0, 0
-    for number in range(observation.rules.rounds):
-        _play_round(batch, match, number)
-        decisions += observation.now.move_count
-        turns, bombs = turns + observation.now.turn_count, bombs + observation.now.bomb_count
-    count(batch.tally, DECISIONS, decisions, observation.rules.rounds)
-    count(batch.tally, TURNS, turns, observation.rules.rounds)
-    count(batch.tally, BOMBS, bombs, observation.rules.rounds)
-    _count_game(batch, match)
+    for number in range(rules.rounds):
+        match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
+        if batch.observer:
+            save(batch.round_start, state)
+        finish_round(match)
+        if batch.observer:
+            _replay_round(batch, state)
+        decisions, turns, bombs = decisions + now.move_count, turns + now.turn_count, bombs + now.bomb_count
+        step(state, NEXT_ROUND)
+    count(batch.tally, DECISIONS, decisions, rules.rounds)
+    count(batch.tally, TURNS, turns, rules.rounds)
+    count(batch.tally, BOMBS, bombs, rules.rounds)
+    _count_game(batch, state.observation)
 
 
 @jitable

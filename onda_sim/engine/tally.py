@@ -1,7 +1,9 @@
-"""Sums that reduce as the games go, clustered by deal.
+"""Sums that are kept up as the games go, from which means and their intervals follow.
 
-Each cell keeps the moments of its count and total per deal. They are whole numbers, so they add up to the same
-bits in any order: that is why threads, batch sizes and resuming never change a result.
+A cell is one figure, such as "the margin of bot 0". Within a deal it only counts observations and adds them up. When
+the deal ends, that count and total, their squares and their product are added to the cell's sums: all that a
+variance between deals needs. They are whole numbers, so they add up to the same bits in any order. That is why
+threads, batch sizes and resuming never change a result.
 """
 
 from typing import NamedTuple
@@ -11,11 +13,13 @@ from ..jit.primitives import nth, words
 
 
 class Moments(NamedTuple):
-    deals: int  # that touched the cell
+    """What is kept of a `Cell`."""
+
+    deals: int  # in which it was observed at all
     n: int
     total: int
     n_squares: int
-    products: int
+    products: int  # of n and total
     total_squares: int
 
 

@@ -1,52 +1,52 @@
 """The observer that writes rounds down: a row for each seat, and on request one for each move."""
 
-from ..game.cards import add
-from ..game.play import apply, start_play
-from ..game.state import observe
+from ..game.state import PLAYING, GameState
 from ..jit.declare import jitable
 from ..jit.primitives import at
 from ..view.context import Match
-from .games import Batch, new_row, played_move
+from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, Batch, new_row, played_choice
+from .observers import Observer
 
 ROW_WIDTH = 14
-GAME, ROUND, SEAT, ENTRANT, POINTS, LEADER, HAND, JOKERS, STEP, CODE, CARDS, SPENT, TRICK, SITUATION = range(ROW_WIDTH)
+GAME, ROUND, SEAT, BOT, POINTS, LEADER, HAND, JOKERS, STEP, CODE, CARDS, SPENT, TRICK, SITUATION = range(ROW_WIDTH)
 SEAT_ROW = -1  # in the STEP column; such a row's HAND is the whole deal
 
 
 @jitable
-def _start_row(batch: Batch, match: Match, seat: int, step: int) -> list[int]:
-    row, observation = new_row(batch), match.context.observation
-    row[GAME], row[ROUND] = batch.deal * batch.lineup_count + batch.lineup, observation.round_number
-    row[SEAT], row[ENTRANT], row[POINTS] = seat, batch.entrants[seat], batch.points[seat]
-    row[LEADER], row[HAND], row[JOKERS] = (
-        observation.now.first_leader,
-        match.hidden.hands[seat],
-        match.hidden.jokers[seat],
-    )
-    row[STEP], row[TRICK], row[SITUATION] = step, observation.now.trick, 2 * observation.now.bomb + observation.now.tide
+def _start_row(batch: Batch, state: GameState, seat: int, step: int) -> list[int]:
+    row, now = new_row(batch), state.observation.now
+    row[GAME], row[ROUND] = batch.deal * batch.lineup_count + batch.lineup, state.observation.round_number
+    row[SEAT], row[BOT], row[POINTS] = seat, batch.bot_of_seat[seat], batch.played.observation.now.points[seat]
+    row[LEADER], row[HAND], row[JOKERS] = now.first_leader, state.hidden.hands[seat], state.hidden.jokers[seat]
+    row[STEP], row[TRICK], row[SITUATION] = step, now.trick, 2 * now.bomb + now.tide
     return row
 
 
 @jitable
-def write_seats(address: int, _second: int, _third: int) -> int:
-    batch = at(Batch, address)
-    match = at(Match, batch.match)
-    for seat in range(match.context.observation.rules.players):
-        row = _start_row(batch, match, seat, SEAT_ROW)
-        row[HAND] = add(row[HAND], row[JOKERS])
-    return 0
+def _write(batch: Batch, event: int, with_moves: bool) -> int:
+    state = at(Match, batch.match).state
+    now = state.observation.now
+    if event != DECISION or now.phase != PLAYING:
+        return KEEP_WATCHING
+    if now.move_count == 0:
+        for seat in range(state.observation.rules.players):
+            _start_row(batch, state, seat, SEAT_ROW)[HAND] = batch.played.dealt[seat]
+    if not with_moves:
+        return SKIP_TO_END
+    row = _start_row(batch, state, now.seat, now.move_count)
+    row[CODE], row[CARDS], row[SPENT] = played_choice(batch, state.observation)
+    return KEEP_WATCHING
 
 
 @jitable
-def write_moves(address: int, _second: int, _third: int) -> int:
-    write_seats(address, 0, 0)
-    batch = at(Batch, address)
-    match = at(Match, batch.match)
-    observation = match.context.observation
-    start_play(observation.now)
-    for step in range(batch.end.now.move_count):
-        row, move = _start_row(batch, match, observation.now.seat, step), played_move(batch, step)
-        row[CODE], row[CARDS], row[SPENT] = move
-        observe(observation, match.hidden)
-        apply(observation, match.hidden, move)
-    return 0
+def write_seats(batch_address: int, _record: int, event: int) -> int:
+    return _write(at(Batch, batch_address), event, False)
+
+
+@jitable
+def write_moves(batch_address: int, _record: int, event: int) -> int:
+    return _write(at(Batch, batch_address), event, True)
+
+
+def transcriber(with_moves: bool) -> Observer:
+    return Observer("transcript", write_moves if with_moves else write_seats, row_width=ROW_WIDTH)

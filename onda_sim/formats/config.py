@@ -150,7 +150,7 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
     for key, owner in _STUDY_KEYS.items():
         if key in given and study != owner and study in bundled_configs():
             raise InputError(f"{key}: only the {owner} study reads it. Elsewhere 'players' sets the table.")
-    own, full = Settings.read(given), {**defaults, **given}
+    own, full = Settings.read(given, folder=path.parent), {**defaults, **given}
     size = next(one for one in (flags, own, Settings.read(defaults)) if one.games or one.precision)
     rules = own.game_rules.updated(flags.rules)
     with located("title"):

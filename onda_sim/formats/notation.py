@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError, shorten
 from ..game.cards import MAX_VALUE, add, card, lowest_card, remove, suit_of, value_of
 from ..game.formations import Shape
-from ..game.moves import Action, Packed, action_of, length_of, low_of, shape_of, take_of
+from ..game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, shape_of, take_of
 from ..game.state import MAX_CARDS
 from .rules import SHAPES
 
@@ -40,7 +40,7 @@ def add_checked(cards: int, more: int) -> int:
 
 def parse_cards(given: Any, values: int = MAX_VALUE) -> int:
     """A list of cards, or cards as people type them: `7A 7b, 12a`."""
-    parts = given if isinstance(given, list) else [given]
+    parts = given if isinstance(given, list | tuple) else [given]
     if len(parts) > MAX_CARDS:
         raise InputError(f"{len(parts)} cards are more than the deck has")
     cards = 0
@@ -89,3 +89,11 @@ def move_text(move: Packed) -> str:
     action = f"turn (take {card_name(take_of(code))})" if take_of(code) else Action(action_of(code) & 3).name.lower()
     parts = card_names(cards) + [f"joker({name})" for name in card_names(spent)]
     return f"{action} {formation_text(code)}: {' '.join(parts)}"
+
+
+def choice_json(choice: Packed) -> dict[str, Any]:
+    return {"action": "jokers", "jokers": card_names(choice[1])} if choice[0] == LAY_JOKERS else move_json(choice)
+
+
+def choice_text(choice: Packed) -> str:
+    return f"lay down {cards_text(choice[1])}" if choice[0] == LAY_JOKERS else move_text(choice)

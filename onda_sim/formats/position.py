@@ -3,27 +3,15 @@
 from typing import Any
 
 from ..errors import InputError
-from ..game.formations import span
-from ..game.moves import encode
-from ..game.state import JOKER_PHASE, MAX_JOKERS, MAX_PLAYERS, Observation, RuleSet, every_seat, has_passed, seat_bit
+from ..game.state import LAYING_JOKERS, MAX_JOKERS, MAX_PLAYERS, Observation, RuleSet, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .notation import add_checked, card_names, formation_json, parse_cards
 from .parsing import located
-from .rules import BOMB_LETTERS, Rules, read_pattern
+from .rules import BOMB_LETTERS, Rules, read_formation
 
 POSITION_KEYS = ("hand", "jokers", "table", "tide", "bomb", "turned", "bombed", "others", "seen")
 _USUAL_PLAYERS = 4
-
-
-def _read_formation(value: Any, rules: Rules) -> int:
-    if value is None:
-        return 0
-    given = parsing.table(value, ("shape", "length", "low"))
-    shape, length = read_pattern(given)
-    with located("low"):
-        low = parsing.whole_number(given.get("low"), 1, rules.values + 1 - span(shape, length))
-    return encode(0, shape, length, low, 0, 0)
 
 
 def _read_bomb(value: Any, rules: Rules) -> int:
@@ -42,7 +30,7 @@ def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Observation:
         "hand": lambda value: parse_cards(value or [], rules.values),
         "jokers": lambda value: parse_cards(value or [], rules.values),
         "seen": lambda value: parse_cards(value or [], rules.values),
-        "table": lambda value: _read_formation(value, rules),
+        "table": lambda value: 0 if value is None else read_formation(value, rules.values),
         "tide": lambda value: value is None or parsing.one_of(value, ("high", "low")) == "high",
         "bomb": lambda value: _read_bomb(value, rules),
         "turned": lambda value: value is not None and parsing.truth(value),
@@ -76,7 +64,7 @@ def _largest_hand(rules: RuleSet) -> int:
 
 def _read_other(value: Any, observation: Observation, seat: int) -> None:
     given, now, rules = parsing.table(value, ("hand", "jokers", "passed")), observation.now, observation.rules
-    if now.move_count == JOKER_PHASE:
+    if now.phase == LAYING_JOKERS:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
         return
     with located("hand"):
@@ -126,11 +114,8 @@ def read_whole_position(value: Any, rules: Rules) -> Observation:
             raise InputError(f"hand: a joker choice needs the whole deal of {rules.hand_size}, not {now.hand_sizes[0]}")
         if now.formation or now.seen:
             raise InputError("jokers: they are chosen before any card is played, so 'table' and 'seen' must be empty")
-        now.move_count, now.hand_sizes[0], now.joker_counts[0] = (
-            JOKER_PHASE,
-            rules.hand_size - rules.jokers,
-            rules.jokers,
-        )
+        now.phase, now.to_lay = LAYING_JOKERS, every_seat(players)
+        now.hand_sizes[0], now.joker_counts[0] = rules.hand_size - rules.jokers, rules.jokers
     for seat in range(1, players):
         if others is None:
             now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
@@ -147,7 +132,7 @@ def position_json(observation: Observation) -> dict[str, Any]:
     seats = [(now.seat + step) % players for step in range(1, players)]
     return {
         "hand": card_names(observation.hand),
-        "jokers": None if now.move_count == JOKER_PHASE else card_names(observation.jokers),
+        "jokers": None if now.phase == LAYING_JOKERS else card_names(observation.jokers),
         "table": formation_json(now.formation) if now.formation else None,
         "tide": "high" if now.tide else "low",
         "bomb": BOMB_LETTERS[now.bomb] if observation.rules.bomb_count else None,

@@ -8,7 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..game.cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, value_bit
 from ..game.formations import MAX_LENGTH, Shape, is_formation, span
-from ..game.moves import pattern_code
+from ..game.moves import pattern_code, with_low
+from ..game.scoring import score_range
 from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS, BombCard, RuleSet
 from ..game.ways import ways_within
 from . import parsing
@@ -34,6 +35,14 @@ def read_pattern(given: Mapping[str, Any]) -> tuple[Shape, int]:
         if not is_formation(shape, length):
             raise InputError(f"a single has length 1, and a set or run 2 to {MAX_LENGTH}")
     return shape, length
+
+
+def read_formation(value: Any, values: int = MAX_VALUE) -> int:
+    given = parsing.table(value, ("shape", "length", "low"))
+    shape, length = read_pattern(given)
+    with located("low"):
+        low = parsing.whole_number(given.get("low"), 1, values + 1 - span(shape, length))
+    return with_low(pattern_code(shape, length), low)
 
 
 @dataclass(frozen=True)
@@ -109,6 +118,18 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 RULE_KEYS = (*_READERS, "preset")
 
 
+def overridden(*tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables of options as one, with presets spelled out. A later table wins, and so does a key over its preset."""
+    merged: dict[str, Any] = {}
+    for table in tables:
+        given = parsing.table(table, RULE_KEYS, "rule")
+        if "preset" in given:
+            with located("preset"):
+                merged |= PRESETS[parsing.one_of(given.pop("preset"), PRESETS)]
+        merged |= given
+    return merged
+
+
 def rule_flag(key: str, value: Any) -> str:
     return f"{key}={value if isinstance(value, str) else 'none' if value is None else parsing.toml_value(value)}"
 
@@ -137,15 +158,14 @@ class Rules:
 
     def updated(self, changes: Mapping[str, Any]) -> "Rules":
         """These rules under a user's table of options. A key wins over the preset beside it."""
-        given = parsing.table(changes, RULE_KEYS, "rule")
-        if "preset" in given:
-            with located("preset"):
-                given = {**PRESETS[parsing.one_of(given.pop("preset"), PRESETS)], **given}
         read = {}
-        for key, value in given.items():
+        for key, value in overridden(changes).items():
             with located(key):
                 read[key] = _READERS[key](value)
         return dataclasses.replace(self, **read)
+
+    def hand_size_for(self, players: int) -> int:
+        return self.hand_size
 
     def check(self, players: int) -> None:
         if not MIN_PLAYERS <= players <= MAX_PLAYERS:
@@ -182,6 +202,12 @@ class Rules:
         target.bomb_count = len(self.bombs)
         for pattern, bomb in zip(self.bombs, target.bombs, strict=False):
             pattern.fill(bomb)
+
+    def score_range(self) -> tuple[int, int]:
+        """The fewest and the most points that a round can give a player."""
+        target = RuleSet()
+        self.fill(target, MIN_PLAYERS)
+        return score_range(target)
 
     def assumptions(self) -> list[str]:
         """The rules in force that no source confirms."""

@@ -1,8 +1,10 @@
 """The settings that a config, the command line and the Python API share, read in one way."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, shorten
@@ -24,6 +26,21 @@ SHARED_READERS: dict[str, Callable[[Any], Any]] = {
 
 def split_players(typed: str) -> list[str]:
     return [name.strip() for name in typed.split(",")]
+
+
+def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
+    """A table of rule options, or the path of a TOML file that holds one, with or without the heading `[rules]`."""
+    if not isinstance(given, str | os.PathLike):
+        options = {} if given is None else given
+        Rules().updated(options)
+        return options
+    path = folder / parsing.text(os.fspath(given), 5000).replace("\\", "/")
+    with located(path):
+        written = parsing.parse_toml(parsing.read_text(path))
+        under_heading = len(written) == 1 and parsing.plain_name(next(iter(written))) == "rules"
+        options = next(iter(written.values())) if under_heading else written
+        Rules().updated(options)
+    return options
 
 
 def rules_from_flags(flags: Sequence[str]) -> dict[str, Any]:
@@ -50,8 +67,8 @@ class Settings:
     rules: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], prefix: str = "") -> "Settings":
-        """`prefix` goes before a key in an error: `--` for flags."""
+    def read(cls, given: Mapping[str, Any], prefix: str = "", folder: Path = Path()) -> "Settings":
+        """`prefix` goes before a key in an error: `--` for flags. A rules file is looked for in `folder`."""
         found = {}
         for key, reader in SHARED_READERS.items():
             if given.get(key) is not None:
@@ -59,10 +76,8 @@ class Settings:
                     found[key] = reader(given[key])
         if "games" in found and "precision" in found:
             raise InputError(f"give {prefix}games or {prefix}precision, not both")
-        rules = {} if given.get("rules") is None else given["rules"]
         with located(f"{prefix}rule" if prefix else "rules"):
-            Rules().updated(rules)
-        return cls(**found, rules=rules)
+            return cls(**found, rules=read_rules(given.get("rules"), folder))
 
     @property
     def seed_or_default(self) -> int:

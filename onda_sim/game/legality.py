@@ -4,8 +4,8 @@ from ..jit.declare import jitable
 from ..jit.primitives import popcount
 from .cards import add, remove, strays, value_bit, without_lowest
 from .formations import better_lows, footprint, lows_within_reach, possible_lows, repeats_in_run
-from .moves import Action, Packed, action_of, jokers_in, length_of, low_of, same_pattern, take_of
-from .state import BombCard, Observation
+from .moves import LAY_JOKERS, Action, Packed, action_of, jokers_in, length_of, low_of, same_pattern, take_of
+from .state import LAYING_JOKERS, BombCard, Observation
 
 
 @jitable
@@ -107,3 +107,11 @@ def legal(observation: Observation, move: Packed) -> bool:
 @jitable
 def legal_jokers(observation: Observation, cards: int) -> bool:
     return strays(cards, observation.hand) == 0 and popcount(cards) == observation.rules.jokers
+
+
+@jitable
+def legal_choice(observation: Observation, choice: Packed) -> bool:
+    """A joker choice or a move, whichever is due."""
+    if observation.now.phase == LAYING_JOKERS:
+        return choice[0] == LAY_JOKERS and legal_jokers(observation, choice[1])
+    return choice[0] >= 0 and legal(observation, choice)

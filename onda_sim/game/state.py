@@ -4,6 +4,7 @@ from typing import Annotated
 
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import copy
+from .moves import Packed, without_seat
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 5
@@ -11,7 +12,8 @@ MAX_JOKERS = 3
 MAX_BOMBS = 8
 MAX_CARDS = 60
 MAX_MOVES = MAX_CARDS * MAX_PLAYERS  # a round: each trick takes a card, and each player passes once in it
-JOKER_PHASE = -1  # `move_count` while the jokers are chosen
+
+PLAYING, LAYING_JOKERS, ROUND_OVER, GAME_OVER = range(4)  # the phases
 
 BySeat = Annotated[list[int], MAX_PLAYERS]
 ByMove = Annotated[list[int], MAX_MOVES]
@@ -49,6 +51,7 @@ class RuleSet(Record):
 class Round(Record):
     """The public facts that change during a round."""
 
+    phase: int
     seat: int  # to move; after the round, the seat that went out
     formation: int  # on the table; 0 for the leader
     tide: int
@@ -61,14 +64,18 @@ class Round(Record):
     turn_count: int
     bomb_count: int
     first_leader: int
+    to_lay: int  # one bit for each seat that has yet to lay its jokers
     seen: int
     hand_sizes: BySeat
     joker_counts: BySeat
     shown: BySeat  # jokers taken in a turn and surely still in hand
+    points: BySeat  # once the round is over
 
 
 @record
 class Observation(Record):
+    """All that the seat to move knows."""
+
     hand: int  # these three belong to the seat to move
     jokers: int
     spent: int
@@ -88,6 +95,18 @@ class Hidden(Record):
 
 
 @record
+class GameState(Record):
+    """A whole game. `flow.start` and `flow.step` change it, and a copy of its bytes is a clone."""
+
+    observation: Observation
+    hidden: Hidden
+    dealt: BySeat  # these three are the hidden side of this round's history
+    laid: BySeat
+    past_spent: ByMove
+    deal_key: int
+
+
+@record
 class Snapshot(Record):
     """Enough to go back to a decision: the history only ever grows past it."""
 
@@ -96,26 +115,34 @@ class Snapshot(Record):
 
 
 @jitable
-def save(snapshot: Snapshot, observation: Observation, hidden: Hidden) -> None:
-    copy(snapshot.now, observation.now)
-    copy(snapshot.hidden, hidden)
-
-
-@jitable
-def restore(snapshot: Snapshot, observation: Observation, hidden: Hidden) -> None:
-    copy(observation.now, snapshot.now)
-    copy(hidden, snapshot.hidden)
-
-
-@jitable
-def observe(observation: Observation, hidden: Hidden) -> None:
+def observe(state: GameState) -> None:
     """Show the seat to move its own cards."""
+    observation, hidden = state.observation, state.hidden
     seat = observation.now.seat
     observation.hand, observation.jokers, observation.spent = (
         hidden.hands[seat],
         hidden.jokers[seat],
         hidden.spent[seat],
     )
+
+
+@jitable
+def save(snapshot: Snapshot, state: GameState) -> None:
+    copy(snapshot.now, state.observation.now)
+    copy(snapshot.hidden, state.hidden)
+
+
+@jitable
+def restore(snapshot: Snapshot, state: GameState) -> None:
+    copy(state.observation.now, snapshot.now)
+    copy(state.hidden, snapshot.hidden)
+    observe(state)
+
+
+@jitable
+def past_move(state: GameState, index: int) -> Packed:
+    observation = state.observation
+    return without_seat(observation.past_codes[index]), observation.past_cards[index], state.past_spent[index]
 
 
 @jitable

@@ -3,106 +3,106 @@
 import ctypes
 from typing import Any
 
-from ..engine.forks import alternatives, probed_move
-from ..engine.games import played_move
-from ..formats.notation import card_names, cards_text, move_json, move_text
+from ..engine.forks import alternatives, play_branch, probed_choice
+from ..engine.games import DECISION, KEEP_WATCHING, SKIP_TO_END, played_choice
+from ..formats.notation import card_names, choice_text, move_json
 from ..formats.position import position_json
-from ..game.moves import LAY_JOKERS, Packed, without_seat
-from ..game.play import MARGIN_UNIT, apply, lay_jokers, round_margin, start_play
-from ..game.state import observe, restore, save
+from ..game.flow import step
+from ..game.moves import Packed
+from ..game.scoring import MARGIN_UNIT, round_margin
+from ..game.state import LAYING_JOKERS, ROUND_OVER, GameState, has_passed, past_move, restore, save
 from ..jit.primitives import ENTRY_POINT, RAISED
 from ..jit.program import interruptibly
-from ..view.asking import PlayerFailed, finish_after_choice
+from ..view.asking import PlayerFailed
 from .executor import BatchExecutor, Failed
 from .failures import explain_batch
 from .jobs import Job
 
-_MOST_DEALS = 40
+_MOST_DEALS = 60
 _CANDIDATES = 15
 
 
-def _step(executor: BatchExecutor, move: Packed) -> dict[str, Any]:
-    """Make a move, and say what the forking player then sees."""
-    match, own = executor.matches.top, executor.batch.here.now.seat
-    observation, players = match.context.observation, match.context.observation.rules.players
-    mover = (observation.now.seat - own) % players
-    observe(observation, match.hidden)
-    apply(observation, match.hidden, move)
+def _described_step(state: GameState, move: Packed, own: int) -> dict[str, Any]:
+    """Make a move, and say what the forking player then sees. Players are numbered from that player, who is 0."""
+    now, players = state.observation.now, state.observation.rules.players
+    mover, trick, seats = (now.seat - own) % players, now.trick, [(own + place) % players for place in range(players)]
+    step(state, move)
     plain = move_json(move)
     return {
         **plain,
         "jokers": len(plain.get("jokers", ())),
         "player": mover,
-        "tide": "high" if observation.now.tide else "low",
-        "hand": card_names(match.hidden.hands[own]),
-        "own_jokers": card_names(match.hidden.jokers[own]),
-        "hand_sizes": [observation.now.hand_sizes[(own + step) % players] for step in range(1, players)],
+        "tide": "high" if now.tide else "low",
+        "bomb": position_json(state.observation)["bomb"],
+        "passed": [place for place, seat in enumerate(seats) if has_passed(now, seat)],
+        "trick_taken_by": seats.index(now.seat) if now.trick != trick else None,
+        "goes_out": now.phase == ROUND_OVER,
+        "hand": card_names(state.hidden.hands[own]),
+        "own_jokers": card_names(state.hidden.jokers[own]),
+        "hand_sizes": [now.hand_sizes[seat] for seat in seats[1:]],
     }
 
 
 def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
-    match, here = executor.matches.top, executor.batch.here
-    observation, first = match.context.observation, max(here.now.move_count, 0)
-    finish_after_choice(match, choice)
-    margin = round_margin(observation, here.now.seat) / MARGIN_UNIT
-    moves = [
-        (without_seat(observation.past_codes[index]), observation.past_cards[index], match.past_spent[index])
-        for index in range(first, observation.now.move_count)
-    ]
-    restore(here, observation, match.hidden)
-    if choice[0] == LAY_JOKERS:
-        label = f"lay down {cards_text(choice[1])}"
-        lay_jokers(match.hidden, here.now.seat, choice[1])
-        start_play(observation.now)
-    else:
-        label, moves[0] = move_text(choice), choice
-    steps = [_step(executor, move) for move in moves]
-    restore(here, observation, match.hidden)
-    return {"label": label, "margin": margin, "steps": steps}
+    match, here = executor.matches.top, executor.record.here
+    state, own = match.state, here.now.seat
+    play_branch(executor.batch, match, choice)
+    margin = round_margin(state.observation, own) / MARGIN_UNIT
+    moves = [past_move(state, index) for index in range(here.now.move_count, state.observation.now.move_count)]
+    restore(here, state)
+    while state.observation.now.phase == LAYING_JOKERS:
+        mine = state.observation.now.seat == own
+        step(state, choice if mine else played_choice(executor.batch, state.observation))
+    steps = [_described_step(state, move, own) for move in moves]
+    restore(here, state)
+    return {"label": choice_text(choice), "margin": margin, "steps": steps}
 
 
-def _forks_of_round(executor: BatchExecutor, pick: int) -> list[dict[str, Any]]:
-    """At most one: the first fork from a decision that `pick` selects."""
-    batch, match = executor.batch, executor.matches.top
-    observation, first = match.context.observation, pick % batch.end.now.move_count
-    if batch.forks_jokers:
-        observation.now.seat = pick % observation.rules.players
-        lay_jokers(match.hidden, observation.now.seat, 0)
-    else:
-        start_play(observation.now)
-    for step in range(1 if batch.forks_jokers else batch.end.now.move_count):
-        if (batch.forks_jokers or step >= first) and (rows := alternatives(batch, match)) > 1:
-            choices = probed_move(batch, 1 + pick % (rows - 1)), probed_move(batch, 0)
-            if choices[0] != choices[1]:
-                save(batch.here, observation, match.hidden)
-                return [
-                    {"position": position_json(observation), "branches": [_branch(executor, one) for one in choices]}
-                ]
-        if not batch.forks_jokers:
-            _step(executor, played_move(batch, step))
-    return []
+def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
+    """The first branch is the alternative, and the second its baseline. None unless they end differently."""
+    forking, match = executor.record, executor.matches.top
+    rows = alternatives(executor.batch, forking, match)
+    if rows < 2:
+        return None
+    choices = probed_choice(forking, 1 + pick % (rows - 1)), probed_choice(forking, 0)
+    if choices[0] == choices[1]:
+        return None
+    save(forking.here, match.state)
+    branches = [_branch(executor, choice) for choice in choices]
+    if branches[0]["margin"] == branches[1]["margin"]:
+        return None
+    return {"position": position_json(match.state.observation), "branches": branches}
 
 
 def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
-    """Of the first forks found, those at the quartiles of the effect."""
+    """Of the first forks found, at most one a round, those at the quartiles of the effect."""
     executor = BatchExecutor(job.compile(), 0, _MOST_DEALS, job.bots)
+    batch, observation = executor.batch, executor.matches.top.state.observation
     found: list[dict[str, Any]] = []
 
-    def observer(*_: int) -> int:
+    def is_wanted(pick: int) -> bool:
+        """`pick` spreads the examples over the seats, or over the stages of a round."""
+        now = observation.now
+        if now.phase == LAYING_JOKERS:
+            return bool(executor.record.forks_jokers) and now.seat == pick % observation.rules.players
+        return not executor.record.forks_jokers and now.move_count >= pick % batch.played.observation.now.move_count
+
+    def observer(_batch: int, _record: int, event: int) -> int:
+        pick = 7 * batch.deal + 3 * observation.round_number
+        if event != DECISION or batch.stop:
+            return SKIP_TO_END
         try:
-            if len(found) < _CANDIDATES:
-                found.extend(
-                    _forks_of_round(
-                        executor, 7 * executor.batch.deal + 3 * executor.matches.top.context.observation.round_number
-                    )
-                )
+            fork = _worked_fork(executor, pick) if is_wanted(pick) else None
         except PlayerFailed:
             return RAISED
-        executor.batch.stop = len(found) >= _CANDIDATES
-        return 0
+        if fork is None:
+            return KEEP_WATCHING
+        found.append(fork)
+        batch.stop = len(found) >= _CANDIDATES
+        return SKIP_TO_END
 
     callback = ENTRY_POINT(observer)
-    executor.batch.observer = ctypes.cast(callback, ctypes.c_void_p).value or 0
+    batch.observer = ctypes.cast(callback, ctypes.c_void_p).value or 0
     if isinstance(interruptibly(executor.run), Failed):
         raise explain_batch(executor, job, command)
     found.sort(key=lambda fork: fork["branches"][0]["margin"] - fork["branches"][1]["margin"])

@@ -8,34 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.games import Batch, Lineup
-from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
 from ..engine.tally import Cell, Moments
-from ..game.movegen import MOVE_BYTES
 from ..game.rng import root_key
 from ..jit.primitives import WORD, address_of, call
 from ..players.bots import Bot
 from ..players.handles import SeatedBot
-from ..view.context import BUFFER_MOVES, Match
+from ..view.context import Matches
 from .jobs import CompiledJob, Totals
 
-_DEPTH = 4  # the real game, and searches within searches
 _running: dict["BatchExecutor", str] = {}
-
-
-class Matches:
-    """A stack of frames with their shelves. The system commits a shelf's pages only when they are used."""
-
-    def __init__(self) -> None:
-        self.all = (Match * _DEPTH)()
-        self.top: Match = self.all[0]
-        self._buffers = np.empty((_DEPTH, BUFFER_MOVES * MOVE_BYTES // WORD), np.int64)
-        for depth, match in enumerate(self.all):
-            match.context.move_buffer = self._buffers[depth].ctypes.data
-            match.context.deeper = address_of(self.all[depth + 1]) if depth + 1 < _DEPTH else 0
-
-    @property
-    def failed(self) -> bool:
-        return any(match.context.failure.bot for match in self.all)
 
 
 @dataclass(frozen=True)
@@ -51,7 +32,7 @@ class BatchExecutor:
         self.job, self.first_deal, settings = job, first_deal, job.settings
         self.matches, self.batch = Matches(), Batch()
         self.seated_bots = [SeatedBot(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
-        settings.rules.fill(self.matches.top.context.observation.rules, settings.players)
+        settings.rules.fill(self.matches.top.state.observation.rules, settings.players)
         self._lineups = (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
         self._open_cells = np.empty(settings.cells + 1, np.int64)
         batch = self.batch
@@ -61,60 +42,50 @@ class BatchExecutor:
         batch.bots[: len(self.seated_bots)] = [seated.address for seated in self.seated_bots]
         batch.signs[: len(settings.signs)] = settings.signs
         batch.tally.open_cells = self._open_cells.ctypes.data
+        settings.rules.fill(batch.played.observation.rules, settings.players)
         if job.observer and settings.observer:
-            batch.observer, batch.row_width = job.observer.address, settings.observer.row_width
-            batch.row_room = 64 * (end_deal - first_deal) * len(settings.lineups) * settings.rules.rounds
-        if job.probe and settings.observer:
-            self._probe_rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
-            batch.probe, batch.probe_rows = job.probe.address, self._probe_rows.ctypes.data
-            batch.forks_jokers, batch.one_in = settings.observer.forks_jokers, settings.observer.one_in
-            batch.first_entrant_only = settings.observer.first_entrant_only
-            batch.group_count = len(settings.observer.groups)
-            for group, (first_cell, *rest) in zip(batch.groups, settings.observer.groups, strict=False):
-                group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]
+            self.record = settings.observer.new_record(job.probe.address if job.probe else 0)
+            batch.observer, batch.observer_record = job.observer.address, address_of(self.record)
+            batch.rows.width = settings.observer.row_width
+            batch.rows.room = 64 * (end_deal - first_deal) * len(settings.lineups) * settings.rules.rounds
         self._last_place, self._since = self._place(), time.monotonic()
 
     def _attempt(self) -> Totals | Failed:
         batch = self.batch
         cells = np.zeros((self.job.settings.cells, ctypes.sizeof(Cell) // WORD), np.int64)
-        rows = np.zeros((batch.row_room + 1, batch.row_width), np.int64)
-        batch.deal, batch.rows_used, batch.rows, batch.tally.cells = (
-            self.first_deal,
-            0,
-            rows.ctypes.data,
-            cells.ctypes.data,
-        )
+        rows = np.zeros((batch.rows.room + 1, batch.rows.width), np.int64)
+        batch.deal, batch.tally.cells = self.first_deal, cells.ctypes.data
+        batch.rows.start, batch.rows.used = rows.ctypes.data, 0
         started = time.perf_counter()
         status = call(self.job.engine.address, address_of(batch), 0, 0)
         seconds = time.perf_counter() - started
         if status < 0 or self.matches.failed:
             return Failed(batch.deal if status < 0 else self.first_deal, min(batch.deal + 1, batch.end_deal))
-        kept = rows[: batch.rows_used]
-        if batch.probe:
+        kept = rows[: batch.rows.used]
+        if self.job.probe:
             kept = kept.clip(-(2**15), 2**15 - 1).astype(np.int16)
-        parts = [kept.copy()] if batch.row_width else []
+        parts = [kept.copy()] if batch.rows.width else []
         return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
 
     def run(self, run_id: str = "") -> Totals | Failed:
         _running[self] = run_id
         try:
             result = self._attempt()
-            if isinstance(result, Totals) and self.batch.rows_used > self.batch.row_room:
-                self.batch.row_room = self.batch.rows_used
+            if isinstance(result, Totals) and self.batch.rows.used > self.batch.rows.room:
+                self.batch.rows.room = self.batch.rows.used
                 result = self._attempt()
             return result
         finally:
             del _running[self]
 
     def _place(self) -> tuple[int, ...]:
-        batch, observation = self.batch, self.matches.top.context.observation
+        batch, observation = self.batch, self.matches.top.state.observation
         return (
             batch.deal,
             batch.lineup,
             observation.round_number,
             observation.now.move_count,
             observation.now.seat,
-            batch.here.now.seat,
         )
 
     def stuck_for(self) -> float:
@@ -124,8 +95,8 @@ class BatchExecutor:
         return time.monotonic() - self._since
 
     def deciding(self) -> str:
-        batch, observation = self.batch, self.matches.top.context.observation
-        who = f"strategy {self.seated_bots[batch.entrants[observation.now.seat]].label}"
+        batch, observation = self.batch, self.matches.top.state.observation
+        who = f"strategy {self.seated_bots[batch.bot_of_seat[observation.now.seat]].label}"
         game = batch.deal * batch.lineup_count + batch.lineup
         return f"{'the study or ' * batch.probing}{who} (game {game}, round {observation.round_number})"
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..engine.games import STANDING_CELLS, play_deals
+from ..engine.observers import Observer
 from ..engine.tally import Moments
 from ..formats.rules import Rules
 from ..jit.program import Program, build, fuse
 from ..players.bots import Bot
-from ..players.entry import Entry
 from ..players.handles import PackedBot, pack
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
@@ -23,24 +23,8 @@ LONG_RUN_ROUNDS = 400_000
 Lineups = tuple[tuple[int, ...], ...]
 
 
-def rotations(entrants: Sequence[int]) -> Lineups:
-    return tuple((*entrants[shift:], *entrants[:shift]) for shift in range(len(entrants)))
-
-
-@dataclass(frozen=True)
-class Observer:
-    name: str
-    entry: Entry
-    cells: int = STANDING_CELLS
-    row_width: int = 0
-    # For forks:
-    probe: Entry | None = None
-    question: str = ""  # a digest of the probe's source
-    forks_jokers: bool = False
-    one_in: int = 1
-    first_entrant_only: bool = False
-    reads_params: bool = False  # those of the first entrant, which must then be the only one forked
-    groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
+def rotations(indices: Sequence[int]) -> Lineups:
+    return tuple((*indices[shift:], *indices[:shift]) for shift in range(len(indices)))
 
 
 @dataclass(frozen=True)
@@ -67,16 +51,7 @@ class Job:
     @property
     def key(self) -> str:
         """Names the checkpoint: equal keys mean equal results."""
-        seen = self.observer
-        watching = seen and (
-            seen.name,
-            seen.row_width,
-            seen.question,
-            seen.forks_jokers,
-            seen.one_in,
-            seen.groups,
-            seen.first_entrant_only,
-        )
+        watching = self.observer and self.observer.key
         players = [bot.digest for bot in self.bots]
         parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

@@ -1,58 +1,23 @@
-"""Plays each choice of one position out in many imagined deals, for advice."""
+"""Runs the rollouts of one position in batches, on threads."""
 
 from collections.abc import Sequence
 
 import joblib
 import numpy as np
 
+from ..engine.rollouts import Request, play_worlds
 from ..errors import StrategyError
-from ..game.movegen import get
 from ..game.moves import Packed
-from ..game.play import points, round_margin
-from ..game.rng import draw, root_key
+from ..game.rng import root_key
 from ..game.state import Observation
-from ..jit.declare import Record, jitable, record
-from ..jit.primitives import address_of, at, call, copy, words
+from ..jit.primitives import address_of, call, copy
 from ..jit.program import build, interruptibly
 from ..players.bots import Bot
+from ..players.failures import describe_failure
 from ..players.handles import SeatedBot, pack
-from ..view.asking import finish_after_choice
-from ..view.world import World
-from .executor import Matches
-from .failures import describe_failure
+from ..view.context import Matches
 
 _ROLLOUTS_A_BATCH = 4000
-
-
-@record
-class Request(Record):
-    context: int
-    me: int
-    others: int
-    key: int
-    choices: int
-    choice_count: int
-    outcomes: int  # by world and choice: the score, and the margin in `MARGIN_UNIT`s
-    seat: int
-    chosen_jokers: int
-
-
-@jitable
-def play_worlds(address: int, first: int, end: int) -> int:
-    request = at(Request, address)
-    outcomes, written = words(request.outcomes), 0
-    for number in range(first, end):
-        world = World(request.context, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
-        for index in range(request.choice_count):
-            match = world._match()
-            finish_after_choice(match, get(request.choices, index))
-            observation = match.context.observation
-            outcomes[written], outcomes[written + 1] = (
-                points(observation, request.seat),
-                round_margin(observation, request.seat),
-            )
-            written += 2
-    return 0
 
 
 class Rollouts:
@@ -63,7 +28,7 @@ class Rollouts:
 
     def _batch(self, observation: Observation, choices: np.ndarray, worlds: range) -> np.ndarray | Matches:
         matches, outcomes = Matches(), np.zeros((len(worlds), len(choices), 2), np.int64)
-        copy(matches.top.context.observation, observation)
+        copy(matches.top.state.observation, observation)
         me, others = (seated.address for seated in self._seated)
         request = Request(address_of(matches.top.context), me, others, self._key, choices.ctypes.data, len(choices))
         request.outcomes, request.seat, request.chosen_jokers = (

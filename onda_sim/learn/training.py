@@ -13,13 +13,13 @@ import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
-from ..engine.forks import FIRST_GROUP_CELL, ROW_EFFECT, ROW_LEVELS, fork_round
+from ..engine.forks import ROW_EFFECT, ROW_LEVELS, ForkObserver
 from ..engine.probes import OPTION, describe_all, options_probe
 from ..files import STRATEGIES, write_atomically
 from ..formats.rules import Rules
-from ..game.play import MARGIN_UNIT
 from ..game.rng import derived_seed
-from ..jobs.jobs import Job, Observer, rotations
+from ..game.scoring import MARGIN_UNIT
+from ..jobs.jobs import Job, rotations
 from ..jobs.runner import Runner
 from ..players.bots import BotLoader
 from ..players.importing import import_script
@@ -91,15 +91,12 @@ def train(out: Path, generations: int, seed: int, runner: Runner) -> None:
     senses, lessons = (import_script(STRATEGIES / f"expert_{part}.py").module for part in ("senses", "lessons"))
     loader, rng = BotLoader(), np.random.default_rng(seed)
     observers = [
-        Observer(
-            "forks",
-            fork_round,
-            FIRST_GROUP_CELL,
-            ROW_LEVELS + OPTION + 1 + len(senses.SIZES),
-            options_probe(options, describe_all(noticed), jokers),
+        ForkObserver(
+            row_width=ROW_LEVELS + OPTION + 1 + len(senses.SIZES),
+            probe=options_probe(options, describe_all(noticed), jokers),
             forks_jokers=jokers,
             one_in=2 if jokers else 1,
-            first_entrant_only=True,
+            first_bot_only=True,
             reads_params=True,
         )
         for options, noticed, jokers in [

@@ -57,7 +57,7 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
         context.buffer_used += MOST_FAMILIES
         context.listed_request = 0
         best, highest = -1, -math.inf
-        for index in range(list_families(context.observation, view._kinds, MAX_JOKERS, families)):
+        for index in range(list_families(view._observation, view._kinds, MAX_JOKERS, families)):
             family, lows, _ = get(families, index)
             while lows:
                 code = with_low(family, lowest_value(lows)) if family else 0
@@ -65,7 +65,7 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
                 if (rating > highest) | (best < 0):
                     best, highest = code, rating
                 lows = without_lowest(lows) if each_low else 0
-        return unpack(first_way(context.observation, best))
+        return unpack(first_way(view._observation, best))
 
     return choose
 

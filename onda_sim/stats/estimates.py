@@ -3,12 +3,28 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-
-from ..engine.tally import Moments
+from typing import Protocol
 
 ALPHA = 0.05
 THIN_DEALS = 30
 _NORMAL_FROM_DEALS = 10_000  # there Student's t is within 0.0003 of the normal, and scipy need not be imported
+
+
+class Sums(Protocol):
+    """Sums over deals. In each deal a figure was observed `n` times, and those observations added up to `total`."""
+
+    @property
+    def deals(self) -> int: ...
+    @property
+    def n(self) -> int: ...
+    @property
+    def total(self) -> int: ...
+    @property
+    def n_squares(self) -> int: ...
+    @property
+    def products(self) -> int: ...
+    @property
+    def total_squares(self) -> int: ...
 
 
 def critical_value(deals: int, claims: int = 1) -> float:
@@ -73,14 +89,14 @@ def independent_mean(one: Estimate, other: Estimate) -> Estimate:
     return Estimate(value, value - half, value + half, one.n + other.n, min(one.deals, other.deals))
 
 
-def variance(sums: Moments) -> float:
+def variance(sums: Sums) -> float:
     """Of total / n, by the cluster-robust ratio estimator. Whole numbers until the last step, so nothing cancels."""
     deals, n, total = sums.deals, sums.n, sums.total
     residual = n * n * sums.total_squares - 2 * n * total * sums.products + total * total * sums.n_squares
     return residual * deals / ((deals - 1) * n**4) if deals > 1 else math.inf
 
 
-def mean(sums: Moments, unit: int = 1, limits: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
+def mean(sums: Sums, unit: int = 1, limits: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
     """`limits` are what the mean cannot pass; they are the whole interval when there is only one deal."""
     if not sums.n:
         return NO_DATA
@@ -89,7 +105,7 @@ def mean(sums: Moments, unit: int = 1, limits: tuple[float, float] = (-math.inf,
     return Estimate(value, max(value - half, limits[0]), min(value + half, limits[1]), sums.n, sums.deals)
 
 
-def rate(sums: Moments, unit: int = 1) -> Estimate:
+def rate(sums: Sums, unit: int = 1) -> Estimate:
     """Wilson's interval, at the number of independent trials that would be as precise as these deals."""
     if not sums.n:
         return NO_DATA
@@ -101,11 +117,6 @@ def rate(sums: Moments, unit: int = 1) -> Estimate:
     pull = z * z * spread / (share * (1 - share))
     centre, half = (share + pull / 2) / (1 + pull), math.sqrt(z * z * spread + pull * pull / 4) / (1 + pull)
     return Estimate(share, max(centre - half, 0.0), min(centre + half, 1.0), sums.n, sums.deals)
-
-
-def out_of(sums: Moments, deals: int, per_deal: int) -> Moments:
-    """For a cell that only counted events: the same sums, out of a fixed number of chances in every deal."""
-    return Moments(deals, deals * per_deal, sums.total, deals * per_deal**2, per_deal * sums.total, sums.total_squares)
 
 
 def deals_for_precision(pilot: list[Estimate], pilot_deals: int, half_width: float) -> int:

@@ -8,8 +8,8 @@ from ..engine.tally import Moments
 from ..formats.rules import Rules
 from ..game.movegen import MOST_LISTED, list_choices, list_moves
 from ..game.moves import LAY_JOKERS, MOVE_WORDS, Kind, Packed
-from ..game.play import MARGIN_UNIT
-from ..game.state import JOKER_PHASE, Observation
+from ..game.scoring import MARGIN_UNIT
+from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate, mean
 from .standings import effect_limits
@@ -31,7 +31,7 @@ class Advice:
 def legal_choices(observation: Observation) -> list[Packed]:
     """The legal moves, or the joker choices."""
     room = np.empty((MOST_LISTED, MOVE_WORDS), np.int64)
-    if observation.now.move_count == JOKER_PHASE:
+    if observation.now.phase == LAYING_JOKERS:
         count = list_choices(observation.hand, observation.rules.jokers, room.ctypes.data)
         return [(LAY_JOKERS, cards, 0) for cards in room[:count, 1].tolist()]
     return [tuple(move) for move in room[: list_moves(observation, int(Kind.ANY), room.ctypes.data)].tolist()]

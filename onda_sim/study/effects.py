@@ -5,7 +5,7 @@ from typing import Any
 from ..engine.forks import NAIVE
 from ..engine.probes import OPTION
 from ..formats.rules import Rules
-from ..game.play import MARGIN_UNIT
+from ..game.scoring import MARGIN_UNIT
 from ..jobs.jobs import Totals
 from ..stats.estimates import Estimate, critical_value, mean
 from .questions import Feature, Question

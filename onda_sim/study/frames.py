@@ -39,8 +39,8 @@ def _keys(job: Job, rows: np.ndarray) -> dict[str, Any]:
         "deal": rows[:, column.GAME] // len(job.lineups),
         "round": rows[:, column.ROUND],
         "seat": rows[:, column.SEAT],
-        "player": rows[:, column.ENTRANT],
-        "strategy": np.array([bot.label for bot in job.bots], dtype=object)[rows[:, column.ENTRANT]],
+        "player": rows[:, column.BOT],
+        "strategy": np.array([bot.label for bot in job.bots], dtype=object)[rows[:, column.BOT]],
     }
 
 
@@ -48,11 +48,11 @@ def _by_seat(job: Job, rows: np.ndarray, rounds: int) -> dict[str, Any]:
     """One record for every `rounds` rounds, with a column a seat for the player's index and points."""
     first = rows[:: job.players * rounds]
     scores = rows[:, column.POINTS].reshape(-1, rounds, job.players).sum(axis=1)
-    entrants = rows[:, column.ENTRANT].reshape(-1, rounds, job.players)[:, 0]
+    indices = rows[:, column.BOT].reshape(-1, rounds, job.players)[:, 0]
     columns = {name: values for name, values in _keys(job, first).items() if name in ("game", "deal")}
     for player in range(job.players):
-        columns[f"seat_{player}"] = (entrants == player).argmax(axis=1)
-        columns[f"score_{player}"] = scores[entrants == player]
+        columns[f"seat_{player}"] = (indices == player).argmax(axis=1)
+        columns[f"score_{player}"] = scores[indices == player]
     return columns
 
 
@@ -69,7 +69,7 @@ def round_frame(job: Job, rows: np.ndarray) -> "pd.DataFrame":
     frame.insert(2, "round", first[:, column.ROUND])
     frame.insert(3, "leader", first[:, column.LEADER])
     for player in range(job.players):
-        frame[f"jokers_{player}"] = _texts(rows[rows[:, column.ENTRANT] == player, column.JOKERS])
+        frame[f"jokers_{player}"] = _texts(rows[rows[:, column.BOT] == player, column.JOKERS])
     return frame
 
 

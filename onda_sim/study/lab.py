@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.frequencies import FREQUENCY_CELLS, count_frequencies
+from ..engine.frequencies import FREQUENCIES
 from ..errors import InputError, shorten
 from ..files import EXPERIMENTS
 from ..formats.config import Config, complete_config
 from ..formats.rules import Rules
 from ..formats.settings import Settings
 from ..jobs.examples import typical_forks
-from ..jobs.jobs import Observer
 from ..jobs.timing import decisions_a_second
 from ..report.document import Report
 from .effects import Effects
@@ -90,7 +89,7 @@ class Lab:
 
     def play(self) -> Frequencies:
         """Standings, and how often things happen. Frequencies, not effects."""
-        job = self._trials.job(Observer("census", count_frequencies, FREQUENCY_CELLS))
+        job = self._trials.job(FREQUENCIES)
         totals = self._trials.run(job, "Playing", lambda pilot: [one.score for one in Standings(job, pilot).players])
         return Frequencies(job, totals)
 

@@ -10,7 +10,7 @@ from ..formats.parsing import items, located
 from ..formats.settings import Settings, split_players
 from ..game.state import MAX_PLAYERS, MIN_PLAYERS
 from ..jobs.backends import Threads
-from ..jobs.jobs import Job, Observer, Totals, rotations
+from ..jobs.jobs import Job, Totals, rotations
 from ..jobs.runner import Runner
 from ..players.bots import BotLoader
 from .sampling import SampleSize
@@ -44,8 +44,7 @@ class OneTable:
 
     def rows(self, with_moves: bool, first_game: int = 0) -> Iterator[np.ndarray]:
         """The transcript in chunks of whole deals, so that a long replay starts at once and stays small."""
-        entry = transcript.write_moves if with_moves else transcript.write_seats
-        job = dataclasses.replace(self.job, observer=Observer("transcript", entry, row_width=transcript.ROW_WIDTH))
+        job = dataclasses.replace(self.job, observer=transcript.transcriber(with_moves))
         first = first_game // len(job.lineups)
         end = job.deals_for(first_game + (self._size.games or 0)) if first_game else self._deals()
         chunk = 1 if job.debug else max(1, _ROUNDS_A_CHUNK // (len(job.lineups) * job.rules.rounds))

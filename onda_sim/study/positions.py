@@ -7,12 +7,11 @@ from typing import Any
 
 from ..errors import InputError
 from ..formats import parsing
-from ..formats.notation import card_names, move_json
+from ..formats.notation import choice_json
 from ..formats.parsing import located
 from ..formats.position import read_whole_position
 from ..formats.rules import Rules
 from ..formats.settings import Settings
-from ..game.moves import LAY_JOKERS
 from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
 from ..players.bots import BotLoader
@@ -64,11 +63,9 @@ def advice_for(
 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
-    code, cards, _ = advice.choice
-    choice = {"action": "jokers", "jokers": card_names(cards)} if code == LAY_JOKERS else move_json(advice.choice)
     margin = advice.margin
     return {
-        **choice,
+        **choice_json(advice.choice),
         "score": advice.score,
         "margin": margin.value,
         "margin_ci": [margin.low, margin.high],

@@ -8,13 +8,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, fork_round
+from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, ForkObserver
 from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_probe
 from ..engine.tally import CellPlan
 from ..errors import InputError
 from ..jit.declare import jitable
 from ..jit.dependencies import CodeDependencies
-from ..jobs.jobs import Observer
 from ..players.entry import Entry, joker_choices
 from ..players.pitfalls import refuse_pitfalls
 from ..view.cards import Cards
@@ -80,17 +79,22 @@ class Question:
         raise NotImplementedError
 
     @functools.cached_property
-    def _observer(self) -> Observer:
+    def _observer(self) -> ForkObserver:
         dependencies = CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
         refuse_pitfalls(dependencies)
         digest, groups = dependencies.source_digest, tuple(self.groups.values())
-        return Observer(
-            "forks", fork_round, self._cells, 0, self._probe(), digest, self.forks_jokers, self.one_in, groups=groups
+        return ForkObserver(
+            cells=self._cells,
+            probe=self._probe(),
+            question=digest,
+            forks_jokers=self.forks_jokers,
+            one_in=self.one_in,
+            groups=groups,
         )
 
-    def observer(self, first_only: bool = False, with_rows: bool = False) -> Observer:
+    def observer(self, first_only: bool = False, with_rows: bool = False) -> ForkObserver:
         row_width = self.row_width if with_rows else 0
-        return dataclasses.replace(self._observer, first_entrant_only=first_only, row_width=row_width)
+        return dataclasses.replace(self._observer, first_bot_only=first_only, row_width=row_width)
 
     @property
     def row_width(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from ..engine.forks import ROW_EFFECT, ROW_LEVELS
 from ..engine.probes import OPTION
 from ..errors import InputError
-from ..game.play import MARGIN_UNIT
+from ..game.scoring import MARGIN_UNIT
 from ..players.bots import relative_path
 from ..stats.estimates import Estimate
 from ..stats.trees import Leaf, fit_rules

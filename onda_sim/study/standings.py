@@ -3,21 +3,18 @@
 from dataclasses import dataclass
 
 from ..engine import frequencies, games
+from ..engine.tally import Moments
 from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.cards import MAX_VALUE
-from ..game.play import MARGIN_UNIT
+from ..game.scoring import MARGIN_UNIT, WIN_UNIT
 from ..jobs.jobs import Job, Totals
-from ..stats.estimates import Estimate, mean, out_of, rate, variance
-
-
-def worst_loss(rules: Rules) -> int:
-    """The most points that a player can lose in a round."""
-    return rules.hand_size - rules.jokers + rules.jokers * rules.joker_penalty
+from ..stats.estimates import Estimate, mean, rate, variance
 
 
 def effect_limits(rules: Rules) -> tuple[int, int]:
     """What no difference between two margins can pass."""
-    return -2 * worst_loss(rules), 2 * worst_loss(rules)
+    least, most = rules.score_range()
+    return -2 * (most - least), 2 * (most - least)
 
 
 @dataclass(frozen=True)
@@ -36,11 +33,12 @@ class Standings:
         self.decisions, self.turns, self.bombs = (
             mean(totals[cell]) for cell in (games.DECISIONS, games.TURNS, games.BOMBS)
         )
+        least, most = job.rules.score_range()
         self.players = [
             Standing(
                 bot.label,
-                mean(totals[games.SCORE + index], 1, (-worst_loss(job.rules) * job.rules.rounds, 0)),
-                rate(totals[games.WINS + index], games.WIN_UNIT),
+                mean(totals[games.SCORE + index], 1, (least * job.rules.rounds, most * job.rules.rounds)),
+                rate(totals[games.WINS + index], WIN_UNIT),
                 mean(totals[games.MARGIN + index], MARGIN_UNIT, effect_limits(job.rules)),
             )
             for index, bot in enumerate(job.bots)
@@ -54,10 +52,10 @@ class Comparison(Standings):
     def gain(self) -> Estimate:
         return mean(self._totals[games.CONTRAST], MARGIN_UNIT, effect_limits(self._job.rules))
 
-    def _game_variance(self, entrant: int) -> float:
+    def _game_variance(self, index: int) -> float:
         """Of one game's margin a round, from game to game."""
-        squares, unit = self._totals[games.MARGIN_SQUARED + entrant], MARGIN_UNIT * self._job.rules.rounds
-        return max(squares.total / squares.n / unit**2 - self.players[entrant].margin.value ** 2, 0.0)
+        squares, unit = self._totals[games.MARGIN_SQUARED + index], MARGIN_UNIT * self._job.rules.rounds
+        return max(squares.total / squares.n / unit**2 - self.players[index].margin.value ** 2, 0.0)
 
     @property
     def luck(self) -> float:
@@ -67,10 +65,15 @@ class Comparison(Standings):
     @property
     def variance_saved(self) -> float:
         """The share of `gain`'s variance that is gone, against as many games with a deal each."""
-        signed = [entrant for entrant, sign in enumerate(self._job.signs) if sign]
-        alone = sum(self._game_variance(entrant) / self._totals[games.SCORE + entrant].n for entrant in signed)
+        signed = [index for index, sign in enumerate(self._job.signs) if sign]
+        alone = sum(self._game_variance(index) / self._totals[games.SCORE + index].n for index in signed)
         paired = variance(self._totals[games.CONTRAST]) / MARGIN_UNIT**2
         return 1 - paired / alone if alone and self._totals.deals > 1 else 0.0
+
+
+def out_of(sums: Moments, deals: int, per_deal: int) -> Moments:
+    """For a cell that only counted events: the same sums, out of a fixed number of chances in every deal."""
+    return Moments(deals, deals * per_deal, sums.total, deals * per_deal**2, per_deal * sums.total, sums.total_squares)
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Frequencies(Standings):
         ]
         self.turned_by_trick = self._rates(frequencies.TURNED_IN_TRICK, frequencies.MOST_TRICKS, first=1)
         self.turn_taken_by_hand = self._rates(frequencies.TURN_TAKEN_BY_HAND, frequencies.MOST_IN_HAND, first=0)
-        self.styles = [self._style(entrant) for entrant in range(len(job.bots))]
+        self.styles = [self._style(index) for index in range(len(job.bots))]
         cells = (
             frequencies.BOMB_HELD,
             frequencies.BOMB_PLAYABLE,
@@ -118,20 +121,20 @@ class Frequencies(Standings):
     def _rates(self, cell: int, count: int, first: int) -> dict[int, Estimate]:
         return {first + step: rate(self._totals[cell + step]) for step in range(count) if self._totals[cell + step].n}
 
-    def _style(self, entrant: int) -> Style:
+    def _style(self, index: int) -> Style:
         totals, rules = self._totals, self._job.rules
-        hands = rules.rounds * sum(lineup.count(entrant) for lineup in self._job.lineups)
+        hands = rules.rounds * sum(lineup.count(index) for lineup in self._job.lineups)
 
         def share(cell: int) -> Estimate:
             return rate(out_of(totals[cell], totals.deals, hands * rules.jokers))
 
-        cells = (frequencies.TURNS_BY_ENTRANT, frequencies.BOMBS_BY_ENTRANT, frequencies.WILDS_BY_ENTRANT)
+        cells = (frequencies.TURNS_BY_BOT, frequencies.BOMBS_BY_BOT, frequencies.WILDS_BY_BOT)
         turns, bombs, wilds = (
-            mean(out_of(totals[cell + entrant], totals.deals, hands), 1, (0, rules.hand_size)) for cell in cells
+            mean(out_of(totals[cell + index], totals.deals, hands), 1, (0, rules.hand_size)) for cell in cells
         )
         values, fates = (
-            frequencies.LAID_VALUE + entrant * MAX_VALUE,
-            frequencies.FATE_BY_ENTRANT + entrant * frequencies.FATE_COUNT,
+            frequencies.LAID_VALUE + index * MAX_VALUE,
+            frequencies.FATE_BY_BOT + index * frequencies.FATE_COUNT,
         )
         return Style(
             turns,

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.observers import Observer
 from ..formats.rules import Rules
 from ..game.rng import derived_seed
-from ..jobs.jobs import Job, Observer, Totals, contest, rotations
+from ..jobs.jobs import Job, Totals, contest, rotations
 from ..jobs.runner import Runner
 from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate

@@ -1,17 +1,17 @@
 """Asks players for their decisions, validates each answer, and plays rounds to their end."""
 
-from ..game.legality import legal, legal_jokers
+from ..game.flow import step
+from ..game.legality import legal, legal_choice, legal_jokers
 from ..game.movegen import fallback_move, list_families
 from ..game.moves import LAY_JOKERS, NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
-from ..game.play import apply, lay_jokers, start_play
-from ..game.state import JOKER_PHASE, MAX_JOKERS, observe
+from ..game.state import LAYING_JOKERS, MAX_JOKERS, PLAYING
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import address_of, at, call
-from .context import ASK_JOKERS, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer
+from .context import ASK_JOKERS, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
 
 
 class PlayerFailed(Exception):
-    """Unwinds the engine. The desk's `failure` says who failed, and its table still shows where."""
+    """Unwinds the engine. The context's `failure` says who failed, and the state still shows where."""
 
 
 @jitable
@@ -30,28 +30,28 @@ def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
     kinds &= player.kinds
     code = call(player.entry, address_of(context), bot, kinds)
     move = code, context.answer_cards, context.answer_jokers
-    if legal(context.observation, move):
+    if legal(observation_of(context), move):
         if kinds == Kind.ANY or is_among(kinds, action_of(code), jokers_in(code)):
             return move
     elif kinds & Kind.PLAIN_PLAY or (code != 0 and code != NO_MOVE):  # else it only had no answer among these kinds
         _fail(context, bot, kinds, draws, code)
-    return fallback_move(context.observation, kinds, free_buffer(context))
+    return fallback_move(observation_of(context), kinds, free_buffer(context))
 
 
 @jitable
 def ask_jokers(context: DecisionContext, bot: int) -> int:
     draws = context.draws
     code = call(at(BotHandle, bot).entry, address_of(context), bot, ASK_JOKERS)
-    if code != 0 or not legal_jokers(context.observation, context.answer_cards):
+    if code != 0 or not legal_jokers(observation_of(context), context.answer_cards):
         _fail(context, bot, ASK_JOKERS, draws, code)
     return context.answer_cards
 
 
 @jitable
 def _any_legal(context: DecisionContext, kinds: int) -> bool:
-    if kinds & (Kind.PASS if context.observation.now.formation else Kind.PLAIN_PLAY):  # these always are
+    if kinds & (Kind.PASS if observation_of(context).now.formation else Kind.PLAIN_PLAY):  # these always are
         return True
-    return list_families(context.observation, kinds, MAX_JOKERS, free_buffer(context)) > 0
+    return list_families(observation_of(context), kinds, MAX_JOKERS, free_buffer(context)) > 0
 
 
 @jitable_cold
@@ -72,43 +72,32 @@ def consult(context: DecisionContext, bot: int, kinds: int) -> Packed:
 
 @jitable
 def begin_decision(match: Match) -> None:
-    observe(match.context.observation, match.hidden)
     match.context.draws, match.context.buffer_used = 0, 0
 
 
 @jitable
-def choose_jokers_for(match: Match, seat: int) -> None:
-    match.context.observation.now.seat = seat
-    if match.context.observation.rules.jokers:
-        begin_decision(match)
-        lay_jokers(match.hidden, seat, ask_jokers(match.context, match.bots[seat]))
+def lay_own_jokers(match: Match) -> None:
+    """The seat to move lays down the jokers that its bot chooses."""
+    begin_decision(match)
+    step(match.state, (LAY_JOKERS, ask_jokers(match.context, match.bots[match.state.observation.now.seat]), 0))
 
 
 @jitable_cold
 def finish_round(match: Match) -> None:
-    context = match.context
-    observation = context.observation
-    while True:
+    """The seated bots play until the round is over."""
+    now = match.state.observation.now
+    while now.phase == LAYING_JOKERS:
+        lay_own_jokers(match)
+    while now.phase == PLAYING:
         begin_decision(match)
-        move = ask_move(context, match.bots[observation.now.seat], Kind.ANY)
-        match.past_spent[observation.now.move_count] = move[2]
-        if apply(observation, match.hidden, move):
-            return
+        step(match.state, ask_move(match.context, match.bots[now.seat], Kind.ANY))
 
 
 @jitable_cold
 def finish_after_choice(match: Match, choice: Packed) -> bool:
-    """Make a move, or lay down the last jokers, and play on to the round's end. False if the choice is illegal."""
-    observation, (code, cards, _) = match.context.observation, choice
-    observe(observation, match.hidden)
-    if observation.now.move_count == JOKER_PHASE:
-        if code != LAY_JOKERS or not legal_jokers(observation, cards):
-            return False
-        lay_jokers(match.hidden, observation.now.seat, cards)
-        start_play(observation.now)
-    elif not legal(observation, choice):
+    """Make a choice, and play on to the round's end. False if the choice is illegal."""
+    if not legal_choice(match.state.observation, choice):
         return False
-    elif apply(observation, match.hidden, choice):
-        return True
+    step(match.state, choice)
     finish_round(match)
     return True

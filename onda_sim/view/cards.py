@@ -1,6 +1,8 @@
 """Cards as a strategy handles them."""
 
-from ..formats.notation import card_name, cards_text
+from typing import Any
+
+from ..formats.notation import card_name, cards_text, choice_json
 from ..game import cards as board
 from ..game import planning
 from ..game.cards import MAX_VALUE, Suit
@@ -152,6 +154,10 @@ class Cards(Chain[Card]):
     def plays_needed(self) -> int:
         """How many plays a quick plan takes to shed these cards without jokers. Seldom, one fewer would do."""
         return planning.plays_needed(self.bits)
+
+    def to_json(self) -> dict[str, Any]:
+        """As a joker choice."""
+        return choice_json(self._as_choice())
 
     def _as_choice(self) -> Packed:
         return LAY_JOKERS, self.bits, 0

@@ -1,14 +1,18 @@
-"""The memory that a decision works in. A strategy is handed the `DecisionContext`, which holds no hidden card."""
+"""The memory that a decision works in. A strategy is handed its `DecisionContext`, which holds no hidden card."""
 
-from typing import Annotated
+from typing import Annotated, Any
+
+import numpy as np
 
 from ..game.movegen import MOST_LISTED, MOVE_BYTES
 from ..game.rng import decision_index, draw
-from ..game.state import MAX_PLAYERS, ByMove, Hidden, Observation, Snapshot
+from ..game.state import LAYING_JOKERS, MAX_PLAYERS, GameState, Observation, Snapshot
 from ..jit.declare import Record, jitable, record
+from ..jit.primitives import WORD, address_of, at
 
 BUFFER_MOVES = 4 * MOST_LISTED
 MAX_ASKING_DEPTH = 8
+MATCH_DEPTH = 4  # the real game, and searches within searches
 ASK_JOKERS = 0  # in place of the kinds of move
 
 
@@ -16,7 +20,7 @@ ASK_JOKERS = 0  # in place of the kinds of move
 class BotHandle(Record):
     """A player, as compiled code knows it."""
 
-    entry: int  # called with (desk, agent, kinds)
+    entry: int  # called with (context, handle, kinds)
     parameters: int
     kinds: int  # the kinds of move that it may ever make
 
@@ -37,32 +41,45 @@ class DecisionContext(Record):
     buffer_used: int
     stream: int
     move_buffer: int  # room for the move lists of one decision
-    listed_request: int
-    listed_at: int
+    listed_request: int  # which list was made last, so that asking for it again lists nothing
+    listed_at: int  # in bytes from this record
     listed_count: int
     asking_depth: int
-    deeper: int  # the frame that imagined deals are played in; 0 in the last frame
+    deeper: int  # the match that imagined deals are played in; 0 in the last match
     failure: Failure
-    observation: Observation
 
 
 @record
 class Match(Record):
-    """One game in progress, real or imagined."""
+    """A game with bots seated at it, real or imagined."""
 
     context: DecisionContext
-    hidden: Hidden
+    state: GameState
     bots: Annotated[list[int], MAX_PLAYERS]
-    past_spent: ByMove
-    start: Snapshot
+    world_start: Snapshot  # of an imagined game: where each of its rollouts begins
     world_key: int
+
+
+OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
+
+
+@jitable
+def observation_of(context: DecisionContext) -> Observation:
+    """It lies at a fixed distance, which spares every member of the view the loading of a pointer."""
+    return at(Observation, address_of(context) + OBSERVATION_OFFSET)
+
+
+@jitable
+def decision_word(context: DecisionContext, number: int) -> int:
+    """A random word that belongs to this decision alone. Number 0 is the engine's, and strategies draw from 1 on."""
+    now = observation_of(context).now
+    return draw(context.stream, decision_index(now.move_count - (now.phase == LAYING_JOKERS), now.seat, number))
 
 
 @jitable
 def next_word(context: DecisionContext) -> int:
-    now = context.observation.now
     context.draws += 1
-    return draw(context.stream, decision_index(now.move_count, now.seat, context.draws))
+    return decision_word(context, context.draws)
 
 
 @jitable
@@ -71,3 +88,39 @@ def free_buffer(context: DecisionContext) -> int:
     if context.buffer_used > BUFFER_MOVES - MOST_LISTED:
         raise MemoryError("too many move lists in one decision: list the moves once, outside the loop")
     return context.move_buffer + context.buffer_used * MOVE_BYTES
+
+
+class Matches:
+    """A stack of matches with their move buffers. The system commits a buffer's pages only when they are used."""
+
+    def __init__(self, depth: int = MATCH_DEPTH) -> None:
+        self.all = (Match * depth)()
+        self.top: Match = self.all[0]
+        self._buffers = np.empty((depth, BUFFER_MOVES * MOVE_BYTES // WORD), np.int64)
+        for level, match in enumerate(self.all):
+            match.context.move_buffer = self._buffers[level].ctypes.data
+            match.context.deeper = address_of(self.all[level + 1]) if level + 1 < depth else 0
+
+    @property
+    def failed(self) -> bool:
+        return any(match.context.failure.bot for match in self.all)
+
+
+class OwningAddress(int):
+    """An address that keeps its memory alive, as does every address worked out from it by adding.
+
+    A view is only addresses. With this one, Python code may keep a view, or any part of it, as long as it likes.
+    """
+
+    owner: Any
+
+    def __new__(cls, address: int, owner: Any) -> "OwningAddress":
+        made = super().__new__(cls, address)
+        made.owner = owner
+        return made
+
+    def __add__(self, distance: int) -> "OwningAddress":
+        return OwningAddress(int(self) + int(distance), self.owner)
+
+    def __deepcopy__(self, memo: Any) -> "OwningAddress":
+        return self

@@ -1,6 +1,8 @@
 """Moves, and lists of them, as a strategy handles them."""
 
-from ..formats.notation import formation_text, move_text
+from typing import Any
+
+from ..formats.notation import formation_text, move_json, move_text
 from ..game import moves as codes
 from ..game.formations import Shape
 from ..game.movegen import MOVE_BYTES, get
@@ -73,6 +75,10 @@ class Move(Formation):
     @property
     def take(self) -> Card:
         return Card(max(codes.take_of(self._code), 0))
+
+    def to_json(self) -> dict[str, Any]:
+        """As `onda moves --json` prints it."""
+        return move_json(self._packed())
 
     def _packed(self) -> Packed:
         return self._code, self._cards, self._jokers

@@ -10,12 +10,12 @@ from ..game.formations import Tide, lows_within_reach
 from ..game.moves import Action, Kind, is_among, move_code
 from ..game.random_move import draw_move
 from ..game.rng import as_fraction
-from ..game.state import JOKER_PHASE, MAX_JOKERS, Observation
+from ..game.state import LAYING_JOKERS, MAX_JOKERS, Observation
 from ..jit.declare import value_class
-from ..jit.primitives import address_of, as_enum, at, high_product, parameters_at, popcount
+from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount
 from .asking import consult
 from .cards import Card, Cards, Values, checked_pattern, checked_value
-from .context import ASK_JOKERS, BotHandle, DecisionContext, free_buffer, next_word
+from .context import ASK_JOKERS, OBSERVATION_OFFSET, BotHandle, DecisionContext, free_buffer, next_word
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
 from .world import World, forget_world
@@ -48,8 +48,12 @@ class View:
         return at(DecisionContext, self._context)
 
     @property
+    def _observed_at(self) -> int:
+        return self._context + OBSERVATION_OFFSET
+
+    @property
     def _observation(self) -> Observation:
-        return at(DecisionContext, self._context).observation
+        return at(Observation, self._observed_at)
 
     # Own cards
 
@@ -104,12 +108,12 @@ class View:
 
     @property
     def bomb(self) -> Bomb:
-        return Bomb(address_of(self._observation), self._observation.now.bomb)
+        return Bomb(self._observed_at, self._observation.now.bomb)
 
     def coming_bomb(self, steps: int) -> Bomb:
         """The bomb card `steps` below the top one."""
         index, count = self._observation.now.bomb + steps, self._observation.rules.bomb_count
-        return Bomb(address_of(self._observation), index if 0 <= index < count else index % max(count, 1))
+        return Bomb(self._observed_at, index if 0 <= index < count else index % max(count, 1))
 
     # The round and the game
 
@@ -135,12 +139,12 @@ class View:
 
     @property
     def others(self) -> Others:
-        return Others(address_of(self._observation), 1)
+        return Others(self._observed_at, 1)
 
     def player(self, seat: int) -> Seat:
         if seat < 0 or seat >= self._observation.rules.players:
             raise IndexError("there is no such seat")
-        return Seat(address_of(self._observation), seat)
+        return Seat(self._observed_at, seat)
 
     @property
     def shortest_opposing_hand(self) -> int:
@@ -165,11 +169,11 @@ class View:
 
     @property
     def history(self) -> History:
-        return History(0, max(self._observation.now.move_count, 0), address_of(self._observation))
+        return History(0, self._observation.now.move_count, self._observed_at)
 
     @property
     def rules(self) -> GameRules:
-        return GameRules(address_of(self._observation))
+        return GameRules(self._observed_at)
 
     @property
     def params(self) -> Any:
@@ -197,33 +201,35 @@ class View:
 
     def _keep_list(self, request: int, count: int) -> None:
         context = self._at_context
-        context.listed_request, context.listed_at, context.listed_count = request, free_buffer(context), count
+        context.listed_request, context.listed_at, context.listed_count = (
+            request,
+            free_buffer(context) - self._context,
+            count,
+        )
         context.buffer_used += count
 
     def _check_choosing_jokers(self) -> None:
-        if self._observation.now.move_count != JOKER_PHASE:
+        if self._observation.now.phase != LAYING_JOKERS:
             raise ValueError("the jokers are already laid down")
 
     def legal_moves(self) -> Moves:
         context, request = self._at_context, 8 * self._kinds + 1
         if not self._is_listed(request):
-            self._keep_list(request, movegen.list_moves(context.observation, self._kinds, free_buffer(context)))
-        return Moves(context.listed_at, context.listed_count)
+            self._keep_list(request, movegen.list_moves(self._observation, self._kinds, free_buffer(context)))
+        return Moves(self._context + context.listed_at, context.listed_count)
 
     def cheapest_moves(self, jokers: int = MAX_JOKERS) -> Moves:
         """The legal moves with at most `jokers` jokers, but only one way to make each: with the fewest jokers."""
         context, most = self._at_context, min(max(jokers, 0), MAX_JOKERS)
         request = 8 * self._kinds + 2 + most
         if not self._is_listed(request):
-            self._keep_list(
-                request, movegen.list_cheapest(context.observation, self._kinds, most, free_buffer(context))
-            )
-        return Moves(context.listed_at, context.listed_count)
+            self._keep_list(request, movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context)))
+        return Moves(self._context + context.listed_at, context.listed_count)
 
     def random_move(self) -> Move:
         """One of `legal_moves()`, all equally likely, without the time that listing them takes."""
         context = self._at_context
-        return unpack(draw_move(context.observation, self._kinds, next_word(context), free_buffer(context)))
+        return unpack(draw_move(self._observation, self._kinds, next_word(context), free_buffer(context)))
 
     def joker_choices(self) -> JokerChoices:
         """Every distinct choice of cards to lay down."""
@@ -232,9 +238,9 @@ class View:
         if not self._is_listed(-1):
             self._keep_list(
                 -1,
-                movegen.list_choices(context.observation.hand, context.observation.rules.jokers, free_buffer(context)),
+                movegen.list_choices(self._observation.hand, self._observation.rules.jokers, free_buffer(context)),
             )
-        return JokerChoices(context.listed_at, context.listed_count)
+        return JokerChoices(self._context + context.listed_at, context.listed_count)
 
     # Where a move exists: its lows, with at most `jokers` jokers
 
@@ -300,13 +306,16 @@ class View:
         forget_world(self._at_context)
         return World(self._context, next_word(self._at_context) | 1, me._bot, others._bot, chosen_jokers)
 
+    def _own_player(self) -> Player:
+        return Player(self._bot)
+
     def preferred(self, kinds: int) -> Move:
         """In a study: the studied player's own choice among some kinds of move; `NO_MOVE` if none is legal."""
-        return Player(self._bot).choose_move(self, kinds)
+        return self._own_player().choose_move(self, kinds)
 
     def preferred_jokers(self) -> Cards:
         """In a study: the studied player's own jokers."""
-        return Player(self._bot).choose_jokers(self)
+        return self._own_player().choose_jokers(self)
 
     def __repr__(self) -> str:
         return f"View({position_json(self._observation)})"

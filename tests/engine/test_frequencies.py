@@ -4,9 +4,9 @@ import pytest
 import reference
 from helpers import lines
 
-from onda_sim.engine.frequencies import FREQUENCY_CELLS, count_frequencies
+from onda_sim.engine.frequencies import FREQUENCIES
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.jobs import Job, Observer, rotations
+from onda_sim.jobs.jobs import Job, rotations
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
 from onda_sim.study.standings import Frequencies
@@ -15,7 +15,7 @@ from onda_sim.study.standings import Frequencies
 def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):
     bots, observer = (
         tuple(map(BotLoader().load, ["greedy", "random", "tidy"])),
-        Observer("census", count_frequencies, FREQUENCY_CELLS),
+        FREQUENCIES,
     )
     job = Job(bots, rotations(range(3)), Rules(), 1, observer)
     census = Frequencies(job, Runner().play(job, 3))

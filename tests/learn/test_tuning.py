@@ -5,7 +5,7 @@ import pytest
 from helpers import lines
 
 from onda_sim import play
-from onda_sim.game.play import MARGIN_UNIT
+from onda_sim.game.scoring import MARGIN_UNIT
 from onda_sim.jobs.runner import Runner
 from onda_sim.learn import training
 

@@ -15,12 +15,11 @@ from onda_sim.formats.rules import Rules
 from onda_sim.game.dealing import deal_unseen
 from onda_sim.game.state import Hidden
 from onda_sim.jit.primitives import address_of, copy
-from onda_sim.jobs.executor import Matches
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.handles import SeatedBot, pack
 from onda_sim.players.strategies import bundled_strategies
 from onda_sim.view import asking
-from onda_sim.view.context import DecisionContext
+from onda_sim.view.context import DecisionContext, Matches
 
 WITNESS = """
 import json
@@ -119,10 +118,10 @@ def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
     table, answers, hands = matches.top.context.table, set(), set()
     for key in range(20):
         copy(table, read_whole_position(POSITION, Rules()))
-        deal_unseen(table, matches.top.hidden, key)
+        deal_unseen(table, matches.top.state.hidden, key)
         asking.begin_decision(matches.top)
         answers.add(asking.ask_move(matches.top.context, seated.address, 255))
-        hands.add(matches.top.hidden.hands[1])
+        hands.add(matches.top.state.hidden.hands[1])
     assert len(hands) > 10 and len(answers) == 1
 
 

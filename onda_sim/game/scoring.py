@@ -1,0 +1,52 @@
+"""Points, margins and wins, and the range that they can take."""
+
+from ..jit.declare import jitable
+from ..jit.primitives import select
+from .state import GameState, Observation, RuleSet
+
+MARGIN_UNIT = 12  # margins are counted in twelfths, which makes them whole at every table size
+WIN_UNIT = 60  # a win that two to five players share is still whole
+
+
+@jitable
+def score_round(state: GameState) -> None:
+    now, rules = state.observation.now, state.observation.rules
+    for seat in range(rules.players):
+        left = now.hand_sizes[seat]
+        now.points[seat] = select(left, -left - rules.joker_penalty * now.joker_counts[seat], 0)
+
+
+def score_range(rules: RuleSet) -> tuple[int, int]:
+    """No round gives a player fewer or more points than these. A joker may end as a hand card, after a turn."""
+    return -(rules.hand_size - rules.jokers + rules.jokers * max(rules.joker_penalty, 1)), 0
+
+
+@jitable
+def points(observation: Observation, seat: int) -> int:
+    """A seat's score for a round that has ended."""
+    return observation.now.points[seat]
+
+
+@jitable
+def margin_units(scores: list[int], players: int, seat: int) -> int:
+    """A seat's score minus the mean of the others', in `MARGIN_UNIT`s."""
+    total = 0
+    for other in range(players):
+        total += scores[other]
+    return (scores[seat] * players - total) * (MARGIN_UNIT // (players - 1))
+
+
+@jitable
+def round_margin(observation: Observation, seat: int) -> int:
+    return margin_units(observation.now.points, observation.rules.players, seat)
+
+
+@jitable
+def win_units(scores: list[int], players: int, seat: int) -> int:
+    """A seat's share of the win at these final scores, in `WIN_UNIT`s."""
+    level = 0
+    for other in range(players):
+        if scores[other] > scores[seat]:
+            return 0
+        level += scores[other] == scores[seat]
+    return WIN_UNIT // level

@@ -1,0 +1,52 @@
+"""Tells why a player failed in compiled code, by asking it the same position again in plain Python."""
+
+import contextlib
+import io
+import json
+from collections.abc import Callable, Sequence
+
+from ..formats.notation import cards_text, move_text
+from ..formats.position import position_json
+from ..jit.primitives import RAISED, address_of
+from ..view.context import ASK_JOKERS, DecisionContext, Matches, observation_of
+from .handles import SeatedBot
+from .importing import user_traceback
+
+
+def raised_by(attempt: Callable[[], object]) -> BaseException | None:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            attempt()
+    except Exception as error:
+        return error
+    return None
+
+
+def _cause(context: DecisionContext, seated: SeatedBot) -> str:
+    failure = context.failure
+    code, cards, spent = failure.answer
+    error = seated.error
+    if error is None and code == RAISED:
+        context.draws, context.buffer_used = failure.draws, 0
+        error = raised_by(lambda: seated.uncompiled()(address_of(context), seated.address, failure.kinds))
+        if error is None:
+            return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"
+    if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
+        raise KeyboardInterrupt
+    if error is not None:
+        return f"failed:\n{user_traceback(error)}"
+    if failure.kinds == ASK_JOKERS:
+        count = observation_of(context).rules.jokers
+        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {count} of its cards."
+    return f"chose an illegal move: {move_text((code, cards, spent))}"
+
+
+def describe_failure(matches: Matches, seated_bots: Sequence[SeatedBot]) -> str | None:
+    """Of the deepest match that failed, as that failure caused the others."""
+    known = {member.address: member for seated in seated_bots for member in seated.family()}
+    for depth, match in reversed(list(enumerate(matches.all))):
+        if match.context.failure.bot:
+            seated, position = known[match.context.failure.bot], json.dumps(position_json(match.state.observation))
+            imagined = " (in an imagined deal)" if depth else ""
+            return f"strategy {seated.label} {_cause(match.context, seated)}\nPosition{imagined}: {position}"
+    return None
