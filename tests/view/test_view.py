@@ -13,7 +13,7 @@ from onda_sim.formats.notation import card_names, parse_cards
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.game.dealing import deal_unseen
-from onda_sim.game.state import Hidden
+from onda_sim.game.state import Hidden, Observation, observe
 from onda_sim.jit.primitives import address_of, copy
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.handles import SeatedBot, pack
@@ -100,7 +100,8 @@ def fields(record):
 
 
 def test_the_memory_behind_a_view_holds_no_hidden_cards_and_no_deal_key():
-    assert Hidden not in dict(fields(DecisionContext)).values() and "deal_key" not in dict(fields(DecisionContext))
+    seen = dict([*fields(DecisionContext), *fields(Observation)])
+    assert Hidden not in seen.values() and not {"deal_key", "dealt", "laid", "past_spent"} & set(seen)
 
 
 POSITION = {
@@ -115,10 +116,11 @@ POSITION = {
 @pytest.mark.parametrize("name", sorted(bundled_strategies()))
 def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
     seated, matches = SeatedBot(pack(BotLoader().load(name + ":rollouts=40" * (name == "search")))), Matches()
-    table, answers, hands = matches.top.context.table, set(), set()
+    table, answers, hands = matches.top.state.observation, set(), set()
     for key in range(20):
         copy(table, read_whole_position(POSITION, Rules()))
         deal_unseen(table, matches.top.state.hidden, key)
+        observe(matches.top.state)
         asking.begin_decision(matches.top)
         answers.add(asking.ask_move(matches.top.context, seated.address, 255))
         hands.add(matches.top.state.hidden.hands[1])
@@ -127,7 +129,7 @@ def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
 
 def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
     matches, seated = Matches(), SeatedBot(pack(BotLoader().load("greedy")))
-    table = matches.top.context.table
+    table = matches.top.state.observation
     copy(table, read_whole_position(POSITION, Rules()))
     table.now.shown[2], table.spent = parse_cards("15a"), parse_cards("8a")
     view, held = View(address_of(matches.top.context), seated.address, 255), Counter()
