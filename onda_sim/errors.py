@@ -23,6 +23,17 @@ class InputError(OndaError):
     exit_status = 2
 
 
+class NotCompilable(InputError):
+    """Valid Python that cannot be compiled, or that might mean something else compiled. It can still run uncompiled."""
+
+    def __init__(self, file: str, line: int, source: str, hint: str) -> None:
+        super().__init__(file, line, source, hint)
+        self.file, self.line, self.source, self.hint = file, line, source, hint
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: this cannot be compiled.\n    {self.source}\n{self.hint}"
+
+
 class StrategyError(OndaError):
     """A strategy or a study's question raised an exception or broke the rules during play."""
 

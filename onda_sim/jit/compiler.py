@@ -8,19 +8,17 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
-from numba.core import inline_closurecall
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.interpreter import Interpreter
 
 from . import (
     intrinsics,  # noqa: F401  (importing registers them)
     lower_builtins,  # noqa: F401  (importing registers them)
 )
 from .declare import Layout
-from .dependencies import CodeDependencies, globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
-from .explain import explain
+from .dependencies import globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
 from .lower_records import ParametersType
-from .lower_values import NO_WRAPPERS, register_declared
+from .lower_values import register_declared
+from .machine import ENTRY
+from .numba_internals import NO_WRAPPERS, LeanCompiler, translate, translating
 from .primitives import RAISED
 
 
@@ -50,30 +48,11 @@ class _Rebinder:
         cells = tuple(types.CellType() for _ in function.__closure__ or ())
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
         twin.__kwdefaults__ = function.__kwdefaults__
-        self._done[function] = numba.njit(boundscheck=True, **NO_WRAPPERS)(twin)  # noted first, for recursive helpers
+        self._done[function] = numba.njit(boundscheck=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(twin)
         scope.update({name: self.bind(value, names) for name, value in globals_of(function).items()})
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.bind(original.cell_contents, names)
         return self._done[function]
-
-
-@contextlib.contextmanager
-def _mended_numba() -> Iterator[None]:
-    """Works round two faults of numba 0.68 that plain Python runs into.
-
-    It drops the temporary that `if x := f():` still needs, and its short cut for `np.array([.. for x in y])` knows
-    only its own iterables.
-    """
-    original = Interpreter._var_used_in_binop
-
-    def keeps_temporary(interpreter: Any, name: str, expression: Any) -> bool:
-        return original(interpreter, name, expression) or any(step.opname == "COPY" for step in interpreter.bytecode)
-
-    Interpreter._var_used_in_binop, inline_closurecall.enable_inline_arraycall = keeps_temporary, False
-    try:
-        yield
-    finally:
-        Interpreter._var_used_in_binop, inline_closurecall.enable_inline_arraycall = original, True
 
 
 @contextlib.contextmanager
@@ -88,21 +67,17 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def compile_entry(function: Callable[..., int], layout: Layout) -> Any:
-    """A `cfunc` that returns `RAISED` for an exception, which a bare `cfunc` would swallow."""
-    with global_compiler_lock, _mended_numba(), _without_garbage_collection(), warnings.catch_warnings():
+def translate_entry(function: Callable[..., int], layout: Layout) -> list[str]:
+    """LLVM modules whose entry point returns `RAISED` for an exception."""
+    word = numba.int64
+    with translating(), _without_garbage_collection(), warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         register_declared()
         ParametersType.layout = layout
         body = _Rebinder().bind(function, [])
 
         def entry(first: int, second: int, third: int) -> int:
-            try:
-                return body(first, second, third)
-            except Exception:
-                return RAISED
+            return body(first, second, third)
 
-        try:
-            return numba.cfunc("int64(int64, int64, int64)", forceinline=True)(entry)
-        except Exception as error:
-            raise explain(error, CodeDependencies(function), layout) from None
+        dispatcher = numba.njit(forceinline=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(entry)
+        return translate(dispatcher, word(word, word, word), ENTRY, RAISED)

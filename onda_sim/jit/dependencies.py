@@ -49,6 +49,10 @@ def is_plug_in(value: Any) -> bool:
     return package not in _LIBRARIES
 
 
+def is_users(function: Callable[..., Any]) -> bool:
+    return str(function.__module__).partition(".")[0] != "onda_sim"
+
+
 def is_plug_in_module(value: Any) -> bool:
     return isinstance(value, types.ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES
 

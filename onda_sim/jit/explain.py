@@ -1,21 +1,17 @@
 """Boils numba's pages of typing errors down to a file, a line and a hint."""
 
 import dis
-import linecache
 import re
 from pathlib import Path
 from types import CodeType
 
-from ..errors import WRONG_RESULTS, InputError, suggest
+from ..errors import WRONG_RESULTS, suggest
 from . import declare
 from .declare import Layout
-from .dependencies import CodeDependencies, code_objects
+from .places import Obstacle, Places
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at ([^\n()]+\.py) \((\d+)\)')
-_SUBSET = (
-    "Compiled code may use numbers, tuples, lists of one type, numpy arrays, `math` and plain functions. "
-    "With --debug any Python runs, slowly."
-)
+_SUBSET = "Compiled code may use numbers, tuples, lists of one type, numpy arrays, `math` and plain functions."
 _HINTS = (
     *((rf"Unknown attribute '{name}'", hint) for name, hint in WRONG_RESULTS.items()),
     (r"getitem\(PARAMS, Literal\[str\]\((\w+)", "Write view.params.{0}."),
@@ -71,12 +67,7 @@ def _place(message: str, codes: list[CodeType]) -> tuple[Path, int]:
     return next((one for one in places if one[0] in files), (Path(codes[0].co_filename), codes[0].co_firstlineno))
 
 
-def explain(error: Exception, dependencies: CodeDependencies, layout: Layout) -> Exception:
-    """The error in a user's terms; unchanged if no user's code is involved."""
-    users = [function for function in dependencies.functions if not str(function.__module__).startswith("onda_sim")]
-    if not users:
-        return error
+def explain(error: Exception, places: Places, layout: Layout) -> Obstacle:
     message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    path, line = _place(message, [code for user in users for code in code_objects(user.__code__)])
-    source = linecache.getline(str(path), line).strip()
-    return InputError(f"{path}, line {line}: this cannot be compiled.\n    {source}\n{_hint(message, layout)}")
+    path, line = _place(message, places.codes)
+    return Obstacle(places.at(str(path), line), _hint(message, layout))

@@ -21,11 +21,10 @@ from numba.extending import (
 )
 
 from . import declare
-from .linking import HelperCompiler
+from .numba_internals import NO_WRAPPERS, LeanCompiler
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
-NO_WRAPPERS = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}  # only compiled code calls these functions
-_OUTLINE = {**NO_WRAPPERS, "pipeline_class": HelperCompiler, "_nrt": False, "error_model": "numpy"}
+_OUTLINE = {**NO_WRAPPERS, "pipeline_class": LeanCompiler, "_nrt": False, "error_model": "numpy"}
 INLINE = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
 _OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__len__": [len],

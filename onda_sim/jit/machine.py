@@ -11,6 +11,7 @@ import llvmlite.binding as llvm
 ENTRY = "onda_entry"
 GUEST = "onda_guest"
 _INLINE_THRESHOLD = 2000  # plug-ins are many small functions; LLVM's default leaves calls in the hot path
+_ADDRESS = "numba.dynamic.globals"  # holds the address of a large array of this process
 _LOCK = threading.RLock()
 _engines: list[Any] = []  # an engine owns its code, so none is ever dropped
 
@@ -38,31 +39,41 @@ def _target() -> Any:
     return target.create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
 
 
-def _optimise(module: Any) -> None:
+def _optimise(module: Any, vectorise: bool = True) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = options.loop_interleaving = vectorise
     options.inlining_threshold = _INLINE_THRESHOLD
     builder = llvm.create_pass_builder(_target(), options)
-    builder.getModulePassManager().run(module, builder)
+    passes = builder.getModulePassManager()
+    passes.add_refprune_pass()  # cancels reference counts that inlining has brought together
+    passes.run(module, builder)
 
 
-def isolate(text: str, entry: str) -> tuple[str, list[str]]:
-    """Keep only what `entry` needs. Returns the new text, and the symbols that it takes from outside."""
-    # numba keeps a function apart from its C wrapper, which would cost a second call at every decision.
-    text = re.sub(r"(?m)^(attributes #\d+ = .*)\bnoinline\b", r"\1nounwind", text)
+def _link(texts: list[str]) -> Any:
+    """In pairs, as linking takes time by the size of the larger part."""
+    context = llvm.create_context()
+    modules = [llvm.parse_assembly(text, context) for text in texts]
+    while len(modules) > 1:
+        for left, right in zip(modules[::2], modules[1::2], strict=False):
+            left.link_in(right)
+        modules = modules[::2]
+    return modules[0]
+
+
+def combine(texts: list[str]) -> tuple[str, list[str]]:
+    """Link and optimise what `ENTRY` needs. Returns the text, and the symbols that it takes from outside."""
     with _LOCK:
-        module = llvm.parse_assembly(text, llvm.create_context())
-        process_bound = ("numba.dynamic.globals", "NumbaEnv", ".numba.unresolved")
+        module = _link([text.replace(" linkonce_odr ", " weak_odr ") for text in texts])
         for symbol in [*module.functions, *module.global_variables]:
-            if symbol.name == entry:
-                symbol.name = ENTRY
-            elif not symbol.is_declaration and not any(mark in symbol.name for mark in process_bound):
+            if symbol.name != ENTRY and not symbol.is_declaration and _ADDRESS not in symbol.name:
                 symbol.linkage = "internal"
+        if any("!llvm.loop" in text or 'call void @"NRT_' in text for text in texts):
+            _optimise(module, vectorise=False)  # bounds checks leave a loop only after inner loops are unrolled
         _optimise(module)
         text = str(module)
-        outside = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
-        bound = [v.name for v in module.global_variables if any(mark in v.name for mark in process_bound)]
-        # A symbol that stands only in its own definition is unused.
-        return text, outside + [f"process:{name}" for name in bound if text.count(name) > 1]
+        symbols = [*module.functions, *module.global_variables]
+        outside = [one.name for one in symbols if one.is_declaration and not one.name.startswith("llvm.")]
+        return text, outside + [f"process:{one.name}" for one in symbols if _ADDRESS in one.name]
 
 
 def fuse(host: str, guests: list[str]) -> str:
@@ -107,17 +118,12 @@ def assemble(text: str) -> bytes:
         return _target().emit_object(module)
 
 
-def _start_numba_runtime() -> None:
-    from numba.core.registry import cpu_target
-    from numba.core.runtime import rtsys
-
-    rtsys.initialize(cpu_target.target_context)
-
-
 def load(machine_code: bytes, needs_runtime: bool, guests: list[int]) -> int:
     """The address of the entry point. `guests` are the addresses of the programs fused into it."""
     if needs_runtime:
-        _start_numba_runtime()
+        from .numba_internals import start_runtime
+
+        start_runtime()
     with _LOCK:
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), _target())
         engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))

@@ -17,11 +17,12 @@ from typing import Any, TypeVar
 
 import platformdirs
 
-from ..errors import InputError
+from ..errors import NotCompilable
 from ..files import write_atomically
 from . import machine
 from .declare import Layout
 from .dependencies import CodeDependencies, engine_digest
+from .places import Obstacle, Places
 
 T = TypeVar("T")
 
@@ -124,24 +125,47 @@ def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Prog
         return _programs[key]
 
 
-def _compile(key: str, function: Callable[..., int], name: str, layout: Layout) -> Program:
-    from .compiler import compile_entry
+def _compile(key: str, function: Callable[..., int], layout: Layout) -> Program:
+    from .compiler import translate_entry
+    from .explain import explain
 
-    compiled = compile_entry(function, layout)
-    text, symbols = machine.isolate(compiled.inspect_llvm(), compiled.native_name)
+    places = Places(CodeDependencies(function))
+    try:
+        text, symbols = machine.combine(translate_entry(function, layout))
+    except Exception as error:
+        if not places.codes:
+            raise
+        obstacle = explain(error, places, layout)
+        _write_cache(key, "refused", json.dumps([obstacle]).encode())
+        raise places.refusal(obstacle) from None
     if any("random_state" in symbol for symbol in symbols):
-        raise InputError(f"{name} draws from `random` or `numpy.random`, which no seed repeats. Use view.random().")
+        raise places.refusal(Obstacle(0, "No seed repeats what `random` or `numpy.random` draw. Use view.random()."))
     program = Program(key, text, tuple(symbols))
     if not program.portable:
-        _process_bound.append(compiled)
-        _addresses[key] = compiled.address
+        _process_bound.append(function)  # keeps its arrays alive
+        _addresses[key] = machine.load(machine.assemble(text), True, [])
     return program
 
 
 def build(function: Callable[..., int], name: str, layout: Layout | None = None) -> Program:
-    """Compile a function of three words, unless the cache has it. `layout` types `view.params`."""
-    key = _digest(toolchain(), sys.version_info[:2], CodeDependencies(function).digest, layout or {})
-    return _cached(key, name, lambda: _compile(key, function, name, layout or {}))
+    """Compile a function of three words, unless the cache has it. `layout` types `view.params`.
+
+    Raises `NotCompilable` for users' code that has to run as plain Python.
+    """
+    dependencies = CodeDependencies(function)
+    key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
+    if key not in _programs and (refused := _read_cache(key, "refused")):
+        raise Places(dependencies).refusal(Obstacle(*json.loads(refused)[0]))
+    return _cached(key, name, lambda: _compile(key, function, layout or {}))
+
+
+def obstacles(function: Callable[..., int], name: str, layout: Layout | None = None) -> list[NotCompilable]:
+    """Every line that keeps `build` from compiling this function."""
+    try:
+        build(function, name, layout)
+    except NotCompilable as refusal:
+        return [refusal]
+    return []
 
 
 def fuse(host: Program, callees: Iterable[Program]) -> Program:
