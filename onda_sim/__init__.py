@@ -16,6 +16,7 @@ _HOMES = {
     "view.cards": ["Card", "Cards", "NO_CARDS", "Values"],
     "view.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
     "view.view": ["View"],
+    "jit.network": ["feature_row", "gated_sum", "sum_rows"],
     # For studies
     "stats.estimates": ["Estimate"],
     "study.effects": ["Effects"],
@@ -44,6 +45,9 @@ if TYPE_CHECKING:
     from .game.formations import Tide as Tide
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
+    from .jit.network import feature_row as feature_row
+    from .jit.network import gated_sum as gated_sum
+    from .jit.network import sum_rows as sum_rows
     from .stats.estimates import Estimate as Estimate
     from .study.effects import Effects as Effects
     from .study.lab import Lab as Lab

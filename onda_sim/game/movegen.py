@@ -12,6 +12,7 @@ from .cards import (
     lowest_cards,
     lowest_value,
     remove,
+    value_bit,
     without_face,
     without_lowest,
 )
@@ -187,6 +188,16 @@ def list_moves(observation: Observation, kinds: int, out: int) -> int:
         else:
             count = _list_family(observation, family, lows, out, count)
     return count
+
+
+@jitable
+def list_ways(observation: Observation, code: int, out: int) -> int:
+    """The legal moves that differ from a legal one only in the faces of their cards and jokers."""
+    if length_of(code) == 0:
+        put(out, 0, (code, 0, 0))
+        return 1
+    family = with_jokers(move_code(action_of(code), code, 0, take_of(code)), jokers_in(code))
+    return _list_family(observation, family, value_bit(low_of(code)), out, 0)
 
 
 @jitable

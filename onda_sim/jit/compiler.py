@@ -12,6 +12,7 @@ import numba
 from . import (
     intrinsics,  # noqa: F401  (importing registers them)
     lower_builtins,  # noqa: F401  (importing registers them)
+    lower_network,  # noqa: F401  (importing registers them)
 )
 from .declare import Layout
 from .dependencies import globals_of, is_plug_in, is_plug_in_module, names_in, unwrap

@@ -22,7 +22,7 @@ Entry = Callable[[int, int, int], int]
 # A rating that names none of these cannot tell apart two moves that differ only in their cards' faces.
 _TELLS_CARDS_APART = frozenset(
     "cards jokers hand_after jokers_after random random_below random_cards random_move imagine history legal_moves "
-    "cheapest_moves lead play_at bomb_at turn_at preferred choose_move _cards _jokers _code _packed".split()
+    "cheapest_moves ways lead play_at bomb_at turn_at preferred choose_move _cards _jokers _code _packed".split()
 )
 
 

@@ -226,6 +226,14 @@ class View:
             self._keep_list(request, movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context)))
         return Moves(self._context + context.listed_at, context.listed_count)
 
+    def ways(self, move: Move) -> Moves:
+        """A legal move, and those that differ from it only in their suits and in the jokers that they spend."""
+        if not legality.legal(self._observation, move._packed()):
+            raise ValueError("view.ways needs a legal move")
+        context = self._at_context
+        self._keep_list(0, movegen.list_ways(self._observation, move._code, free_buffer(context)))
+        return Moves(self._context + context.listed_at, context.listed_count)
+
     def random_move(self) -> Move:
         """One of `legal_moves()`, all equally likely, without the time that listing them takes."""
         context = self._at_context
@@ -240,6 +248,13 @@ class View:
                 -1,
                 movegen.list_choices(self._observation.hand, self._observation.rules.jokers, free_buffer(context)),
             )
+        return JokerChoices(self._context + context.listed_at, context.listed_count)
+
+    def joker_choices_among(self, cards: Cards) -> JokerChoices:
+        """Those of `joker_choices()` that lie within some of the dealt cards."""
+        self._check_choosing_jokers()
+        context, jokers = self._at_context, self._observation.rules.jokers
+        self._keep_list(0, movegen.list_choices(cards.bits & self._observation.hand, jokers, free_buffer(context)))
         return JokerChoices(self._context + context.listed_at, context.listed_count)
 
     # Where a move exists: its lows, with at most `jokers` jokers

@@ -1,0 +1,85 @@
+"""The compiled twin of each function in `network`."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import models, register_model
+
+from . import network
+from .network import UNITS
+
+I16, I32, I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+SUMS = ir.VectorType(I16, UNITS)
+
+
+class SumsType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("the result of sum_rows")
+
+
+register_model(SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, SUMS))
+
+
+def _twin(function: Any, typer: Any, build: Any) -> None:
+    infer_global(function)(type(function.__name__, (AbstractTemplate,), {"generic": lambda _, args, __: typer(*args)}))
+    lower_builtin(function, types.VarArg(types.Any))(build)
+
+
+def _llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
+    signature = ir.FunctionType(returns, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), args)
+
+
+def _is_words(kind: Any) -> bool:
+    return isinstance(kind, types.BaseTuple) and all(types.unliteral(item) == types.int64 for item in kind)
+
+
+def _type_row(feature: Any, *levels: Any) -> Any:
+    fits = _is_words(feature) and len(feature) == len(levels) + 1
+    return types.int64(feature, *[types.int64] * len(levels)) if fits else None
+
+
+def _build_row(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+    (first, *sizes), row = cgutils.unpack_tuple(builder, args[0]), I64(0)
+    for size, level in zip(sizes, args[1:], strict=True):
+        level = _llvm(
+            builder, "smin.i64", I64, _llvm(builder, "smax.i64", I64, level, I64(0)), builder.sub(size, I64(1))
+        )
+        row = builder.add(builder.mul(row, size), level)
+    return builder.add(first, row)
+
+
+def _type_sum(weights: Any, rows: Any, *start: Any) -> Any:
+    table = isinstance(weights, types.Array) and (weights.dtype, weights.ndim, weights.layout) == (types.int16, 2, "C")
+    return SumsType()(weights, rows, *start) if table and _is_words(rows) and start in ((), (SumsType(),)) else None
+
+
+def _build_sum(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+    table = context.make_array(typed.args[0])(context, builder, args[0])
+    height, width = cgutils.unpack_tuple(builder, table.shape)
+    with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(UNITS))):
+        context.call_conv.return_user_exc(builder, ValueError, (f"sum_rows needs weights with {UNITS} columns",))
+    sums = args[2] if len(args) > 2 else ir.Constant(SUMS, None)
+    for row in cgutils.unpack_tuple(builder, args[1]):
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", row, height)):
+            context.call_conv.return_user_exc(builder, IndexError, ("the weights have no such row",))
+        address = builder.bitcast(builder.gep(table.data, [builder.mul(row, I64(UNITS))]), SUMS.as_pointer())
+        sums = _llvm(builder, f"sadd.sat.v{UNITS}i16", SUMS, sums, builder.load(address, align=2, typ=SUMS))
+    return sums
+
+
+def _build_gated(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+    active, wide = (
+        _llvm(builder, f"smax.v{UNITS}i16", SUMS, args[0], ir.Constant(SUMS, None)),
+        ir.VectorType(I32, UNITS),
+    )
+    products = builder.mul(builder.sext(active, wide), builder.sext(args[1], wide))
+    return builder.sext(_llvm(builder, f"vector.reduce.add.v{UNITS}i32", I32, products), I64)
+
+
+_twin(network.feature_row, _type_row, _build_row)
+_twin(network.sum_rows, _type_sum, _build_sum)
+_twin(network.gated_sum, lambda *sums: types.int64(*sums) if sums == (SumsType(),) * 2 else None, _build_gated)
