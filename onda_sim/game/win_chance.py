@@ -57,7 +57,7 @@ def _chance(scores: list[int], points: list[int], rules: RuleSet, seat: int, lef
         best = max(best, scores[other] + points[other] + lead_worth * leads_to_come(rules, other, left, next_leader))
     for other in range(rules.players):
         gap = best - (scores[other] + points[other] + lead_worth * leads_to_come(rules, other, left, next_leader))
-        share = odds(FITTED, gap / spread) if left > 0 and spread > 0 else float(gap == 0)
+        share = odds(FITTED, gap / spread) if left > 0 and spread > 0 else 1.0 if gap == 0 else 0.0
         everyone += share
         if other == seat:
             own = share
@@ -74,5 +74,5 @@ def win_chance(totals: list[int], rules: RuleSet, seat: int, rounds_left: int, n
 def win_chance_after_round(observation: Observation, seat: int) -> float:
     """For a round that is over, and whose points are not yet added to the scores."""
     rules, now, played = observation.rules, observation.now, observation.round_number + 1
-    next_leader = now.seat if rules.winner_leads else played % rules.players
+    next_leader = now.seat if rules.winner_leads else (now.first_leader + 1) % rules.players
     return _chance(observation.scores, now.points, rules, seat, rules.rounds - played, next_leader)

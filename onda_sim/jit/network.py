@@ -24,7 +24,7 @@ def feature_row(feature: Sequence[int], *levels: int) -> int:
 
 
 def sum_rows(weights: np.ndarray, rows: Sequence[int], start: np.ndarray | None = None) -> np.ndarray:
-    """Adds rows of an int16 table with `UNITS` columns, to `start` or to zero. A sum that overflows stays at its limit."""
+    """Adds rows of an int16 table with `UNITS` columns to `start`, or to zero. Sums saturate: they never wrap."""
     if weights.dtype != np.int16 or weights.shape[1:] != (UNITS,):
         raise ValueError(f"sum_rows needs int16 weights with {UNITS} columns")
     sums = np.zeros(UNITS, np.int32) if start is None else start
