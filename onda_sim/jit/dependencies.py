@@ -3,6 +3,7 @@
 numba freezes these into the machine code, so their digest is the one cache key that is never stale.
 """
 
+import contextlib
 import dis
 import enum
 import functools
@@ -12,6 +13,7 @@ import linecache
 import re
 import sys
 import types
+import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -36,7 +38,7 @@ def engine_digest() -> str:
 
 def unwrap(value: Any) -> Any:
     """The Python function inside a helper that its author already gave to `numba.njit`."""
-    return value.py_func if type(value).__module__.startswith("numba.") and hasattr(value, "py_func") else value
+    return value.py_func if str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func") else value
 
 
 def is_plug_in(value: Any) -> bool:
@@ -78,17 +80,84 @@ def globals_of(function: Callable[..., Any]) -> dict[str, Any]:
     return {name: function.__globals__[name] for name in sorted(loaded) if name in function.__globals__}
 
 
-def _bytecode(value: Any) -> Any:
+def cells_of(function: Callable[..., Any]) -> dict[str, Any]:
+    found = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # not assigned yet
+            found[name] = cell.cell_contents
+    return found
+
+
+def own_methods(cls: type) -> list[Any]:
+    """What the author of a named tuple or an enum added to it."""
+    if not _is_users_class(cls):
+        return []
+    members = [member for base in cls.__mro__ for member in vars(base).values()]
+    functions = [getattr(member, "fget", None) or getattr(member, "__func__", member) for member in members]
+    return [one for one in functions if is_plug_in(one) and one.__code__.co_filename != "<string>"]
+
+
+def _is_users_class(cls: type) -> bool:
+    package = str(cls.__module__).partition(".")[0]
+    return package not in _LIBRARIES and "-packages" not in str(getattr(sys.modules.get(package), "__file__", ""))
+
+
+def _is_written(name: str, member: Any) -> bool:
+    """Python adds members of its own to a class, such as its line number."""
+    return is_plug_in(member) or not (name.startswith("__") and name.endswith("__") or name == "_abc_impl")
+
+
+def _is_from_numpy(value: Any) -> bool:
+    homes = [type(value).__module__, getattr(value, "__module__", "") if isinstance(value, type) else ""]
+    return value is np or any(str(home).partition(".")[0] == "numpy" for home in homes)
+
+
+def _plain_repr(value: Any) -> str:
+    if type(value) is int and value.bit_length() > 10_000:  # too long for `repr`
+        return hex(value)
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def _repr_says_all(value: Any) -> bool:
+    if isinstance(value, types.BuiltinFunctionType):
+        return isinstance(value.__self__, types.ModuleType | None)
+    plain = int | float | complex | str | bytes | range | enum.Enum | np.generic | np.dtype | np.ufunc | None
+    return isinstance(value, plain | type(np.sum)) or type(value) in declare.VALUE_CLASSES
+
+
+def _parts(value: Any) -> Any:
+    """What another object is made of: the functions that it wraps, or else what pickling would store."""
+    if isinstance(value, types.MethodType):
+        return value.__func__, value.__self__
+    if isinstance(value, property):
+        return value.fget, value.fset
+    if isinstance(value, functools.cached_property):
+        return value.func
+    if isinstance(value, np.vectorize):
+        return value.pyfunc, value.otypes
+    try:
+        if hasattr(type(value), "detach") and hasattr(type(value), "numpy"):  # a tensor's pickle holds its address
+            return value.detach().cpu().numpy()
+        if wrapped := inspect.getattr_static(value, "__wrapped__", None) and value.__wrapped__:
+            return type(value), wrapped, getattr(value, "types", ()) if getattr(value, "_frozen", False) else ()
+        reduced = value.__reduce_ex__(4)
+        parts = [reduced] if isinstance(reduced, str) else reduced
+        return type(value), [list(part) if isinstance(part, Iterator) else part for part in parts]
+    except Exception:  # such as a lock or an open file, which no compiled code can use
+        return type(value)
+
+
+def bytecode(value: Any) -> Any:
     if isinstance(value, types.CodeType):
-        return value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable, _bytecode(value.co_consts)
+        return value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable, bytecode(value.co_consts)
     if isinstance(value, frozenset):
         return sorted(map(repr, value))
-    return [_bytecode(item) for item in value] if isinstance(value, tuple) else value
+    return [bytecode(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _source(code: types.CodeType) -> Any:
     lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    return inspect.getblock(lines) if lines else _bytecode(code)
+    return inspect.getblock(lines) if lines else bytecode(code)
 
 
 class CodeDependencies:
@@ -96,8 +165,14 @@ class CodeDependencies:
 
     def __init__(self, *roots: Any) -> None:
         self.functions: list[Callable[..., Any]] = []
+        self.uses_numpy = False
         self._hash = hashlib.sha256()
-        self._add(roots, [])
+        self._open: set[int] = set()
+        self._objects: dict[int, Any] = {}
+        try:
+            self._add(roots, [])
+        except RecursionError:  # what cannot be followed to its end may have changed
+            self._note(uuid.uuid4())
 
     def _digest_with(self, code: list[Any]) -> str:
         digest = self._hash.copy()
@@ -107,7 +182,7 @@ class CodeDependencies:
     @property
     def digest(self) -> str:
         """Of the bytecode: comments and line numbers do not change it."""
-        return self._digest_with([_bytecode(function.__code__) for function in self.functions])
+        return self._digest_with([bytecode(function.__code__) for function in self.functions])
 
     @property
     def source_digest(self) -> str:
@@ -123,35 +198,73 @@ class CodeDependencies:
         self._hash.update(repr(parts).encode("utf-8", "backslashreplace"))
 
     def _add(self, value: Any, names: list[str]) -> None:
+        """Stored digests are made of these notes, so a note that compiled code can cause must never change."""
         value = unwrap(value)
-        if is_plug_in(value):
+        if id(value) in self._open:
+            self._note("circle")
+        elif is_plug_in(value):
             self._add_function(value)
         elif is_plug_in_module(value):
             for name in names:
                 if name in vars(value):
                     self._add((name, vars(value)[name]), [other for other in names if other != name])
-        elif isinstance(value, np.ndarray):
+        else:
+            self._open.add(id(value))
+            self._add_data(value, names)
+            self._open.discard(id(value))
+
+    def _add_data(self, value: Any, names: list[str]) -> None:
+        self.uses_numpy |= _is_from_numpy(value)
+        if type(value) in (np.ndarray, np.memmap) and not value.dtype.hasobject:
             self._note(str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest())
         elif isinstance(value, tuple | list):
             self._note(type(value).__name__, len(value), getattr(value, "_fields", ()))
-            for item in value:
+            for item in [*value, *own_methods(type(value))]:
                 self._add(item, names)
         elif isinstance(value, enum.EnumMeta):
-            self._note(dict(value.__members__))
+            self._note(dict(list(value.__members__.items())[: getattr(value, "__digested__", None)]))
+            self._add_members(value)
         elif isinstance(value, type | types.FunctionType | types.ModuleType):
-            fields = (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values())
+            is_record = isinstance(value, type) and issubclass(value, tuple)
+            fields = (
+                (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()) if is_record else ()
+            )
             self._note(getattr(value, "__module__", ""), value.__name__, fields)
+            self._add_members(value)
         elif isinstance(value, set | frozenset):
-            self._note(sorted(map(repr, value)))
+            self._note(sorted(map(_plain_repr, value)))
+        elif type(value) in (dict, types.MappingProxyType):
+            self._add(("dict", list(value.items())), names)
+        elif _repr_says_all(value):
+            self._note(_plain_repr(value))
+        elif id(value) not in self._objects:
+            self._objects[id(value)] = value
+            self._add(_parts(value), names)
         else:
-            self._note(re.sub(r" at 0x[0-9a-f]+", "", repr(value)))
+            self._note("object", list(self._objects).index(id(value)))
+
+    def _add_members(self, cls: Any) -> None:
+        """Of a user's class. One of an installed library counts by its name."""
+        if not isinstance(cls, type) or not _is_users_class(cls) or id(cls) in self._objects:
+            return
+        self._objects[id(cls)] = cls
+        if issubclass(cls, tuple | enum.Enum):
+            members: list[Any] = own_methods(cls)
+        else:
+            members = [*cls.__bases__, *(pair for pair in vars(cls).items() if _is_written(*pair))]
+        for member in members:
+            self._add(member, [])
 
     def _add_function(self, function: Callable[..., Any]) -> None:
         if function in self.functions:
             self._note("again", self.functions.index(function))
             return
         self.functions.append(function)
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
         keyword_defaults = list((function.__kwdefaults__ or {}).items())
+        cells = list(cells_of(function).values())
         needs = (function.__defaults__, keyword_defaults, cells, list(globals_of(function).items()))
+        outer, self._open = self._open, set()  # a list of functions that they read themselves is no circle of data
         self._add(needs, names_in(function))
+        if vars(function):
+            self._add(vars(function), [])
+        self._open = outer
