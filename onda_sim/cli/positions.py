@@ -6,14 +6,31 @@ import sys
 from argparse import Namespace
 from typing import Any
 
+from ..engine.replaying import replay_records
 from ..errors import InputError, shorten
 from ..formats.notation import choice_text, move_json, move_text
-from ..formats.parsing import plain_name
+from ..formats.parsing import located
 from ..formats.position import POSITION_KEYS, read_own_position
+from ..formats.records import is_record
+from ..formats.settings import MAX_GAMES, Settings
+from ..game.state import MAX_MOVES, MAX_PLAYERS
 from ..jobs.failures import shell_command
-from ..study.advice import Advice, legal_choices
-from ..study.positions import advice_for, advice_json, read_positions, tables_of
+from ..study.advice import GOALS, Advice, legal_choices, rank_choices
+from ..study.positions import (
+    Placed,
+    advice_deals,
+    advice_for,
+    advice_json,
+    assumptions_of,
+    read_goal,
+    read_positions,
+    recorded_position,
+    rollouts_for,
+    tables_of,
+)
 from .shared import Output, columns, settings_of, whole_flag
+
+_RECORD_FLAGS = {"game": (0, MAX_GAMES), "round": (0, 99), "move": (1, MAX_MOVES), "seat": (0, MAX_PLAYERS - 1)}
 
 
 def moves_command(args: Namespace) -> Output:
@@ -26,63 +43,106 @@ def moves_command(args: Namespace) -> Output:
             yield "\n  ".join([f"{place}: {len(moves)} legal", *map(move_text, moves)])
 
 
-def _typed_table(text: str) -> dict[str, Any]:
-    """Only the values matter, so the suits may be left out."""
-    found = re.findall(r"([0-9]{1,2})(?![0-9])\s*[ab]?|([^\s,;-]+)", text.lower())
-    values = sorted(int(value) for value, _ in found if value)
-    if values and len(values) == len(found):
-        if len(set(values)) == 1:
-            return {"shape": "set" if len(values) > 1 else "single", "length": len(values), "low": values[0]}
-        if values == list(range(values[0], values[-1] + 1)):
-            return {"shape": "run", "length": len(values), "low": values[0]}
-    raise InputError(f"--table: {shorten(text)} is not a single, set or run. Give each card's value, as in '8 9 10'")
-
-
 def _typed_other(text: str) -> dict[str, Any]:
-    found = re.fullmatch(r"([0-9]{1,3})(?:\+([0-9]))?(p|passed)?", text.lower())
+    found = re.fullmatch(r"([0-9]{1,3})(?:\+([0-9]))?(p|passed)?((?::[0-9]{1,2}[ab])*)", text.lower())
     if not found:
-        raise InputError(f"--others: {shorten(text)} should be cards+jokers, with p for passed, as in 5+2 or 3+0p")
-    return {"hand": int(found[1]), "jokers": int(found[2] or 0), "passed": bool(found[3])}
+        raise InputError(
+            f"--others: {shorten(text)} should be cards+jokers, with p for passed and a colon before each card "
+            "shown in a turn, as in 5+2, 3+0p or 4+1:7a"
+        )
+    shown = found[4].split(":")[1:]
+    return {"hand": int(found[1]), "jokers": int(found[2] or 0), "passed": bool(found[3]), "shown": shown}
+
+
+def _add_scores(position: dict[str, Any], typed: list[str]) -> None:
+    own, *scores = " ".join(typed).replace(",", " ").split() or ["0"]
+    others = position.get("others", [])
+    if len(scores) != len(others):
+        raise InputError(f"--scores: give yours, and then one for each of the {len(others)} in --others")
+    position["score"] = own
+    for other, score in zip(others, scores, strict=True):
+        other["score"] = score
 
 
 def _typed_position(args: Namespace) -> dict[str, Any]:
-    position = {
+    position: dict[str, Any] = {
         key: " ".join(value) if isinstance(value, list) else value
         for key in POSITION_KEYS
-        if (value := getattr(args, key)) is not None
+        if (value := getattr(args, key, None)) is not None
     }
-    if "table" in position:
-        position["table"] = _typed_table(position["table"])
     if "others" in position:
         position["others"] = [_typed_other(one) for one in position["others"].replace(",", " ").split()]
+    if args.scores is not None:
+        _add_scores(position, args.scores)
     return position
 
 
-def _advice_text(ranked: list[Advice], top: int) -> str:
-    rows = [["", "choice", "margin (95% interval)", "own points", ""]]
+def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
+    for_win = goal == GOALS["win"]
+    rows = [["", "choice", "margin", "own points", "wins", "loss (95% interval)", ""]]
     for place, one in enumerate(ranked[:top], 1):
-        close = place > 1 and one.margin.high >= ranked[0].margin.low
-        rows.append(
-            [str(place), choice_text(one.choice), str(one.margin), f"{one.score:.2f}", "too close to call" * close]
-        )
-    hidden = f" {len(ranked) - top} weaker choices are not shown (--top)." if len(ranked) > top else ""
-    return (
-        f"{columns(rows)}\nMargin: your points less the others' mean, over {ranked[0].margin.deals:,} imagined "
-        f"deals.{hidden}"
-    )
+        loss = one.win_loss if for_win else one.loss
+        form = "{:.1%} ({:.1%} to {:.1%})" if for_win else "{:.2f} ({:.2f} to {:.2f})"
+        figures = [f"{one.margin.value:+.2f}", f"{one.score:.2f}", f"{one.win.value:.1%}"]
+        if place == 1:
+            verdict = ["best", ""]
+        else:
+            verdict = [form.format(loss.value, loss.low, loss.high), "too close to call" if loss.low <= 0 else ""]
+        rows.append([str(place), choice_text(one.choice), *figures, *verdict])
+    best = ranked[0]
+    lines = [
+        columns(rows),
+        f"Margin: your points this round less the others' mean; the best has {best.margin}.",
+        f"Wins: your chance to win the game. Loss: the {'chance' if for_win else 'margin'} that a choice gives up "
+        f"against the best, in the same imagined deals (up to {best.margin.deals:,}).",
+    ]
+    if len(ranked) > top:
+        lines.append(f"{len(ranked) - top} weaker choices are not shown (--top).")
+    return "\n".join(lines)
+
+
+def _advise_on_record(args: Namespace, records: list[Placed], settings: Settings, goal: int) -> list[Advice]:
+    picked = {
+        name: None if getattr(args, name) is None else whole_flag(args, name, *limits)
+        for name, limits in _RECORD_FLAGS.items()
+    }
+    matching = [
+        (place, one)
+        for (place, _), one in zip(records, replay_records(records, settings.rules), strict=True)
+        if picked["game"] in (None, one.written.game) and picked["round"] in (None, one.written.number)
+    ]
+    if picked["move"] is None and picked["seat"] is None:
+        matching = [(place, one) for place, one in matching if not one.finished] or matching
+    if len(matching) != 1:
+        raise InputError(f"{args.file}: {len(matching)} of its rounds fit. Pick one with --game N and --round N")
+    place, recorded = matching[0]
+    with located(place):
+        observation = recorded_position(recorded, picked["move"], picked["seat"])
+    deals = advice_deals(settings)
+    rollouts = rollouts_for(settings, args.player, args.opponents, args.chosen_jokers, shell_command(args.words))
+    return rank_choices(rollouts, observation, recorded.written.rules, deals, goal)
 
 
 def advise_command(args: Namespace) -> Output:
     settings, typed, top = settings_of(args), _typed_position(args), whole_flag(args, "top", 1, 10**6)
+    with located("--for"):
+        goal = read_goal(args.goal)
+
+    def shown(ranked: list[Advice]) -> str:
+        return json.dumps(list(map(advice_json, ranked))) if args.json else _advice_text(ranked, top, goal)
+
+    positions = read_positions(args.file) if args.file else [("the position", typed)]
+    if is_record(positions[0][1]) and set(typed) <= {"round"}:
+        yield shown(_advise_on_record(args, positions, settings, goal))
+        return
     if bool(typed) == bool(args.file):
         raise InputError("give either a position FILE or a position as flags, starting with --hand")
-    positions = read_positions(args.file) if args.file else [("the position", typed)]
-    advice = advice_for(positions, settings, args.player, args.opponents, args.chosen_jokers, shell_command(args.words))
-    if any("others" not in map(plain_name, one) for _, one in positions):
-        print("No others are given, so three are assumed, each with as many cards as you.", file=sys.stderr)
-    for (place, _), ranked in zip(positions, advice, strict=True):
-        yield (
-            json.dumps(list(map(advice_json, ranked)))
-            if args.json
-            else f"{place}:\n" * (len(positions) > 1) + _advice_text(ranked, top)
-        )
+    if any(getattr(args, name) is not None for name in ("game", "move", "seat")):
+        raise InputError("--game, --move and --seat pick a decision from a FILE of recorded rounds")
+    command = shell_command(args.words)
+    advice = advice_for(positions, settings, args.player, args.opponents, args.chosen_jokers, command, args.goal)
+    for (place, position), ranked in zip(positions, advice, strict=True):
+        heading = f"{place}:" if len(positions) > 1 else ""
+        for sentence in assumptions_of(position, settings):
+            print(f"{heading} {sentence}".strip(), file=sys.stderr)
+        yield f"{heading}\n{shown(ranked)}" if heading and not args.json else shown(ranked)

@@ -3,10 +3,15 @@
 from ..game.movegen import get
 from ..game.rng import draw
 from ..game.scoring import points, round_margin
+from ..game.win_chance import win_chance_after_round
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import at, words
 from ..view.asking import finish_after_choice
 from ..view.world import World
+
+OUTCOME_WORDS = 3
+SCORE, MARGIN, WIN = range(OUTCOME_WORDS)
+CHANCE_UNIT = 6000  # a chance to win is counted in these parts, which keeps a shared win whole
 
 
 @record
@@ -17,7 +22,7 @@ class Request(Record):
     key: int
     choices: int
     choice_count: int
-    outcomes: int  # by world and choice: the score, and the margin in `MARGIN_UNIT`s
+    outcomes: int  # by world and choice: the score, the margin in `MARGIN_UNIT`s, and the win in `CHANCE_UNIT`s
     seat: int
     chosen_jokers: int
 
@@ -32,7 +37,8 @@ def play_worlds(address: int, first: int, end: int) -> int:
             match = world._match()
             finish_after_choice(match, get(request.choices, index))
             end_of_round = match.state.observation
-            outcomes[written] = points(end_of_round, request.seat)
-            outcomes[written + 1] = round_margin(end_of_round, request.seat)
-            written += 2
+            outcomes[written + SCORE] = points(end_of_round, request.seat)
+            outcomes[written + MARGIN] = round_margin(end_of_round, request.seat)
+            outcomes[written + WIN] = int(CHANCE_UNIT * win_chance_after_round(end_of_round, request.seat) + 0.5)
+            written += OUTCOME_WORDS
     return 0

@@ -1,17 +1,37 @@
-"""A position as users write it, checked and set on a `Observation`."""
+"""A position as users write it, checked and set on an `Observation`."""
 
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import InputError
-from ..game.state import LAYING_JOKERS, MAX_JOKERS, MAX_PLAYERS, Observation, RuleSet, every_seat, has_passed, seat_bit
+from ..errors import InputError, shorten
+from ..game.cards import add, count_of, remove
+from ..game.state import LAYING_JOKERS, MAX_JOKERS, MAX_PLAYERS, Observation, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .notation import add_checked, card_names, formation_json, parse_cards
 from .parsing import located
 from .rules import BOMB_LETTERS, Rules, read_formation
+from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_suits, read_written_cards
 
-POSITION_KEYS = ("hand", "jokers", "table", "tide", "bomb", "turned", "bombed", "others", "seen")
+POSITION_KEYS = (
+    *("hand", "jokers", "table", "tide", "bomb", "turned", "bombed"),
+    *("others", "seen", "round", "score", "leader"),
+)
+_OTHER_KEYS = ("hand", "jokers", "passed", "score", "shown")
 _USUAL_PLAYERS = 4
+_LARGEST_SCORE = 10**6
+_JOKER_ON_TABLE = re.compile(r"(?<![0-9])([0-9]{1,2})[j*]", re.IGNORECASE)
+
+
+@dataclass
+class Position:
+    """The player sits at seat 0."""
+
+    observation: Observation = field(default_factory=Observation)
+    assumed: list[str] = field(default_factory=list)  # sentences on what was left out, and what stands in for it
 
 
 def _read_bomb(value: Any, rules: Rules) -> int:
@@ -21,16 +41,76 @@ def _read_bomb(value: Any, rules: Rules) -> int:
     return letters.index(parsing.one_of(value, letters))
 
 
-def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Observation:
-    observation = Observation()
-    rules.fill(observation.rules, players)
+def _formation_of(values: list[int]) -> dict[str, Any]:
+    counts = [values.count(value) for value in range(min(values), max(values) + 1)]
+    if len(counts) == 1:
+        return {"shape": "set" if len(values) > 1 else "single", "length": len(values), "low": min(values)}
+    if set(counts) == {1}:
+        return {"shape": "run", "length": len(values), "low": min(values)}
+    return {"shape": "pattern", "counts": counts, "low": min(values)}
+
+
+def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
+    """A formation, or its cards as in `8a 9 10j`, where `10j` is a joker. Also gives those that lie face up."""
+    if value is None:
+        return 0, WrittenCards()
+    if isinstance(value, Mapping):
+        return read_formation(value, rules.values), WrittenCards()
+    text = (" ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).replace("-", " ")
+    face_up = read_written_cards(_JOKER_ON_TABLE.sub(" ", text), rules.values)
+    values = [int(value) for value in _JOKER_ON_TABLE.findall(text)]
+    values += [value for value in range(1, rules.values + 1) for _ in range(face_up.count(value))]
+    if values:
+        written = _formation_of(values)
+        bombs = [list(bomb.to_table().get("counts", ())) for bomb in rules.bombs]
+        if written["shape"] != "pattern" or written["counts"] in bombs:
+            return read_formation(written, rules.values), face_up
+    raise InputError(f"{shorten(text)} is not a single, set, run or bomb. Give each card's value, as in '8 9 10'")
+
+
+def _with_table(seen: WrittenCards, table: WrittenCards) -> tuple[WrittenCards, list[int]]:
+    """`seen` may or may not list the table's cards. Also gives the table's bare values that it does not list."""
+    unlisted = remove(table.suited, table.suited & seen.suited)
+    stand_ins = Counter({value: count_of(unlisted, value) for value in seen.bare})
+    merged = WrittenCards(add(seen.suited, unlisted), tuple((Counter(seen.bare) - stand_ins).elements()))
+    missing = Counter({value: table.count(value) - merged.count(value) for value in table.bare})
+    return merged, list(missing.elements())
+
+
+def _place_cards(position: Position, given: dict[str, Any], table: WrittenCards, rules: Rules) -> None:
+    """Sets the hand, the jokers and the cards seen. What the others have shown is set already."""
+    observation, written = position.observation, {}
+    for key in ("hand", "jokers", "seen"):
+        with located(key):
+            written[key] = read_written_cards(given.get(key) or [], rules.values)
+    hand, jokers = written["hand"], written["jokers"]
+    seen, unlisted = _with_table(written["seen"], table)
+    with located("hand and jokers"):
+        check_suits_are_idle(hand, jokers, rules)
+    with located("hand, jokers, table and seen" if table else "hand, jokers and seen"):
+        placed, boards = 0, []
+        for cards in (hand.suited, jokers.suited, seen.suited, *observation.now.shown):
+            placed = add_checked(placed, cards)
+        for part in (hand, jokers, seen):
+            made_up = give_suits(part.bare, placed)
+            placed = add(placed, made_up)
+            boards.append(add(part.suited, made_up))
+    observation.hand, observation.jokers, observation.now.seen = boards
+    for value in unlisted:
+        if count_of(placed, value) == COPIES_OF_A_VALUE:
+            position.assumed.append(f"All four cards of the value {value} are elsewhere, so the table's is a joker.")
+        else:
+            made_up = give_suits([value], placed)
+            placed, observation.now.seen = add(placed, made_up), add(observation.now.seen, made_up)
+    if hand.bare or jokers.bare:
+        position.assumed.append("Your cards without a suit were given one. It makes no move legal or illegal.")
+
+
+def _read_own(position: Position, given: dict[str, Any], rules: Rules) -> None:
+    observation = position.observation
     now = observation.now
-    now.in_trick = every_seat(players)
     readers = {
-        "hand": lambda value: parse_cards(value or [], rules.values),
-        "jokers": lambda value: parse_cards(value or [], rules.values),
-        "seen": lambda value: parse_cards(value or [], rules.values),
-        "table": lambda value: 0 if value is None else read_formation(value, rules.values),
+        "table": lambda value: _read_table(value, rules),
         "tide": lambda value: value is None or parsing.one_of(value, ("high", "low")) == "high",
         "bomb": lambda value: _read_bomb(value, rules),
         "turned": lambda value: value is not None and parsing.truth(value),
@@ -40,95 +120,177 @@ def _read_own(given: dict[str, Any], rules: Rules, players: int) -> Observation:
     for key, reader in readers.items():
         with located(key):
             read.append(reader(given.get(key)))
-    observation.hand, observation.jokers, now.seen, now.formation, now.tide, now.bomb, now.turned, now.bombed = read
+    (now.formation, face_up), now.tide, now.bomb, now.turned, now.bombed = read
+    _place_cards(position, given, face_up, rules)
     if not observation.hand:
         raise InputError("hand: it needs at least one card, as an empty hand ends the round")
     if popcount(observation.jokers) > MAX_JOKERS:
         raise InputError(f"jokers: no rules allow more than {MAX_JOKERS}")
-    with located("hand, jokers and seen"):
-        add_checked(add_checked(observation.hand, observation.jokers), now.seen)
     now.hand_sizes[0], now.joker_counts[0] = popcount(observation.hand), popcount(observation.jokers)
-    return observation
+
+
+def _empty_position(rules: Rules, players: int) -> Position:
+    position = Position()
+    rules.fill(position.observation.rules, players)
+    position.observation.now.in_trick = every_seat(players)
+    return position
 
 
 def read_own_position(value: Any, rules: Rules) -> Observation:
     """What the legal moves depend on. The player sits at seat 0."""
-    return _read_own(parsing.table(value, POSITION_KEYS), rules, _USUAL_PLAYERS)
+    position = _empty_position(rules, _USUAL_PLAYERS)
+    _read_own(position, parsing.table(value, POSITION_KEYS), rules)
+    return position.observation
 
 
-def _largest_hand(rules: RuleSet) -> int:
-    """A turn that plays nothing but jokers leaves one card more in the hand."""
-    grows = rules.turns and rules.jokers_after_turn and rules.jokers > 1 and rules.max_jokers_per_play
-    return rules.hand_size - rules.jokers + bool(grows)
+def _largest_hand(rules: Rules, players: int) -> int:
+    """A turn leaves one card more in the hand if it plays nothing, or nothing but jokers."""
+    dealt = rules.hand_size_for(players)
+    if rules.turns and rules.to_table().get("play_after_turn") == "optional":
+        return dealt
+    grows = rules.turns and rules.jokers_after_turn and rules.jokers > 1 and rules.max_jokers_per_play != 0
+    return dealt - rules.jokers + int(grows)
 
 
-def _read_other(value: Any, observation: Observation, seat: int) -> None:
-    given, now, rules = parsing.table(value, ("hand", "jokers", "passed")), observation.now, observation.rules
+def _read_score(value: Any) -> int:
+    with located("score"):
+        return 0 if value is None else parsing.whole_number(value, -_LARGEST_SCORE, _LARGEST_SCORE)
+
+
+def _read_other(given: dict[str, Any], observation: Observation, seat: int, rules: Rules) -> None:
+    now = observation.now
+    observation.scores[seat] = _read_score(given.get("score"))
     if now.phase == LAYING_JOKERS:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
-        return
-    with located("hand"):
-        now.hand_sizes[seat] = parsing.whole_number(given.get("hand"), 1, _largest_hand(rules))
-    with located("jokers"):
-        now.joker_counts[seat] = parsing.whole_number(given.get("jokers", 0), 0, rules.jokers)
-    with located("passed"):
-        if parsing.truth(given.get("passed", False)):
-            now.in_trick ^= seat_bit(seat)
+    else:
+        with located("hand"):
+            most = _largest_hand(rules, observation.rules.players)
+            now.hand_sizes[seat] = parsing.whole_number(given.get("hand"), 1, most)
+        with located("jokers"):
+            now.joker_counts[seat] = parsing.whole_number(given.get("jokers", 0), 0, rules.jokers)
+        with located("passed"):
+            if parsing.truth(given.get("passed", False)):
+                now.in_trick ^= seat_bit(seat)
+    most_shown = min(now.hand_sizes[seat], rules.jokers - now.joker_counts[seat])
+    if popcount(now.shown[seat]) > most_shown:
+        raise InputError(
+            f"shown: each is a joker that was taken into the hand, so with {now.hand_sizes[seat]} card(s) and "
+            f"{now.joker_counts[seat]} joker(s) left there can be at most {most_shown}"
+        )
 
 
-def _check_possible(observation: Observation) -> None:
+def _read_game(observation: Observation, given: dict[str, Any]) -> None:
+    rules = observation.rules
+    observation.scores[0] = _read_score(given.get("score"))
+    if given.get("round") is not None:
+        with located("round (the first is 0)"):
+            observation.round_number = parsing.whole_number(given["round"], 0, rules.rounds - 1)
+    if given.get("leader") is not None:
+        with located("leader (0 is you, and 1 the next seat)"):
+            observation.now.first_leader = parsing.whole_number(given["leader"], 0, rules.players - 1)
+
+
+def _cards_gone(observation: Observation) -> int:
     now, rules = observation.now, observation.rules
+    return rules.players * rules.hand_size - sum(now.hand_sizes) - sum(now.joker_counts)
+
+
+def _check_possible(observation: Observation, rules: Rules) -> None:
+    now, players = observation.now, observation.rules.players
     if now.joker_counts[0] > rules.jokers:
         raise InputError(f"jokers: the rules give each player {rules.jokers}, not {now.joker_counts[0]}")
-    if now.hand_sizes[0] > _largest_hand(rules):
+    if now.hand_sizes[0] > _largest_hand(rules, players):
         raise InputError(
-            f"hand: {now.hand_sizes[0]} cards are more than the {_largest_hand(rules)} "
+            f"hand: {now.hand_sizes[0]} cards are more than the {_largest_hand(rules, players)} "
             "that a player holds once the jokers are laid down"
         )
-    if now.formation == 0 and (now.turned or now.bombed or now.in_trick != every_seat(rules.players)):
+    if now.formation == 0 and (now.turned or now.bombed or now.in_trick != every_seat(players)):
         raise InputError("table: it is empty, so nobody can have passed, turned or bombed in this trick")
     if now.in_trick == seat_bit(0):
         raise InputError("others: all have passed, so the trick is over and the table is empty")
-    held = sum(now.hand_sizes) + sum(now.joker_counts)
-    if held + popcount(now.seen) > rules.players * rules.hand_size:
+    if popcount(now.seen) > _cards_gone(observation):
+        dealt = players * observation.rules.hand_size
         raise InputError(
-            f"seen: {popcount(now.seen)} cards seen and {held} still held are more than "
-            f"the {rules.players * rules.hand_size} that {rules.players} players are dealt"
+            f"seen: {popcount(now.seen)} cards seen and {dealt - _cards_gone(observation)} still held are more than "
+            f"the {dealt} that {players} players are dealt"
         )
 
 
-def read_whole_position(value: Any, rules: Rules) -> Observation:
+def _assumptions(observation: Observation, given: dict[str, Any]) -> list[str]:
+    now, rules, assumed = observation.now, observation.rules, []
+    if given.get("others") is None:
+        assumed.append("No others are given, so three are assumed, each with as many cards as you.")
+    jokers_gone = rules.players * rules.jokers - sum(now.joker_counts)  # those that were spent lie face down
+    unlisted = _cards_gone(observation) - popcount(now.seen)
+    if given.get("seen") is None and unlisted > 0:
+        assumed.append(
+            f"No cards are given as seen, so the {unlisted} that are gone are assumed to be any that you do not hold. "
+            "The advice can be far off: list them under seen (--seen), where suits may be left off."
+        )
+    elif unlisted > jokers_gone:
+        assumed.append(
+            f"At least {unlisted - jokers_gone} card(s) played face up are missing from seen, "
+            "and are assumed to be any that you do not hold."
+        )
+    if now.phase == LAYING_JOKERS and given.get("leader") is None:
+        assumed.append("No leader is given, so it is assumed that you lead the first trick.")
+    if given.get("round") is None and any(observation.scores):
+        assumed.append("Scores are given but no round, so the first round is assumed.")
+    return assumed
+
+
+def _await_jokers(observation: Observation) -> None:
+    now, rules = observation.now, observation.rules
+    if now.hand_sizes[0] != rules.hand_size:
+        raise InputError(f"hand: a joker choice needs the whole deal of {rules.hand_size}, not {now.hand_sizes[0]}")
+    if now.formation or now.seen:
+        raise InputError("jokers: they are chosen before any card is played, so 'table' and 'seen' must be empty")
+    now.phase, now.to_lay = LAYING_JOKERS, every_seat(rules.players)
+    now.hand_sizes[0], now.joker_counts[0] = rules.hand_size - rules.jokers, rules.jokers
+
+
+def read_position(value: Any, rules: Rules) -> Position:
     """A position with the other players, for advice. Without `others`, three hold as much as the player."""
-    given = parsing.table(value, POSITION_KEYS)
-    others = given.get("others")
-    if others is not None:
+    given, others = parsing.table(value, POSITION_KEYS), []
+    if given.get("others") is not None:
         with located("others"):
-            others = parsing.items(others, 1, MAX_PLAYERS - 1)
-    players = _USUAL_PLAYERS if others is None else len(others) + 1
+            others = parsing.items(given["others"], 1, MAX_PLAYERS - 1)
+    players = len(others) + 1 if others else _USUAL_PLAYERS
     rules.check(players)
-    observation = _read_own(given, rules, players)
-    now = observation.now
-    whole_deal = now.hand_sizes[0] == rules.hand_size and rules.jokers > 0
+    position = _empty_position(rules, players)
+    observation, now = position.observation, position.observation.now
+    for seat in range(1, len(others) + 1):
+        with located(f"others, entry {seat}"):
+            others[seat - 1] = parsing.table(others[seat - 1], _OTHER_KEYS)
+            with located("shown"):
+                now.shown[seat] = parse_cards(others[seat - 1].get("shown") or [], rules.values)
+    _read_own(position, given, rules)
+    _read_game(observation, given)
+    whole_deal = now.hand_sizes[0] == rules.hand_size_for(players) and rules.jokers > 0
     if given.get("jokers", None if whole_deal else []) is None:
-        if now.hand_sizes[0] != rules.hand_size:
-            raise InputError(f"hand: a joker choice needs the whole deal of {rules.hand_size}, not {now.hand_sizes[0]}")
-        if now.formation or now.seen:
-            raise InputError("jokers: they are chosen before any card is played, so 'table' and 'seen' must be empty")
-        now.phase, now.to_lay = LAYING_JOKERS, every_seat(players)
-        now.hand_sizes[0], now.joker_counts[0] = rules.hand_size - rules.jokers, rules.jokers
+        _await_jokers(observation)
     for seat in range(1, players):
-        if others is None:
-            now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
-        else:
+        if others:
             with located(f"others, entry {seat}"):
-                _read_other(others[seat - 1], observation, seat)
-    _check_possible(observation)
-    return observation
+                _read_other(others[seat - 1], observation, seat, rules)
+        else:
+            now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
+    _check_possible(observation, rules)
+    position.assumed[:0] = _assumptions(observation, given)
+    return position
+
+
+def read_whole_position(value: Any, rules: Rules) -> Observation:
+    return read_position(value, rules).observation
+
+
+def _given(**facts: Any) -> dict[str, Any]:
+    return {key: value for key, value in facts.items() if value}
 
 
 def position_json(observation: Observation) -> dict[str, Any]:
-    """What the seat to move sees, in the form that `onda moves` and `onda advise` read."""
-    now, players = observation.now, observation.rules.players
+    """What the seat to move sees, as `onda moves` and `onda advise` read it. Keys of the game are left out at 0."""
+    now, players, scores = observation.now, observation.rules.players, observation.scores
     seats = [(now.seat + step) % players for step in range(1, players)]
     return {
         "hand": card_names(observation.hand),
@@ -140,7 +302,11 @@ def position_json(observation: Observation) -> dict[str, Any]:
         "bombed": bool(now.bombed),
         "others": [
             {"hand": now.hand_sizes[seat], "jokers": now.joker_counts[seat], "passed": has_passed(now, seat)}
+            | _given(score=scores[seat], shown=card_names(now.shown[seat]))
             for seat in seats
         ],
         "seen": card_names(now.seen),
+        **_given(
+            round=observation.round_number, score=scores[now.seat], leader=(now.first_leader - now.seat) % players
+        ),
     }

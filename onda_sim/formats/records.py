@@ -1,13 +1,24 @@
-"""A round as `onda replay --json` and `Game.record` write it."""
+"""A round as `onda replay --json` and `Game.record` write it, and as `onda review` reads it."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
+from ..errors import InputError, shorten
 from ..game.moves import Packed
-from .notation import card_names, move_json
+from ..game.state import MAX_MOVES, MAX_PLAYERS, MIN_PLAYERS
+from ..jit.primitives import popcount
+from . import parsing
+from .choices import read_choice
+from .notation import add_checked, card_names, move_json, parse_cards
+from .parsing import located
 from .rules import Rules
+from .settings import MAX_GAMES
 
+T = TypeVar("T")
 RECORD_FORMAT = 2  # format 1 had neither `format` nor `rules`
+# `practice` holds what the practice table needs to go on with a game.
+_KEYS = ("game", "round", "leader", "players", "deal", "jokers", "moves", "scores", "format", "rules", "practice")
 
 
 def round_record(
@@ -34,3 +45,81 @@ def round_record(
         "format": RECORD_FORMAT,
         "rules": rules.differences(Rules()),
     }
+
+
+@dataclass(frozen=True)
+class WrittenRound:
+    """A record whose form is checked. Whether it keeps the rules shows only when it is played again."""
+
+    game: int
+    number: int
+    leader: int
+    players: list[str]
+    dealt: list[int]
+    laid: list[int | None]  # None for a seat that has yet to lay down its jokers
+    moves: list[tuple[int | None, Packed]]  # each with its seat, where that is written
+    scores: list[int] | None  # None for a round that is still being played
+    rules: Rules
+
+
+def is_record(value: Any) -> bool:
+    return isinstance(value, Mapping) and "deal" in map(parsing.plain_name, value)
+
+
+def _read_move(value: Any, players: int) -> tuple[int | None, Packed]:
+    if not isinstance(value, Mapping):
+        raise InputError(f'expected a move, as in {{"seat": 0, "action": "pass"}}, not {shorten(value)}')
+    seat = next((seat for key, seat in value.items() if parsing.plain_name(key) == "seat"), None)
+    with located("seat"):
+        seat = None if seat is None else parsing.whole_number(seat, 0, players - 1)
+    return seat, read_choice(value)
+
+
+def _read_dealt(value: Any, rules: Rules) -> list[int]:
+    hands, together = [], 0
+    for seat, written in enumerate(parsing.items(value, MIN_PLAYERS, MAX_PLAYERS)):
+        with located(f"seat {seat}"):
+            hands.append(parse_cards(written, rules.values))
+            together, size = add_checked(together, hands[-1]), rules.hand_size_for(len(value))
+            if popcount(hands[-1]) != size:
+                raise InputError(f"these rules deal {size} cards, jokers included, not {popcount(hands[-1])}")
+    return hands
+
+
+def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
+    """`changes` are rule options that go over the record's own. Format 1 has none of its own."""
+    if not is_record(value):
+        raise InputError(f"expected a round as `onda replay --json` writes it, with its 'deal', not {shorten(value)}")
+    written = next((item for key, item in value.items() if parsing.plain_name(key) == "format"), 1)
+    with located("format"):
+        if parsing.whole_number(written, 1, 10**6) > RECORD_FORMAT:
+            raise InputError(f"it is {written}, and this onda_sim reads up to {RECORD_FORMAT}. Update onda_sim")
+    given = parsing.table(value, _KEYS)
+
+    def read(key: str, reader: Callable[[Any], T], default: T) -> T:
+        with located(key):
+            return default if given.get(key) is None else reader(given[key])
+
+    def by_seat(reader: Callable[[Any], T]) -> Callable[[Any], list[T]]:
+        return lambda value: [reader(item) for item in parsing.items(value, players, players)]
+
+    rules = read("rules", Rules().updated, Rules()).updated(changes)
+    with located("deal"):
+        dealt = _read_dealt(given["deal"], rules)
+    players, moves = len(dealt), []
+    rules.check(players)
+    for index, move in enumerate(read("moves", lambda value: parsing.items(value, 0, MAX_MOVES), []), 1):
+        with located(f"move {index}"):
+            moves.append(_read_move(move, players))
+    number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds - 1), 0)
+    return WrittenRound(
+        read("game", lambda value: parsing.whole_number(value, 0, MAX_GAMES), 0),
+        number,
+        read("leader", lambda value: parsing.whole_number(value, 0, players - 1), number % players),
+        read("players", by_seat(lambda name: parsing.text(name, 5000)), [f"seat {seat}" for seat in range(players)]),
+        dealt,
+        read("jokers", by_seat(lambda cards: None if cards is None else parse_cards(cards)), [None] * players),
+        moves,
+        read("scores", by_seat(lambda points: parsing.whole_number(points, -(10**6), 10**6)), None),
+        rules,
+    )

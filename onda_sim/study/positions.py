@@ -1,29 +1,30 @@
-"""Users' positions: read from a file, and answered with their legal moves or with advice."""
+"""Users' positions: read from a file or taken from a record, and answered with their legal moves or with advice."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.notation import choice_json
 from ..formats.parsing import located
-from ..formats.position import read_whole_position
+from ..formats.position import read_position, read_whole_position
 from ..formats.rules import Rules
 from ..formats.settings import Settings
-from ..game.state import Observation
+from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
 from ..players.bots import BotLoader
-from .advice import Advice, rank_choices
+from .advice import GOALS, Advice, rank_choices
 
 MAX_POSITION_BYTES = 64 << 20
 MAX_ADVICE_DEALS = 10**9
-Placed = tuple[str, Any]  # where a position stands, for errors, and the position
+Placed = tuple[str, Any]  # where a position or a record stands, for errors, and its JSON
 
 
-def read_positions(file: str) -> list[Placed]:
-    """One position, one a line, or a JSON list of them."""
+def read_positions(file: str, what: str = "position") -> list[Placed]:
+    """One position, one a line, or a JSON list of them. Records of rounds are read in the same way."""
     name = "stdin" if file == "-" else file
     with located(name):
         stdin = file == "-"
@@ -34,9 +35,9 @@ def read_positions(file: str) -> list[Placed]:
         )
         documents = parsing.parse_json_documents(text)
         if not documents:
-            raise InputError("it holds no position")
+            raise InputError(f"it holds no {what}")
     if len(documents) == 1 and isinstance(documents[0][1], list) and documents[0][1]:
-        return [(f"{name}, position {number}", one) for number, one in enumerate(documents[0][1], 1)]
+        return [(f"{name}, {what} {number}", one) for number, one in enumerate(documents[0][1], 1)]
     return [(f"{name}, line {line}", one) for line, one in documents]
 
 
@@ -50,24 +51,67 @@ def tables_of(
     return (read(position, rules) for _, position in positions)
 
 
-def advice_for(
-    positions: Sequence[Placed], settings: Settings, player: str, opponents: str, chosen_jokers: bool, command: str
-) -> Iterator[list[Advice]]:
-    tables, loader = tables_of(positions, read_whole_position, settings.game_rules), BotLoader()
-    with located("games"):
-        parsing.whole_number(settings.games or 1, 1, MAX_ADVICE_DEALS)
-    rollouts = Rollouts(
+def recorded_position(recorded: RecordedRound, move: int | None, seat: int | None) -> Observation:
+    """Before a move (from 1), or at a seat's joker choice, or with neither, where an unfinished round stands."""
+    if move is None and seat is None:
+        if recorded.finished:
+            raise InputError("the round is over, so pick a decision: --move N, or --seat N for its joker choice")
+        return recorded.end.observation
+    for state in recorded.states():
+        now = state.observation.now
+        if now.phase == LAYING_JOKERS:
+            found = move is None and now.seat == seat
+        else:
+            found = now.move_count + 1 == move and state.observation.hand != 0
+        if found and seat not in (None, now.seat):
+            raise InputError(f"move {move} is seat {now.seat}'s, not seat {seat}'s")
+        if found:
+            return state.observation
+    if move is None:
+        raise InputError(f"seat {seat} has no joker choice in this round")
+    raise InputError(f"there is no move {move}: the round has {len(recorded.written.moves)}")
+
+
+def rollouts_for(settings: Settings, player: str, opponents: str, chosen_jokers: bool, command: str) -> Rollouts:
+    loader = BotLoader()
+    return Rollouts(
         loader.load(player), loader.load(opponents), chosen_jokers, settings.seed_or_default, settings.threads, command
     )
-    return (rank_choices(rollouts, table, settings.game_rules, settings.games) for table in tables)
+
+
+def advice_deals(settings: Settings) -> int | None:
+    with located("games"):
+        return settings.games and parsing.whole_number(settings.games, 1, MAX_ADVICE_DEALS)
+
+
+def read_goal(goal: Any) -> int:
+    return GOALS[parsing.one_of(goal, GOALS)]
+
+
+def advice_for(
+    positions: Sequence[Placed],
+    settings: Settings,
+    player: str,
+    opponents: str,
+    chosen_jokers: bool,
+    command: str,
+    goal: str = "margin",
+) -> Iterator[list[Advice]]:
+    tables, deals = tables_of(positions, read_whole_position, settings.game_rules), advice_deals(settings)
+    with located("goal"):
+        figure = read_goal(goal)
+    rollouts = rollouts_for(settings, player, opponents, chosen_jokers, command)
+    return (rank_choices(rollouts, table, settings.game_rules, deals, figure) for table in tables)
+
+
+def assumptions_of(position: Any, settings: Settings) -> list[str]:
+    """What stands in for the parts that a position leaves out, in sentences."""
+    return read_position(position, settings.game_rules).assumed
 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
-    margin = advice.margin
-    return {
-        **choice_json(advice.choice),
-        "score": advice.score,
-        "margin": margin.value,
-        "margin_ci": [margin.low, margin.high],
-        "deals": margin.deals,
-    }
+    found = {**choice_json(advice.choice), "score": advice.score}
+    for name in ("margin", "loss", "win", "win_loss"):
+        estimate = getattr(advice, name)
+        found |= {name: estimate.value, f"{name}_ci": [estimate.low, estimate.high]}
+    return {**found, "deals": advice.margin.deals}

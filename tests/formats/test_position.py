@@ -17,8 +17,14 @@ POSITION = {
     "bomb": "B",
     "turned": True,
     "bombed": False,
-    "others": [{"hand": 5, "jokers": 2, "passed": True}, {"hand": 1, "jokers": 0, "passed": False}],
+    "others": [
+        {"hand": 5, "jokers": 2, "passed": True},
+        {"hand": 1, "jokers": 0, "passed": False, "score": -7, "shown": ["2b"]},
+    ],
     "seen": ["8a", "9b"],
+    "round": 2,
+    "score": -4,
+    "leader": 1,
 }
 WORDS = st.sampled_from(
     ["7a", "run", "set", "high", "A", "shape", "length", "low", "lows", "hand", "jokers", "passed", "suits"]
@@ -57,6 +63,14 @@ def test_cards_can_be_typed_as_people_do(typed):
             {"seen": [f"{value}b" for value in range(1, 16)] + [f"{value}a" for value in range(1, 16)]},
             "more than the 36",
         ),
+        ({"round": 4}, "from 0 to 3"),
+        ({"leader": 3}, "from 0 to 2"),
+        ({"others": [{"hand": 5, "jokers": 2, "shown": "1a"}]}, "shown: .* at most 0"),
+        ({"others": [{"hand": 5, "jokers": 0, "shown": "9b 9b"}]}, "only two copies of 9b"),
+        ({"hand": "4 9a"}, "suit of the 4 matters, as it could be part of bomb A"),
+        ({"seen": "9 9 9 9"}, "only four cards of the value 9"),
+        ({"seen": "16"}, "values go from 1 to 15"),
+        ({"table": "8a 10b"}, "not a single, set, run or bomb"),
         ({"bomb": "G"}, "bomb: unknown value"),
         ({"tied": "high"}, "Did you mean 'tide'"),
     ],
@@ -64,6 +78,28 @@ def test_cards_can_be_typed_as_people_do(typed):
 def test_an_impossible_position_is_refused_with_its_cause(change, cause):
     with pytest.raises(InputError, match=cause):
         read_whole_position(POSITION | change, Rules())
+
+
+@pytest.mark.parametrize(
+    ("table", "seen", "values"),
+    [
+        ("8a 9b", [], [8, 9]),
+        ("8a 9b", "8a 9b 2", [2, 8, 9]),
+        ("8a 9b", [8, 9, 9], [8, 9, 9]),
+        ("8 9", "8b", [8, 9]),
+        ("8a 9j", "8b", [8, 8]),
+        ("8-9", "9 9 9", [8, 9, 9, 9]),
+    ],
+)
+def test_the_tables_cards_are_seen_once(table, seen, values):
+    written = position_json(read_whole_position(POSITION | {"table": table, "seen": seen}, Rules()))
+    assert written["table"] == POSITION["table"] and [int(name[:-1]) for name in written["seen"]] == values
+
+
+@pytest.mark.parametrize(("hand", "rules"), [("4b 9 13", {}), ("4 4 5", {"bombs": [{"shape": "set", "length": 3}]})])
+def test_suits_may_be_left_off_where_no_rule_asks_for_them(hand, rules):
+    written = position_json(read_whole_position(POSITION | {"hand": hand, "bomb": "A"}, Rules().updated(rules)))
+    assert [name[:-1] for name in written["hand"]] == hand.replace("b", "").split()
 
 
 @settings(max_examples=300)
