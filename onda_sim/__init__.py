@@ -11,7 +11,8 @@ __version__ = "1.0.0"
 _HOMES = {
     # For strategies
     "game.cards": ["Suit"],
-    "game.formations": ["Shape", "Tide"],
+    "game.formations": ["Tide"],
+    "game.patterns": ["Shape"],
     "game.moves": ["Action", "Kind"],
     "view.cards": ["Card", "Cards", "NO_CARDS", "Values"],
     "view.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
@@ -41,10 +42,10 @@ if TYPE_CHECKING:
     from .errors import OndaError as OndaError
     from .errors import StrategyError as StrategyError
     from .game.cards import Suit as Suit
-    from .game.formations import Shape as Shape
     from .game.formations import Tide as Tide
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
+    from .game.patterns import Shape as Shape
     from .jit.network import feature_row as feature_row
     from .jit.network import gated_sum as gated_sum
     from .jit.network import sum_rows as sum_rows

@@ -39,12 +39,21 @@ def code_blocks(doc, language="python"):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / doc).read_text(encoding="utf-8"), re.DOTALL)
 
 
+COUNTS = st.lists(st.sampled_from([1, 0, 2, 3, 4]), min_size=1, max_size=8).filter(
+    lambda counts: counts[0] and counts[-1] and sum(counts) <= 6
+)
+ORDINARY = st.sampled_from([{"shape": shape, "length": length} for shape, length in reference.PATTERNS])
+LONG_RUNS = st.sampled_from([{"shape": "run", "length": length} for length in (5, 6)])
+SMALL_COUNTS = st.sampled_from([[1, 0, 1], [2, 1], [1, 2], [2, 2], [1, 0, 0, 0, 0, 0, 0, 1], [3], [1, 1]])
+PATTERNS = ORDINARY | st.builds(dict, counts=SMALL_COUNTS) | LONG_RUNS | st.builds(dict, counts=COUNTS)
+
+
 @st.composite
 def bombs(draw):
-    shape, length = draw(st.sampled_from(reference.PATTERNS))
-    bomb = {"shape": shape, "length": length, "suits": draw(st.sampled_from(["any", "same", "alternating"]))}
+    pattern, suits = draw(PATTERNS), ["any", "same", "a", "b", "alternating"]
+    bomb = {**pattern, "suits": draw(st.sampled_from(suits[:4] if "counts" in pattern else suits))}
     return bomb | draw(
-        st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 12), min_size=1, max_size=6)})
+        st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 8), min_size=1, max_size=6)})
     )
 
 
@@ -53,7 +62,7 @@ def tables_and_rules(draw):
     players, values = draw(st.integers(2, 5)), draw(st.integers(2, 15))
     hand_size = draw(st.integers(1, min(4 * values // players, 14)))
     return players, {
-        "hand_size": hand_size,
+        "hand_size": draw(st.sampled_from([hand_size, {str(players): hand_size}])),
         "values": values,
         "jokers": min(draw(st.sampled_from([2, 3, 1, 0])), hand_size - 1),
         "max_jokers_per_play": draw(st.sampled_from([3, 1, 2, 0])),
@@ -65,4 +74,11 @@ def tables_and_rules(draw):
         "new_round": draw(st.sampled_from(["reset", "keep"])),
         "first_leader": draw(st.sampled_from(["rotate", "winner"])),
         "rounds": draw(st.integers(1, 3)),
+        "card_penalty": draw(
+            st.integers(0, 15) | st.just("value") | st.lists(st.integers(0, 15), min_size=values, max_size=values)
+        ),
+        "out_bonus": draw(st.integers(0, 20)),
+        "run_suits": draw(st.sampled_from(["any", "same"])),
+        "all_joker_plays": draw(st.sampled_from([True, False])),
+        "play_after_turn": draw(st.sampled_from(["required", "optional"])),
     }

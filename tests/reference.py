@@ -24,6 +24,11 @@ DEFAULTS = {
     "new_round": "reset",
     "first_leader": "rotate",
     "rounds": 4,
+    "card_penalty": 1,
+    "out_bonus": 0,
+    "run_suits": "any",
+    "all_joker_plays": True,
+    "play_after_turn": "required",
 }
 PATTERNS = [("single", 1), *((shape, length) for shape in ("set", "run") for length in (2, 3, 4))]
 PASS = {"action": "pass"}
@@ -48,23 +53,46 @@ def without(cards, gone):
     return rest
 
 
+def hand_size(rules, players):
+    size = rules["hand_size"]
+    return size if isinstance(size, int) else size.get(str(players), 12)
+
+
+def steps(pattern):
+    """How far above the low each of a pattern's cards lies."""
+    if "counts" in pattern:
+        return [step for step, count in enumerate(pattern["counts"]) for _ in range(count)]
+    return list(range(pattern["length"])) if pattern["shape"] == "run" else [0] * pattern["length"]
+
+
+def described(pattern):
+    above = steps(pattern)
+    if set(above) == {0}:
+        return {"shape": "set" if len(above) > 1 else "single", "length": len(above)}
+    if above == list(range(len(above))):
+        return {"shape": "run", "length": len(above)}
+    return {"shape": "pattern", "length": len(above), "counts": pattern["counts"]}
+
+
 def suits_allowed(suits, shape, rule):
-    if rule == "same":
-        return len(set(suits)) == 1
+    if rule in ("same", "a", "b"):
+        return len(set(suits)) == 1 and rule in ("same", suits[0])
     if rule == "alternating" and shape == "run":
         return all(one != two for one, two in itertools.pairwise(suits))
     return rule == "any" or abs(suits.count("a") - suits.count("b")) <= 1
 
 
-def ways(hand, jokers, shape, length, low, most_jokers, suit_rule="any"):
+def ways(hand, jokers, pattern, low, most_jokers, suit_rule="any"):
     """Each distinct (hand cards, jokers): declare a suit for every place, and fill any of them with jokers."""
-    values = [low + place * (shape == "run") for place in range(length)]
+    values, shape = [low + step for step in steps(pattern)], described(pattern)["shape"]
+    if (Counter(values) - Counter(map(value, hand))).total() > len(jokers):
+        return []
     found = set()
-    for suits in itertools.product("ab", repeat=length):
+    for suits in itertools.product("ab", repeat=len(values)):
         if suits_allowed(suits, shape, suit_rule):
             faces = [f"{number}{suit}" for number, suit in zip(values, suits, strict=True)]
-            for wild in range(min(most_jokers, len(jokers), length) + 1):
-                for cards in itertools.combinations(faces, length - wild):
+            for wild in range(min(most_jokers, len(jokers), len(values)) + 1):
+                for cards in itertools.combinations(faces, len(values) - wild):
                     if all(cards.count(card) <= hand.count(card) for card in cards):
                         found |= {
                             (tuple(in_order(cards)), spent) for spent in itertools.combinations(in_order(jokers), wild)
@@ -75,48 +103,35 @@ def ways(hand, jokers, shape, length, low, most_jokers, suit_rule="any"):
 def legal_moves(position, rules):
     hand, jokers, table, most = position["hand"], position["jokers"], position["table"], rules["max_jokers_per_play"]
 
-    def moves(action, shape, length, wanted, hand=hand, jokers=jokers, most=most, suit_rule="any", **more):
+    def moves(action, pattern, wanted, hand=hand, jokers=jokers, most=most, **more):
+        formation = described(pattern)
+        suit_rule = rules["run_suits"] if formation["shape"] == "run" else "any"
+        suit_rule = pattern["suits"] if action == "bomb" else suit_rule
         return [
-            {
-                "action": action,
-                "shape": shape,
-                "length": length,
-                "low": low,
-                "cards": list(cards),
-                "jokers": list(spent),
-            }
-            | more
-            for low in range(1, rules["values"] + 2 - (length if shape == "run" else 1))
+            {"action": action, **formation, "low": low, "cards": list(cards), "jokers": list(spent), **more}
+            for low in range(1, rules["values"] + 1 - max(steps(pattern)))
             if wanted(low)
-            for cards, spent in ways(hand, jokers, shape, length, low, most, suit_rule)
+            for cards, spent in ways(hand, jokers, pattern, low, most, suit_rule)
+            if cards or rules["all_joker_plays"]
         ]
 
     if table is None:
-        return [move for shape, length in PATTERNS for move in moves("play", shape, length, bool)]
+        return [move for shape, length in PATTERNS for move in moves("play", {"shape": shape, "length": length}, bool)]
 
     def beats(high):
         return lambda low: low > table["low"] if high else low < table["low"]
 
     high = position["tide"] == "high"
-    found = [PASS, *moves("play", table["shape"], table["length"], beats(high))]
+    found = [PASS, *moves("play", table, beats(high))]
     if rules["turns"] and not position["turned"]:
-        for take in set(jokers):
+        for take in sorted(set(jokers)):
             wild = most if rules["jokers_after_turn"] else 0
-            found += moves(
-                "turn",
-                table["shape"],
-                table["length"],
-                beats(not high),
-                [*hand, take],
-                without(jokers, [take]),
-                wild,
-                take=take,
-            )
+            found += moves("turn", table, beats(not high), [*hand, take], without(jokers, [take]), wild, take=take)
+            if rules["play_after_turn"] == "optional":
+                found.append({"action": "turn", "take": take})
     if rules["bombs"] and not position["bombed"]:
         bomb = rules["bombs"]["ABCDEFGH".index(position["bomb"])]
-        found += moves(
-            "bomb", bomb["shape"], bomb["length"], lambda low: low in bomb.get("lows", [low]), suit_rule=bomb["suits"]
-        )
+        found += moves("bomb", bomb, lambda low: low in bomb.get("lows", [low]))
     return found
 
 
@@ -134,6 +149,8 @@ def humblest(moves, position):
 def weakness(move, position):
     if move == PASS:
         return -99
+    if "low" not in move:
+        return 99
     return move["low"] if (position["tide"] == "high") != (move["action"] == "turn") else -move["low"]
 
 
@@ -142,7 +159,7 @@ def face(card):
 
 
 def ties(move):
-    if move == PASS:
+    if "low" not in move:
         return ()
     starts_with_b = [card[-1] for card in move["cards"]]
     return len(move["jokers"]), move["shape"] == "run", starts_with_b, list(map(face, move["jokers"]))
@@ -152,7 +169,7 @@ def greedy(position, moves):
     """Among `moves`; None if greedy has no answer there."""
 
     def weakest(action, wanted):
-        found = [move for move in moves if move["action"] == action and wanted(move)]
+        found = [move for move in moves if move["action"] == action and "low" in move and wanted(move)]
         return min(
             found, key=lambda move: (face(move.get("take", "0a")), weakness(move, position), ties(move)), default=None
         )
@@ -203,20 +220,20 @@ class Round:
 
     def make(self, move):
         seat = self.seat
-        if move["action"] == "pass":
+        if move["action"] == "turn":
+            self.jokers[seat].remove(move["take"])
+            self.hands[seat].append(move["take"])
+            self.tide, self.turned = {"high": "low", "low": "high"}[self.tide], True
+        if "low" not in move:
             self.passed.add(seat)
         else:
-            if move["action"] == "turn":
-                self.jokers[seat].remove(move["take"])
-                self.hands[seat].append(move["take"])
-                self.tide, self.turned = {"high": "low", "low": "high"}[self.tide], True
             if move["action"] == "bomb":
                 self.bombed = True
                 self.rotate_bombs("when_played")
             self.hands[seat] = without(self.hands[seat], move["cards"])
             self.jokers[seat] = without(self.jokers[seat], move["jokers"])
             self.seen += move["cards"]
-            self.table, self.last = {name: move[name] for name in ("shape", "length", "low")}, seat
+            self.table, self.last = described(move) | {"low": move["low"]}, seat
             self.over = not self.hands[seat]
         if len(self.passed) == self.players - 1:
             self.seat = self.last
@@ -228,9 +245,14 @@ class Round:
         return self
 
     def scores(self):
-        penalty = self.rules["joker_penalty"]
+        def cost(card):
+            penalty = self.rules["card_penalty"]
+            return (
+                value(card) if penalty == "value" else penalty if isinstance(penalty, int) else penalty[value(card) - 1]
+            )
+
         return [
-            -(len(hand) + penalty * len(laid)) if hand else 0
+            -sum(map(cost, hand)) - self.rules["joker_penalty"] * len(laid) if hand else self.rules["out_bonus"]
             for hand, laid in zip(self.hands, self.jokers, strict=True)
         ]
 
@@ -249,7 +271,7 @@ def walk(rounds, rules):
     before = None
     for record in rounds:
         players, number = len(record["deal"]), record["round"]
-        assert all(len(cards) == rules["hand_size"] for cards in record["deal"])
+        assert all(len(cards) == hand_size(rules, players) for cards in record["deal"])
         assert all(len(cards) == rules["jokers"] for cards in record["jokers"])
         assert not Counter(sum(record["deal"], [])) - Counter(deck(rules))
         leader = before.seat if number and rules["first_leader"] == "winner" else number % players

@@ -13,7 +13,8 @@ from ..formats.parsing import located
 from ..formats.position import POSITION_KEYS, read_own_position
 from ..formats.records import is_record
 from ..formats.settings import MAX_GAMES, Settings
-from ..game.state import MAX_MOVES, MAX_PLAYERS
+from ..game.options import MAX_PLAYERS
+from ..game.state import MAX_MOVES
 from ..jobs.failures import shell_command
 from ..study.advice import GOALS, Advice, legal_choices, rank_choices
 from ..study.positions import (

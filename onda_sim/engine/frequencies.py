@@ -3,8 +3,9 @@
 from ..game.cards import MAX_VALUE, lowest_card, remove, value_of
 from ..game.legality import bombing_lows, joker_allowance, may_bomb, may_turn, top_bomb, turning_lows
 from ..game.moves import Action, Packed, action_of, take_of
+from ..game.options import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS
 from ..game.scoring import round_margin
-from ..game.state import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS, PLAYING, Observation, seat_bit
+from ..game.state import PLAYING, Observation, seat_bit
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import at, popcount
 from ..view.context import Match

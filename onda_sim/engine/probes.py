@@ -6,7 +6,6 @@ A probe writes rows: a move, then its levels. Row 0 is the baseline, and each la
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..game.movegen import MOST_LISTED
 from ..game.moves import MOVE_WORDS, Kind
 from ..jit.declare import jitable
 from ..jit.primitives import WORD, words
@@ -18,7 +17,7 @@ from ..view.view import View
 
 MAX_COLUMNS = 64
 PROBE_ROW_WORDS = MOVE_WORDS + MAX_COLUMNS
-MOST_PROBE_ROWS = MOST_LISTED + 1
+MOST_PROBE_ROWS = 8193  # a baseline and its alternatives
 OPTION = 0  # the column that numbers the alternatives; the features follow it
 
 Pick = int | Callable[[View], Move]

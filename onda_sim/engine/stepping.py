@@ -17,18 +17,9 @@ from ..game.cards import add
 from ..game.dealing import deal_unseen
 from ..game.flow import NEXT_ROUND, start, step
 from ..game.moves import LAY_JOKERS, Kind, Packed, seat_of
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..game.rng import draw, root_key
-from ..game.state import (
-    GAME_OVER,
-    LAYING_JOKERS,
-    MAX_PLAYERS,
-    MIN_PLAYERS,
-    ROUND_OVER,
-    GameState,
-    has_passed,
-    observe,
-    past_move,
-)
+from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, GameState, has_passed, observe, past_move
 from ..jit import primitives
 from ..jit.primitives import address_of, popcount
 from ..players.bots import Bot, BotLoader

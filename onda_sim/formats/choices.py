@@ -6,12 +6,13 @@ from typing import Any
 from ..errors import InputError
 from ..game.cards import add, remove, strays, value_bit
 from ..game.formations import better_lows
-from ..game.legality import legal_choice, may_bomb, may_turn, top_bomb
+from ..game.legality import legal_choice, may_bomb, may_turn, suit_masks, suits_fit, top_bomb
 from ..game.moves import (
     LAY_JOKERS,
     Action,
     Packed,
     action_of,
+    is_variant,
     length_of,
     low_of,
     move_code,
@@ -19,17 +20,31 @@ from ..game.moves import (
     take_of,
     with_jokers,
 )
-from ..game.state import LAYING_JOKERS, MAX_JOKERS, PLAYING, Observation
+from ..game.options import MAX_JOKERS
+from ..game.state import LAYING_JOKERS, PLAYING, Observation
 from ..jit.primitives import popcount
 from . import parsing
 from .notation import cards_text, choice_text, formation_text, parse_cards
 from .parsing import located
-from .rules import BOMB_LETTERS, read_formation
+from .patterns import read_formation
+from .rules import BOMB_LETTERS
 
 _ACTIONS = [action.name.lower() for action in Action]
 _FORMATION_KEYS = ("shape", "length", "low", "counts")
 # Output that has a choice in it, such as a replayed move or a line of advice, reads as that choice.
-_IGNORED = ("seat", "score", "margin", "margin_ci", "loss", "loss_ci", "win", "win_ci", "deals")
+_IGNORED = (
+    "seat",
+    "score",
+    "margin",
+    "margin_ci",
+    "loss",
+    "loss_ci",
+    "win",
+    "win_ci",
+    "win_loss",
+    "win_loss_ci",
+    "deals",
+)
 
 
 def read_choice(value: Any) -> Packed:
@@ -83,6 +98,8 @@ def _why_not_these_cards(observation: Observation, move: Packed) -> str:
         return "the play of a turn may not use jokers"
     if popcount(spent) > rules.max_jokers_per_play:
         return f"these rules allow at most {rules.max_jokers_per_play} joker(s) in one play"
+    if not cards and not rules.all_joker_plays:
+        return "under these rules every formation needs a hand card"
     return ""
 
 
@@ -92,6 +109,8 @@ def _why_not_on_this_table(observation: Observation, code: int) -> str:
         bomb, letter = top_bomb(observation), BOMB_LETTERS[now.bomb]
         fits = same_pattern(code, bomb.pattern) and bomb.lows & value_bit(low_of(code))
         return "" if fits else f"it is not the pattern of the top bomb card, {letter}"
+    if not now.formation and is_variant(code):
+        return "only a single, or a set or run of up to 4, can be led"
     if now.formation and not same_pattern(code, now.formation):
         return f"the table shows {formation_text(now.formation)}, so it needs the same shape and length"
     tide = now.tide ^ (action == Action.TURN)
@@ -118,12 +137,12 @@ def why_illegal(observation: Observation, choice: Packed) -> str:
         return "the jokers are already laid down, so a move is due" if code == LAY_JOKERS else "a move is due"
     if reason := _why_not_now(observation, action_of(code)):
         return reason
-    if length_of(code) == 0:
+    if length_of(code) == 0 and not (take_of(code) and observation.rules.play_after_turn_optional):
         return "a turn needs a play under the new tide" if take_of(code) else "a pass plays no cards"
-    suited = "its cards do not make that formation" + (
-        " in the suits that it needs" if action_of(code) == Action.BOMB else ""
-    )
-    return _why_not_these_cards(observation, choice) or _why_not_on_this_table(observation, code) or suited
+    reason = _why_not_these_cards(observation, choice) or _why_not_on_this_table(observation, code)
+    if not reason and not suits_fit(suit_masks(observation, code), cards):
+        return "its suits do not fit the bomb card" if action_of(code) == Action.BOMB else "a run must be of one suit"
+    return reason or "its cards do not make that formation"
 
 
 def check_choice(observation: Observation, choice: Packed) -> None:

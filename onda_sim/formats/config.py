@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError, shorten, unknown
 from ..files import EXPERIMENTS
-from ..game.state import MAX_PLAYERS, MIN_PLAYERS
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import parsing
 from .parsing import located
 from .rules import RULE_KEYS, Rules

@@ -5,10 +5,10 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..game.cards import MAX_VALUE, add, card, lowest_card, remove, suit_of, value_of
-from ..game.formations import Shape
 from ..game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, shape_of, take_of
-from ..game.state import MAX_CARDS
-from .rules import SHAPES
+from ..game.options import MAX_CARDS
+from ..game.patterns import Shape, counts_of
+from .patterns import pattern_json, values_text
 
 _CARD = re.compile(r"[\s,;]*([0-9]{1,4})\s*([ab])[\s,;]*", re.IGNORECASE)
 
@@ -61,7 +61,7 @@ def parse_cards(given: Any, values: int = MAX_VALUE) -> int:
 
 
 def formation_json(code: int) -> dict[str, Any]:
-    return {"shape": SHAPES[shape_of(code)], "length": length_of(code), "low": low_of(code)}
+    return {**pattern_json(counts_of(code)), "low": low_of(code)}
 
 
 def move_json(move: Packed) -> dict[str, Any]:
@@ -69,12 +69,16 @@ def move_json(move: Packed) -> dict[str, Any]:
     if action_of(code) == Action.PASS:
         return {"action": "pass"}
     action = Action(action_of(code)).name.lower()
+    if length_of(code) == 0:
+        return {"action": action, "take": card_name(take_of(code))}
     plain = {"action": action, **formation_json(code), "cards": card_names(cards), "jokers": card_names(spent)}
     return {**plain, "take": card_name(take_of(code))} if take_of(code) else plain
 
 
 def formation_text(code: int) -> str:
     shape, length, low = shape_of(code), length_of(code), low_of(code)
+    if shape == Shape.PATTERN:
+        return f"pattern {values_text(counts_of(code), low)}"
     if shape == Shape.RUN:
         return f"run {low}-{low + length - 1}"
     return f"single {low}" if length == 1 else f"set of {length} x {low}"
@@ -87,6 +91,8 @@ def move_text(move: Packed) -> str:
     if action_of(code) == Action.PASS:
         return "pass"
     action = f"turn (take {card_name(take_of(code))})" if take_of(code) else Action(action_of(code) & 3).name.lower()
+    if length_of(code) == 0:
+        return f"{action} without a play"
     parts = card_names(cards) + [f"joker({name})" for name in card_names(spent)]
     return f"{action} {formation_text(code)}: {' '.join(parts)}"
 

@@ -8,12 +8,14 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..game.cards import add, count_of, remove
-from ..game.state import LAYING_JOKERS, MAX_JOKERS, MAX_PLAYERS, Observation, every_seat, has_passed, seat_bit
+from ..game.options import MAX_JOKERS, MAX_PLAYERS
+from ..game.state import LAYING_JOKERS, Observation, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .notation import add_checked, card_names, formation_json, parse_cards
 from .parsing import located
-from .rules import BOMB_LETTERS, Rules, read_formation
+from .patterns import read_formation
+from .rules import BOMB_LETTERS, Rules
 from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_suits, read_written_cards
 
 POSITION_KEYS = (

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from ..errors import InputError, shorten
 from ..game.moves import Packed
-from ..game.state import MAX_MOVES, MAX_PLAYERS, MIN_PLAYERS
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+from ..game.state import MAX_MOVES
 from ..jit.primitives import popcount
 from . import parsing
 from .choices import read_choice

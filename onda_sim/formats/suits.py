@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..game.cards import add, all_cards_of, card, count_of, value_bit
-from ..game.state import MAX_CARDS
+from ..game.options import MAX_CARDS
 from ..jit.primitives import popcount
 from .notation import parse_cards
 from .rules import BOMB_LETTERS, Rules

@@ -97,7 +97,7 @@ def _leave_trick(observation: Observation) -> None:
     if without_lowest(in_trick) == 0:
         _clear_table(observation)
         now.trick += 1
-        if not observation.rules.rotate_when_played:
+        if not observation.rules.bombs_rotate_when_played:
             _rotate_bombs(observation)
 
 
@@ -117,9 +117,13 @@ def _make_move(state: GameState, move: Packed) -> None:
         hand, jokers, now.shown[seat] = add(hand, take), remove(jokers, take), add(now.shown[seat], take)
         hidden.jokers[seat], now.joker_counts[seat] = jokers, popcount(jokers)
         now.tide, now.turned, now.turn_count = now.tide ^ 1, 1, now.turn_count + 1
+        if formation_of(code) == 0:
+            hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
+            _leave_trick(observation)
+            return
     elif action_of(code) == Action.BOMB:
         now.bombed, now.bomb_count = 1, now.bomb_count + 1
-        if observation.rules.rotate_when_played:
+        if observation.rules.bombs_rotate_when_played:
             _rotate_bombs(observation)
     if spent:
         jokers = remove(jokers, spent)

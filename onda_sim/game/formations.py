@@ -1,7 +1,7 @@
-"""Singles, sets and runs: which ones some cards can make, and which beat the table.
+"""The ordinary formations (singles, sets and runs of up to 4): which ones some cards make, and which beat the table.
 
-A `pattern` or `code` here is a move's code. Small tables by pattern stand in for branches on shape and length,
-which the processor could not predict.
+A `pattern` or `code` here is a move's code. Small tables, worked out from each formation's counts, stand in for
+branches on shape and length, which the processor could not predict. Other patterns are the business of `patterns`.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ import numpy as np
 from ..jit.declare import jitable
 from ..jit.primitives import lookup, popcount, select
 from .cards import (
+    ALL_CARDS,
     COUNTING_LANES,
     LANE,
     MAX_VALUE,
@@ -26,15 +27,10 @@ from .cards import (
     values_of,
     values_up_to,
 )
-from .moves import FORMATIONS, PATTERNS, formation_of, length_of, low_of, pattern_of, shape_of
+from .moves import ROWS, length_of, low_of, row_of
+from .patterns import FORMATIONS, MAX_COUNT, MAX_LENGTH, Shape, code_of
 
-MAX_LENGTH = 4
-
-
-class Shape(IntEnum):
-    SINGLE = 0
-    SET = 1
-    RUN = 2
+_LOWS = 16
 
 
 class Tide(IntEnum):
@@ -44,47 +40,44 @@ class Tide(IntEnum):
 
 @jitable
 def is_formation(shape: int, length: int) -> bool:
-    return (shape == Shape.SINGLE) & (length == 1) | (1 <= shape) & (shape <= 2) & (2 <= length) & (length <= 4)
+    set_or_run = (shape == Shape.SET) | (shape == Shape.RUN)
+    return ((shape == Shape.SINGLE) & (length == 1)) | (set_or_run & (2 <= length) & (length <= MAX_LENGTH))
 
 
-@jitable
-def span(shape: int, length: int) -> int:
-    """How many values a formation covers."""
-    return select(shape == Shape.RUN, length, 1)
-
-
-def _by_pattern(for_set: Callable[[int], int], for_run: Callable[[int], int]) -> np.ndarray:
-    """A table from two functions of the length. A single is a set of one, and what is no pattern gets 0."""
-    table = np.zeros(PATTERNS, np.int64)
-    for code in range(FORMATIONS):
-        if low_of(code) == 0 and is_formation(shape_of(code), length_of(code)):
-            table[pattern_of(code)] = (for_run if shape_of(code) == Shape.RUN else for_set)(length_of(code))
+def _by_row(entry: Callable[[int, int], int]) -> np.ndarray:
+    """A table from a function of a formation's span (its values) and depth (its cards of each). Other rows are 0."""
+    table = np.zeros(ROWS, np.int64)
+    for counts in FORMATIONS:
+        (depth,) = set(counts)
+        table[row_of(code_of(counts))] = entry(len(counts), depth)
     return table
 
 
-def _footprint(code: int) -> int:
-    shape, length, low = shape_of(code), length_of(code), low_of(code)
-    if not is_formation(shape, length) or not 1 <= low <= MAX_VALUE + 1 - span(shape, length):
-        return 0
-    cards = all_cards_of(values_up_to(span(shape, length)) << (low - 1))
-    return cards & ONCE if shape == Shape.RUN else cards
+def _footprints(low: int) -> np.ndarray:
+    def cards(span: int, depth: int) -> int:
+        in_deck = 1 <= low <= MAX_VALUE + 1 - span
+        return all_cards_of(values_up_to(span) << (low - 1)) & (ONCE if depth == 1 else ALL_CARDS) if in_deck else 0
+
+    return _by_row(cards)
 
 
 def _first_copies(count: int) -> int:
     return (0, LANE, SUIT_A)[min(max(count, 0), 2)]
 
 
-def _set_lanes(suit_a: int) -> np.ndarray:
-    return _by_pattern(lambda length: _first_copies(length) | _first_copies(length - suit_a) << 16, lambda _: ONCE)
+def _used_lanes(suit_a: int) -> np.ndarray:
+    """The lanes that a formation takes its cards from, when so many of suit a are at hand."""
+    return _by_row(lambda span, depth: ONCE if span > 1 else _first_copies(depth) | _first_copies(depth - suit_a) << 16)
 
 
-_OWN_LANES = _by_pattern(lambda length: COUNTING_LANES[length][0], lambda _: ONCE)
-_PAIR_LANES = _by_pattern(lambda length: COUNTING_LANES[length][1], lambda _: 0)
-_FIRST_STEP = _by_pattern(lambda _: 0, lambda length: length // 2)
-_SECOND_STEP = _by_pattern(lambda _: 0, lambda length: (length - 1) // 2)
-_RUN_LANE = _by_pattern(lambda _: 0, lambda _: LANE)
-_SET_LANES = np.concatenate([_set_lanes(suit_a) for suit_a in range(MAX_LENGTH + 1)])
-_FOOTPRINTS = np.array([_footprint(code) for code in range(FORMATIONS)], np.int64)
+_SPAN = _by_row(lambda span, _: span)
+_OWN_LANES = _by_row(lambda _, depth: COUNTING_LANES[depth][0])
+_PAIR_LANES = _by_row(lambda _, depth: COUNTING_LANES[depth][1])
+_FIRST_STEP = _by_row(lambda span, _: span // 2)
+_SECOND_STEP = _by_row(lambda span, _: (span - 1) // 2)
+_RUN_LANE = _by_row(lambda span, _: LANE if span > 1 else 0)
+_SET_LANES = np.concatenate([_used_lanes(suit_a) for suit_a in range(MAX_COUNT + 1)])
+_FOOTPRINTS = np.stack([_footprints(low) for low in range(_LOWS)], axis=1).ravel()
 _WORSE_OR_EQUAL = [values_up_to(low) for low in range(16)]
 _BETTER = np.array(
     [[lows >> 1 for lows in _WORSE_OR_EQUAL], [LANE ^ lows for lows in _WORSE_OR_EQUAL]], np.int64
@@ -94,25 +87,25 @@ _BETTER = np.array(
 @jitable
 def footprint(code: int) -> int:
     """Every card that could be part of a formation; 0 if there is no such formation."""
-    return lookup(_FOOTPRINTS, formation_of(code))
+    return lookup(_FOOTPRINTS, _LOWS * row_of(code) + low_of(code))
 
 
 @jitable
 def repeats_in_run(cards: int, code: int) -> int:
     """Zero unless a run would hold both suits of one value."""
-    return cards & cards >> 16 & lookup(_RUN_LANE, pattern_of(code))
+    return cards & cards >> 16 & lookup(_RUN_LANE, row_of(code))
 
 
 @jitable
 def possible_lows(pattern: int, values: int) -> int:
     """Runs do not wrap."""
-    return values_up_to(values + 1 - span(shape_of(pattern), length_of(pattern)))
+    return values_up_to(values + 1 - lookup(_SPAN, row_of(pattern)))
 
 
 @jitable
 def complete_lows(cards: int, pattern: int) -> int:
     """The lows of the formations that `cards` make. Values 3 4 5 6 make runs of 3 from 3 and from 4."""
-    row = pattern_of(pattern)
+    row = row_of(pattern)
     lows = values_of(cards & lookup(_OWN_LANES, row) | lane_pairs(cards) & lookup(_PAIR_LANES, row))
     lows &= lows >> lookup(_FIRST_STEP, row)
     return lows & lows >> lookup(_SECOND_STEP, row)
@@ -136,7 +129,7 @@ def lows_within_reach(cards: int, pattern: int, jokers: int, values: int) -> int
         return complete_lows(cards, pattern)
     length = length_of(pattern)
     as_run = _gapped_run_lows(values_held(cards), length, jokers)
-    lows = select(shape_of(pattern) == Shape.RUN, as_run, values_held_times(cards, max(length - jokers, 0)))
+    lows = select(lookup(_RUN_LANE, row_of(pattern)), as_run, values_held_times(cards, max(length - jokers, 0)))
     return select(jokers >= length, LANE, lows) & possible_lows(pattern, values)
 
 
@@ -153,6 +146,15 @@ def weakest_value(values: int, tide: int) -> int:
 @jitable
 def cards_towards(cards: int, code: int) -> int:
     """As many of `cards` as a formation can use, suit a first."""
-    useful, row = cards & footprint(code), pattern_of(code)
-    lanes = lookup(_SET_LANES, PATTERNS * popcount(useful & SUIT_A) + row)
+    useful, row = cards & footprint(code), row_of(code)
+    lanes = lookup(_SET_LANES, ROWS * popcount(useful & SUIT_A) + row)
     return useful & lanes & ~((useful & lookup(_RUN_LANE, row)) << 16)
+
+
+@jitable
+def run_lows(cards: int, length: int) -> int:
+    """The lows of the runs that `cards` make, of any length."""
+    lows = values_held(cards)
+    for _ in range(length - 1):
+        lows &= lows >> 1
+    return lows

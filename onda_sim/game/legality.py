@@ -1,11 +1,32 @@
 """Which moves the rules allow. `legal` judges one move in constant time."""
 
-from ..jit.declare import jitable
+from ..jit.declare import jitable, jitable_rare
 from ..jit.primitives import popcount
-from .cards import add, remove, strays, value_bit, without_lowest
+from .cards import ALL_CARDS, SUIT_A, SUIT_B, add, remove, strays, value_bit, without_lowest
 from .formations import better_lows, footprint, lows_within_reach, possible_lows, repeats_in_run
-from .moves import LAY_JOKERS, Action, Packed, action_of, jokers_in, length_of, low_of, same_pattern, take_of
-from .state import LAYING_JOKERS, BombCard, Observation
+from .moves import (
+    LAY_JOKERS,
+    Action,
+    Packed,
+    action_of,
+    is_variant,
+    jokers_in,
+    length_of,
+    low_of,
+    move_code,
+    same_pattern,
+    shape_of,
+    take_of,
+)
+from .options import BombCard, RuleSet
+from .patterns import Shape, pattern_cards, pattern_lows
+from .state import LAYING_JOKERS, Observation
+
+
+@jitable
+def is_unusual(rules: RuleSet, code: int) -> bool:
+    """Whether a move needs the general functions of `patterns`: it is no ordinary formation, or runs are suited."""
+    return (code & rules.unusual_bits) != 0
 
 
 @jitable
@@ -32,10 +53,53 @@ def joker_allowance(observation: Observation, action: int) -> int:
 
 
 @jitable
+def joker_room(rules: RuleSet, pattern: int) -> int:
+    """How many of a formation's cards may be jokers."""
+    return length_of(pattern) - 1 + rules.all_joker_plays
+
+
+@jitable
+def _play_masks(rules: RuleSet, pattern: int) -> tuple[int, int]:
+    suited = rules.suited_runs != 0 and shape_of(pattern) == Shape.RUN
+    return (SUIT_A, SUIT_B) if suited else (ALL_CARDS, ALL_CARDS)
+
+
+@jitable
+def suit_masks(observation: Observation, code: int) -> tuple[int, int]:
+    """A move's hand cards must lie within one of these two bitboards."""
+    if action_of(code) == Action.BOMB:
+        return top_bomb(observation).masks[0], top_bomb(observation).masks[1]
+    return _play_masks(observation.rules, code)
+
+
+@jitable
+def suits_fit(masks: tuple[int, int], cards: int) -> bool:
+    return ((cards & ~masks[0]) == 0) | ((cards & ~masks[1]) == 0)
+
+
+@jitable_rare
+def _unusual_lows(one_mask: int, other_mask: int, cards: int, pattern: int, jokers: int, values: int) -> int:
+    return pattern_lows(cards & one_mask, pattern, jokers, values) | pattern_lows(
+        cards & other_mask, pattern, jokers, values
+    )
+
+
+@jitable
+def playing_lows(rules: RuleSet, cards: int, pattern: int, jokers: int) -> int:
+    """The lows at which some cards and at most `jokers` jokers make a pattern, as a play or in a turn."""
+    if jokers:
+        jokers = min(jokers, joker_room(rules, pattern))
+    if is_unusual(rules, pattern):
+        one_mask, other_mask = _play_masks(rules, pattern)
+        return _unusual_lows(one_mask, other_mask, cards, pattern, jokers, rules.values)
+    return lows_within_reach(cards, pattern, jokers, rules.values)
+
+
+@jitable
 def beating_lows(observation: Observation, cards: int, jokers: int, tide: int) -> int:
     """The lows at which some cards and at most `jokers` jokers beat the table under a tide."""
     lying = observation.now.formation
-    return lows_within_reach(cards, lying, jokers, observation.rules.values) & better_lows(low_of(lying), tide)
+    return playing_lows(observation.rules, cards, lying, jokers) & better_lows(low_of(lying), tide)
 
 
 @jitable
@@ -45,6 +109,10 @@ def turning_lows(observation: Observation, take: int, jokers: int) -> int:
 
 @jitable
 def bombing_lows(bomb: BombCard, cards: int, jokers: int, values: int) -> int:
+    if jokers:
+        jokers = min(jokers, bomb.most_jokers)
+    if is_variant(bomb.pattern):
+        return _unusual_lows(bomb.masks[0], bomb.masks[1], cards, bomb.pattern, jokers, values) & bomb.lows
     lows = lows_within_reach(cards & bomb.masks[0], bomb.pattern, jokers, values)
     if bomb.masks[1] != bomb.masks[0]:
         lows |= lows_within_reach(cards & bomb.masks[1], bomb.pattern, jokers, values)
@@ -52,22 +120,35 @@ def bombing_lows(bomb: BombCard, cards: int, jokers: int, values: int) -> int:
 
 
 @jitable
-def suits_fit(bomb: BombCard, cards: int) -> bool:
-    return (cards & ~bomb.masks[0] == 0) | (cards & ~bomb.masks[1] == 0)
+def _jokers_fill_in(rules: RuleSet, move: Packed, jokers: int) -> bool:
+    """The jokers spent are the player's, and are as many as the hand cards leave places."""
+    code, cards, spent = move
+    missing = length_of(code) - popcount(cards)
+    own_jokers = strays(spent, jokers) == 0 and popcount(spent) == missing == jokers_in(code)
+    return own_jokers and missing <= min(rules.max_jokers_per_play, joker_room(rules, code))
+
+
+@jitable_rare
+def _unusual_cards_fit(observation: Observation, code: int, cards: int, hand: int) -> bool:
+    if low_of(code) == 0 or (is_variant(code) and observation.now.formation == 0):  # such a pattern cannot be led
+        return False
+    in_deck = pattern_lows(ALL_CARDS, code, 0, observation.rules.values) & value_bit(low_of(code))
+    own_cards = strays(cards, hand) == 0 and pattern_cards(cards, code) == cards
+    return in_deck != 0 and own_cards and suits_fit(suit_masks(observation, code), cards)
 
 
 @jitable
 def _is_made_of(move: Packed, hand: int, jokers: int, observation: Observation) -> bool:
     """The move's cards are the player's, and with its jokers they make its formation."""
-    code, cards, spent = move
-    missing = length_of(code) - popcount(cards)
+    (code, cards, spent), rules = move, observation.rules
+    if is_unusual(rules, code):
+        return _unusual_cards_fit(observation, code, cards, hand) and _jokers_fill_in(rules, move, jokers)
     if strays(cards, hand & footprint(code)) | repeats_in_run(cards, code):
         return False
-    if missing | spent | jokers_in(code) == 0:
+    if ((length_of(code) - popcount(cards)) | spent | jokers_in(code)) == 0:
         return cards != 0
-    in_deck = footprint(code) != 0 and possible_lows(code, observation.rules.values) & value_bit(low_of(code)) != 0
-    own_jokers = strays(spent, jokers) == 0 and popcount(spent) == missing == jokers_in(code)
-    return in_deck and own_jokers and missing <= observation.rules.max_jokers_per_play
+    in_deck = footprint(code) != 0 and (possible_lows(code, rules.values) & value_bit(low_of(code))) != 0
+    return in_deck and _jokers_fill_in(rules, move, jokers)
 
 
 @jitable
@@ -87,6 +168,8 @@ def legal(observation: Observation, move: Packed) -> bool:
     if action == Action.TURN:
         one_own_joker = take != 0 and without_lowest(take) | strays(take, observation.jokers) == 0
         allowed = may_turn(observation) and one_own_joker and (spent == 0 or observation.rules.jokers_after_turn != 0)
+        if code == move_code(Action.TURN, 0, 0, take):
+            return allowed and observation.rules.play_after_turn_optional != 0 and (cards | spent) == 0
         made = allowed and _is_made_of(move, add(observation.hand, take), remove(observation.jokers, take), observation)
         return made and _beats(code, now.formation, now.tide ^ 1)
     bomb = top_bomb(observation)
@@ -100,7 +183,7 @@ def legal(observation: Observation, move: Packed) -> bool:
         made
         and same_pattern(code, bomb.pattern)
         and bomb.lows & value_bit(low_of(code)) != 0
-        and suits_fit(bomb, cards)
+        and suits_fit((bomb.masks[0], bomb.masks[1]), cards)
     )
 
 

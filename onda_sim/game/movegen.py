@@ -1,10 +1,11 @@
 """Lists the legal moves, in three steps: families, their lows, and the ways to make each from cards and jokers.
 
-A family is every move with one action, shape, length, number of jokers and joker taken. It is stored like a move:
-a code without a low, then the set of its lows. The functions write at `out`, and return how many they wrote.
+A family is every move with one action, pattern, number of jokers and joker taken. It is stored like a move:
+a code without a low, then the set of its lows. A move without a formation is a family with one mark in place of lows.
+The functions write at `out`, and return how many they wrote.
 """
 
-from ..jit.declare import jitable, jitable_cold
+from ..jit.declare import jitable, jitable_cold, jitable_rare
 from ..jit.primitives import WORD, lowest_bit, popcount, select, words
 from .cards import (
     add,
@@ -16,20 +17,18 @@ from .cards import (
     without_face,
     without_lowest,
 )
-from .formations import (
-    MAX_LENGTH,
-    Shape,
-    cards_towards,
-    is_formation,
-    lows_within_reach,
-    weakest_value,
-)
+from .formations import cards_towards, weakest_value
 from .legality import (
     beating_lows,
     bombing_lows,
+    is_unusual,
     joker_allowance,
+    joker_room,
     may_bomb,
     may_turn,
+    playing_lows,
+    suit_masks,
+    suits_fit,
     top_bomb,
     turning_lows,
 )
@@ -45,20 +44,19 @@ from .moves import (
     length_of,
     low_of,
     move_code,
-    pattern_code,
     take_of,
     with_jokers,
     with_low,
 )
-from .state import MAX_JOKERS, Observation
+from .options import MAX_JOKERS
+from .patterns import FORMATIONS, code_of, next_way, pattern_cards
+from .state import Observation
 from .ways import cards_of_way, every_way, ways_to_make
 
 MOVE_BYTES = MOVE_WORDS * WORD
 MOST_FAMILIES = 32
-MOST_LISTED = 8192  # above the count for any hand: see test_listing
-_LEAD_PATTERNS = tuple(
-    pattern_code(shape, length) for length in range(MAX_LENGTH + 1) for shape in Shape if is_formation(shape, length)
-)
+MOST_LISTED = 40_960  # above the count for any hand: see test_movegen
+_LEAD_PATTERNS = tuple(map(code_of, FORMATIONS))
 
 
 @jitable
@@ -74,6 +72,17 @@ def get(out: int, index: int) -> Packed:
 
 
 @jitable
+def code_at(family: int, low: int) -> int:
+    """The code of a family's moves at one of its lows."""
+    return with_low(family, low) if length_of(family) else family
+
+
+@jitable
+def _joker_counts(observation: Observation, action: int, pattern: int, most_jokers: int) -> range:
+    return range(min(most_jokers, joker_allowance(observation, action), joker_room(observation.rules, pattern)) + 1)
+
+
+@jitable
 def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
     put(out, count, (code, lows, 0))
     return count + ((lows != 0) & is_among(kinds, action_of(code), jokers_in(code)))
@@ -83,21 +92,21 @@ def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
 def _list_leads(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
     count = 0
     for pattern in _LEAD_PATTERNS:
-        for jokers in range(min(most_jokers, joker_allowance(observation, Action.PLAY), length_of(pattern)) + 1):
-            lows = lows_within_reach(observation.hand, pattern, jokers, observation.rules.values)
+        for jokers in _joker_counts(observation, Action.PLAY, pattern, most_jokers):
+            lows = playing_lows(observation.rules, observation.hand, pattern, jokers)
             count = _put_family(out, count, kinds, with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows)
     return count
 
 
 @jitable_cold
 def list_families(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
-    """A pass comes first, as a family with one low. Families that differ only in jokers follow each other."""
+    """A pass comes first. Families that differ only in jokers follow each other."""
     lying = observation.now.formation
     if lying == 0:
         return _list_leads(observation, kinds, most_jokers, out) if kinds & Kind.PLAY else 0
     count = _put_family(out, 0, kinds, 0, 1)
     if kinds & Kind.PLAY:
-        for jokers in range(min(most_jokers, joker_allowance(observation, Action.PLAY), length_of(lying)) + 1):
+        for jokers in _joker_counts(observation, Action.PLAY, lying, most_jokers):
             code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
             count = _put_family(
                 out, count, kinds, code, beating_lows(observation, observation.hand, jokers, observation.now.tide)
@@ -106,12 +115,14 @@ def list_families(observation: Observation, kinds: int, most_jokers: int, out: i
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
-        for jokers in range(min(most_jokers, joker_allowance(observation, Action.TURN), length_of(lying)) + 1):
+        for jokers in _joker_counts(observation, Action.TURN, lying, most_jokers):
             code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
             count = _put_family(out, count, kinds, code, turning_lows(observation, take, jokers))
+        if observation.rules.play_after_turn_optional:
+            count = _put_family(out, count, kinds, move_code(Action.TURN, 0, 0, take), 1)
     if kinds & Kind.BOMB and may_bomb(observation):
         bomb = top_bomb(observation)
-        for jokers in range(min(most_jokers, joker_allowance(observation, Action.BOMB), length_of(bomb.pattern)) + 1):
+        for jokers in _joker_counts(observation, Action.BOMB, bomb.pattern, most_jokers):
             code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
             count = _put_family(
                 out, count, kinds, code, bombing_lows(bomb, observation.hand, jokers, observation.rules.values)
@@ -161,6 +172,16 @@ def _ways(observation: Observation, code: int) -> int:
     return ways_to_make(add(observation.hand, take_of(code)), code) & allowed_ways(observation, code)
 
 
+@jitable_rare
+def _next_unusual_way(observation: Observation, code: int, after: int) -> int:
+    """As `next_way`, of those in suits that the rules allow."""
+    hand, size = add(observation.hand, take_of(code)), length_of(code) - jokers_in(code)
+    while True:
+        after = next_way(hand, code, size, after)
+        if after < 0 or suits_fit(suit_masks(observation, code), after):
+            return after
+
+
 @jitable
 def _list_family(observation: Observation, family: int, lows: int, out: int, count: int) -> int:
     spares = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES
@@ -168,6 +189,12 @@ def _list_family(observation: Observation, family: int, lows: int, out: int, cou
         spent, untried = get(spares, spare)[1], lows
         while untried:
             code, untried = with_low(family, lowest_value(untried)), without_lowest(untried)
+            if is_unusual(observation.rules, code):
+                cards = _next_unusual_way(observation, code, -1)
+                while cards >= 0:
+                    put(out, count, (code, cards, spent))
+                    cards, count = _next_unusual_way(observation, code, cards), count + 1
+                continue
             ways = _ways(observation, code)
             while ways:
                 put(out, count, (code, cards_of_way(lowest_bit(ways), code), spent))
@@ -182,8 +209,8 @@ def list_moves(observation: Observation, kinds: int, out: int) -> int:
     count = 0
     for index in range(list_families(observation, kinds, MAX_JOKERS, families)):
         family, lows, _ = get(families, index)
-        if family == 0:
-            put(out, count, (0, 0, 0))
+        if length_of(family) == 0:
+            put(out, count, (family, 0, 0))
             count += 1
         else:
             count = _list_family(observation, family, lows, out, count)
@@ -203,17 +230,31 @@ def list_ways(observation: Observation, code: int, out: int) -> int:
 @jitable
 def first_way(observation: Observation, code: int) -> Packed:
     """The first listed move with this code, which must be that of a legal move."""
-    if code == 0:
-        return 0, 0, 0
-    cards = cards_of_way(lowest_bit(_ways(observation, code)), code)
+    if length_of(code) == 0:
+        return code, 0, 0
+    if is_unusual(observation.rules, code):
+        cards = _next_unusual_way(observation, code, -1)
+    else:
+        cards = cards_of_way(lowest_bit(_ways(observation, code)), code)
     return code, cards, lowest_cards(remove(observation.jokers, take_of(code)), jokers_in(code))
+
+
+@jitable_rare
+def _cheapest_unusual_cards(observation: Observation, code: int, hand: int) -> int:
+    one_mask, other_mask = suit_masks(observation, code)
+    if action_of(code) == Action.BOMB and top_bomb(observation).flips & ~low_of(code):
+        one_mask, other_mask = other_mask, one_mask
+    one_way, other_way = pattern_cards(hand & one_mask, code), pattern_cards(hand & other_mask, code)
+    return select(popcount(one_way) >= popcount(other_way), one_way, other_way)
 
 
 @jitable
 def cheapest_way(observation: Observation, code: int) -> Packed:
     """Make a code without jokers from as many hand cards as possible, suit a first, and then the lowest jokers."""
     hand = add(observation.hand, take_of(code))
-    if action_of(code) == Action.BOMB:
+    if is_unusual(observation.rules, code):
+        cards = _cheapest_unusual_cards(observation, code, hand)
+    elif action_of(code) == Action.BOMB:
         bomb = top_bomb(observation)
         first = bomb.flips & ~low_of(code)
         one_way = cards_towards(hand & bomb.masks[first], code)
@@ -239,7 +280,7 @@ def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: i
         previous, covered = plain, all_lows
         while lows:
             low, lows = lowest_value(lows), without_lowest(lows)
-            move = cheapest_way(observation, with_low(plain, low)) if family else (0, 0, 0)
+            move = cheapest_way(observation, with_low(plain, low)) if length_of(family) else (family, 0, 0)
             put(out, count, move)
             count += jokers_in(move[0]) == jokers_in(family)  # false if the cheapest way is of a kind left out
     return count
@@ -247,7 +288,10 @@ def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: i
 
 @jitable_cold
 def fallback_move(observation: Observation, kinds: int, out: int) -> Packed:
-    """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none."""
+    """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none.
+
+    A pass comes before all others, and a turn without a play after them.
+    """
     best, least = NO_MOVE, 1 << 20
     for index in range(list_families(observation, kinds, MAX_JOKERS, out)):
         family, lows, _ = get(out, index)
@@ -255,9 +299,9 @@ def fallback_move(observation: Observation, kinds: int, out: int) -> Packed:
             return 0, 0, 0
         tide = observation.now.tide ^ (action_of(family) == Action.TURN)
         low = weakest_value(lows, tide)
-        cost = 32 * jokers_in(family) + select(tide, low, 16 - low)
+        cost = 32 * jokers_in(family) + select(tide, low, 16 - low) if length_of(family) else 1 << 10
         if cost < least:
-            best, least = with_low(family, low), cost
+            best, least = code_at(family, low), cost
     if best == NO_MOVE:
         return NO_MOVE, 0, 0
     move = cheapest_way(observation, move_code(action_of(best), best, low_of(best), take_of(best)))

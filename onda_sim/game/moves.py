@@ -1,9 +1,10 @@
 """A move is three words: its code, the hand cards that it plays, and the jokers that it spends.
 
-    bits 32-62     20-23             16-19     12-15     7-8       4-6       0-3
-    joker taken    seat (history)    jokers    action    shape     length    low
+    bits 32-62     28-30             24-27     20-23     9-19       7-8      4-6       0-3
+    joker taken    seat (history)    jokers    action    variant    shape    length    low
 
-The lowest nine bits are the formation, and its shape and length are its pattern. A pass is code 0.
+Shape, length and variant are the pattern, and with the low they are the formation. The variant is 0 for the ordinary
+formations, and numbers the other patterns. A pass is code 0, and a turn without a play has no formation.
 """
 
 from enum import IntEnum
@@ -14,8 +15,10 @@ Packed = tuple[int, int, int]
 MOVE_WORDS = 3
 NO_MOVE = -1
 LAY_JOKERS = -2  # the code of a joker choice, where it is stored like a move
-PATTERNS = 32
-FORMATIONS = 16 * PATTERNS
+ROWS = 32  # shapes and lengths: the rows of the quick tables
+VARIANTS = 2048
+VARIANT_BITS = (VARIANTS - 1) << 9
+_PATTERN_BITS = VARIANT_BITS | ((ROWS - 1) << 4)
 
 
 class Action(IntEnum):
@@ -44,7 +47,7 @@ class Kind(IntEnum):
 
 @jitable
 def encode(action: int, shape: int, length: int, low: int, jokers: int, take: int) -> int:
-    return low | length << 4 | shape << 7 | action << 12 | jokers << 16 | take << 32
+    return low | (length << 4) | (shape << 7) | (action << 20) | (jokers << 24) | (take << 32)
 
 
 @jitable
@@ -54,22 +57,38 @@ def low_of(code: int) -> int:
 
 @jitable
 def length_of(code: int) -> int:
-    return code >> 4 & 7
+    return (code >> 4) & 7
 
 
 @jitable
 def shape_of(code: int) -> int:
-    return code >> 7 & 3
+    return (code >> 7) & 3
 
 
 @jitable
 def formation_of(code: int) -> int:
-    return code & FORMATIONS - 1
+    return code & (_PATTERN_BITS | 15)
 
 
 @jitable
-def pattern_of(code: int) -> int:
-    return code >> 4 & PATTERNS - 1
+def row_of(code: int) -> int:
+    return (code >> 4) & (ROWS - 1)
+
+
+@jitable
+def variant_of(code: int) -> int:
+    return (code & VARIANT_BITS) >> 9
+
+
+@jitable
+def is_variant(code: int) -> bool:
+    """Whether its pattern is no ordinary formation."""
+    return (code & VARIANT_BITS) != 0
+
+
+@jitable
+def with_variant(code: int, variant: int) -> int:
+    return code | (variant << 9)
 
 
 @jitable
@@ -79,22 +98,22 @@ def pattern_code(shape: int, length: int) -> int:
 
 @jitable
 def same_pattern(code: int, other: int) -> bool:
-    return pattern_of(code ^ other) == 0
+    return ((code ^ other) & _PATTERN_BITS) == 0
 
 
 @jitable
 def action_of(code: int) -> int:
-    return code >> 12 & 15
+    return (code >> 20) & 15
 
 
 @jitable
 def jokers_in(code: int) -> int:
-    return code >> 16 & 15
+    return (code >> 24) & 15
 
 
 @jitable
 def seat_of(code: int) -> int:
-    return code >> 20 & 15
+    return (code >> 28) & 7
 
 
 @jitable
@@ -110,24 +129,24 @@ def with_low(code: int, low: int) -> int:
 @jitable
 def move_code(action: int, like: int, low: int, take: int) -> int:
     """The code of a move without jokers, in the pattern of the code `like`."""
-    return encode(action, 0, 0, low, 0, take) | like & (PATTERNS - 1) << 4
+    return encode(action, 0, 0, low, 0, take) | (like & _PATTERN_BITS)
 
 
 @jitable
 def with_jokers(code: int, jokers: int) -> int:
-    return code | jokers << 16
+    return code | (jokers << 24)
 
 
 @jitable
 def with_seat(code: int, seat: int) -> int:
-    return code | seat << 20
+    return code | (seat << 28)
 
 
 @jitable
 def without_seat(code: int) -> int:
-    return code & ~(15 << 20)
+    return code & ~(7 << 28)
 
 
 @jitable
 def is_among(kinds: int, action: int, jokers: int) -> bool:
-    return kinds >> (2 * action + (jokers > 0)) & 1 != 0
+    return ((kinds >> (2 * action + (jokers > 0))) & 1) != 0

@@ -1,8 +1,8 @@
 """How a hand falls into formations. No rule depends on this; strategies do."""
 
-from ..jit.declare import jitable
+from ..jit.declare import jitable, jitable_rare
 from ..jit.primitives import popcount
-from .cards import all_cards_of, values_held, values_held_times
+from .cards import LANE, SUIT_A, SUIT_B, all_cards_of, values_held, values_held_times
 
 
 @jitable
@@ -41,3 +41,19 @@ def plays_needed(cards: int) -> int:
     joints = bridges & pairs
     sets = twice & ~paired & ~joints
     return _plays_as_runs(alone | bridges | paired, joints) + _plays_as_runs(paired, 0) + popcount(sets)
+
+
+@jitable_rare
+def loose_cards_in_suits(cards: int) -> int:
+    """As `loose_cards`, where a run must have one suit."""
+    return (loose_cards(cards & SUIT_A) | loose_cards(cards & SUIT_B)) & ~all_cards_of(values_held_times(cards, 2))
+
+
+@jitable_rare
+def plays_needed_in_suits(cards: int) -> int:
+    """Where a run must have one suit, the shorter of two plans: every set stays whole, or each suit goes alone."""
+    sets = values_held_times(cards, 2)
+    sets_first = (
+        popcount(sets) + _plays_as_runs(cards & LANE & ~sets, 0) + _plays_as_runs((cards >> 16) & LANE & ~sets, 0)
+    )
+    return min(sets_first, plays_needed(cards & SUIT_A) + plays_needed(cards & SUIT_B))

@@ -1,11 +1,13 @@
 """Draws one of the legal moves, all equally likely. It counts them, which is far quicker than listing them."""
 
-from ..jit.declare import jitable, jitable_cold
+from ..jit.declare import jitable, jitable_cold, jitable_rare
 from ..jit.primitives import WORD, deposit, high_product, popcount, words
 from .cards import add, value_of
-from .movegen import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_spares
-from .moves import NO_MOVE, Packed, jokers_in, take_of, with_low
-from .state import MAX_JOKERS, Observation
+from .legality import is_unusual
+from .movegen import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_moves, list_spares
+from .moves import NO_MOVE, Packed, jokers_in, length_of, take_of, with_low
+from .options import MAX_JOKERS
+from .state import Observation
 from .ways import WAY_WORDS, WAYS_A_WORD, cards_of_way, lows_by_way, way_of_mark
 
 # The room after the families: their running totals, their marks, and one family's choices of jokers.
@@ -44,17 +46,25 @@ def _numbered_move(observation: Observation, out: int, index: int, number: int) 
     return code, cards_of_way(way_of_mark(mark, word), code), spent
 
 
+@jitable_rare
+def _draw_from_list(observation: Observation, kinds: int, word: int, out: int) -> Packed:
+    return get(out, high_product(word, list_moves(observation, kinds, out)))
+
+
 @jitable_cold
-def draw_move(observation: Observation, kinds: int, luck: int, out: int) -> Packed:
-    """`luck` is a random word, and `out` is room as for `list_moves`. `NO_MOVE` if no move is of these kinds."""
+def draw_move(observation: Observation, kinds: int, random_word: int, out: int) -> Packed:
+    """`out` is room as for `list_moves`. `NO_MOVE` if no move is of these kinds."""
     count, before = list_families(observation, kinds, MAX_JOKERS, out), words(out + _TOTALS)
     if count == 0:
         return NO_MOVE, 0, 0
     total = passes = int(get(out, 0)[0] == 0)
     for index in range(passes, count):
+        family = get(out, index)[0]
+        if is_unusual(observation.rules, family) or length_of(family) == 0:  # these cannot be counted
+            return _draw_from_list(observation, kinds, random_word, out)
         before[index] = total
         total += _count_family(observation, out, index)
-    number, index = high_product(luck, total), count - 1
+    number, index = high_product(random_word, total), count - 1
     if number < passes:
         return 0, 0, 0
     while before[index] > number:

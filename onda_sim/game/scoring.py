@@ -1,11 +1,21 @@
 """Points, margins and wins, and the range that they can take."""
 
-from ..jit.declare import jitable
+from ..jit.declare import jitable, jitable_rare
 from ..jit.primitives import select
-from .state import GameState, Observation, RuleSet
+from .cards import count_of
+from .options import RuleSet
+from .state import GameState, Observation
 
 MARGIN_UNIT = 12  # margins are counted in twelfths, which makes them whole at every table size
 WIN_UNIT = 60  # a win that two to five players share is still whole
+
+
+@jitable_rare
+def penalty_by_value(rules: RuleSet, hand: int) -> int:
+    penalty = 0
+    for value in range(1, rules.values + 1):
+        penalty += rules.card_penalties[value - 1] * count_of(hand, value)
+    return penalty
 
 
 @jitable
@@ -13,12 +23,16 @@ def score_round(state: GameState) -> None:
     now, rules = state.observation.now, state.observation.rules
     for seat in range(rules.players):
         left = now.hand_sizes[seat]
-        now.points[seat] = select(left, -left - rules.joker_penalty * now.joker_counts[seat], 0)
+        flat = rules.flat_card_penalty
+        for_cards = flat * left if flat >= 0 else penalty_by_value(rules, state.hidden.hands[seat])
+        now.points[seat] = select(left, -for_cards - rules.joker_penalty * now.joker_counts[seat], rules.out_bonus)
 
 
 def score_range(rules: RuleSet) -> tuple[int, int]:
     """No round gives a player fewer or more points than these. A joker may end as a hand card, after a turn."""
-    return -(rules.hand_size - rules.jokers + rules.jokers * max(rules.joker_penalty, 1)), 0
+    dearest = max(rules.card_penalties)
+    worst = dearest * (rules.hand_size - rules.jokers) + max(rules.joker_penalty, dearest) * rules.jokers
+    return -worst, rules.out_bonus
 
 
 @jitable

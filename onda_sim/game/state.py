@@ -5,46 +5,14 @@ from typing import Annotated
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import copy
 from .moves import Packed, without_seat
+from .options import MAX_CARDS, MAX_PLAYERS, RuleSet
 
-MIN_PLAYERS = 2
-MAX_PLAYERS = 5
-MAX_JOKERS = 3
-MAX_BOMBS = 8
-MAX_CARDS = 60
 MAX_MOVES = MAX_CARDS * MAX_PLAYERS  # a round: each trick takes a card, and each player passes once in it
 
 PLAYING, LAYING_JOKERS, ROUND_OVER, GAME_OVER = range(4)  # the phases
 
 BySeat = Annotated[list[int], MAX_PLAYERS]
 ByMove = Annotated[list[int], MAX_MOVES]
-
-
-@record
-class BombCard(Record):
-    pattern: int  # a move code with shape and length alone
-    lows: int
-    suits: int
-    masks: Annotated[list[int], 2]  # the hand cards of a bomb lie within one of these bitboards
-    flips: int  # 1 if the mask that starts with suit a depends on the low
-    ways: Annotated[list[int], MAX_JOKERS + 1]  # by jokers spent: those that the masks allow
-
-
-@record
-class RuleSet(Record):
-    players: int
-    hand_size: int
-    values: int
-    jokers: int
-    max_jokers_per_play: int
-    jokers_after_turn: int
-    turns: int
-    joker_penalty: int
-    rounds: int
-    rotate_when_played: int
-    keep_between_rounds: int
-    winner_leads: int
-    bomb_count: int
-    bombs: Annotated[list[BombCard], MAX_BOMBS]
 
 
 @record

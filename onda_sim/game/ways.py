@@ -1,4 +1,4 @@
-"""The ways to pick a formation's hand cards, without trying each subset.
+"""The ways to pick an ordinary formation's hand cards, without trying each subset.
 
 All the ways to pick so many cards for a set, or for a run, are numbered once, at low 1. Those that a hand allows
 are then one word with a bit a way: the ways that its suit a allows, AND those that its suit b allows.
@@ -13,9 +13,10 @@ import numpy as np
 from ..jit.declare import jitable
 from ..jit.primitives import lookup, lowest_bit, select
 from .cards import ALL_CARDS, EVERY_LANE, LANE, SUIT_A, add, all_cards_of, card
-from .formations import MAX_LENGTH, Shape, footprint
-from .moves import FORMATIONS, jokers_in, length_of, low_of, pattern_of, shape_of, with_jokers, with_low
-from .state import MAX_JOKERS
+from .formations import footprint
+from .moves import ROWS, jokers_in, length_of, low_of, row_of, shape_of, with_jokers, with_low
+from .options import MAX_JOKERS
+from .patterns import FORMATIONS, MAX_LENGTH, Shape, code_of
 
 _MOST_WAYS = 32  # three cards of a run of 4: four places for the joker, and eight for the suits
 _PLACES = 4  # for one suit: a run's four values, or a set's two copies
@@ -86,20 +87,21 @@ def ways_within(masks: tuple[int, ...], pattern: int, jokers: int) -> int:
 
 
 _JOKER_COUNTS = MAX_JOKERS + 1
-_EVERY_WAY = np.array(
-    [
-        ways_within((ALL_CARDS,), code, jokers)
-        for code in range(FORMATIONS)
-        if low_of(code) == 0
-        for jokers in range(_JOKER_COUNTS)
-    ],
-    np.int64,
-)
+
+
+def _every_way_by_row() -> np.ndarray:
+    table = np.zeros((ROWS, _JOKER_COUNTS), np.int64)
+    for pattern in map(code_of, FORMATIONS):
+        table[row_of(pattern)] = [ways_within((ALL_CARDS,), pattern, jokers) for jokers in range(_JOKER_COUNTS)]
+    return table.ravel()
+
+
+_EVERY_WAY = _every_way_by_row()
 
 
 @jitable
 def every_way(code: int) -> int:
-    return lookup(_EVERY_WAY, _JOKER_COUNTS * pattern_of(code) + jokers_in(code))
+    return lookup(_EVERY_WAY, _JOKER_COUNTS * row_of(code) + jokers_in(code))
 
 
 @jitable

@@ -8,7 +8,8 @@ odds fall with its gap to the best projection, and fall more slowly while more r
 from typing import Any, NamedTuple
 
 from ..jit.declare import jitable, jitable_cold
-from .state import MAX_PLAYERS, MIN_PLAYERS, Observation, RuleSet
+from .options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
+from .state import Observation
 
 
 class WinModel(NamedTuple):
@@ -29,7 +30,11 @@ _NO_POINTS: Any = (0,) * MAX_PLAYERS
 def stake(model: WinModel, rules: RuleSet) -> float:
     """The points that a round is played for: the unit in which gaps are the same under all rules."""
     cards = (rules.hand_size - rules.jokers) ** model.hand_power
-    return cards + model.joker_share * rules.jokers * rules.joker_penalty
+    card_penalty = 0.0
+    for index in range(rules.values):
+        card_penalty += rules.card_penalties[index] / rules.values
+    extras = model.joker_share * rules.jokers * rules.joker_penalty + model.bonus_share * rules.out_bonus
+    return cards * card_penalty + extras
 
 
 @jitable
@@ -71,8 +76,14 @@ def win_chance(totals: list[int], rules: RuleSet, seat: int, rounds_left: int, n
 
 
 @jitable
+def win_chance_after(observation: Observation, points: Any, went_out: int, seat: int) -> float:
+    """If the round in progress ends with these points."""
+    rules, played = observation.rules, observation.round_number + 1
+    next_leader = went_out if rules.winner_leads else played % rules.players
+    return _chance(observation.scores, points, rules, seat, rules.rounds - played, next_leader)
+
+
+@jitable
 def win_chance_after_round(observation: Observation, seat: int) -> float:
     """For a round that is over, and whose points are not yet added to the scores."""
-    rules, now, played = observation.rules, observation.now, observation.round_number + 1
-    next_leader = now.seat if rules.winner_leads else (now.first_leader + 1) % rules.players
-    return _chance(observation.scores, now.points, rules, seat, rules.rounds - played, next_leader)
+    return win_chance_after(observation, observation.now.points, observation.now.seat, seat)

@@ -37,6 +37,9 @@ def jitable_cold(function: F) -> F:
     return function
 
 
+jitable_rare = jitable_cold
+
+
 class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]
     """Lets compiled code name a record's class, as in `at(Table, address)`."""
 

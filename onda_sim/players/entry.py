@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..game.cards import lowest_value, without_lowest
-from ..game.movegen import MOST_FAMILIES, first_way, get, list_families
-from ..game.moves import with_low
-from ..game.state import MAX_JOKERS
+from ..game.movegen import MOST_FAMILIES, code_at, first_way, get, list_families
+from ..game.options import MAX_JOKERS
 from ..jit.declare import jitable
 from ..jit.dependencies import CodeDependencies
 from ..view.cards import Cards
@@ -60,7 +59,7 @@ def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
         for index in range(list_families(view._observation, view._kinds, MAX_JOKERS, families)):
             family, lows, _ = get(families, index)
             while lows:
-                code = with_low(family, lowest_value(lows)) if family else 0
+                code = code_at(family, lowest_value(lows))
                 rating = _number(rate(view, Move(code, 0, 0)))
                 if (rating > highest) | (best < 0):
                     best, highest = code, rating

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..engine import transcript as column
 from ..formats.notation import cards_text
-from ..formats.rules import BOMB_LETTERS, SHAPES
+from ..formats.patterns import SHAPES
+from ..formats.rules import BOMB_LETTERS
 from ..game.moves import Action, Packed, action_of, jokers_in, length_of, low_of, shape_of, take_of
 from ..jobs.jobs import Job
 
@@ -89,7 +90,7 @@ def decision_frame(job: Job, rows: np.ndarray) -> "pd.DataFrame":
             "hand_cards": np.bitwise_count(rows[:, column.HAND]).astype(int),
             "jokers_left": np.bitwise_count(rows[:, column.JOKERS]).astype(int),
             "action": np.array([action.name.lower() for action in Action])[action_of(codes)],
-            "shape": np.where(codes == 0, "", np.array(SHAPES)[shape_of(codes)]),
+            "shape": np.where(length_of(codes) == 0, "", np.array(SHAPES)[shape_of(codes)]),
             "length": length_of(codes),
             "low": low_of(codes),
             "cards": _texts(rows[:, column.CARDS]),

@@ -71,11 +71,7 @@ class Lab:
     @property
     def playable(self) -> bool:
         """Whether the deck is large enough for this table."""
-        try:
-            self.rules.check(len(self.players))
-        except InputError:
-            return False
-        return True
+        return self.rules.fits(len(self.players))
 
     def but(
         self,

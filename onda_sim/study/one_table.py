@@ -8,7 +8,7 @@ import numpy as np
 from ..engine import transcript
 from ..formats.parsing import items, located
 from ..formats.settings import Settings, split_players
-from ..game.state import MAX_PLAYERS, MIN_PLAYERS
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..jobs.backends import Threads
 from ..jobs.jobs import Job, Totals, rotations
 from ..jobs.runner import Runner

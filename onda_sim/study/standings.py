@@ -130,7 +130,8 @@ class Frequencies(Standings):
 
         cells = (frequencies.TURNS_BY_BOT, frequencies.BOMBS_BY_BOT, frequencies.WILDS_BY_BOT)
         turns, bombs, wilds = (
-            mean(out_of(totals[cell + index], totals.deals, hands), 1, (0, rules.hand_size)) for cell in cells
+            mean(out_of(totals[cell + index], totals.deals, hands), 1, (0, rules.hand_size_for(self._job.players)))
+            for cell in cells
         )
         values, fates = (
             frequencies.LAID_VALUE + index * MAX_VALUE,

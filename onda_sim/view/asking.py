@@ -4,7 +4,8 @@ from ..game.flow import step
 from ..game.legality import legal, legal_choice, legal_jokers
 from ..game.movegen import fallback_move, list_families
 from ..game.moves import LAY_JOKERS, NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
-from ..game.state import LAYING_JOKERS, MAX_JOKERS, PLAYING
+from ..game.options import MAX_JOKERS
+from ..game.state import LAYING_JOKERS, PLAYING
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import address_of, at, call
 from .context import ASK_JOKERS, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of

@@ -1,15 +1,20 @@
 """Cards as a strategy handles them."""
 
+from numbers import Integral
 from typing import Any
 
-from ..formats.notation import card_name, cards_text, choice_json
+from ..formats.notation import card_name, cards_text, choice_json, parse_cards
 from ..game import cards as board
 from ..game import planning
 from ..game.cards import MAX_VALUE, Suit
-from ..game.formations import complete_lows, is_formation, weakest_value
+from ..game.formations import complete_lows, is_formation, run_lows, weakest_value
 from ..game.moves import LAY_JOKERS, Packed, pattern_code
-from ..jit.declare import Chain, jitable, value_class
+from ..game.options import RuleSet
+from ..game.patterns import MAX_LENGTH, MAX_PATTERN_CARDS, Shape, pattern_lows
+from ..jit.declare import Chain, jitable, jitable_rare, value_class
 from ..jit.primitives import as_enum, popcount
+
+SUITED_RUNS = 1 << 15  # a bit that no card has
 
 
 @jitable
@@ -24,6 +29,25 @@ def checked_pattern(shape: int, length: int) -> int:
     if not is_formation(shape, length):
         raise ValueError("a SINGLE has length 1, and a SET or RUN has length 2 to 4")
     return pattern_code(shape, length)
+
+
+@jitable
+def is_other_pattern(shape: int, length: int) -> bool:
+    """A shape and length that the table or a move can show, although they name no ordinary formation."""
+    return shape == Shape.PATTERN or length == 0 or (shape == Shape.RUN and MAX_LENGTH < length <= MAX_PATTERN_CARDS)
+
+
+@jitable_rare
+def _unusual_formations(cards: int, suited_runs: int, shape: int, length: int) -> int:
+    """Shape and length do not say which cards a `PATTERN` takes, so no cards make it."""
+    if is_other_pattern(shape, length):
+        if shape != Shape.RUN or length == 0:
+            return 0
+    elif checked_pattern(shape, length) and shape != Shape.RUN:
+        return complete_lows(cards, pattern_code(shape, length))
+    if suited_runs:
+        return run_lows(cards & board.SUIT_A, length) | run_lows(cards & board.SUIT_B, length)
+    return run_lows(cards, length)
 
 
 @value_class
@@ -116,11 +140,26 @@ class Values(Chain[int]):
         return "{" + ", ".join(map(str, self)) + "}"
 
 
+def _read_cards(cards: Any) -> int:
+    listed = [cards] if isinstance(cards, str | Card) else list(cards)
+    return parse_cards([repr(card) if isinstance(card, Card) else card for card in listed])
+
+
 @value_class
 class Cards(Chain[Card]):
-    """Some cards, sorted by value and then suit. Add or subtract a `Card` or other `Cards`."""
+    """Some cards, sorted by value and then suit. Add or subtract a `Card` or other `Cards`.
 
-    bits: int
+    Plain Python can make them from text or from cards: `Cards("7a 7b")`, `Cards(sorted(hand)[:2])`.
+    """
+
+    _word: int  # the bitboard, and `SUITED_RUNS` if the rules that these cards came from ask for them
+
+    @property
+    def bits(self) -> int:
+        return self._word & board.ALL_CARDS
+
+    def _like(self, bits: int) -> "Cards":
+        return Cards(bits | (self._word & SUITED_RUNS))
 
     def count(self, value: int) -> int:
         """How many cards have this value."""
@@ -131,29 +170,44 @@ class Cards(Chain[Card]):
         return Values(board.values_held_times(self.bits, max(at_least, 1)) if at_least <= 4 else 0)
 
     def with_values(self, values: Values) -> "Cards":
-        return Cards(self.bits & board.all_cards_of(values.bits))
+        return self._like(self.bits & board.all_cards_of(values.bits))
 
     def of_suit(self, suit: int) -> "Cards":
-        return Cards(self.bits & (board.SUIT_B if suit == Suit.B else board.SUIT_A))
+        return self._like(self.bits & (board.SUIT_B if suit == Suit.B else board.SUIT_A))
 
     def lowest(self, count: int) -> "Cards":
         """The first `count` cards, or all if there are fewer."""
-        return Cards(board.lowest_cards(self.bits, count))
+        return self._like(board.lowest_cards(self.bits, count))
 
     def highest(self, count: int) -> "Cards":
-        return Cards(board.highest_cards(self.bits, count))
+        return self._like(board.highest_cards(self.bits, count))
 
     def loose(self) -> "Cards":
         """The cards that fit no set and no run."""
-        return Cards(planning.loose_cards(self.bits))
+        suited = self._word & SUITED_RUNS
+        return self._like(planning.loose_cards_in_suits(self.bits) if suited else planning.loose_cards(self.bits))
 
     def formations(self, shape: int, length: int) -> Values:
-        """The lows of the formations that these cards make without jokers."""
-        return Values(complete_lows(self.bits, checked_pattern(shape, length)))
+        """The lows of the formations that these cards make without jokers. For a `PATTERN`, see `matching`."""
+        if self._word & SUITED_RUNS or not is_formation(shape, length):
+            return Values(_unusual_formations(self.bits, self._word & SUITED_RUNS, shape, length))
+        return Values(complete_lows(self.bits, pattern_code(shape, length)))
+
+    def matching(self, formation: Any) -> Values:
+        """The lows at which these cards make the pattern of the table or of a move, whatever its shape."""
+        if formation.shape == Shape.PATTERN:
+            return Values(pattern_lows(self.bits, formation._code, 0, MAX_VALUE))
+        return self.formations(formation.shape, formation.length)
 
     def plays_needed(self) -> int:
         """How many plays a quick plan takes to shed these cards without jokers. Seldom, one fewer would do."""
+        if self._word & SUITED_RUNS:
+            return planning.plays_needed_in_suits(self.bits)
         return planning.plays_needed(self.bits)
+
+    def __post_init__(self) -> None:
+        if type(self._word) is not int and not isinstance(self._word, Integral):  # Cards("7a 7b"), or from cards
+            object.__setattr__(self, "_word", _read_cards(self._word))
 
     def to_json(self) -> dict[str, Any]:
         """As a joker choice."""
@@ -194,10 +248,10 @@ class Cards(Chain[Card]):
         return self.bits == other.bits
 
     def __add__(self, more: "Card | Cards") -> "Cards":
-        return Cards(board.add(self.bits, more.bits))
+        return self._like(board.add(self.bits, more.bits))
 
     def __sub__(self, gone: "Card | Cards") -> "Cards":
-        return Cards(board.remove(self.bits, gone.bits))
+        return self._like(board.remove(self.bits, gone.bits))
 
     def __hash__(self) -> int:
         return self.bits
@@ -207,3 +261,9 @@ class Cards(Chain[Card]):
 
 
 NO_CARDS = Cards(0)
+
+
+@jitable
+def cards_under(rules: RuleSet, bits: int) -> Cards:
+    """Cards whose `formations`, `loose` and `plays_needed` keep to these rules."""
+    return Cards(bits | (rules.suited_runs * SUITED_RUNS))

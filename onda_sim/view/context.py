@@ -1,16 +1,18 @@
 """The memory that a decision works in. A strategy is handed its `DecisionContext`, which holds no hidden card."""
 
+import ctypes
+import mmap
 from typing import Annotated, Any
 
-import numpy as np
-
 from ..game.movegen import MOST_LISTED, MOVE_BYTES
+from ..game.options import MAX_PLAYERS
 from ..game.rng import decision_index, draw
-from ..game.state import LAYING_JOKERS, MAX_PLAYERS, GameState, Observation, Snapshot
+from ..game.state import LAYING_JOKERS, GameState, Observation, Snapshot
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import WORD, address_of, at
+from ..jit.primitives import address_of, at
 
-BUFFER_MOVES = 4 * MOST_LISTED
+BUFFER_MOVES = 3 * MOST_LISTED
+_BUFFER_BYTES = BUFFER_MOVES * MOVE_BYTES
 MAX_ASKING_DEPTH = 8
 MATCH_DEPTH = 4  # the real game, and searches within searches
 ASK_JOKERS = 0  # in place of the kinds of move
@@ -96,9 +98,10 @@ class Matches:
     def __init__(self, depth: int = MATCH_DEPTH) -> None:
         self.all = (Match * depth)()
         self.top: Match = self.all[0]
-        self._buffers = np.empty((depth, BUFFER_MOVES * MOVE_BYTES // WORD), np.int64)
+        self._buffers = mmap.mmap(-1, depth * _BUFFER_BYTES, access=mmap.ACCESS_COPY)
+        first_buffer = address_of(ctypes.c_char.from_buffer(self._buffers))
         for level, match in enumerate(self.all):
-            match.context.move_buffer = self._buffers[level].ctypes.data
+            match.context.move_buffer = first_buffer + level * _BUFFER_BYTES
             match.context.deeper = address_of(self.all[level + 1]) if level + 1 < depth else 0
 
     @property

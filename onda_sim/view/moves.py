@@ -4,12 +4,12 @@ from typing import Any
 
 from ..formats.notation import formation_text, move_json, move_text
 from ..game import moves as codes
-from ..game.formations import Shape
 from ..game.movegen import MOVE_BYTES, get
 from ..game.moves import Action, Packed
+from ..game.patterns import COUNT_BITS, Shape, first_count, packed_counts
 from ..game.state import Observation
 from ..jit.declare import Chain, jitable, value_class
-from ..jit.primitives import as_enum, at
+from ..jit.primitives import as_enum, at, highest_bit
 from .cards import Card, Cards
 
 
@@ -18,6 +18,31 @@ def checked_index(index: int, size: int) -> int:
     if index < -size or index >= size:
         raise IndexError("index out of range")
     return index if index >= 0 else index + size
+
+
+@value_class
+class Counts(Chain[int]):
+    """How many cards a pattern takes of its low, of the next value, and so on."""
+
+    _packed: int
+
+    def _first(self) -> int:
+        return first_count(self._packed)
+
+    def _rest(self) -> "Counts":
+        return Counts(self._packed >> COUNT_BITS)
+
+    def __bool__(self) -> bool:
+        return self._packed != 0
+
+    def __len__(self) -> int:
+        return (highest_bit(self._packed) + COUNT_BITS) // COUNT_BITS
+
+    def __getitem__(self, index: int) -> int:
+        return first_count(self._packed >> (COUNT_BITS * checked_index(index, len(self))))
+
+    def __repr__(self) -> str:
+        return repr(list(self))
 
 
 @value_class
@@ -33,6 +58,10 @@ class Formation:
     @property
     def length(self) -> int:
         return codes.length_of(self._code)
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(packed_counts(max(self._code, 0)))
 
     @property
     def low(self) -> int:

@@ -1,13 +1,21 @@
 """Read-only windows on what everyone knows: the rules, the bomb cards and the seats."""
 
-from ..game.formations import Shape
+from typing import TYPE_CHECKING
+
 from ..game.legality import bombing_lows
 from ..game.moves import length_of, shape_of
+from ..game.options import OPTIONS, Either, Option, RuleSet, Switch, WholeByValue
+from ..game.patterns import Shape, packed_counts
 from ..game.state import Observation, has_passed
-from ..jit.declare import Chain, value_class
+from ..jit.declare import Chain, Record, record, value_class
 from ..jit.primitives import as_enum, at
-from .cards import Cards, Values
-from .moves import checked_index
+from .cards import Cards, Values, checked_value
+from .moves import Counts, checked_index
+
+
+@record
+class _Word(Record):
+    value: int
 
 
 @value_class
@@ -21,59 +29,36 @@ class _Observed:
 
 @value_class
 class GameRules(_Observed):
-    """The options of the `[rules]` table, and the number of players."""
+    """The number of players, and a member for each rule option, named by its `field`."""
 
     @property
     def players(self) -> int:
         return self._observation.rules.players
 
-    @property
-    def hand_size(self) -> int:
-        return self._observation.rules.hand_size
+    def card_penalty(self, value: int) -> int:
+        """What a card of this value costs if it is left in hand."""
+        return self._observation.rules.card_penalties[checked_value(value) - 1]
 
-    @property
-    def values(self) -> int:
-        return self._observation.rules.values
+    if TYPE_CHECKING:
 
-    @property
-    def jokers(self) -> int:
-        return self._observation.rules.jokers
+        def __getattr__(self, option: str) -> int: ...
 
-    @property
-    def max_jokers_per_play(self) -> int:
-        return self._observation.rules.max_jokers_per_play
 
-    @property
-    def jokers_after_turn(self) -> bool:
-        return self._observation.rules.jokers_after_turn != 0
+def _option_property(option: Option) -> property:
+    offset = Observation.rules.offset + getattr(RuleSet, option.field).offset
 
-    @property
-    def turns(self) -> bool:
-        return self._observation.rules.turns != 0
+    def number(self: GameRules) -> int:
+        return at(_Word, self._address + offset).value
 
-    @property
-    def joker_penalty(self) -> int:
-        return self._observation.rules.joker_penalty
+    def truth(self: GameRules) -> bool:
+        return at(_Word, self._address + offset).value != 0
 
-    @property
-    def rounds(self) -> int:
-        return self._observation.rules.rounds
+    return property(truth if isinstance(option.kind, Switch | Either) else number, doc=option.help)
 
-    @property
-    def bomb_count(self) -> int:
-        return self._observation.rules.bomb_count
 
-    @property
-    def bombs_rotate_when_played(self) -> bool:
-        return self._observation.rules.rotate_when_played != 0
-
-    @property
-    def keep_between_rounds(self) -> bool:
-        return self._observation.rules.keep_between_rounds != 0
-
-    @property
-    def winner_leads(self) -> bool:
-        return self._observation.rules.winner_leads != 0
+for _option in OPTIONS:
+    if not isinstance(_option.kind, WholeByValue):
+        setattr(GameRules, _option.field, _option_property(_option))
 
 
 @value_class
@@ -91,12 +76,16 @@ class Bomb(_Observed):
         return length_of(self._observation.rules.bombs[self.index].pattern)
 
     @property
+    def counts(self) -> Counts:
+        return Counts(packed_counts(self._observation.rules.bombs[self.index].pattern))
+
+    @property
     def same_suit(self) -> bool:
-        return self._observation.rules.bombs[self.index].suits == 1
+        return self._observation.rules.bombs[self.index].one_suit != 0
 
     @property
     def alternating(self) -> bool:
-        return self._observation.rules.bombs[self.index].suits == 2
+        return self._observation.rules.bombs[self.index].alternating != 0
 
     def lows(self, cards: Cards, jokers: int = 0) -> Values:
         """The lows at which some cards, with at most `jokers` jokers, make this bomb."""
@@ -136,7 +125,7 @@ class Seat(_Observed):
         return Cards(self._observation.now.shown[self.seat])
 
     def __repr__(self) -> str:
-        return f"seat {self.seat}: {self.hand_size} cards, {self.jokers_left} jokers" + ", passed" * self.passed
+        return f"seat {self.seat}: {self.hand_size} cards, {self.jokers_left} jokers{', passed' if self.passed else ''}"
 
 
 @value_class

@@ -6,15 +6,16 @@ from ..formats.position import position_json
 from ..game import legality, movegen
 from ..game.cards import add, gather, remove
 from ..game.dealing import take_from, unseen_cards
-from ..game.formations import Tide, lows_within_reach
+from ..game.formations import Tide
 from ..game.moves import Action, Kind, is_among, move_code
+from ..game.options import MAX_JOKERS
 from ..game.random_move import draw_move
 from ..game.rng import as_fraction
-from ..game.state import LAYING_JOKERS, MAX_JOKERS, Observation
+from ..game.state import LAYING_JOKERS, Observation
 from ..jit.declare import value_class
 from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount
 from .asking import consult
-from .cards import Card, Cards, Values, checked_pattern, checked_value
+from .cards import Card, Cards, Values, cards_under, checked_pattern, checked_value, is_other_pattern
 from .context import ASK_JOKERS, OBSERVATION_OFFSET, BotHandle, DecisionContext, free_buffer, next_word
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
@@ -55,12 +56,15 @@ class View:
     def _observation(self) -> Observation:
         return at(Observation, self._observed_at)
 
+    def _cards(self, bits: int) -> Cards:
+        return cards_under(self._observation.rules, bits)
+
     # Own cards
 
     @property
     def hand(self) -> Cards:
         """While the jokers are chosen, the whole deal."""
-        return Cards(self._observation.hand)
+        return self._cards(self._observation.hand)
 
     @property
     def hand_size(self) -> int:
@@ -68,17 +72,17 @@ class View:
 
     @property
     def jokers(self) -> Cards:
-        return Cards(self._observation.jokers)
+        return self._cards(self._observation.jokers)
 
     @property
     def jokers_left(self) -> int:
         return popcount(self._observation.jokers)
 
     def hand_after(self, move: Move) -> Cards:
-        return Cards(remove(add(self._observation.hand, move.take.bits), move._cards))
+        return self._cards(remove(add(self._observation.hand, move.take.bits), move._cards))
 
     def jokers_after(self, move: Move) -> Cards:
-        return Cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
+        return self._cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
 
     # The trick
 
@@ -160,12 +164,12 @@ class View:
     @property
     def seen(self) -> Cards:
         """Every card played face up this round."""
-        return Cards(self._observation.now.seen)
+        return self._cards(self._observation.now.seen)
 
     @property
     def unseen(self) -> Cards:
         """Every card whose place the player does not know."""
-        return Cards(unseen_cards(self._observation))
+        return self._cards(unseen_cards(self._observation))
 
     @property
     def history(self) -> History:
@@ -265,10 +269,12 @@ class View:
         return min(jokers, legality.joker_allowance(self._observation, action))
 
     def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
+        if is_other_pattern(shape, length):
+            return Values(0)
         observation, pattern, wild = self._observation, checked_pattern(shape, length), self._wild(Action.PLAY, jokers)
         if not self.leading or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
-        return Values(lows_within_reach(observation.hand, pattern, wild, observation.rules.values))
+        return Values(legality.playing_lows(observation.rules, observation.hand, pattern, wild))
 
     def playable(self, jokers: int = 0) -> Values:
         observation, wild = self._observation, self._wild(Action.PLAY, jokers)
@@ -310,6 +316,10 @@ class View:
 
     def turn_at(self, take: Card, low: int) -> Move:
         return self._build(Action.TURN, self._observation.now.formation, low, take.bits)
+
+    def turn_without_play(self, take: Card) -> Move:
+        """Legal only where `rules.play_after_turn_optional`."""
+        return Move(move_code(Action.TURN, 0, 0, take.bits), 0, 0)
 
     # Search and studies
 

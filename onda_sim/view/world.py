@@ -3,12 +3,14 @@
 from ..game.cards import add, remove
 from ..game.dealing import deal_unseen
 from ..game.flow import start_round
+from ..game.options import MAX_PLAYERS
 from ..game.scoring import MARGIN_UNIT, round_margin
-from ..game.state import LAYING_JOKERS, MAX_PLAYERS, Observation, observe, restore, save, seat_bit
+from ..game.state import LAYING_JOKERS, Observation, observe, restore, save, seat_bit
+from ..game.win_chance import win_chance_after
 from ..jit.declare import jitable, jitable_cold, value_class
-from ..jit.primitives import at, copy, popcount
+from ..jit.primitives import address_of, at, copy, popcount
 from .asking import finish_after_choice, lay_own_jokers
-from .cards import Cards
+from .cards import Cards, cards_under
 from .context import DecisionContext, Match, observation_of
 from .moves import Move, checked_index
 
@@ -57,6 +59,8 @@ class Outcome:
 
     score: int
     _margin_units: int
+    _real: int  # the address of what the player knows
+    _out: int  # the seat that went out
     _seat_0: int  # each seat's points
     _seat_1: int
     _seat_2: int
@@ -71,6 +75,13 @@ class Outcome:
     def margin(self) -> float:
         """Own points minus the mean of the others'."""
         return self._margin_units / MARGIN_UNIT
+
+    @property
+    def win(self) -> float:
+        """The chance to win the game after this round, among players of equal strength."""
+        real = at(Observation, self._real)
+        points = self._seat_0, self._seat_1, self._seat_2, self._seat_3, self._seat_4
+        return win_chance_after(real, points, self._out, real.now.seat)
 
     def __repr__(self) -> str:
         return f"score {self.score}, margin {self.margin:+.2f}"
@@ -102,7 +113,9 @@ class World:
         return observation_of(at(DecisionContext, self._context))
 
     def hand_of(self, seat: int) -> Cards:
-        return Cards(self._match().state.hidden.hands[checked_index(seat, self._real.rules.players)])
+        return cards_under(
+            self._real.rules, self._match().state.hidden.hands[checked_index(seat, self._real.rules.players)]
+        )
 
     def jokers_of(self, seat: int) -> Cards:
         return Cards(self._match().state.hidden.jokers[checked_index(seat, self._real.rules.players)])
@@ -114,4 +127,14 @@ class World:
             raise ValueError("play_out needs a legal move, or one of view.joker_choices() while jokers are chosen")
         end, own = match.state.observation, self._real.now.seat
         points = end.now.points
-        return Outcome(points[own], round_margin(end, own), points[0], points[1], points[2], points[3], points[4])
+        return Outcome(
+            points[own],
+            round_margin(end, own),
+            address_of(self._real),
+            end.now.seat,
+            points[0],
+            points[1],
+            points[2],
+            points[3],
+            points[4],
+        )

@@ -54,7 +54,7 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(write, saved):
         ("study = 'tide'\ntable_size = 3", "only the tournament study"),
         ("study = 'tide'\n[rules]\nhandsize = 9", "rules: .*Did you mean 'hand_size'"),
         ("study = 'tide'\n[rules]\nvalues = 5", "rules: hand_size = 12 for 4 players .* at most 5"),
-        ("study = 'tide'\n[rules]\nbombs = [{shape = 'run', length = 5}]", "bombs: bomb A: length: .*1 to 4"),
+        ("study = 'tide'\n[rules]\nbombs = [{shape = 'run', length = 7}]", "bombs: bomb A: length: .*length = 6"),
         ("study = 'balance'\n[grid]\nrounds = " + str([*range(1, 99)]) + "\njokers = [0, 1, 2]", "limit of 256"),
         ("study = 'tide'\ngames = ", "not valid TOML"),
         ("study = " + "[" * 5000, "nested deeper"),

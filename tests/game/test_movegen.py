@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import reference
-from helpers import tables_and_rules
+from helpers import PATTERNS, tables_and_rules
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -20,14 +20,15 @@ from onda_sim.study.advice import legal_choices
 
 @st.composite
 def positions(draw):
-    _, rules = draw(tables_and_rules())
+    players, rules = draw(tables_and_rules())
+    rules["hand_size"] = reference.hand_size(rules, players)
     cards = random.Random(draw(st.integers(0, 10**6))).sample(reference.deck(rules), rules["hand_size"])
-    shape, length = draw(st.sampled_from([one for one in reference.PATTERNS if one[1] <= rules["values"]]))
-    low = draw(st.integers(1, rules["values"] + 1 - (length if shape == "run" else 1)))
+    pattern = draw(PATTERNS.filter(lambda one: max(reference.steps(one)) < rules["values"]))
+    low = draw(st.integers(1, rules["values"] - max(reference.steps(pattern))))
     position = {
         "hand": cards[rules["jokers"] :],
         "jokers": cards[: rules["jokers"]],
-        "table": draw(st.sampled_from([{"shape": shape, "length": length, "low": low}] * 4 + [None])),
+        "table": draw(st.sampled_from([{**pattern, "low": low}] * 4 + [None])),
         "tide": draw(st.sampled_from(["high", "low"])),
         "bomb": draw(st.sampled_from("ABCDEFGH"[: len(rules["bombs"])] or [None])),
         "turned": draw(st.sampled_from([False, False, True])),
@@ -36,7 +37,7 @@ def positions(draw):
     return position, rules, read_own_position(position, Rules().updated(rules))
 
 
-@settings(max_examples=300)
+@settings(max_examples=500)
 @given(positions())
 def test_the_listed_moves_are_the_references_each_once(drawn):
     position, rules, table = drawn
@@ -49,7 +50,7 @@ def test_the_listed_moves_are_the_references_each_once(drawn):
 def test_legal_accepts_the_listed_moves_and_none_of_their_neighbours(drawn, seed):
     table, rng = drawn[2], random.Random(seed)
     listed = legal_choices(table)
-    code_bits = [*range(9), 12, 13, 16, 17, *range(32, 63)]
+    code_bits = [*range(22), 24, 25, *range(32, 63)]
     for move in rng.sample(listed, min(len(listed), 6)):
         assert legal(table, move)
         flipped = [(move[0] ^ 1 << bit, *move[1:]) for bit in code_bits]
@@ -91,9 +92,9 @@ def test_joker_choices_are_the_distinct_combinations():
 def test_the_largest_move_list_fits_its_room():
     jokers = ["6a", "8b", "10a"]
     position = {"hand": reference.without(reference.deck({"values": 15}), jokers), "jokers": jokers}
-    rules = {"jokers_after_turn": True, "bombs": [{"shape": "run", "length": 4}]}
-    count = len(legal_moves({**position, "table": {"shape": "run", "length": 4, "low": 12}}, rules=rules))
-    assert 5000 < count < movegen.MOST_LISTED - movegen.MOST_FAMILIES - 3
+    rules = {"jokers_after_turn": True, "bombs": [{"shape": "run", "length": 6}]}
+    count = len(legal_moves({**position, "table": {"shape": "run", "length": 6, "low": 10}}, rules=rules))
+    assert 30_000 < count < movegen.MOST_LISTED - movegen.MOST_FAMILIES - 3
 
 
 def test_a_worked_position():

@@ -1,7 +1,7 @@
 import pytest
 
 from onda_sim.formats.rules import Rules
-from onda_sim.game.state import RuleSet
+from onda_sim.game.options import RuleSet
 from onda_sim.game.win_chance import leads_to_come, win_chance
 
 
