@@ -16,7 +16,7 @@ from ..game.state import LAYING_JOKERS, Snapshot, restore, save
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_round
-from ..view.context import Match, decision_word
+from ..view.context import FORKED, REPLAYED, Match, begin_branch, decision_word
 from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, new_row, played_choice
 from .observers import Observer
 from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_row
@@ -71,12 +71,14 @@ def play_branch(batch: Batch, match: Match, choice: Packed) -> None:
     if not legal_choice(state.observation, choice):
         batch.probing = 1
         raise PlayerFailed
+    begin_branch(match, FORKED)
     while True:
         step(state, choice)
         if state.observation.now.phase != LAYING_JOKERS:
             break
         choice = played_choice(batch, state.observation)
     finish_round(match)
+    match.line.kind = REPLAYED
 
 
 @jitable

@@ -70,7 +70,8 @@ _PACKED_BY_VARIANT[1 : len(_VARIANTS) + 1] = list(map(_packed, _VARIANTS))
 @jitable
 def packed_counts(code: int) -> int:
     """0 if the code has no pattern."""
-    return lookup(_PACKED_BY_ROW, row_of(code)) | lookup(_PACKED_BY_VARIANT, variant_of(code))
+    variant = variant_of(code)
+    return lookup(_PACKED_BY_VARIANT, variant) if variant else lookup(_PACKED_BY_ROW, row_of(code))
 
 
 @jitable

@@ -51,6 +51,21 @@ class DecisionContext(Record):
     failure: Failure
 
 
+# What a match is doing. A player with memory plays on a copy of itself unless the game is really being played.
+PLAYED, REPLAYED, FORKED, IMAGINED = range(4)
+
+
+@record
+class Line(Record):
+    """Which line of play a match is on. Only players with memory read it: see `players.memory`."""
+
+    kind: int
+    game: int  # rises with each real game
+    branch: int  # rises with each fork's branch and each rollout
+    start: int  # the `decision_number` at which the branch left the real game
+    token: int  # tells this match from an earlier one at the same address
+
+
 @record
 class Match(Record):
     """A game with bots seated at it, real or imagined."""
@@ -60,6 +75,7 @@ class Match(Record):
     bots: Annotated[list[int], MAX_PLAYERS]
     world_start: Snapshot  # of an imagined game: where each of its rollouts begins
     world_key: int
+    line: Line
 
 
 OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
@@ -69,6 +85,18 @@ OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
 def observation_of(context: DecisionContext) -> Observation:
     """It lies at a fixed distance, which spares every member of the view the loading of a pointer."""
     return at(Observation, address_of(context) + OBSERVATION_OFFSET)
+
+
+@jitable
+def decision_number(observation: Observation) -> int:
+    """Within the round: -1 for the jokers, and then the number of moves made."""
+    return observation.now.move_count - (observation.now.phase == LAYING_JOKERS)
+
+
+@jitable
+def begin_branch(match: Match, kind: int) -> None:
+    line = match.line
+    line.kind, line.branch, line.start = kind, line.branch + 1, decision_number(match.state.observation)
 
 
 @jitable

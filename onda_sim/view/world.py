@@ -11,7 +11,7 @@ from ..jit.declare import jitable, jitable_cold, value_class
 from ..jit.primitives import address_of, at, copy, popcount
 from .asking import finish_after_choice, lay_own_jokers
 from .cards import Cards, cards_under
-from .context import DecisionContext, Match, observation_of
+from .context import IMAGINED, DecisionContext, Match, begin_branch, observation_of
 from .moves import Move, checked_index
 
 
@@ -34,6 +34,7 @@ def _choose_jokers_again(match: Match, real: Observation, seat: int) -> None:
 def _deal_world(match: Match, real: Observation, world: "World") -> None:
     observation, own, laying = match.state.observation, real.now.seat, real.now.phase == LAYING_JOKERS
     copy(observation, real)
+    begin_branch(match, IMAGINED)
     deal_unseen(observation, match.state.hidden, world._key)
     match.context.stream, match.world_key = ~world._key, world._key
     for seat in range(observation.rules.players):
@@ -106,6 +107,7 @@ class World:
         if match.world_key != self._key:
             _deal_world(match, self._real, self)
         restore(match.world_start, match.state)
+        begin_branch(match, IMAGINED)
         return match
 
     @property
