@@ -14,7 +14,7 @@ from .formats.settings import Settings
 from .study import experiment, frames
 from .study.advice import legal_choices
 from .study.one_table import OneTable
-from .study.positions import advice_for, advice_json
+from .study.positions import advice_for, advice_json, assumptions_of
 from .study.standings import Standings
 
 Options = Mapping[str, Any] | None
@@ -64,7 +64,8 @@ def advise(
     *,
     player: str = "expert",
     opponents: str = "expert",
-    chosen_jokers: bool = False,
+    chosen_jokers: bool = True,
+    goal: str = "margin",
     games: int | None = None,
     seed: int | None = None,
     rules: Options = None,
@@ -72,8 +73,10 @@ def advise(
 ) -> pd.DataFrame:
     """`onda advise` for one position, best choice first."""
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
-    (ranked,) = advice_for([("position", position)], settings, player, opponents, chosen_jokers, "the same call")
-    return pd.DataFrame(map(advice_json, ranked))
+    (ranked,) = advice_for([("position", position)], settings, player, opponents, chosen_jokers, "the same call", goal)
+    frame = pd.DataFrame(map(advice_json, ranked))
+    frame.attrs["assumed"] = assumptions_of(position, settings)
+    return frame
 
 
 def run_experiment(

@@ -12,8 +12,9 @@ from ..game.flow import step
 from ..game.legality import legal_choice
 from ..game.moves import Packed, action_of
 from ..game.scoring import round_margin
-from ..game.state import LAYING_JOKERS, Snapshot, restore, save
-from ..jit.declare import Record, jitable, record
+from ..game.state import LAYING_JOKERS, Observation, Snapshot, restore, save
+from ..game.win_chance import FITTED, win_chance_after_round
+from ..jit.declare import Record, jitable, jitable_rare, record
 from ..jit.primitives import address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_round
 from ..view.context import FORKED, REPLAYED, Match, begin_branch, decision_word
@@ -23,6 +24,7 @@ from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_r
 from .tally import CellPlan, count
 
 MAX_GROUPS = 64
+CHANCE_UNIT = 10_000  # a chance to win is counted in these parts
 
 _plan = CellPlan(STANDING_CELLS)
 FORKED_DECISIONS = _plan.reserve()
@@ -48,6 +50,7 @@ class Forking(Record):
     forks_jokers: int
     one_in: int
     first_bot_only: int
+    for_win: int
     here: Snapshot  # the decision being forked
     group_count: int
     groups: Annotated[list[Group], MAX_GROUPS]
@@ -81,16 +84,27 @@ def play_branch(batch: Batch, match: Match, choice: Packed) -> None:
     match.line.kind = REPLAYED
 
 
+@jitable_rare
+def _chance_units(end: Observation, seat: int) -> int:
+    return int(win_chance_after_round(end, seat) * CHANCE_UNIT + 0.5)
+
+
 @jitable
-def _margin_after(batch: Batch, forking: Forking, match: Match, choice: Packed, real_margin: int) -> int:
+def _outcome(forking: Forking, end: Observation, seat: int) -> int:
+    """What the fork measures of a round that is over."""
+    return _chance_units(end, seat) if forking.for_win else round_margin(end, seat)
+
+
+@jitable
+def _outcome_after(batch: Batch, forking: Forking, match: Match, choice: Packed, real_outcome: int) -> int:
     observation, here = match.state.observation, forking.here.now
     if _same(choice, played_choice(batch, observation)):
-        return real_margin
+        return real_outcome
     play_branch(batch, match, choice)
     count(batch.tally, FORKED_DECISIONS, observation.now.move_count - here.move_count, 1)
-    margin = round_margin(observation, here.seat)
+    outcome = _outcome(forking, observation, here.seat)
     restore(forking.here, match.state)
-    return margin
+    return outcome
 
 
 @jitable
@@ -133,19 +147,19 @@ def _fork(batch: Batch, forking: Forking, match: Match) -> None:
     save(forking.here, match.state)
     played, baseline, first = played_choice(batch, observation), probed_choice(forking, 0), probed_choice(forking, 1)
     took_first = _same(played, first) or action_of(played[0]) == action_of(first[0]) != action_of(baseline[0])
-    real_margin = round_margin(batch.played.observation, observation.now.seat)
-    count(batch.tally, NAIVE + took_first, real_margin, 1)
-    baseline_margin = 0
+    real_outcome = _outcome(forking, batch.played.observation, observation.now.seat)
+    count(batch.tally, NAIVE + took_first, real_outcome, 1)
+    baseline_outcome = 0
     for index in range(rows):
-        margin = _margin_after(batch, forking, match, probed_choice(forking, index), real_margin)
+        outcome = _outcome_after(batch, forking, match, probed_choice(forking, index), real_outcome)
         levels = levels_of(forking.probe_rows, index)
         levels[OPTION] = index - 1
         if index == 0:
-            baseline_margin = margin
+            baseline_outcome = outcome
         else:
-            _count_effect(batch, forking, levels, margin - baseline_margin)
+            _count_effect(batch, forking, levels, outcome - baseline_outcome)
         if batch.rows.width:
-            _write_row(batch, levels, margin - baseline_margin)
+            _write_row(batch, levels, outcome - baseline_outcome)
 
 
 @jitable
@@ -172,16 +186,18 @@ class ForkObserver(Observer):
     forks_jokers: bool = False
     one_in: int = 1
     first_bot_only: bool = False
+    for_win: bool = False  # measure the chance to win the game, in place of the margin
     groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
 
     @property
     def key(self) -> tuple[Any, ...]:
         sampling = self.forks_jokers, self.one_in
-        return self.name, self.row_width, self.question, *sampling, self.groups, self.first_bot_only
+        name = f"{self.name} for the win, by {FITTED}" if self.for_win else self.name
+        return name, self.row_width, self.question, *sampling, self.groups, self.first_bot_only
 
     def new_record(self, probe: int) -> Forking:
         rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
-        forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only)
+        forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only, self.for_win)
         forking.group_count, forking.owned_rows = len(self.groups), rows
         for group, (first_cell, *rest) in zip(forking.groups, self.groups, strict=False):
             group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]

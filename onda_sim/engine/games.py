@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ..game.flow import NEXT_ROUND, start, step
+from ..game.flow import NEXT_ROUND, replace_deal, start, step
 from ..game.moves import LAY_JOKERS, Packed
 from ..game.rng import draw
 from ..game.scoring import margin_units, win_units
@@ -37,7 +37,9 @@ CONTRAST = _plan.reserve()
 SCORE = _plan.reserve(MAX_BOTS)
 WINS = _plan.reserve(MAX_BOTS)
 MARGIN = _plan.reserve(MAX_BOTS)
-MARGIN_SQUARED = _plan.reserve(MAX_BOTS)
+MARGIN_SQUARED = _plan.reserve(2)  # of the bots with a sign, which are the first
+WIN_CONTRAST = _plan.reserve()
+_plan.reserve(MAX_BOTS - 3)  # spare
 STANDING_CELLS = _plan.size
 
 
@@ -70,6 +72,9 @@ class Batch(Record):
     bots: Annotated[list[int], MAX_BOTS]
     signs: Annotated[list[int], MAX_BOTS]  # of each bot's margin in CONTRAST
     bot_of_seat: BySeat
+    first_hands: BySeat  # a chosen deal for each game's first round, or zeros
+    block_mask: int  # with blocks, the deal's lowest bits pick one of several copies of the cells
+    block_cells: int
     tally: Tally
     rows: Rows
     observer: int
@@ -100,7 +105,9 @@ def _remember_round(played: GameState, state: GameState) -> None:
     """Copies only the part of the history that is in use, which is a tenth of its room."""
     copy(played.observation.now, state.observation.now)
     copy(played.hidden, state.hidden)
+    played.observation.round_number = state.observation.round_number
     for seat in range(state.observation.rules.players):
+        played.observation.scores[seat] = state.observation.scores[seat]
         played.dealt[seat], played.laid[seat] = state.dealt[seat], state.laid[seat]
     for index in range(state.observation.now.move_count):
         played.observation.past_codes[index] = state.observation.past_codes[index]
@@ -134,10 +141,12 @@ def _count_game(batch: Batch, observation: Observation) -> None:
     for seat in range(rules.players):
         bot, margin = batch.bot_of_seat[seat], margin_units(scores, rules.players, seat)
         count(tally, SCORE + bot, scores[seat], 1)
-        count(tally, WINS + bot, win_units(scores, rules.players, seat), 1)
+        won = win_units(scores, rules.players, seat)
+        count(tally, WINS + bot, won, 1)
         count(tally, MARGIN + bot, margin, rules.rounds)
         if sign := batch.signs[bot]:
             count(tally, CONTRAST, sign * margin, rules.rounds * (sign > 0))
+            count(tally, WIN_CONTRAST, sign * won, sign > 0)
             count(tally, MARGIN_SQUARED + bot, margin * margin, 1)
 
 
@@ -148,6 +157,8 @@ def _play_game(batch: Batch, match: Match) -> None:
         batch.bot_of_seat[seat] = nth(Lineup, batch.lineups, batch.lineup).bot_of_seat[seat]
         match.bots[seat] = batch.bots[batch.bot_of_seat[seat]]
     start(state, draw(batch.deal_key, batch.deal))
+    if batch.first_hands[0]:
+        replace_deal(state, batch.first_hands)
     decisions, turns, bombs = 0, 0, 0
     for number in range(rules.rounds):
         match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
@@ -169,6 +180,7 @@ def play_deals(address: int, _second: int, _third: int) -> int:
     """Play each deal of a `Batch` once in every lineup."""
     batch = at(Batch, address)
     while batch.deal < batch.end_deal and not batch.stop:
+        batch.tally.first_cell = (batch.deal & batch.block_mask) * batch.block_cells
         for lineup in range(batch.lineup_count):
             batch.lineup = lineup
             _play_game(batch, at(Match, batch.match))

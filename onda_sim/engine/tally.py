@@ -39,6 +39,7 @@ class Cell(Record):
 @record
 class Tally(Record):
     cells: int
+    first_cell: int  # of the copy that the deal in progress counts into
     open_cells: int
     open_count: int
 
@@ -46,6 +47,7 @@ class Tally(Record):
 @jitable
 def count(tally: Tally, index: int, total: int, n: int) -> None:
     """Add `n` observations that sum to `total`."""
+    index += tally.first_cell
     cell = nth(Cell, tally.cells, index)
     words(tally.open_cells)[tally.open_count] = index
     tally.open_count += cell.is_open ^ 1

@@ -76,6 +76,14 @@ def start(state: GameState, deal_key: int) -> None:
 
 
 @jitable
+def replace_deal(state: GameState, hands: list[int]) -> None:
+    """Before anyone has chosen in this round, give each seat these cards in place of those dealt."""
+    for seat in range(state.observation.rules.players):
+        state.hidden.hands[seat], state.hidden.jokers[seat], state.dealt[seat] = hands[seat], 0, hands[seat]
+    observe(state)
+
+
+@jitable
 def _lay_jokers(state: GameState, cards: int) -> None:
     now, hidden = state.observation.now, state.hidden
     seat = now.seat

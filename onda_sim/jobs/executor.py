@@ -41,6 +41,8 @@ class BatchExecutor:
         batch.lineups, batch.lineup_count = address_of(self._lineups), len(self._lineups)
         batch.bots[: len(self.seated_bots)] = [seated.address for seated in self.seated_bots]
         batch.signs[: len(settings.signs)] = settings.signs
+        batch.first_hands[: len(settings.deal)] = settings.deal
+        batch.block_mask, batch.block_cells = settings.blocks - 1, settings.cells // settings.blocks
         batch.tally.open_cells = self._open_cells.ctypes.data
         settings.rules.fill(batch.played.observation.rules, settings.players)
         if job.observer and settings.observer:

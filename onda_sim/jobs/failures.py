@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import OndaError, StrategyError
+from ..formats.notation import cards_text
 from ..formats.position import position_json
 from ..jit.primitives import address_of
 from ..players.failures import describe_failure, raised_by
@@ -41,7 +42,8 @@ def _replay_command(job: Job, deal: int, lineup: int) -> str:
     players = ",".join(job.bots[index].spec(Path()) for index in seats)
     command = ["onda", "replay", "--players", players, "--seed", str(job.seed), *where, "--games", "1"]
     rules = [word for change in job.rules.changes() for word in ("--rule", change)]
-    return shell_command([*command, *rules, "--debug"])
+    chosen = [word for cards in job.deal for word in ("--deal", cards_text(cards))]
+    return shell_command([*command, *rules, *chosen, "--debug"])
 
 
 def _fails_unforked(job: Job, deal: int) -> bool:

@@ -36,6 +36,8 @@ class Job:
     observer: Observer | None = None
     signs: tuple[int, ...] = ()
     debug: bool = False
+    deal: tuple[int, ...] = ()  # each seat's cards in the first round, if they are chosen
+    blocks: int = 1  # a power of two: see `study.blocks`
 
     @property
     def players(self) -> int:
@@ -43,7 +45,7 @@ class Job:
 
     @property
     def cells(self) -> int:
-        return self.observer.cells if self.observer else STANDING_CELLS
+        return self.blocks * (self.observer.cells if self.observer else STANDING_CELLS)
 
     def deals_for(self, games: int) -> int:
         return -(-games // len(self.lineups))
@@ -54,6 +56,8 @@ class Job:
         watching = self.observer and self.observer.key
         players = [bot.digest for bot in self.bots]
         parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
+        if self.deal or self.blocks > 1:
+            parts += [self.deal, self.blocks]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
     def compile(self, deals: int = 0) -> "CompiledJob":

@@ -1,7 +1,7 @@
 """Means and rates with 95% intervals, where the independent unit is the deal."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Protocol
 
@@ -46,6 +46,8 @@ class Estimate:
     high: float
     n: int
     deals: int
+    # The count and the total in each block of deals, where a job kept them. They let `minus` pair two estimates.
+    _blocks: tuple[tuple[int, float], ...] = field(default=(), repr=False, compare=False)
 
     @property
     def thin(self) -> bool:
@@ -65,19 +67,33 @@ class Estimate:
 
     def times(self, factor: float) -> "Estimate":
         low, high = sorted((self.low * factor, self.high * factor))
-        return Estimate(self.value * factor + 0.0, low + 0.0, high + 0.0, self.n, self.deals)
+        blocks = tuple((n, total * factor) for n, total in self._blocks)
+        return Estimate(self.value * factor + 0.0, low + 0.0, high + 0.0, self.n, self.deals, blocks)
+
+    @property
+    def _filled_blocks(self) -> int:
+        return sum(n > 0 for n, _ in self._blocks)
+
+    def _pulls(self) -> list[float]:
+        """How far each block pulls the mean from where the rest would put it."""
+        return [(total - n * self.value) / self.n for n, total in self._blocks]
 
     def minus(self, other: "Estimate") -> "Estimate":
-        """The two may share deals, so the widths add: the interval is safe whatever their correlation."""
+        """Paired if both come from a paired lab. Else the widths add, which is safe whatever deals the two share."""
         if not self.n or not other.n:
             return NO_DATA
         deals = min(self.deals, other.deals)
+        if self._blocks and other._blocks and min(self._filled_blocks, other._filled_blocks) >= THIN_DEALS:
+            gaps = [one - two for one, two in zip(self._pulls(), other._pulls(), strict=True)]
+            half = critical_value(len(gaps)) * math.sqrt(sum(gap * gap for gap in gaps) * len(gaps) / (len(gaps) - 1))
+            value = self.value - other.value
+            return Estimate(value, value - half, value + half, self.n + other.n, deals)
         return Estimate(self.value - other.value, self.low - other.high, self.high - other.low, self.n + other.n, deals)
 
     def __str__(self) -> str:
         if not self.n:
             return "no data"
-        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f})" + ", thin" * self.thin
+        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f}){', thin' if self.thin else ''}"
 
 
 NO_DATA = Estimate(math.nan, math.nan, math.nan, 0, 0)
@@ -102,7 +118,13 @@ def mean(sums: Sums, unit: int = 1, limits: tuple[float, float] = (-math.inf, ma
         return NO_DATA
     value = sums.total / (sums.n * unit)
     half = critical_value(sums.deals) * math.sqrt(variance(sums)) / unit
-    return Estimate(value, max(value - half, limits[0]), min(value + half, limits[1]), sums.n, sums.deals)
+    blocks = tuple((n, total / unit) for n, total in getattr(sums, "blocks", ()))
+    return Estimate(value, max(value - half, limits[0]), min(value + half, limits[1]), sums.n, sums.deals, blocks)
+
+
+def unseen_share(deals: int) -> float:
+    """If so many deals all ended alike, at most this share of all deals would end otherwise (Clopper and Pearson)."""
+    return 1 - (ALPHA / 2) ** (1 / deals)
 
 
 def rate(sums: Sums, unit: int = 1) -> Estimate:
@@ -111,8 +133,7 @@ def rate(sums: Sums, unit: int = 1) -> Estimate:
         return NO_DATA
     share, spread, z = sums.total / (sums.n * unit), variance(sums) / unit**2, critical_value(sums.deals)
     if spread == 0 or sums.deals < 2:
-        # No deal differed from the rest, so at most this share of all deals can (Clopper and Pearson).
-        unseen = 1 - (ALPHA / 2) ** (1 / sums.deals)
+        unseen = unseen_share(sums.deals)
         return Estimate(share, share * (1 - unseen), share + (1 - share) * unseen, sums.n, sums.deals)
     pull = z * z * spread / (share * (1 - share))
     centre, half = (share + pull / 2) / (1 + pull), math.sqrt(z * z * spread + pull * pull / 4) / (1 + pull)

@@ -1,8 +1,8 @@
-"""What a fork found: differences in margin, in points a round."""
+"""What a fork found: differences in margin, in points a decision, or in the chance to win."""
 
 from typing import Any
 
-from ..engine.forks import NAIVE
+from ..engine.forks import CHANCE_UNIT, NAIVE
 from ..engine.probes import OPTION
 from ..formats.rules import Rules
 from ..game.scoring import MARGIN_UNIT
@@ -14,10 +14,12 @@ from .standings import effect_limits
 
 class Effects:
     def __init__(self, question: Question, totals: Totals, rules: Rules) -> None:
-        self.question, self._totals, self._limits = question, totals, effect_limits(rules)
+        self.question, self._totals = question, totals
+        for_win = question.objective == "win"
+        self._unit, self._limits = (CHANCE_UNIT, (-1, 1)) if for_win else (MARGIN_UNIT, effect_limits(rules))
 
     def _cell(self, index: int) -> Estimate:
-        return mean(self._totals[index], MARGIN_UNIT, self._limits)
+        return mean(self._totals[index], self._unit, self._limits)
 
     @property
     def overall(self) -> Estimate:

@@ -79,9 +79,13 @@ class Lab:
         rules: Mapping[str, Any] | Rules | None = None,
         deals: str | None = None,
         share: float = 1.0,
+        paired: bool | None = None,
     ) -> "Lab":
-        """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games."""
-        return dataclasses.replace(self, _trials=self._trials.but(players, rules, deals, share))
+        """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games.
+
+        Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
+        """
+        return dataclasses.replace(self, _trials=self._trials.but(players, rules, deals, share, paired))
 
     def play(self) -> Frequencies:
         """Standings, and how often things happen. Frequencies, not effects."""

@@ -12,6 +12,7 @@ from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, ForkObserver
 from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_probe
 from ..engine.tally import CellPlan
 from ..errors import InputError
+from ..formats.parsing import located, one_of
 from ..jit.declare import jitable
 from ..jit.dependencies import CodeDependencies
 from ..players.entry import Entry, joker_choices
@@ -51,7 +52,9 @@ class Question:
 
     forks_jokers = False
 
-    def __init__(self, name: str, by: Sequence[Feature], options: Sequence[str], one_in: int) -> None:
+    def __init__(self, name: str, by: Sequence[Feature], options: Sequence[str], one_in: int, objective: str) -> None:
+        with located(f"the fork '{name}': objective"):
+            self.objective = one_of(objective, ("margin", "win"))
         if len(by) > MAX_FEATURES or one_in < 1:
             raise InputError(f"the fork '{name}' may have up to {MAX_FEATURES} features, and one_in of at least 1")
         self.name, self.by, self.options, self.one_in = name, tuple(by), tuple(options), one_in
@@ -89,6 +92,7 @@ class Question:
             question=digest,
             forks_jokers=self.forks_jokers,
             one_in=self.one_in,
+            for_win=self.objective == "win",
             groups=groups,
         )
 
@@ -105,7 +109,8 @@ class Fork(Question):
     """One move against another, at every decision that offers both.
 
     Each is a `Kind`, for the player's preferred move of that kind, or a function from the view to a move or
-    `NO_MOVE`. `words` name the two in sentences. With `one_in`, only a random share of the decisions is forked.
+    `NO_MOVE`. `words` name the two in sentences. With `one_in`, only a random share of the decisions is forked. With
+    `objective="win"`, effects are differences in the chance to win the game, from -1 to 1, and not in margin.
     """
 
     def __init__(
@@ -116,8 +121,9 @@ class Fork(Question):
         by: Sequence[Feature] = (),
         words: tuple[str, str] = ("do it", "do not"),
         one_in: int = 1,
+        objective: str = "margin",
     ) -> None:
-        super().__init__(name, by, words[:1], one_in)
+        super().__init__(name, by, words[:1], one_in, objective)
         self.move, self.against = (pick if callable(pick) else int(pick) for pick in (move, against))
         self.words = words
 
@@ -155,9 +161,10 @@ class JokerFork(Question):
         ways: Mapping[str, Callable[[View], Cards]] | None = None,
         by: Sequence[Feature] = (),
         one_in: int = 1,
+        objective: str = "margin",
     ) -> None:
         self.ways = dict(ways or {})
-        super().__init__(name, by, list(self.ways) or ["another choice"], one_in)
+        super().__init__(name, by, list(self.ways) or ["another choice"], one_in, objective)
 
     def _alternatives(self) -> Any:
         return list(self.ways.values())

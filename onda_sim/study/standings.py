@@ -8,7 +8,7 @@ from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.cards import MAX_VALUE
 from ..game.scoring import MARGIN_UNIT, WIN_UNIT
 from ..jobs.jobs import Job, Totals
-from ..stats.estimates import Estimate, mean, rate, variance
+from ..stats.estimates import Estimate, mean, rate, unseen_share, variance
 
 
 def effect_limits(rules: Rules) -> tuple[int, int]:
@@ -51,6 +51,15 @@ class Comparison(Standings):
     @property
     def gain(self) -> Estimate:
         return mean(self._totals[games.CONTRAST], MARGIN_UNIT, effect_limits(self._job.rules))
+
+    @property
+    def win_gain(self) -> Estimate:
+        """The same in the share of games won. Of one player alone, it is that player's share."""
+        sums = self._totals[games.WIN_CONTRAST]
+        if sums.n and sums.total_squares == 0:  # no deal was won differently, so few can be
+            unseen = unseen_share(sums.deals)
+            return Estimate(0.0, -unseen, unseen, sums.n, sums.deals)
+        return mean(sums, WIN_UNIT, (-1, 1))
 
     def _game_variance(self, index: int) -> float:
         """Of one game's margin a round, from game to game."""

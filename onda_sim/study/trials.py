@@ -15,6 +15,7 @@ from ..jobs.jobs import Job, Totals, contest, rotations
 from ..jobs.runner import Runner
 from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate
+from .blocks import BLOCKS, BlockTotals
 from .effects import Effects
 from .folder import RunFolder
 from .questions import Question
@@ -55,6 +56,7 @@ class Trials:
     context: RunContext
     seed: int
     size: SampleSize
+    paired: bool = False
     page: str = ""  # the folder of the report's page, with a closing slash
 
     def but(
@@ -63,12 +65,14 @@ class Trials:
         rules: Mapping[str, Any] | Rules | None = None,
         deals: str | None = None,
         share: float = 1.0,
+        paired: bool | None = None,
     ) -> "Trials":
         return dataclasses.replace(
             self,
             players=tuple(players or self.players),
             rules=rules if isinstance(rules, Rules) else self.rules.updated(rules or {}),
             seed=self.seed if deals is None else derived_seed(self.seed, deals),
+            paired=self.paired if paired is None else paired,
             size=dataclasses.replace(self.size, share=self.size.share * share),
         )
 
@@ -87,7 +91,10 @@ class Trials:
         """`headlines` are the figures that a `precision` is about. `most` caps the deals."""
         job.rules.check(job.players)
         deals = self.size.deals(self.context.runner, job, headlines)
-        return self.context.runner.play(job, min(deals, most or deals), title)
+        if not self.paired:
+            return self.context.runner.play(job, min(deals, most or deals), title)
+        totals = self.context.runner.play(dataclasses.replace(job, blocks=BLOCKS), min(deals, most or deals), title)
+        return BlockTotals(**vars(totals))
 
     def fork(self, question: Question, first_only: bool = False) -> Effects:
         job = self.job(question.observer(first_only))
