@@ -2,6 +2,7 @@
 
 import io
 import math
+import numbers
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -100,6 +101,14 @@ class Report:
     def plot(self, title: str, estimates: Mapping[Any, Estimate], how: str, unit: str = POINTS, by: str = "") -> None:
         """A dot and its interval for each label, or each (label, series). A unit that starts with % shows shares."""
         self._chart("plot", title, estimates, [by or "label", "series"], how=how, unit=unit, by=by)
+
+    def curve(self, title: str, estimates: Mapping[Any, Estimate], how: str, by: str, unit: str = POINTS) -> None:
+        """As `plot`, for labels that are numbers: they stand to scale along the bottom, joined by a line."""
+        for key in estimates:
+            number = key[0] if isinstance(key, tuple) else key
+            if isinstance(number, bool) or not isinstance(number, numbers.Real) or not math.isfinite(number):
+                raise InputError(f"'{title}': a curve needs numbers as labels, not {number!r}. Use `plot` for those.")
+        self._chart("plot", title, estimates, [by, "series"], how=how, unit=unit, by=by, numeric=True)
 
     def map(self, title: str, estimates: Mapping[Any, Estimate], rows: str, columns: str, how: str) -> None:
         """A coloured square for each (row label, column label), in points a round."""

@@ -132,6 +132,31 @@ def _intervals(chart: Chart) -> Figure:
     return figure
 
 
+def _curve(chart: Chart) -> Figure:
+    points = sorted(chart["points"], key=lambda point: float(point["keys"][0]))
+    series = distinct(chart["points"], 1) if len(chart["keys"]) > 1 else [""]
+    figure = Figure((WIDTH, 3.2 + 0.24 * (len(series) // 2)), layout="constrained")
+    axes = figure.subplots()
+    for index, name in enumerate(series):
+        own = [point for point in points if len(series) == 1 or point["keys"][1] == name]
+        along, colour = [float(point["keys"][0]) for point in own], _COLOURS[index % len(_COLOURS)]
+        values, lows, highs = (np.array([point[end] for point in own], float) for end in ("value", "low", "high"))
+        axes.vlines(along, lows, highs, color=colour, linewidth=1.8)
+        axes.plot(along, values, marker=_MARKERS[index % len(_MARKERS)], color=colour, linewidth=1, label=_label(name))
+    if min(point["value"] for point in points) <= 0 <= max(point["value"] for point in points):
+        axes.axhline(0, color=_GREY, linewidth=0.9)
+    whole = all(float(point["keys"][0]).is_integer() for point in points)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=whole, steps=[1, 2, 5, 10]))
+    if chart["unit"].startswith("%"):
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlabel=_label(chart["by"], 44), ylabel=_label(chart["unit"], 30))
+    axes.grid(color="#e3e6ea")
+    axes.set_axisbelow(True)
+    if len(series) > 1:
+        figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
 def _map(chart: Chart) -> Figure:
     points = chart["points"]
     rows, columns = distinct(points, 0), _merged_order(points)
@@ -166,6 +191,6 @@ def svg_of(chart: Chart) -> str:
     image = io.StringIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # text stays text, so the browser finds a font
-        figure = _map(chart) if chart["kind"] == "map" else _intervals(chart)
+        figure = _map(chart) if chart["kind"] == "map" else _curve(chart) if chart.get("numeric") else _intervals(chart)
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return re.sub(r"\n\s*", " ", image.getvalue())
