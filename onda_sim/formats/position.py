@@ -64,7 +64,7 @@ def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
     values += [value for value in range(1, rules.values + 1) for _ in range(face_up.count(value))]
     if values:
         written = _formation_of(values)
-        bombs = [list(bomb.to_table().get("counts", ())) for bomb in rules.bombs]
+        bombs = [list(bomb.counts) for bomb in rules.bombs]
         if written["shape"] != "pattern" or written["counts"] in bombs:
             return read_formation(written, rules.values), face_up
     raise InputError(f"{shorten(text)} is not a single, set, run or bomb. Give each card's value, as in '8 9 10'")
@@ -148,7 +148,7 @@ def read_own_position(value: Any, rules: Rules) -> Observation:
 def _largest_hand(rules: Rules, players: int) -> int:
     """A turn leaves one card more in the hand if it plays nothing, or nothing but jokers."""
     dealt = rules.hand_size_for(players)
-    if rules.turns and rules.to_table().get("play_after_turn") == "optional":
+    if rules.turns and rules.play_after_turn == "optional":
         return dealt
     grows = rules.turns and rules.jokers_after_turn and rules.jokers > 1 and rules.max_jokers_per_play != 0
     return dealt - rules.jokers + int(grows)

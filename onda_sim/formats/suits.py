@@ -59,11 +59,9 @@ def give_suits(bare: Sequence[int], placed: int) -> int:
 def _suited_patterns(rules: Rules) -> Iterator[tuple[str, Sequence[int], int]]:
     """Each pattern that asks for suits: its name, its counts, and how many real cards it takes for them to matter."""
     for letter, bomb in zip(BOMB_LETTERS, rules.bombs, strict=False):
-        written = bomb.to_table()
         if bomb.suits != "any":
-            counts = written.get("counts") or ([1] * bomb.length if bomb.shape == "run" else [bomb.length])
-            yield f"bomb {letter} ({bomb})", counts, 1 if bomb.suits in ("a", "b") else 2
-    if rules.to_table().get("run_suits") == "same":
+            yield f"bomb {letter} ({bomb})", bomb.counts, 1 if bomb.suits in ("a", "b") else 2
+    if rules.run_suits == "same":
         for length in (2, 3, 4):
             yield "a run, which these rules want in one suit", [1] * length, 2
 

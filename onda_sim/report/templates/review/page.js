@@ -1,0 +1,22 @@
+for (const data of document.querySelectorAll(".example script")) {
+  const example = JSON.parse(data.textContent);
+  data.parentNode.append(drawMoment(example, example.names, example.bombs, true));
+}
+
+const rounds = JSON.parse(document.querySelector("#rounds").textContent);
+const roundChoice = document.querySelector("#round-choice select");
+const manyGames = rounds.some((round) => round.game !== rounds[0].game);
+for (const round of rounds) {
+  const graded = round.steps.filter((step) => step.price?.grade).length;
+  const game = manyGames ? `game ${round.game}, ` : "";
+  roundChoice.append(el("option", {}, `${game}the ${ordinal(round.round + 1)} round (${graded} graded)`));
+}
+const showRound = () => {
+  const round = rounds[roundChoice.selectedIndex];
+  const repeated = new Set(round.names).size < round.names.length;
+  const names = round.names.map((name, seat) => (repeated ? `${name} (seat\u00a0${seat})` : name));
+  document.querySelector("#viewer").replaceChildren(roundViewer({ ...round, names }));
+};
+roundChoice.addEventListener("change", showRound);
+roundChoice.closest("p").hidden = rounds.length < 2;
+showRound();

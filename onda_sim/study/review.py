@@ -1,0 +1,143 @@
+"""A whole review, of records or of a strategy, as `onda review` and `onda_sim.review` run it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..engine.replaying import replay_records
+from ..errors import InputError, shorten
+from ..formats import parsing
+from ..formats.parsing import located
+from ..formats.settings import Settings
+from ..game.options import MAX_PLAYERS
+from . import review_report as report
+from .positions import Placed, read_positions, rollouts_for
+from .review_pricing import ROLLOUTS_A_DECISION
+from .review_rounds import RoundReview, review_rounds, summarize_seats
+from .review_strategy import StrategyReview
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LIMITS = {"seat": (0, MAX_PLAYERS - 1), "rollouts": (4, 10**7)}
+
+
+def _placed(records: Any) -> tuple[str, list[Placed]]:
+    if isinstance(records, str | os.PathLike):
+        name = os.fspath(records)
+        return "stdin" if name == "-" else Path(name).name, read_positions(name, "record")
+    rounds = [records] if isinstance(records, Mapping) else records.record() if hasattr(records, "record") else records
+    if not isinstance(rounds, list | tuple) or not rounds:
+        raise InputError(
+            f"records: expected a file, a Game with a finished round or its record(), not {shorten(rounds)}"
+        )
+    return "the game", [(f"record {number}", one) for number, one in enumerate(rounds, 1)]
+
+
+class ReviewOfRecords:
+    """All records are checked before the first is priced."""
+
+    def __init__(self, records: Any, settings: Settings, seat: int | None, budget: int | None, judges: Any) -> None:
+        if settings.games:
+            raise InputError("games goes with players. For records, rollouts sets the effort for each decision")
+        self.subject, placed = _placed(records)
+        self._recorded = [one for one in replay_records(placed, settings.rules) if one.choices]
+        if not self._recorded:
+            raise InputError(f"{self.subject} holds no decision yet")
+        if seat is not None:
+            self._recorded = [one for one in self._recorded if seat < len(one.written.dealt)]
+            if not self._recorded:
+                raise InputError(f"{self.subject} has no seat {seat}: seats are numbered from 0")
+        self._seat, self._budget, self._rollouts = seat, budget or ROLLOUTS_A_DECISION, rollouts_for(settings, *judges)
+        self.round_count, self.reviews = len(self._recorded), list[RoundReview]()
+        self.method = report.method(self._rollouts, self._budget)
+
+    def rounds(self) -> Iterator[RoundReview]:
+        for review in review_rounds(self._rollouts, ((one, self._seat) for one in self._recorded), self._budget):
+            self.reviews.append(review)
+            yield review
+        self.seats = summarize_seats(self.reviews, self._seat)
+
+    def write(self, path: Path, command: str) -> None:
+        report.write_games_page(path, self.subject, self.reviews, self.seats, self.method, command)
+
+    def findings(self) -> dict[str, Any]:
+        return {"seats": [report.drawn_summary(seat) | {"loss": seat.loss} for seat in self.seats]}
+
+
+class ReviewOfStrategy:
+    def __init__(self, players: Any, settings: Settings, budget: int | None, judges: Any, **seating: bool) -> None:
+        self.found = StrategyReview(players, settings, rollouts_for(settings, *judges), budget, **seating)
+        self.subject, self._first_game = Path(self.found.job.bots[0].label).name, list[RoundReview]()
+        self.round_count = self.found.games * settings.game_rules.rounds
+        self.method = report.method(self.found.rollouts, self.found.budget)
+
+    def rounds(self) -> Iterator[RoundReview]:
+        for review in self.found.rounds():
+            if review.recorded.written.game == 0:
+                self._first_game.append(review)
+            yield review
+        self.habits = self.found.habits()
+
+    def write(self, path: Path, command: str) -> None:
+        report.write_strategy_page(path, self.found, self.habits, self._first_game, command)
+
+    def findings(self) -> dict[str, Any]:
+        return {
+            "loss": self.found.loss,
+            "habits": [{"kind": one.habit.kind, "habit": one.habit.words, "loss": one.loss} for one in self.habits],
+            "kinds": {share.name: share.loss for share in self.found.kinds()},
+            "situations": {share.name: share.loss for own in self.found.situations().values() for share in own},
+        }
+
+
+def begin_review(
+    records: Any, players: Any, settings: Settings, seat: int | None, budget: int | None, judges: Any, **seating: bool
+) -> ReviewOfRecords | ReviewOfStrategy:
+    """`judges` are the arguments of `rollouts_for` after the settings."""
+    if (records is None) == (players is None):
+        raise InputError("give either recorded rounds, or players of which the first is reviewed in fresh games")
+    if records is not None:
+        return ReviewOfRecords(records, settings, seat, budget, judges)
+    if seat is not None:
+        raise InputError("seat goes with records. Of players, the first is reviewed wherever it sits")
+    return ReviewOfStrategy(players, settings, budget, judges, **seating)
+
+
+def review(
+    records: Any = None,
+    *,
+    players: str | Sequence[str] | None = None,
+    seat: int | None = None,
+    games: int | None = None,
+    rollouts: int | None = None,
+    player: str = "expert",
+    opponents: str = "expert",
+    chosen_jokers: bool = True,
+    fixed_seats: bool = False,
+    seed: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+) -> "pd.DataFrame":
+    """`onda review`: a row for each decision that had a choice. With `out`, the report is written there.
+
+    `records` is a file, a `Game` or its `record()`. The frame's `attrs` hold `seats`, or for `players`, the first
+    one's `loss`, `habits`, `kinds` and `situations`.
+    """
+    import pandas as pd
+
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
+    numbers = []
+    for name, value in (("seat", seat), ("rollouts", rollouts)):
+        with located(name):
+            numbers.append(None if value is None else parsing.whole_number(value, *LIMITS[name]))
+    judges = player, opponents, chosen_jokers, "the same call"
+    running = begin_review(records, players, settings, numbers[0], numbers[1], judges, fixed_seats=fixed_seats)
+    path = report.page_path(Path(out), running.subject) if out else None
+    frame = pd.DataFrame(line for one in running.rounds() for line in one.lines())
+    frame.attrs.update(running.findings())
+    if path:
+        running.write(path, "")
+    return frame

@@ -1,0 +1,155 @@
+"""What a review tells people: its sentences, and its HTML page."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .. import __version__
+from ..engine.replaying import Decision
+from ..errors import InputError
+from ..files import PACKAGE, write_atomically
+from ..formats.rules import Rules
+from ..jobs.rollouts import Rollouts
+from .review_pricing import FEWEST_TO_SEARCH, Price, grade_limits
+from .review_rounds import RoundReview, SeatSummary
+from .review_scenes import drawn_bombs, drawn_choice, open_scene, scene_with
+from .review_strategy import CostlyHabit, StrategyReview
+
+TEMPLATES = PACKAGE / "report" / "templates" / "review"
+MOST_ROUNDS_DRAWN = 60
+_SIGNATURE = b'<meta name="generator" content="onda review">'
+
+
+def drawn_price(price: Price) -> dict[str, Any]:
+    loss = price.loss
+    best = None if price.best == price.choice else drawn_choice(price.best)
+    return {"best": best, "loss": loss.value, "loss_ci": [loss.low, loss.high], "grade": price.grade}
+
+
+def drawn_round(review: RoundReview) -> dict[str, Any]:
+    """A step for each choice, and one for the end, with every hand open."""
+    recorded, prices = review.recorded, {decision.step: price for decision, price in review.priced}
+    steps = []
+    for step, state in enumerate(recorded.states()):
+        choice = drawn_choice(recorded.choices[step]) if step < len(recorded.choices) else None
+        price = drawn_price(prices[step]) if step in prices else None
+        steps.append({"scene": open_scene(state), "choice": choice, "price": price})
+    return {
+        "game": recorded.written.game,
+        "round": recorded.written.number,
+        "names": recorded.written.players,
+        "bombs": drawn_bombs(recorded.written.rules),
+        "points": recorded.points if recorded.finished else None,
+        "reviewed": sorted({*review.luck, *(decision.seat for decision, _ in review.priced)}),
+        "steps": steps,
+    }
+
+
+def drawn_summary(summary: SeatSummary) -> dict[str, Any]:
+    return {**dataclasses.asdict(summary), "rest": summary.rest}
+
+
+def _drawn_example(decision: Decision, price: Price, rules: Rules) -> dict[str, Any]:
+    seen, players = decision.observation, decision.observation.rules.players
+    return {
+        "scene": scene_with(seen, {decision.seat: (seen.hand, seen.jokers)}),
+        "choice": drawn_choice(decision.choice),
+        "price": drawn_price(price),
+        "names": ["The strategy" if seat == decision.seat else f"Seat {seat}" for seat in range(players)],
+        "bombs": drawn_bombs(rules),
+    }
+
+
+def method(rollouts: Rollouts, budget: int) -> str:
+    me, others = rollouts.me.label, rollouts.others.label
+    playing_on = f"{me} plays on for the player and {others} for the others"
+    if budget < FEWEST_TO_SEARCH:
+        return (
+            f"Each decision is compared with the choice of {me}, in {max(budget // 2, 2)} imagined deals where "
+            f"{playing_on}. A mistake that {me} makes too is not found: for those, give --rollouts "
+            f"{FEWEST_TO_SEARCH} or more."
+        )
+    return (
+        f"Each decision is judged by what its player could see, with {budget:,} rollouts in imagined deals where "
+        f"{playing_on}. The best choice is picked on some of those deals and measured on others."
+    )
+
+
+def strategy_headline(review: StrategyReview) -> str:
+    loss, name = review.loss, review.job.bots[0].label
+    against = "the best choices found" if review.budget >= FEWEST_TO_SEARCH else f"{review.rollouts.me.label}'s choices"
+    figure = f"{abs(loss.value):.2f} points a round ({{:.2f}} to {{:.2f}})"
+    if loss.low > 0:
+        verdict = f"loses {figure.format(loss.low, loss.high)} against {against}"
+    elif loss.high < 0:
+        verdict = f"gains {figure.format(-loss.high, -loss.low)} over {against}"
+    else:
+        verdict = f"has no clear loss against {against} ({loss.low:.2f} to {loss.high:.2f} points a round)"
+    thin = " These are too few deals to trust the intervals: give more --games." if loss.thin else ""
+    return f"{name} {verdict}, over {review.decisions:,} decisions in {review.games:,} games.{thin}"
+
+
+def habit_sentence(one: CostlyHabit) -> str:
+    loss = one.loss
+    cost = f"That costs {loss.value:.2f} points a round ({loss.low:.2f} to {loss.high:.2f})"
+    return " ".join([f"{cost}, in {one.times:.2f} decisions a round.", *one.sentences])
+
+
+def page_path(out: str | Path | None, subject: str) -> Path:
+    """`out` is a page or its folder. Only an earlier review is ever replaced."""
+    path = Path(out) if out else Path("reports", f"review-{re.sub(r'[^A-Za-z0-9_-]+', '-', subject)[:60]}.html")
+    if path.suffix.lower() not in (".html", ".htm"):
+        path /= "review.html"
+    if any(folder.is_file() for folder in path.parents):
+        raise InputError(f"{path} cannot be written, as a part of that path is a file. Name another with --out")
+    if path.is_dir() or (path.exists() and _SIGNATURE not in path.read_bytes()[:1000]):
+        raise InputError(f"{path} exists and is no review, so it is left alone. Name another place with --out")
+    return path
+
+
+def _write(path: Path, template: str, rules: Rules, command: str, **values: Any) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES.parent]), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["signed"] = lambda value: "–" if value is None else f"{value:+.2f}".replace("-", "−")
+    about = {"limits": grade_limits(rules), "changes": rules.changes(), "command": command, "version": __version__}
+    write_atomically(path, environment.get_template(template).render(about | values).encode("utf-8", "replace"))
+
+
+def write_games_page(
+    path: Path, subject: str, reviews: Sequence[RoundReview], seats: Sequence[SeatSummary], how: str, command: str
+) -> None:
+    rounds = [drawn_round(review) for review in reviews[:MOST_ROUNDS_DRAWN]]
+    values = {"seats": seats, "rounds": rounds, "round_count": len(reviews), "method": how}
+    _write(path, "games.html", reviews[0].recorded.written.rules, command, title=f"Review of {subject}", **values)
+
+
+def write_strategy_page(
+    path: Path, review: StrategyReview, habits: Sequence[CostlyHabit], first_game: Sequence[RoundReview], command: str
+) -> None:
+    rules = review.job.rules
+    _write(
+        path,
+        "strategy.html",
+        rules,
+        command,
+        title=f"Where {review.job.bots[0].label} loses its points",
+        headline=strategy_headline(review),
+        opponents=[bot.label for bot in review.job.bots[1:]],
+        habits=[
+            {
+                "words": one.habit.words,
+                "cost": habit_sentence(one),
+                "examples": [_drawn_example(*example, rules) for example in one.examples],
+            }
+            for one in habits
+        ],
+        kinds=review.kinds(),
+        situations=review.situations(),
+        rounds=[drawn_round(one) for one in first_game[:MOST_ROUNDS_DRAWN]],
+        method=method(review.rollouts, review.budget),
+    )

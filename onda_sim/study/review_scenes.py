@@ -1,0 +1,95 @@
+"""A moment of a round as data for a page to draw. Only `open_scene` holds anything hidden."""
+
+from typing import Any
+
+from ..formats.notation import card_name, card_names, formation_text
+from ..formats.rules import BOMB_LETTERS, Rules
+from ..game.cards import count_of
+from ..game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, seat_of, take_of, without_seat
+from ..game.patterns import counts_of
+from ..game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
+
+
+def _faces(code: int, cards: int) -> list[str]:
+    """The cards in their order, with `7j` for a joker that stands for a 7."""
+    faces = card_names(cards)
+    for place, count in enumerate(counts_of(code)):
+        value = low_of(code) + place
+        faces += [f"{value}j"] * (count - count_of(cards, value))
+    return sorted(faces, key=lambda face: (int(face[:-1]), face[-1]))
+
+
+def drawn_choice(choice: Packed) -> dict[str, Any]:
+    code, cards, spent = choice
+    if code == LAY_JOKERS:
+        return {"action": "jokers", "faces": card_names(cards), "formation": "", "take": None, "spent": []}
+    plays = length_of(code) > 0
+    return {
+        "action": Action(action_of(code)).name.lower(),
+        "faces": _faces(code, cards) if plays else [],
+        "formation": formation_text(code) if plays else "",
+        "take": card_name(take_of(code)) if take_of(code) else None,
+        "spent": card_names(spent),
+    }
+
+
+def drawn_bombs(rules: Rules) -> list[dict[str, Any]]:
+    """Each with an example of its pattern."""
+    drawn = []
+    for letter, bomb in zip(BOMB_LETTERS, rules.bombs, strict=False):
+        low = bomb.lows[0] if bomb.lows else max(min(4, rules.values + 1 - len(bomb.counts)), 1)
+        values = [low + place for place, count in enumerate(bomb.counts) for _ in range(count)]
+        suits = {"same": "a", "a": "a", "b": "b"}.get(bomb.suits, "ab")
+        faces = [f"{value}{suits[index % len(suits)]}" for index, value in enumerate(values)]
+        drawn.append({"letter": letter, "text": str(bomb), "faces": faces})
+    return drawn
+
+
+def public_moves(observation: Observation) -> list[dict[str, Any]]:
+    """The round's moves as everyone saw them: without the faces of spent jokers."""
+    count = observation.now.move_count
+    past = zip(observation.past_codes[:count], observation.past_cards[:count], strict=True)
+    return [{"seat": seat_of(code), **drawn_choice((without_seat(code), cards, 0))} for code, cards in past]
+
+
+def public_scene(observation: Observation) -> dict[str, Any]:
+    now, moves = observation.now, public_moves(observation)
+    last = {move["seat"]: move for move in moves}
+    return {
+        "phase": {LAYING_JOKERS: "jokers", PLAYING: "playing"}.get(now.phase, "over"),
+        "round": observation.round_number,
+        "seat": now.seat,
+        "leader": now.first_leader,
+        "tide": "high" if now.tide else "low",
+        "bomb": now.bomb,
+        "turned": bool(now.turned),
+        "bombed": bool(now.bombed),
+        "leading": not now.formation,
+        "lying": next((move for move in reversed(moves) if move["faces"]), None),  # the last trick's, if leading
+        "seats": [
+            {
+                "hand": now.hand_sizes[seat],
+                "jokers": now.joker_counts[seat],
+                "passed": has_passed(now, seat),
+                "shown": card_names(now.shown[seat]),
+                "score": observation.scores[seat],
+                "last": last.get(seat),
+            }
+            for seat in range(observation.rules.players)
+        ],
+    }
+
+
+def scene_with(observation: Observation, cards: dict[int, tuple[int, int]]) -> dict[str, Any]:
+    """With the hand and the jokers of some seats."""
+    scene = public_scene(observation)
+    for seat, (hand, jokers) in cards.items():
+        scene["seats"][seat] |= {"cards": card_names(hand), "joker_cards": card_names(jokers)}
+    return scene
+
+
+def open_scene(state: GameState) -> dict[str, Any]:
+    seats = range(state.observation.rules.players)
+    return scene_with(
+        state.observation, {seat: (state.hidden.hands[seat], state.hidden.jokers[seat]) for seat in seats}
+    )

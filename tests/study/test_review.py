@@ -1,0 +1,209 @@
+import copy
+import json
+
+import browser
+import numpy as np
+import pytest
+from helpers import flags, lines
+
+from onda_sim import Game
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.rollouts import Rollouts
+from onda_sim.players.bots import BotLoader
+from onda_sim.study.advice import rank_choices
+from onda_sim.study.review import review
+from onda_sim.study.review_pricing import price
+
+GREEDY = ["--player", "greedy", "--opponents", "greedy", "--threads", 1]
+EXOTIC = {
+    "bombs": [{"counts": [1, 0, 1]}, {"counts": [2, 1], "name": "<b>x</b>"}, {"shape": "run", "length": 5}],
+    "play_after_turn": "optional",
+    "card_penalty": "value",
+    "out_bonus": 5,
+    "run_suits": "same",
+    "hand_size": {"3": 9},
+    "new_round": "keep",
+    "first_leader": "winner",
+    "rounds": 2,
+}
+FLAWED = """
+from onda_sim import Action, Kind
+
+PARAMS = {"strong": "expert", "flaw": 0}
+
+
+def choose_move(view):
+    flaw, strong = view.params.flaw, view.params.strong
+    if flaw == 1 and not view.leading and view.hand_size >= 7:
+        return strong.choose_move(view, Kind.PASS)
+    if flaw == 2:
+        return strong.choose_move(view, ~Kind.BOMB)
+    if flaw == 3:
+        return strong.choose_move(view, ~Kind.TURN)
+    if flaw == 4 and view.leading:
+        for move in view.legal_moves():
+            if move.length == 1 and move.jokers_used == 0:
+                return move
+    return strong.choose_move(view)
+
+
+def choose_jokers(view):
+    return view.hand.highest(2) if view.params.flaw == 5 else view.params.strong.choose_jokers(view)
+"""
+
+
+def recorded(onda, players="random,greedy,greedy", **rules):
+    return lines(onda("replay", "--players", players, "--fixed-seats", "--json", *flags(rules)).out)
+
+
+def as_file(write, rounds):
+    return write("game.jsonl", "\n".join(map(json.dumps, rounds)))
+
+
+@pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC, {"jokers": 0, "rounds": 1}])
+def test_each_decision_with_a_choice_gets_a_line(onda, write, rules):
+    rounds = recorded(onda, **rules)
+    game, expected = Game(3, rules=rules), []
+    for one in rounds:
+        for choice in [{"action": "jokers", "jokers": cards} for cards in one["jokers"] if cards] + one["moves"]:
+            if len(game.choices()) > 1:
+                expected.append((game.round, game.seat, {k: v for k, v in choice.items() if k != "seat"}, game.clone()))
+            game.step(choice)
+    found = lines(onda("review", as_file(write, rounds), "--json", "--rollouts", 900, *GREEDY).out)
+    assert [(one["round"], one["seat"], one["move"]) for one in found] == [entry[:3] for entry in expected]
+    for one, (*_, before) in zip(found, expected, strict=True):
+        before.step(one["best"])
+        assert 0 <= one["loss_ci"][0] <= one["loss"] <= one["loss_ci"][1]
+        assert (one["loss"] > 0) == (one["best"] != one["move"]) and (not one["grade"] or one["loss_ci"][0] > 0)
+    assert any(one["grade"] for one in found)
+    own = lines(onda("review", "game.jsonl", "--json", "--rollouts", 900, "--seat", 1, *GREEDY).out)
+    assert own == [one for one in found if one["seat"] == 1]
+
+
+def test_not_going_out_costs_what_it_must():
+    game = Game(rules={"hand_size": 2, "jokers": 0, "values": 2, "bombs": []}, deal=["1a 1a", "2a 2b"])
+    game.step({"action": "play", "shape": "single", "low": 1, "cards": ["1a"]})
+    while game.round == 0:
+        game.step(game.ask("greedy"))
+    first = review(game, player="greedy", opponents="greedy", rollouts=9000).iloc[0]
+    # Going out gives a margin of 2. Of the 15 hands that seat 1 can hold, 14 have a 2, take the trick and go out.
+    assert first.best["length"] == 2 and first.grade == "blunder"
+    assert first.loss_ci[0] - 0.05 < 2 - (14 * -1 + 2) / 15 < first.loss_ci[1] + 0.05
+
+
+def test_hidden_cards_change_no_price():
+    def first_decision(others):
+        game = Game(rules={"rounds": 1, "hand_size": 6}, deal=["1a 4a 5b 9a 9b 14a", others])
+        while not game.over:
+            game.step(game.ask("greedy"))
+        return review(game, seat=0, player="greedy", opponents="greedy").iloc[:2].to_json()
+
+    assert first_decision("2a 3a 6a 7a 8a 10a") == first_decision("15a 15a 15b 15b 13a 13b")
+
+
+def test_picking_the_best_does_not_flatter_it():
+    """With a few deals each, some of 28 joker choices look far better than they are. The price must not."""
+    greedy, rules = BotLoader().load("greedy"), Rules().updated({"hand_size": 8})
+    deal = read_whole_position({"hand": "1a 3b 5a 7b 9a 11b 13a 15b"}, rules)
+    rollouts = Rollouts(greedy, greedy, False, 1, 1, "")
+    ranked = rank_choices(rollouts, deal, rules, 4000)
+    true_gap = {one.choice: -one.loss.value for one in ranked}
+    prices = [price(rollouts.for_decision(number), deal, rules, ranked[0].choice, 600) for number in range(150)]
+    errors = [one.gap.value - true_gap[one.rival] for one in prices if one.rival != one.choice]
+    assert len(errors) > 30 and abs(np.mean(errors)) < 0.08 and sum(bool(one.grade) for one in prices) <= 3
+
+
+def test_luck_is_what_the_deal_was_worth():
+    game = Game(rules={"rounds": 1, "hand_size": 6}, deal=["15a 15a 15b 15b 14a 13b", "1a 3a 5b 7a 9b 11a"])
+    while not game.over:
+        game.step(game.ask("random"))
+    lucky, unlucky = review(game, player="greedy", opponents="greedy").attrs["seats"]
+    assert lucky["luck"] > 3 and unlucky["luck"] < -1
+
+
+def test_a_weak_seat_loses_more(onda):
+    seats = review(recorded(onda, "random,expert"), rollouts=900, threads=1).attrs["seats"]
+    assert seats[0]["loss"].low > 1.5 > 0.5 > seats[1]["loss"].low
+    assert seats[0]["margin"] == pytest.approx(seats[0]["luck"] - seats[0]["loss"].value + seats[0]["rest"])
+
+
+def changed(rounds, change):
+    rounds = copy.deepcopy(rounds)
+    change(rounds[1])
+    return rounds
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda one: one["moves"].insert(0, {"action": "pass"}), "move 1: seat 1 cannot pass. The leader must play"),
+        (lambda one: one["moves"][2].update(seat=1), "move 3: seat 0 is to move, not seat 1"),
+        (lambda one: one["moves"][3].update(action="jump"), "move 4: action: unknown value"),
+        (lambda one: one["moves"].pop(), "it is missing, as nobody has gone out"),
+        (lambda one: one["moves"].append({"action": "pass"}), "the round is over"),
+        (lambda one: one.update(scores=[0, 0, 0]), "scores: these rules give"),
+        (lambda one: one["jokers"][0].pop(), "jokers: seat 0 cannot lay down"),
+        (lambda one: one["deal"][2].pop(), "deal: seat 2: these rules deal 12 cards"),
+        (lambda one: one.update(format=3), "Update onda_sim"),
+        (lambda one: one.pop("deal"), "expected a round"),
+    ],
+)
+def test_a_record_that_breaks_the_rules_is_refused_at_its_line_and_move(onda, write, change, cause):
+    result = onda("review", as_file(write, changed(recorded(onda), change)), "--json", *GREEDY, status=2)
+    assert "game.jsonl, line 2: " in result.err and cause in result.err and not result.out
+
+
+def test_a_record_of_the_first_release_reads_with_the_rules_given(onda, write):
+    rounds, asked = recorded(onda, joker_penalty=3), ["--json", "--rollouts", 20, *GREEDY]
+    expected = onda("review", as_file(write, rounds), *asked).out
+    old = as_file(write, [{key: one[key] for key in one if key not in ("format", "rules")} for one in rounds])
+    assert onda("review", old, "--rule", "joker_penalty=3", *asked).out == expected
+    assert "give others with --rule" in onda("review", old, *asked, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("flaw", "habit"),
+    [
+        (1, "passes when it should stay in the trick"),
+        (2, "does not bomb when it should"),
+        (3, "does not turn the tide when it should"),
+        (4, "leads the wrong cards"),
+        (5, "lays down the wrong cards as jokers"),
+    ],
+)
+def test_a_planted_flaw_is_named_first(write, flaw, habit):
+    players = [f"{write('flawed.py', FLAWED)}:flaw={flaw}", "expert", "expert"]
+    found = review(players=players, games=32, fixed_seats=True, rollouts=60, threads=1).attrs
+    assert found["habits"][0]["habit"] == habit and next(iter(found["kinds"])) == found["habits"][0]["kind"]
+    assert sum(loss.value for loss in found["kinds"].values()) == pytest.approx(found["loss"].value)
+
+
+def test_a_strategys_games_are_those_of_replay(onda):
+    table = ["--players", "random,greedy", "--games", 2, "--seed", 4, "--json"]
+    found, rounds = lines(onda("review", *table, "--rollouts", 20, *GREEDY).out), lines(onda("replay", *table).out)
+    laid = [(one["seat"], one["move"]["jokers"]) for one in found if one["move_number"] is None]
+    assert laid == [(seat := one["players"].index("random"), one["jokers"][seat]) for one in rounds]
+    assert np.mean([one["loss"] for one in found]) > 0.1
+
+
+def test_the_pages_step_through_the_game_and_open_the_mistakes(onda, write, tmp_path):
+    rounds = [one | {"players": ["</script><img src=x>", "b", "c"]} for one in recorded(onda, **EXOTIC)]
+    assert "Report: " in onda("review", as_file(write, rounds), *GREEDY).out
+    with browser.open_page(tmp_path / "reports/review-game.html") as (page, problems):
+        assert page.locator(".verdict .grade").count() == 1 and "Better" in page.inner_text(".verdict")
+        page.click(".move-list button >> nth=0")
+        page.click("text=Next →")
+        assert page.inner_text(".stepper output").startswith("2 of") and page.locator(".seat-row .face").count() == 27
+        page.select_option("select", index=1)
+        assert page.locator(".move-list button").count() == 3 + len(rounds[1]["moves"])
+        assert not problems and not page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    text = onda("review", "--players", "random,greedy", "--games", 60, "--rollouts", 60, "--out", "r", *GREEDY).out
+    with browser.open_page(tmp_path / "r/review.html") as (page, problems):
+        assert f"\n{page.inner_text('h2 >> nth=0')}." in text and page.locator(".example .verdict .grade").count() > 1
+        assert not problems and not page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def test_a_page_that_is_no_review_is_left_alone(onda, write):
+    write("mine.html", "<p>My own page")
+    assert "left alone" in onda("review", as_file(write, recorded(onda)), "--out", "mine.html", *GREEDY, status=2).err
