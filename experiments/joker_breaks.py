@@ -54,7 +54,7 @@ def cost_of_breaking(lab: Lab) -> None:
         "A random choice of each kind against the player's own, on the deals that offer all three. The gap to the "
         "first line is the cost of breaking."
     )
-    lab.report.plot("Breaking a set or a run", found, how, by="The jokers break")
+    lab.report.plot("Breaking a set or a run", found, how, findings.A_DECISION, "The jokers break")
     for what in ("a set", "a run") if found else ():
         cost = found[what].minus(found["nothing"])
-        lab.report.text(findings.says(f"A choice that breaks {what}", cost, 2, " against one that breaks nothing"))
+        lab.report.text(findings.causes(f"A choice that breaks {what}", cost, 2, " against one that breaks nothing"))

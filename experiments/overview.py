@@ -2,7 +2,7 @@
 
 import findings
 import pandas as pd
-from joker_ways import advice, best_way
+from joker_ways import WAYS, advice, best_way
 from situations import HAND, PLAIN, PLAN, SPENT, TO_ACT
 
 from onda_sim import Fork, Kind, Lab
@@ -18,17 +18,15 @@ def frequencies(lab: Lab) -> None:
     ahead = len(players) > 1 and players[0].score.minus(players[1].score).sign(len(players)) > 0
     report.answer(
         f"In {census.rounds:,} rounds, a round had {census.turns.value:.1f} turns of the tide and "
-        f"{census.bombs.value:.1f} bombs. "
-        + (
-            f"{players[0].strategy} won {players[0].win_rate.value:.0%} of its games."
-            if ahead
-            else "No strategy was clearly ahead."
-        )
+        f"{census.bombs.value:.1f} bombs."
     )
+    if ahead:
+        report.answer(f"{players[0].strategy} did best, and won {players[0].win_rate.value:.0%} of its games.")
+    elif len(players) > 1:
+        report.answer(f"These games cannot part {players[0].strategy} and {players[1].strategy}, the best two.")
     report.section(
         "How the games went",
-        "All that comes before the last section is frequencies, not effects: it shows what these players do, "
-        "and not what pays.",
+        "These counts show what the players do, and not what pays.",
     )
     frame = pd.DataFrame(
         [[one.strategy, one.score, one.win_rate, one.margin, one.score.n] for one in players],
@@ -37,10 +35,10 @@ def frequencies(lab: Lab) -> None:
     report.table(
         "Standings",
         frame,
-        "Each deal is played in every distinct rotation of the seats. Seats with one strategy are pooled.",
+        "Each deal is played again with the players moved round the table. n counts a strategy's games, seat by seat.",
     )
     report.plot(
-        "Games won", {one.strategy: one.win_rate for one in players}, "Further right is better.", "% of games won"
+        "Games won", {one.strategy: one.win_rate for one in players}, "Further right is better.", "% of games won", "Strategy"
     )
     by_place = {str(place): one for place, one in enumerate(census.margin_by_position, 1)}
     report.plot(
@@ -50,9 +48,9 @@ def frequencies(lab: Lab) -> None:
     styles = {one.strategy: style for one, style in zip(census.players, census.styles, strict=True)}
     report.section("Jokers")
     values = {(value, name): one for name, style in styles.items() for value, one in style.joker_values.items()}
-    report.plot("Which values become jokers", values, "Each strategy's marks add up to 100%.", "% of jokers", "Value")
+    report.plot("Which values become jokers", values, "Each strategy's marks add up to 100%.", "% of jokers", "Value", "Strategy")
     fates = {(fate, name): one for name, style in styles.items() for fate, one in style.joker_fates.items()}
-    report.plot("How jokers are spent", fates, "Each strategy's marks add up to 100%.", "% of jokers")
+    report.plot("How jokers are spent", fates, "Each strategy's marks add up to 100%.", "% of jokers", "Use", "Strategy")
     report.section("The tide")
     report.plot(
         "When the tide turns",
@@ -77,19 +75,22 @@ def frequencies(lab: Lab) -> None:
         uses,
         "Of the tricks with that card on top, those in which anyone could, or did, bomb. Jokers count.",
         "% of tricks",
+        "Bomb card",
+        "The bomb is",
     )
 
 
 def joker_effects(lab: Lab) -> None:
     ways, best = best_way(lab)
     lead = ways.by_way()[best].minus(ways.by_way()["random"])
-    lab.report.answer(findings.says(f"Jokers: {advice(best).lower()} That", lead, 1, " over random jokers"))
-    lab.report.plot("Ways to choose jokers", ways.by_way(), "Zero is the player's own choice. Further right is better.")
+    lab.report.answer(findings.causes(f"Jokers: {advice(best).lower()} That", lead, 1, " over random jokers"))
+    lab.report.explain({way: advice(way) for way in WAYS})
+    lab.report.plot("Ways to choose jokers", ways.by_way(), "Zero is the player's own choice. Further right is better.", findings.A_DECISION, "Way")
 
 
 def move_effects(lab: Lab, topic: str, doing: str, fork: Fork) -> None:
     found = lab.fork(fork)
-    lab.report.answer(findings.says(f"{topic}: over all chances, {doing.lower()}", found.overall))
+    lab.report.answer(findings.causes(f"{topic}: over all chances, {doing.lower()}", found.overall))
     findings.answer_extremes(lab, doing, lab.but(deals="picking", share=findings.PICKING_SHARE).fork(fork), found)
     findings.plot_features(lab, doing, found, list(fork.by))
 

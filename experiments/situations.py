@@ -12,7 +12,7 @@ def trick_number(view: View, move: Move) -> int:
 
 
 def rest_of_hand(view: View, move: Move) -> int:
-    """How the cards left after the move lie under the tide as it is now: weak, middling or strong."""
+    """The rest of the hand is the cards left after the move, judged under the tide as it is before."""
     rest, lean = view.hand_after(move), 0
     for card in rest:
         lean += 2 * card.value - view.rules.values - 1
@@ -30,16 +30,17 @@ def shortest_opposing_hand(view: View, move: Move) -> int:
 
 
 def players_to_act(view: View, move: Move) -> int:
-    """The opponents still in the trick, who all get to answer this move."""
+    """The players still to act are the opponents who have not passed in this trick."""
     return view.opponents_in_trick
 
 
 def plain_play_exists(view: View, move: Move) -> int:
+    """A plain play beats the table from the hand alone: no joker, turn or bomb."""
     return 1 if view.playable() else 0
 
 
 def cards_shed(view: View, move: Move) -> int:
-    return move.cards_used - (move.action == Action.TURN)
+    return max(view.hand_size - len(view.hand_after(move)), 0)
 
 
 def jokers_spent(view: View, move: Move) -> int:
@@ -47,7 +48,9 @@ def jokers_spent(view: View, move: Move) -> int:
 
 
 def on_the_table(view: View, move: Move) -> int:
-    return view.table.length + 3 * (view.table.shape == Shape.RUN)
+    if view.table.shape == Shape.PATTERN:
+        return 10
+    return view.table.length + 3 if view.table.shape == Shape.RUN else view.table.length
 
 
 def bomb_card(view: View, move: Move) -> int:
@@ -55,7 +58,7 @@ def bomb_card(view: View, move: Move) -> int:
 
 
 def breaks_plan(view: View, move: Move) -> int:
-    """0 if the move brings the hand a play nearer to empty; 1 if it takes cards from other sets or runs."""
+    """Fewer: the move leaves the hand in fewer singles, sets and runs. No fewer: it breaks some of them up."""
     return 0 if view.hand_after(move).plays_needed() < view.hand.plays_needed() else 1
 
 
@@ -73,12 +76,12 @@ SHORTEST = Feature(
 )
 TO_ACT = Feature(players_to_act, "Players still to act", range(5), "{} opponent(s) can still answer")
 PLAIN = Feature(plain_play_exists, "Plain play", ["no plain play", "a plain play"], "you have {}")
-SHED = Feature(cards_shed, "Hand cards shed", range(5), "the move sheds {} hand card(s)")
+SHED = Feature(cards_shed, "Hand cards shed", range(7), "the move sheds {} hand card(s)")
 SPENT = Feature(jokers_spent, "Jokers spent on it", range(4), "it takes {} joker(s)")
 TABLE = Feature(
     on_the_table,
     "What is on the table",
-    ["nothing", "a single", "a set of 2", "a set of 3", "a set of 4", "a run of 2", "a run of 3", "a run of 4"],
+    ["nothing", "a single", *(f"a set of {n}" for n in range(2, 5)), *(f"a run of {n}" for n in range(2, 7)), "another pattern"],
     "the table shows {}",
 )
 BOMB_CARD = Feature(bomb_card, "Bomb card", "ABCDEFGH", "the bomb card is {}")

@@ -1,9 +1,10 @@
 """When to turn the tide: the player's best turn against its best other move."""
 
 import findings
+from findings import A_DECISION
 from situations import HAND, JOKERS, PLAIN, PLAN, REST, SHED, SHORTEST, TO_ACT, TRICK
 
-from onda_sim import Fork, Kind, Lab
+from onda_sim import Fork, Kind, Lab, RulesOfThumb
 
 FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
 TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
@@ -13,7 +14,7 @@ WHEN = {
 }
 
 
-def study(lab: Lab) -> findings.Findings | None:
+def study(lab: Lab, with_rules: bool = True) -> findings.Findings | None:
     report = lab.report
     if not lab.rules.turns or not lab.rules.jokers:
         findings.switched_off(
@@ -23,21 +24,22 @@ def study(lab: Lab) -> findings.Findings | None:
     effects = lab.fork(TURN)
     picking = lab.but(deals="picking", share=findings.PICKING_SHARE).fork(TURN)
     report.record("turn", effects)
-    report.answer(findings.says("Over all chances to turn, turning", effects.overall, 3))
+    report.answer(findings.causes("Over all chances to turn, turning", effects.overall, 3, " against the best other move"))
     for label, estimate in effects.by(PLAIN).items():
-        report.answer(findings.says(f"{WHEN[label]}, turning", estimate, 3))
+        report.answer(findings.causes(f"{WHEN[label]}, turning", estimate, 3))
     findings.answer_extremes(lab, "Turning", picking, effects)
 
     report.section("Turn, or make another move?")
     names = {"no plain play": "Turn or pass", "a plain play": "Turn although a plain play exists"}
     how = "With no plain play the other move is a pass, unless a bomb or a wild joker is at hand."
-    report.plot("The two kinds of turn", {names[label]: one for label, one in effects.by(PLAIN).items()}, how)
-    report.plot("The two kinds of turn by cards in hand", effects.by(HAND, PLAIN), how, by=HAND.title)
+    kinds = {names[label]: one for label, one in effects.by(PLAIN).items()}
+    report.plot("The two kinds of turn", kinds, how, A_DECISION, "The choice")
+    report.plot("The two kinds of turn by cards in hand", effects.by(HAND, PLAIN), how, A_DECISION, HAND.title, PLAIN.title)
     findings.map_top_features(lab, "Turning", picking, effects)
     report.section("One thing at a time")
     findings.plot_features(lab, "Turning", effects, FEATURES)
     findings.naive_section(lab, "turned", effects)
-    findings.examples_section(lab, TURN)
-    thumbs = findings.thumbs_section(lab, TURN, "doing the opposite")
+    findings.examples_section(lab, TURN, findings.advice_by_first_feature(effects, "turning"))
+    thumbs = findings.thumbs_section(lab, TURN) if with_rules else RulesOfThumb([])
     headline = {1: "The average turn pays.", 0: "", -1: "The average turn loses: turn only for a reason."}
     return findings.Findings(headline[effects.overall.sign()], TURN, effects.overall.sign(), thumbs)

@@ -1,18 +1,20 @@
 """Who is best: every pair of strategies on duplicate deals, with ratings, styles and speed."""
 
 import statistics
+from typing import Any
 
 import pandas as pd
 
 from onda_sim import Lab
 
-STYLE_SHARE = 0.25
+STYLE_SHARE, SEARCH_STYLE_SHARE = 0.25, 0.02
+WORTH_SAYING = 0.05
 
 
-def styles(lab: Lab, names: list[str], size: int) -> None:
+def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
     rows, speeds = [], []
     for name in names:
-        table = lab.but([name] * size, deals="styles", share=STYLE_SHARE)
+        table = lab.but([name] * size, deals="styles", share=SEARCH_STYLE_SHARE if name in slow else STYLE_SHARE)
         style = table.play().styles[0]
         value = sum(value * share.value for value, share in style.joker_values.items())
         rows.append([name, value, style.wilds, style.joker_fates["never used"], style.turns, style.bombs])
@@ -28,6 +30,21 @@ def styles(lab: Lab, names: list[str], size: int) -> None:
     lab.report.table("Speed", pd.DataFrame(speeds, columns=["strategy", "decisions a second"]), how, csv=False)
 
 
+def notes(lab: Lab, result: Any, thin: bool) -> None:
+    if not thin and not result.cycles:
+        lab.report.text("No cycle shows: no strategy clearly beats one that, through others, beats it.")
+    if result.shortened:
+        lab.report.text(
+            f"A player that searches is slow, so {len(result.shortened)} of its matches, which a first look showed to "
+            "be lopsided, had fewer games."
+        )
+    if not thin and (saved := statistics.median(result.variance_saved)) >= WORTH_SAYING:
+        lab.report.text(
+            f"Each deal was played again with the players moved round the table. At a typical table such duplicate "
+            f"deals saved {saved:.0%} of the variance, and so of the games needed."
+        )
+
+
 def study(lab: Lab) -> None:
     report, size = lab.report, lab.table_sizes[0]
     result = lab.tournament(size)
@@ -41,7 +58,7 @@ def study(lab: Lab) -> None:
     elif result.edges:
         second = list(result.ratings)[1]
         report.answer(
-            f"{first[0]} is best at a table of {size}. Its edge over {second}, the next, is "
+            f"{first[0]} is best at a table of {size}. Head to head against {second}, the next, it gains "
             f"{result.edges[first[0], second]} points a round."
         )
     for cycle in result.cycles:
@@ -53,37 +70,29 @@ def study(lab: Lab) -> None:
             f"{name} was entered {len(copies) + 1} times ({', '.join([name, *copies])}). The entries play as "
             "one and are tied."
         )
-    if result.edges and not thin:
-        if not result.cycles:
-            report.answer("No cycle shows: no strategy clearly beats one that, through others, beats it.")
-        saved = result.variance_saved
-        report.answer(
-            f"Duplicate deals saved {statistics.median(saved):.0%} of the variance at the median table "
-            f"(from {min(saved):.0%} to {max(saved):.0%}), against a new deal for each game."
-        )
 
     report.section("Ratings")
-    mix = ", ".join(f"{name} {share:.0%}" for name, share in result.mix.items())
     how = (
-        f"A rating is the edge against the mix that nobody beats ({mix}), so the best have 0 and weak or repeated "
-        "entries shift nothing."
+        "The players form a ladder, and the best has 0. Each step down is what a player loses head to head, in points "
+        "a round, against the one just above it. Players that these games cannot part share a place."
     )
     entries = [(entry, name) for name in result.ratings for entry in (name, *result.copies.get(name, ()))]
     places = [result.places[name] for _, name in entries]
     rows = [
-        [place, "tied" * (places.count(place) > 1), entry, result.ratings[name]]
+        [place, "tied" if places.count(place) > 1 else "", entry, result.ratings[name]]
         for place, (entry, name) in zip(places, entries, strict=True)
     ]
     report.table("Ratings", pd.DataFrame(rows, columns=["place", "tie", "strategy", "rating"]), how)
-    report.plot("Ratings with intervals", result.ratings, "Further right is better.")
+    report.plot("Ratings with intervals", result.ratings, "Further right is better.", by="Strategy")
     if result.edges:
         report.section("Head to head")
         how = (
-            "The row's edge over the column: its margin alone among copies of the other, averaged with the "
-            "reverse seating."
+            "How far the row's player ends ahead of the column's: once alone among copies of the other, once the "
+            "other way round, and averaged."
         )
         report.map("Head to head", result.edges, "Strategy", "Opponent", how)
         rows = [[one, *(result.win_rates.get((one, two)) for two in result.ratings)] for one in result.ratings]
         frame = pd.DataFrame(rows, columns=["strategy", *(f"{name} %" for name in result.ratings)])
+        notes(lab, result, thin)
         report.table("Games won alone", frame, f"The row alone among copies of the column. Par is {1 / size:.0%}.")
-    styles(lab, list(result.ratings), size)
+    styles(lab, list(result.ratings), size, result.searching)

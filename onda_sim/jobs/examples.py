@@ -5,8 +5,10 @@ from typing import Any
 
 from ..engine.forks import alternatives, play_branch, probed_choice
 from ..engine.games import DECISION, KEEP_WATCHING, SKIP_TO_END, played_choice
-from ..formats.notation import card_names, choice_text, move_json
+from ..engine.probes import OPTION, levels_of
+from ..formats.notation import card_names, choice_json, choice_text, move_json
 from ..formats.position import position_json
+from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.flow import step
 from ..game.moves import Packed
 from ..game.scoring import MARGIN_UNIT, round_margin
@@ -20,6 +22,11 @@ from .jobs import Job
 
 _MOST_DEALS = 60
 _CANDIDATES = 15
+
+
+def bomb_words(rules: Rules) -> dict[str, str]:
+    """What each bomb card asks for, by its letter."""
+    return {letter: str(bomb) for letter, bomb in zip(BOMB_LETTERS, rules.bombs, strict=False)}
 
 
 def _described_step(state: GameState, move: Packed, own: int) -> dict[str, Any]:
@@ -55,7 +62,7 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
         step(state, choice if mine else played_choice(executor.batch, state.observation))
     steps = [_described_step(state, move, own) for move in moves]
     restore(here, state)
-    return {"label": choice_text(choice), "margin": margin, "steps": steps}
+    return {"label": choice_text(choice), "choice": choice_json(choice), "margin": margin, "steps": steps}
 
 
 def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
@@ -64,14 +71,21 @@ def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
     rows = alternatives(executor.batch, forking, match)
     if rows < 2:
         return None
-    choices = probed_choice(forking, 1 + pick % (rows - 1)), probed_choice(forking, 0)
+    row = 1 + pick % (rows - 1)
+    choices = probed_choice(forking, row), probed_choice(forking, 0)
     if choices[0] == choices[1]:
         return None
     save(forking.here, match.state)
     branches = [_branch(executor, choice) for choice in choices]
     if branches[0]["margin"] == branches[1]["margin"]:
         return None
-    return {"position": position_json(match.state.observation), "branches": branches}
+    levels = levels_of(forking.probe_rows, row)
+    return {
+        "position": position_json(match.state.observation),
+        "branches": branches,
+        "option": row - 1,
+        "level": levels[OPTION + 1],  # of the question's first feature, if it has one
+    }
 
 
 def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
@@ -97,7 +111,7 @@ def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
             return RAISED
         if fork is None:
             return KEEP_WATCHING
-        found.append(fork)
+        found.append({**fork, "bombs": bomb_words(job.rules)})
         batch.stop = len(found) >= _CANDIDATES
         return SKIP_TO_END
 

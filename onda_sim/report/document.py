@@ -2,12 +2,11 @@
 
 import io
 import math
-import numbers
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..errors import InputError, shorten
 from ..stats.estimates import NO_DATA, Estimate
 from ..study.effects import Effects
 
@@ -15,13 +14,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-REPORT_FORMAT = 1
-POINTS = "points a round"
+REPORT_FORMAT = 2
+POINTS = "points a round"  # what a whole way of playing gains
+DECISION_POINTS = "points a decision"  # the effect of one choice, from a fork
 EFFECT_COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
 
 
 def _plain(value: Any) -> Any:
     """A cell that JSON can hold."""
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas is slow to import, and most runs never need it
+        return None
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, float):
         return round(value, 6) + 0.0 if math.isfinite(value) else None
@@ -31,6 +33,33 @@ def _plain(value: Any) -> Any:
 def _numbers(estimate: Estimate) -> dict[str, Any]:
     ends = {name: _plain(getattr(estimate, name)) for name in ("value", "low", "high")}
     return {**ends, "n": estimate.n, "thin": estimate.thin}
+
+
+def is_percent(heading: str) -> bool:
+    """Under such a heading or unit, a share of 0.25 is shown as 25."""
+    return heading.startswith("%") or heading.endswith("%")
+
+
+def _labelled(frame: "pd.DataFrame | pd.Series") -> tuple[list[str], list[list[Any]]]:
+    """Headings and rows. The index becomes the first columns, unless it only numbers the rows."""
+    frame = frame.to_frame("value" if frame.name is None else frame.name) if frame.ndim == 1 else frame
+    headings = [
+        " ".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)
+        for name in frame.columns
+    ]
+    index, rows = frame.index, frame.to_numpy(dtype=object).tolist()
+    if index.nlevels == 1 and index.name is None and list(index) == list(range(len(index))):
+        return headings, rows
+    names = ["row" if name is None else str(name) for name in index.names]
+    labels = [label if index.nlevels > 1 else (label,) for label in index]
+    return names + headings, [[*label, *row] for label, row in zip(labels, rows, strict=True)]
+
+
+def _csv_cells(cell: Any, heading: str, with_interval: bool) -> list[Any]:
+    parts = [cell.value, cell.low, cell.high] if isinstance(cell, Estimate) else [_plain(cell), None, None]
+    if is_percent(heading):
+        parts = [100 * part if isinstance(part, int | float) else part for part in parts]
+    return parts if with_interval else parts[:1]
 
 
 class Report:
@@ -65,22 +94,29 @@ class Report:
         """To another page or file of the run folder, by its relative path."""
         self._add("link", text=str(text), page=page)
 
-    def table(self, title: str, frame: "pd.DataFrame", how: str = "", csv: bool = True) -> None:
-        """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own."""
-        spread = [any(isinstance(cell, Estimate) for cell in frame[name]) for name in frame.columns]
-        rows = frame.to_numpy(dtype=object).tolist()
+    def explain(self, meanings: Mapping[str, str]) -> None:
+        """What some words or names mean. Put it before their first use."""
+        if meanings:
+            self._add("terms", terms=[[str(term), str(meaning)] for term, meaning in meanings.items()])
+
+    def table(self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "", csv: bool = True) -> None:
+        """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
+
+        A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent.
+        """
+        headings, rows = _labelled(frame)
+        spread = [any(isinstance(row[column], Estimate) for row in rows) for column in range(len(headings))]
         shown = [[_numbers(cell) if isinstance(cell, Estimate) else _plain(cell) for cell in row] for row in rows]
-
-        def flat(cell: Any, wide: bool) -> list[Any]:
-            return [cell.value, cell.low, cell.high] if isinstance(cell, Estimate) else [cell] + [None] * 2 * wide
-
-        ends = [
-            [name, f"{name} low", f"{name} high"][: 1 + 2 * wide]
-            for name, wide in zip(frame.columns, spread, strict=True)
+        columns = [
+            column
+            for name, wide in zip(headings, spread, strict=True)
+            for column in ([name, f"{name} low", f"{name} high"] if wide else [name])
         ]
-        stored = [[part for cell, wide in zip(row, spread, strict=True) for part in flat(cell, wide)] for row in rows]
-        name = self._store(title, sum(ends, []), stored) if csv else None
-        self._add("table", title=title, how=how, columns=list(map(str, frame.columns)), rows=shown, csv=name)
+        stored = [
+            [part for cell in zip(row, headings, spread, strict=True) for part in _csv_cells(*cell)] for row in rows
+        ]
+        name = self._store(title, columns, stored) if csv else None
+        self._add("table", title=title, how=how, columns=headings, rows=shown, csv=name)
 
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [
@@ -98,21 +134,36 @@ class Report:
         name = self._store(title, [*keys, "n", "value", "low", "high"], rows)
         self._add(kind, title=title, keys=keys, points=points, csv=name, **about)
 
-    def plot(self, title: str, estimates: Mapping[Any, Estimate], how: str, unit: str = POINTS, by: str = "") -> None:
-        """A dot and its interval for each label, or each (label, series). A unit that starts with % shows shares."""
-        self._chart("plot", title, estimates, [by or "label", "series"], how=how, unit=unit, by=by)
+    def plot(
+        self,
+        title: str,
+        estimates: Mapping[Any, Estimate],
+        how: str,
+        unit: str = POINTS,
+        by: str = "",
+        series: str = "",
+    ) -> None:
+        """A dot and its interval for each label, or each (label, series); `by` and `series` say what those are.
 
-    def curve(self, title: str, estimates: Mapping[Any, Estimate], how: str, by: str, unit: str = POINTS) -> None:
-        """As `plot`, for labels that are numbers: they stand to scale along the bottom, joined by a line."""
+        A unit that starts with % shows shares.
+        """
+        self._chart("plot", title, estimates, [by or "label", series or "series"], how=how, unit=unit, by=by)
+
+    def curve(
+        self, title: str, estimates: Mapping[Any, Estimate], how: str, by: str, unit: str = POINTS, series: str = ""
+    ) -> None:
+        """Like `plot`, but the labels are numbers, and lie along a true axis."""
         for key in estimates:
-            number = key[0] if isinstance(key, tuple) else key
-            if isinstance(number, bool) or not isinstance(number, numbers.Real) or not math.isfinite(number):
-                raise InputError(f"'{title}': a curve needs numbers as labels, not {number!r}. Use `plot` for those.")
-        self._chart("plot", title, estimates, [by, "series"], how=how, unit=unit, by=by, numeric=True)
+            place = _plain(key[0] if isinstance(key, tuple) else key)
+            if isinstance(place, bool) or not isinstance(place, int | float):
+                raise InputError(f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot` for those.")
+        self._chart("curve", title, estimates, [by, series or "series"], how=how, unit=unit, by=by)
 
-    def map(self, title: str, estimates: Mapping[Any, Estimate], rows: str, columns: str, how: str) -> None:
-        """A coloured square for each (row label, column label), in points a round."""
-        self._chart("map", title, estimates, [rows, columns], how=how, unit=POINTS)
+    def map(
+        self, title: str, estimates: Mapping[Any, Estimate], rows: str, columns: str, how: str, unit: str = POINTS
+    ) -> None:
+        """A coloured square for each (row label, column label)."""
+        self._chart("map", title, estimates, [rows, columns], how=how, unit=unit)
 
     def figure(self, title: str, figure: "Figure", how: str) -> None:
         """A matplotlib figure of your own."""
@@ -137,15 +188,33 @@ class Report:
         name = self._store(title, ["finding", "setting", "verdict", "n", "gain", "low", "high"], rows)
         self._add("verdicts", title=title, how=how, cells=cells, csv=name)
 
-    def sheet(self, lines: Sequence[tuple[str, str, Estimate, str, str]], how: str) -> None:
-        """A cheat sheet, which alone is printed. A line is: topic, advice, gain, how robust, page of evidence."""
+    def sheet(
+        self,
+        lines: Sequence[tuple[str, str, Estimate, str, str]],
+        how: str,
+        examples: Sequence[Mapping[str, Any] | None] | None = None,
+        small_print: Sequence[str] = (),
+    ) -> None:
+        """A cheat sheet: what follows it is not printed. A line is: topic, advice, gain, how robust, page of evidence.
+
+        With `examples`, one for each line, the lines are numbered and each is drawn with its hand.
+        """
         rows = [[topic, advice, gain.value, gain.low, gain.high, robust] for topic, advice, gain, robust, _ in lines]
         shown = [
             {"topic": topic, "advice": advice, "gain": _numbers(gain), "robust": robust, "page": page}
             for topic, advice, gain, robust, page in lines
         ]
         name = self._store("cheat sheet", ["topic", "advice", "gain", "low", "high", "robustness"], rows)
-        self._add("sheet", lines=shown, how=how, csv=name)
+        drawn = None if examples is None else list(examples)
+        self._add("sheet", lines=shown, how=how, csv=name, examples=drawn, small_print=list(map(str, small_print)))
+
+    def evidence(self, number: int, advice: str, gain: Estimate, meaning: str) -> None:
+        """Opens the evidence for a line of the sheet, which links to it as `#line-3`, say."""
+        self._add("evidence", number=number, advice=str(advice), gain=_numbers(gain), meaning=str(meaning))
+
+    def as_index(self) -> None:
+        """Write this page as index.html too, so that its folder can be served as a web site."""
+        self.data["index"] = True
 
     def record(self, question: str, effects: Effects | None = None, ways: Sequence[str] = ()) -> None:
         """Add a fork's effects to tables/effects.csv. Without any, the rows say that nothing was forked."""

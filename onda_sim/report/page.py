@@ -1,14 +1,16 @@
 """Draws a stored report as one offline HTML file, with its tables beside it."""
 
 import base64
-import statistics
+import json
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
-from .plots import distinct, short_count, svg_of
+from .document import DECISION_POINTS, is_percent
+from .maps import laid_out
+from .plots import distinct, svg_of
 from .tables import csv_bytes
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -23,19 +25,16 @@ def _number(value: Any, unit: str = "") -> str:
         return "–"
     if isinstance(value, str):
         return value
-    if unit.startswith("%") or unit.endswith("%"):
+    if is_percent(unit):
         return f"{100 * value:.1f}%"
     return (
         (f"{value:,}" if isinstance(value, int) else f"{value + 0.0:,.2f}").replace("-0.00", "0.00").replace("-", "−")
     )
 
 
-def _map_note(chart: dict[str, Any]) -> str:
-    counts = [point["n"] for point in chart["points"]]
-    widths = [(point["high"] - point["low"]) / 2 for point in chart["points"] if not point["thin"]]
-    typical = f" A typical 95% interval is ±{statistics.median(widths):.2f}." if widths else ""
-    ends = dict.fromkeys(map(short_count, (min(counts), max(counts))))
-    return f"n = {' to '.join(ends)} a square.{typical}"
+def _signed(value: float | None) -> str:
+    shown = _number(value)
+    return f"+{shown}" if value is not None and round(value, 2) > 0 else shown
 
 
 def draw(report: dict[str, Any]) -> dict[str, bytes]:
@@ -47,8 +46,9 @@ def draw(report: dict[str, Any]) -> dict[str, bytes]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(image=_image, number=_number, map_note=_map_note, distinct=distinct)
+    environment.filters.update(image=_image, number=_number, signed=_signed, laid_out=laid_out, distinct=distinct)
     environment.filters["relative"] = lambda page: quote(page, safe="/#")  # no colon is left, so no scheme either
-    html = environment.get_template("report.html").render(report)
+    html = environment.get_template("report.html").render(report, by_decision=DECISION_POINTS in json.dumps(report))
     tables = {f"tables/{name}.csv": csv_bytes(table) for name, table in report["tables"].items()}
-    return {**tables, "report.html": html.encode("utf-8", "replace")}
+    names = ["report.html", "index.html"] if report.get("index") else ["report.html"]
+    return {**tables, **dict.fromkeys(names, html.encode("utf-8", "replace"))}

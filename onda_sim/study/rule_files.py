@@ -5,6 +5,7 @@ import json
 import textwrap
 import types
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ import numpy as np
 import onda_sim
 
 from ..errors import InputError
+from ..files import STRATEGIES
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies, globals_of
+from ..players.bots import relative_path
 from ..stats.trees import Leaf
 from .questions import Fork, JokerFork, Question
+from .trials import Trials
 
 _HEAD = '''"""Rules of thumb: follow them where they apply, and play as `base` everywhere else.
 
@@ -66,6 +70,15 @@ def choose_move(view):
 """
 
 
+def write_player(trials: Trials, file: str, source: str) -> str:
+    """Put a strategy file beside the report, and return the text that names it as a player."""
+    context = trials.context
+    context.write({trials.page + file: source.encode()})
+    path = context.folder.path / trials.page / file
+    player = "./" + relative_path(path, context.home)
+    return player if (context.home / player).is_file() else str(path.resolve())
+
+
 def _kinds_source(kinds: Any) -> str:
     names = {kind.value: f"Kind.{kind.name}" for kind in Kind}
     return names.get(kinds & Kind.ANY) or (f"~{names[~kinds & Kind.ANY]}" if ~kinds & Kind.ANY in names else str(kinds))
@@ -87,18 +100,31 @@ def _rule_lines(question: Question, leaves: Sequence[Leaf], texts: Sequence[str]
     return "\n".join([*lines, "    return 0, 0"])
 
 
-def _copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[str], list[str]]:
-    """The imports, constants and function sources that some of a study's functions need."""
-    imports, constants, sources = {"from onda_sim import Kind"}, set(), []
+def _import_line(function: Callable[..., Any], name: str) -> str | None:
+    """For a function of a bundled strategy's helper, which every strategy can import."""
+    path = Path(function.__code__.co_filename)
+    if path.parent != STRATEGIES:
+        return None
+    alias = "" if name == function.__name__ else f" as {name}"
+    return f"from {path.stem} import {function.__name__}{alias}"
+
+
+def copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[str], list[str]]:
+    """The imports, constants and function sources that some of a study's functions need in a file of their own."""
+    imports = set(filter(None, (_import_line(function, function.__name__) for function in functions)))
+    constants, sources = set(), []
     for function in CodeDependencies(list(functions)).functions:
+        if _import_line(function, function.__name__):
+            continue
         if function.__closure__ or function.__name__ == "<lambda>":
-            raise InputError("rules of thumb need features and ways that are plain `def`s at the top of their file")
+            raise InputError("a function that goes into a strategy file must be a plain `def` at the top of its file")
         sources.append(textwrap.dedent(inspect.getsource(function.__code__)))
         for name, value in globals_of(function).items():
             if name in onda_sim.__all__:
                 imports.add(f"from onda_sim import {name}")
             elif isinstance(value, types.ModuleType):
-                imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
+                alias = "" if name == value.__name__ else f" as {name}"
+                imports.add(f"import {value.__name__}{alias}")
             elif isinstance(value, types.BuiltinFunctionType):
                 imports.add(f"from {value.__module__} import {value.__name__} as {name}")
             elif isinstance(value, np.ndarray):
@@ -106,6 +132,8 @@ def _copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[st
                 constants.add(f"{name} = np.array({value.tolist()!r}, '{value.dtype}')\n")
             elif not isinstance(value, types.FunctionType):
                 constants.add(f"{name} = {value!r}\n")
+            elif line := _import_line(value, name):
+                imports.add(line)
     return sorted(imports), sorted(constants), sources
 
 
@@ -126,9 +154,9 @@ def strategy_source(
     else:
         assert isinstance(question, Fork)
         body = _MOVES.format(move=_kinds_source(question.move), against=_kinds_source(question.against))
-    imports, constants, sources = _copied(needed)
+    imports, constants, sources = copied(needed)
     head = _HEAD.format(
-        imports="\n".join(imports),
+        imports="\n".join(sorted({*imports, "from onda_sim import Kind"})),
         base=json.dumps(base, ensure_ascii=False),
         constants="".join(constants),
         rules=_rule_lines(question, leaves, texts, levels),

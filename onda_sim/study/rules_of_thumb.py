@@ -10,11 +10,10 @@ from ..engine.forks import ROW_EFFECT, ROW_LEVELS
 from ..engine.probes import OPTION
 from ..errors import InputError
 from ..game.scoring import MARGIN_UNIT
-from ..players.bots import relative_path
 from ..stats.estimates import Estimate
 from ..stats.trees import Leaf, fit_rules
 from .questions import Feature, Fork, JokerFork, Question
-from .rule_files import strategy_source
+from .rule_files import strategy_source, write_player
 from .trials import Trials
 
 _FIT_SHARE = 0.5
@@ -90,9 +89,7 @@ def fit_and_prove(trials: Trials, question: Question) -> RulesOfThumb:
     file = re.sub(r"\W+", "_", question.name, flags=re.ASCII) + "_rules.py"
     path = context.folder.path / trials.page / file
     source = strategy_source(question, leaves, texts, levels, context.bot(studied).spec(path.parent))
-    context.write({trials.page + file: source.encode()})
-    player, proof = "./" + relative_path(path, context.home), trials.but(deals="proof", share=_PROOF_SHARE)
-    player = player if (context.home / player).is_file() else str(path.resolve())
+    player, proof = write_player(trials, file, source), trials.but(deals="proof", share=_PROOF_SHARE)
     rules = []
     for number, (leaf, text) in enumerate(zip(leaves, texts, strict=True), 1):
         follower, breaker = f"{player}:only={number}", f"{player}:only={number}:opposite=true"

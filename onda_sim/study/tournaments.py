@@ -1,14 +1,21 @@
 """Plays every pairing of a field on duplicate deals, and ranks the field."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from ..stats.estimates import Estimate, independent_mean
-from ..stats.ratings import rank, unbeatable_mix
+from ..stats.ratings import ladder, rank
 from .standings import Comparison
 from .trials import Trials
 
-_MIX_SHARE = 0.25
+_LADDER_SHARE = 0.25
+# A searching player takes some hundred times as long, so it plays in full only where its match is close.
+_SEARCH_SHARE = 0.04
+_LOPSIDED = 0.75  # points a round
+
+
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -19,27 +26,33 @@ class Tournament:
     places: dict[str, int]
     edges: dict[tuple[str, str], Estimate]  # half of: the first's margin among the second's copies, less the reverse
     win_rates: dict[tuple[str, str], Estimate]  # of the first, alone among copies of the second
-    mix: dict[str, float]  # the opponents that the ratings are measured against
+    mix: dict[str, float]  # the top of the ladder: the mix that nobody beats
     cycles: list[list[str]]
     copies: dict[str, list[str]]  # other entries of the same player
     variance_saved: list[float]  # by duplicate deals, at each table
+    searching: list[str] = field(default_factory=list)  # the slow players, which have a budget of `rollouts`
+    shortened: list[tuple[str, str]] = field(default_factory=list)  # lopsided pairs with a searching player
 
 
-def _duels(trials: Trials, names: list[str], size: int) -> dict[tuple[int, int], Comparison]:
+def _duels(trials: Trials, names: list[str], size: int, short: Collection[Pair]) -> dict[Pair, Comparison]:
     """For each ordered pair: the first alone among copies of the second, in every rotation.
 
     The reverse seating has deals of its own. A deal that favours one style does so at both tables, so sharing deals
     between them widens the interval.
     """
-    return {
-        (one, two): trials.but([names[one]] + [names[two]] * (size - 1), deals=str(one < two), share=0.5).compare(
-            names[one]
-        )
-        for one, two in itertools.permutations(range(len(names)), 2)
-    }
+    duels = {}
+    for one, two in itertools.permutations(range(len(names)), 2):
+        share = 0.5 * (_SEARCH_SHARE if (one, two) in short else 1)
+        table = trials.but([names[one]] + [names[two]] * (size - 1), deals=str(one < two), share=share)
+        duels[one, two] = table.compare(names[one])
+    return duels
 
 
-def _edges(duels: dict[tuple[int, int], Comparison]) -> dict[tuple[int, int], Estimate]:
+def _searches(trials: Trials, player: str) -> bool:
+    return "rollouts" in trials.context.bot(player).parameters
+
+
+def _edges(duels: dict[Pair, Comparison]) -> dict[Pair, Estimate]:
     return {
         (one, two): independent_mean(duel.gain, duels[two, one].gain.times(-1)) for (one, two), duel in duels.items()
     }
@@ -55,10 +68,15 @@ def hold(trials: Trials, size: int) -> Tournament:
         return Tournament(
             {names[0]: par}, {names[0]: 1}, {}, {}, {names[0]: 1.0}, [], {names[0]: list(trials.players[1:])}, []
         )
-    mix = unbeatable_mix(_edges(_duels(trials.but(deals="mix", share=_MIX_SHARE), names, size)), len(names))
-    duels = _duels(trials, names, size)
+    everyone = list(itertools.permutations(range(len(names)), 2))
+    slow = [pair for pair in everyone if any(_searches(trials, names[player]) for player in pair)]
+    scouting = trials.but(deals="mix", share=_LADDER_SHARE)
+    first_look = _edges(_duels(scouting, names, size, slow))
+    short = [pair for pair in slow if abs(first_look[pair].value) > _LOPSIDED]
+    rungs = ladder(_edges(_duels(scouting, names, size, short)) if short != slow else first_look, len(names))
+    duels = _duels(trials, names, size, short)
     edges = _edges(duels)
-    ranking = rank(edges, mix)
+    ranking, mix = rank(edges, rungs), rungs[0]
     order = sorted(range(len(names)), key=lambda player: -ranking.ratings[player].value)
     pairs = list(itertools.permutations(order, 2))
     return Tournament(
@@ -70,4 +88,6 @@ def hold(trials: Trials, size: int) -> Tournament:
         [[names[player] for player in cycle] for cycle in ranking.cycles],
         {specs[0]: specs[1:] for specs in entries.values() if len(specs) > 1},
         [duel.variance_saved for duel in duels.values()],
+        [name for name in names if _searches(trials, name)],
+        [(names[one], names[two]) for one, two in short if one < two],
     )

@@ -9,6 +9,7 @@ for (const fork of document.querySelectorAll(".fork")) {
         step.classList.toggle("later", index > current);
         step.classList.toggle("current", index === current);
       });
+      branch.scrollTop = branch.scrollHeight; // the current move stays just above the buttons
     }
     fork.querySelector("output").value = `Move ${shown} of ${last}`;
     for (const button of fork.querySelectorAll("button")) {
@@ -22,5 +23,6 @@ for (const fork of document.querySelectorAll(".fork")) {
     });
   }
   fork.querySelector(".controls").hidden = false;
+  fork.classList.add("stepped");
   show();
 }

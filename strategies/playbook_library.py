@@ -1,0 +1,337 @@
+"""The candidates that `onda run playbook` builds its lines from. Each docstring is the wording on the sheet.
+
+A line on moves gives points for a measure, and may give other points when a condition holds. A way to choose jokers
+rates each choice. In a docstring, {top} is the deck's highest value, {second} to {fifth} are those below it, and
+{middle} is the middle one. Stored playbooks import these functions, so none ever changes its meaning.
+"""
+
+from playbook_basics import LONGEST_RUN, groups, tide_after
+
+from onda_sim import Action, Cards, Move, Shape, Tide, View
+
+
+def reach(view: View, move: Move) -> int:
+    """How far the move's best card is from the best value under the tide: 0 for a 15 at high tide."""
+    if not move.length:
+        return 99
+    if tide_after(view, move) == Tide.LOW:
+        return move.low - 1
+    return view.rules.values - (move.low + len(move.counts) - 1)
+
+
+def ends(view: View, cards: Cards, width: int) -> int:
+    """How many of the cards have one of the `width` lowest or highest values."""
+    values = cards.values()
+    return len(cards.with_values(values.below(width + 1) | values.above(view.rules.values - width)))
+
+
+def off_middle(view: View, cards: Cards) -> int:
+    distance = 0
+    for card in cards:
+        distance += abs(card.value - (view.rules.values + 1) // 2)
+    return distance
+
+
+def outside_runs(cards: Cards) -> int:
+    """The cards without a neighbour of their own: of 5 5 6, one 5."""
+    count = 0
+    for value in cards.values():
+        count += max(cards.count(value) - max(cards.count(value - 1), cards.count(value + 1)), 0)
+    return count
+
+
+# Ways to choose jokers
+
+
+def lowest_cards(view: View, cards: Cards) -> int:
+    """Lay down your lowest cards as jokers."""
+    return 0
+
+
+def middle_cards(view: View, cards: Cards) -> int:
+    """Lay down as jokers the cards nearest to {middle}."""
+    return -off_middle(view, cards)
+
+
+def fewest_groups_then_lowest(view: View, cards: Cards) -> int:
+    """Lay down as jokers the cards that leave you the fewest groups."""
+    return -groups(view, view.hand - cards)
+
+
+def fewest_groups_then_middle(view: View, cards: Cards) -> int:
+    """Lay down as jokers the cards that leave you the fewest groups; between equals, those nearest to {middle}."""
+    return -100 * groups(view, view.hand - cards) - off_middle(view, cards)
+
+
+def fewest_groups_from(view: View, cards: Cards, width: int) -> int:
+    return -10_000 * ends(view, cards, width) - 100 * groups(view, view.hand - cards) - off_middle(view, cards)
+
+
+def fewest_groups_from_3(view: View, cards: Cards) -> int:
+    """Lay down as jokers cards from 3 to {third}: those that leave you the fewest groups, and between equals those
+    nearest to {middle}."""
+    return fewest_groups_from(view, cards, 2)
+
+
+def fewest_groups_from_4(view: View, cards: Cards) -> int:
+    """Lay down as jokers cards from 4 to {fourth}: those that leave you the fewest groups, and between equals those
+    nearest to {middle}."""
+    return fewest_groups_from(view, cards, 3)
+
+
+def fewest_groups_from_5(view: View, cards: Cards) -> int:
+    """Lay down as jokers cards from 5 to {fifth}: those that leave you the fewest groups, and between equals those
+    nearest to {middle}."""
+    return fewest_groups_from(view, cards, 4)
+
+
+def most_in_runs(view: View, cards: Cards) -> int:
+    """Lay down as jokers the cards that leave the fewest cards outside runs; between equals, those nearest to {middle}."""
+    return -100 * outside_runs(view.hand - cards) - off_middle(view, cards)
+
+
+# Measures of a move
+
+
+def turning(view: View, move: Move) -> int:
+    """for turning the tide"""
+    return move.action == Action.TURN
+
+
+def bombing(view: View, move: Move) -> int:
+    """for a bomb"""
+    return move.action == Action.BOMB
+
+
+def fewer_groups(view: View, move: Move) -> int:
+    """for each group fewer in your hand"""
+    return groups(view, view.hand) - groups(view, view.hand_after(move))
+
+
+def fewer_cards(view: View, move: Move) -> int:
+    """for each card fewer in your hand"""
+    return view.hand_size - len(view.hand_after(move))
+
+
+def staying_in(view: View, move: Move) -> int:
+    """for putting cards on the table instead of passing"""
+    return move.length > 0
+
+
+def spending_jokers(view: View, move: Move) -> int:
+    """for each joker that you play or turn with"""
+    return move.jokers_used + (move.action == Action.TURN)
+
+
+def wild_jokers(view: View, move: Move) -> int:
+    """for each joker that you play as a wild card"""
+    return move.jokers_used
+
+
+def last_joker(view: View, move: Move) -> int:
+    """for giving up your last joker"""
+    return view.jokers_left > 0 and not view.jokers_after(move)
+
+
+def best_value(view: View, move: Move) -> int:
+    """for playing a {top} at high tide or a 1 at low tide"""
+    return reach(view, move) == 0
+
+
+def top_values(view: View, move: Move) -> int:
+    """for each of the marks {third}, {second} and {top} that your best card played reaches (at low tide 3, 2 and 1)"""
+    return max(3 - reach(view, move), 0)
+
+
+def playing_strong(view: View, move: Move) -> int:
+    """for each of the marks {middle}, {third} and {top} that your best card played reaches (at low tide {middle}, 3
+    and 1)"""
+    distance, middle = reach(view, move), (view.rules.values + 1) // 2
+    halfway = view.rules.values - middle if tide_after(view, move) == Tide.HIGH else middle - 1
+    return int(distance <= halfway) + int(distance <= 2) + int(distance == 0)
+
+
+def hard_to_beat(view: View, move: Move) -> int:
+    """for playing a set, three cards or more, or the tide's best value"""
+    return reach(view, move) == 0 or move.length >= 3 or (move.length > 1 and move.shape == Shape.SET)
+
+
+def long_plays(view: View, move: Move) -> int:
+    """for each card that you put on the table, jokers included"""
+    return move.length
+
+
+def outsizing(view: View, move: Move) -> int:
+    """for putting down more cards than the shortest other hand holds"""
+    return move.length > view.shortest_opposing_hand
+
+
+def end_cards(view: View, move: Move) -> int:
+    """for each 1, 2, 3, {third}, {second} or {top} fewer in your hand"""
+    return ends(view, view.hand, 3) - ends(view, view.hand_after(move), 3)
+
+
+def outermost_cards(view: View, move: Move) -> int:
+    """for each 1 or {top} fewer in your hand"""
+    return ends(view, view.hand, 1) - ends(view, view.hand_after(move), 1)
+
+
+def middling_cards(view: View, move: Move) -> int:
+    """for each card from 5 to {fifth} fewer in your hand"""
+    return fewer_cards(view, move) - ends(view, view.hand, 4) + ends(view, view.hand_after(move), 4)
+
+
+def lone_cards(view: View, move: Move) -> int:
+    """for each lone card fewer in your hand (one that fits no set or run)"""
+    return len(view.hand.loose()) - len(view.hand_after(move).loose())
+
+
+def the_next_bomb(view: View, move: Move) -> int:
+    """for giving up the next bomb card's pattern when your hand holds it without jokers"""
+    bomb = view.coming_bomb(1)
+    return bool(bomb.lows(view.hand)) and not bomb.lows(view.hand_after(move))
+
+
+# Conditions
+
+
+def leading(view: View, move: Move) -> bool:
+    """you lead"""
+    return view.leading
+
+
+def stuck(view: View, move: Move) -> bool:
+    """your hand has no ordinary play that beats the table"""
+    return not view.leading and not view.playable()
+
+
+def someone_has_2(view: View, move: Move) -> bool:
+    """an opponent is down to 2 cards"""
+    return view.shortest_opposing_hand <= 2
+
+
+def someone_has_3(view: View, move: Move) -> bool:
+    """an opponent is down to 3 cards"""
+    return view.shortest_opposing_hand <= 3
+
+
+def someone_has_4(view: View, move: Move) -> bool:
+    """an opponent is down to 4 cards"""
+    return view.shortest_opposing_hand <= 4
+
+
+def anyone_has_5(view: View, move: Move) -> bool:
+    """you or an opponent is down to 5 cards"""
+    return min(view.hand_size, view.shortest_opposing_hand) <= 5
+
+
+def you_have_4(view: View, move: Move) -> bool:
+    """you are down to 4 cards"""
+    return view.hand_size <= 4
+
+
+def behind(view: View, move: Move) -> bool:
+    """an opponent holds fewer cards than you"""
+    return view.shortest_opposing_hand < view.hand_size
+
+
+def one_rival(view: View, move: Move) -> bool:
+    """only one opponent is still in the trick"""
+    return view.opponents_in_trick == 1
+
+
+def tide_settled(view: View, move: Move) -> bool:
+    """this trick's turn is used up, by this move or an earlier one"""
+    return view.turned or move.action == Action.TURN
+
+
+def sheds_a_group(view: View, move: Move) -> bool:
+    """it leaves you fewer groups"""
+    return fewer_groups(view, move) > 0
+
+
+def adds_no_group(view: View, move: Move) -> bool:
+    """it leaves you no more groups than before"""
+    return fewer_groups(view, move) >= 0
+
+
+def leaves_two_groups(view: View, move: Move) -> bool:
+    """the move leaves you at most 2 groups"""
+    return groups(view, view.hand_after(move)) <= 2
+
+
+def leaves_one_play(view: View, move: Move) -> bool:
+    """you could then lead your whole hand at once, jokers filling gaps"""
+    rest = view.hand_after(move)
+    values = rest.values()
+    if len(values) <= 1:
+        return True
+    span, wild = values.highest - values.lowest + 1, len(view.jokers_after(move))
+    return len(values) == len(rest) and span <= min(len(rest) + min(wild, view.rules.max_jokers_per_play), LONGEST_RUN)
+
+
+def no_wild_joker(view: View, move: Move) -> bool:
+    """it takes no wild joker"""
+    return move.jokers_used == 0
+
+
+def plays_the_best(view: View, move: Move) -> bool:
+    """you play the best value (a 1 for low tide, a {top} for high)"""
+    return reach(view, move) == 0
+
+
+def plays_near_the_best(view: View, move: Move) -> bool:
+    """you play one of the 3 best values (1 to 3 for low tide, {third} to {top} for high)"""
+    return reach(view, move) <= 2
+
+
+JOKER_WAYS = [
+    lowest_cards,
+    middle_cards,
+    fewest_groups_then_lowest,
+    fewest_groups_then_middle,
+    fewest_groups_from_3,
+    fewest_groups_from_4,
+    fewest_groups_from_5,
+    most_in_runs,
+]
+MEASURES = [
+    turning,
+    bombing,
+    fewer_groups,
+    fewer_cards,
+    spending_jokers,
+    playing_strong,
+    end_cards,
+    staying_in,
+    wild_jokers,
+    last_joker,
+    best_value,
+    top_values,
+    hard_to_beat,
+    long_plays,
+    outsizing,
+    outermost_cards,
+    middling_cards,
+    lone_cards,
+    the_next_bomb,
+]
+CONDITIONS = [
+    leading,
+    stuck,
+    someone_has_2,
+    someone_has_3,
+    someone_has_4,
+    anyone_has_5,
+    you_have_4,
+    behind,
+    one_rival,
+    tide_settled,
+    sheds_a_group,
+    adds_no_group,
+    leaves_two_groups,
+    leaves_one_play,
+    no_wild_joker,
+    plays_the_best,
+    plays_near_the_best,
+]
