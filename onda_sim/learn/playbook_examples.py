@@ -21,12 +21,16 @@ def _sum_text(points: list[int]) -> str:
     return f"{' '.join(terms)} = {signed(sum(points))}" if terms else "No line gives points: 0"
 
 
-def _explained(playbook: Playbook, line: SheetLine, game: Game, choices: list[Any], groups: Any) -> tuple[int, list[str]]:
+def _explained(
+    playbook: Playbook, line: SheetLine, game: Game, choices: list[Any], groups: Any
+) -> tuple[int, list[str]]:
     """How hard the example is to follow, and a reason for each choice."""
     view = game.view()
     if line.lays_jokers:
         left = [groups(view, view.hand - cards) for cards in choices]
-        return left[0] - 2 * min(left[1] - left[0], 1), [f"That leaves {count} group{'s' if count != 1 else ''}." for count in left]
+        return left[0] - 2 * min(left[1] - left[0], 1), [
+            f"That leaves {count} group{'s' if count != 1 else ''}." for count in left
+        ]
     advised, instead = (playbook.points(view, move) for move in choices)
     own = [advised[line.number - 1], instead[line.number - 1]]
     clutter = sum(map(bool, advised + instead)) + abs(view.hand_size - _EASY_HAND)

@@ -36,7 +36,9 @@ class _Trier:
 
     def __init__(self, trials: Trials, candidates: Candidates) -> None:
         self.trials, self.candidates = trials.but(deals="trying"), candidates
-        self.player = trials.context.bot(write_player(trials, "playbook_trials.py", trial_source(candidates, MOST_LINES)))
+        self.player = trials.context.bot(
+            write_player(trials, "playbook_trials.py", trial_source(candidates, MOST_LINES))
+        )
 
     def bot(self, way: int | None, lines: Sequence[Line]) -> Bot:
         table = np.zeros((MOST_LINES, 5), np.int64)
@@ -72,7 +74,9 @@ class _Trier:
         """A line that the playbook does not clearly miss."""
         trials, whole = self.trials.but(share=_WORTH_SHARE), self.bot(way, lines)
         worths = {one: trials.compare(whole, self.bot(way, [x for x in lines if x != one])).gain for one in lines}
-        return min((one for one in lines if worths[one].sign(MOST_LINES) <= 0), key=lambda one: worths[one].value, default=None)
+        return min(
+            (one for one in lines if worths[one].sign(MOST_LINES) <= 0), key=lambda one: worths[one].value, default=None
+        )
 
 
 def _candidates(lab: Lab, files: Sequence[str], bundled: bool) -> Candidates:
