@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from situations import MEANINGS
 
 from onda_sim import Effects, Estimate, Feature, Fork, JokerFork, Lab, RulesOfThumb
 
@@ -73,15 +74,17 @@ def answer_extremes(lab: Lab, doing: str, picking: Effects, effects: Effects) ->
         feature, label = pick(cells, key=lambda cell: cells[cell].value)
         found = effects.by(feature)[label]
         if found.minus(effects.overall).sign(2) == side:
-            subject = f"Of the common situations, {doing.lower()} does {word} when {condition(feature, label)}: there it"
+            subject = (
+                f"Of the common situations, {doing.lower()} does {word} when {condition(feature, label)}: there it"
+            )
             lab.report.answer(causes(subject, found, 2) + rarer_note(effects, found, side))
 
 
 def plot_features(lab: Lab, doing: str, effects: Effects, features: list[Feature]) -> None:
     for feature in features:
         how = f"Right of zero, {doing.lower()} pays there; left of zero, the player's best other move is better."
-        if feature.level.__doc__:
-            how = f"{' '.join(feature.level.__doc__.split())} {how}"
+        if feature in MEANINGS:
+            how = f"{MEANINGS[feature]} {how}"
         lab.report.plot(f"{doing} by {feature.title.lower()}", effects.by(feature), how, A_DECISION, feature.title)
 
 
@@ -90,7 +93,12 @@ def map_top_features(lab: Lab, doing: str, picking: Effects, effects: Effects) -
     rows, columns = sorted((rows, columns), key=lambda feature: -sum(map(len, effects.by(feature))))
     how = f"What {doing.lower()} gains, by the two features that moved it most on other deals."
     lab.report.map(
-        f"{doing}: the two things that matter most", effects.by(rows, columns), rows.title, columns.title, how, A_DECISION
+        f"{doing}: the two things that matter most",
+        effects.by(rows, columns),
+        rows.title,
+        columns.title,
+        how,
+        A_DECISION,
     )
 
 
@@ -123,7 +131,9 @@ def advice_by_first_feature(effects: Effects, doing: str) -> Callable[[dict[str,
         sign, here = effect.sign() if effect else 0, f"Here {condition(feature, label)}."
         if sign == 0:
             return None, f"{here} Then {doing} makes no clear difference on average."
-        return (0, f"{here} Then {doing} pays on average.") if sign > 0 else (1, f"{here} Then {doing} costs on average.")
+        return (
+            (0, f"{here} Then {doing} pays on average.") if sign > 0 else (1, f"{here} Then {doing} costs on average.")
+        )
 
     return advise
 

@@ -6,7 +6,7 @@ import findings
 from findings import A_DECISION
 from joker_breaks import cost_of_breaking
 from joker_ways import HIGHER, LOWER, SEAT, SIMPLE_WAYS, WAYS, advice, best_way
-from situations import HAND, JOKERS, SHED
+from situations import HAND, JOKERS, SHED, suited_to
 
 from onda_sim import Effects, Fork, JokerFork, Kind, Lab, RulesOfThumb
 
@@ -24,7 +24,9 @@ def advice_on(effects: Effects, example: dict[str, Any]) -> tuple[int | None, st
     way = list(WAYS)[example["option"]]
     sign = effects.by_way()[way].sign()
     verdict = {1: "better than", 0: "about as well as", -1: "worse than"}[sign]
-    sentence = f"On the left: {advice(way).lower()} On average that does {verdict} the player's own choice, on the right."
+    sentence = (
+        f"On the left: {advice(way).lower()} On average that does {verdict} the player's own choice, on the right."
+    )
     return {1: 0, 0: None, -1: 1}[sign], sentence
 
 
@@ -41,7 +43,9 @@ def simple_ways(lab: Lab) -> tuple[Effects, str, int]:
         report.answer("No simple way to choose jokers clearly beats random jokers in these games.")
     for way in ("lowest", "highest", "random"):
         if way != best:
-            report.answer(findings.causes(f"Laying down {'' if way == 'random' else 'the '}{way} cards", ways[way], 3, own))
+            report.answer(
+                findings.causes(f"Laying down {'' if way == 'random' else 'the '}{way} cards", ways[way], 3, own)
+            )
     report.section("Simple ways to choose")
     report.explain({way: advice(way) for way in WAYS})
     how = "Zero is the player's own choice. Further right is better."
@@ -70,10 +74,10 @@ def jokers_worth(lab: Lab) -> None:
     if lab.rules.max_jokers_per_play == 0:
         report.text("These rules allow no joker as a wild card.")
         return
-    effects = lab.fork(WILD)
+    effects = lab.fork(suited_to(lab, WILD))
     report.record("wild", effects)
     report.answer(findings.causes("Spending a joker as a wild card now", effects.overall, 1, " against keeping it"))
-    findings.plot_features(lab, "Spending a joker", effects, [HAND, SHED, JOKERS])
+    findings.plot_features(lab, "Spending a joker", effects, list(effects.question.by))
     findings.naive_section(lab, "spent a joker", effects)
 
 

@@ -38,7 +38,11 @@ def frequencies(lab: Lab) -> None:
         "Each deal is played again with the players moved round the table. n counts a strategy's games, seat by seat.",
     )
     report.plot(
-        "Games won", {one.strategy: one.win_rate for one in players}, "Further right is better.", "% of games won", "Strategy"
+        "Games won",
+        {one.strategy: one.win_rate for one in players},
+        "Further right is better.",
+        "% of games won",
+        "Strategy",
     )
     by_place = {str(place): one for place, one in enumerate(census.margin_by_position, 1)}
     report.plot(
@@ -48,9 +52,18 @@ def frequencies(lab: Lab) -> None:
     styles = {one.strategy: style for one, style in zip(census.players, census.styles, strict=True)}
     report.section("Jokers")
     values = {(value, name): one for name, style in styles.items() for value, one in style.joker_values.items()}
-    report.plot("Which values become jokers", values, "Each strategy's marks add up to 100%.", "% of jokers", "Value", "Strategy")
+    report.plot(
+        "Which values become jokers",
+        values,
+        "Each strategy's marks add up to 100%.",
+        "% of jokers",
+        "Value",
+        "Strategy",
+    )
     fates = {(fate, name): one for name, style in styles.items() for fate, one in style.joker_fates.items()}
-    report.plot("How jokers are spent", fates, "Each strategy's marks add up to 100%.", "% of jokers", "Use", "Strategy")
+    report.plot(
+        "How jokers are spent", fates, "Each strategy's marks add up to 100%.", "% of jokers", "Use", "Strategy"
+    )
     report.section("The tide")
     report.plot(
         "When the tide turns",
@@ -85,7 +98,13 @@ def joker_effects(lab: Lab) -> None:
     lead = ways.by_way()[best].minus(ways.by_way()["random"])
     lab.report.answer(findings.causes(f"Jokers: {advice(best).lower()} That", lead, 1, " over random jokers"))
     lab.report.explain({way: advice(way) for way in WAYS})
-    lab.report.plot("Ways to choose jokers", ways.by_way(), "Zero is the player's own choice. Further right is better.", findings.A_DECISION, "Way")
+    lab.report.plot(
+        "Ways to choose jokers",
+        ways.by_way(),
+        "Zero is the player's own choice. Further right is better.",
+        findings.A_DECISION,
+        "Way",
+    )
 
 
 def move_effects(lab: Lab, topic: str, doing: str, fork: Fork) -> None:

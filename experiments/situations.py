@@ -1,6 +1,6 @@
 """What a player can see at a decision, as features for the studies to group by."""
 
-from onda_sim import Action, Feature, Move, Shape, Tide, View
+from onda_sim import Action, Feature, Fork, Lab, Move, Shape, Tide, View
 
 
 def hand_cards(view: View, move: Move) -> int:
@@ -12,7 +12,7 @@ def trick_number(view: View, move: Move) -> int:
 
 
 def rest_of_hand(view: View, move: Move) -> int:
-    """The rest of the hand is the cards left after the move, judged under the tide as it is before."""
+    """How the cards left after the move lie under the tide as it is now: weak, middling or strong."""
     rest, lean = view.hand_after(move), 0
     for card in rest:
         lean += 2 * card.value - view.rules.values - 1
@@ -30,17 +30,16 @@ def shortest_opposing_hand(view: View, move: Move) -> int:
 
 
 def players_to_act(view: View, move: Move) -> int:
-    """The players still to act are the opponents who have not passed in this trick."""
+    """The opponents still in the trick, who all get to answer this move."""
     return view.opponents_in_trick
 
 
 def plain_play_exists(view: View, move: Move) -> int:
-    """A plain play beats the table from the hand alone: no joker, turn or bomb."""
     return 1 if view.playable() else 0
 
 
 def cards_shed(view: View, move: Move) -> int:
-    return max(view.hand_size - len(view.hand_after(move)), 0)
+    return move.cards_used - (move.action == Action.TURN)
 
 
 def jokers_spent(view: View, move: Move) -> int:
@@ -48,9 +47,11 @@ def jokers_spent(view: View, move: Move) -> int:
 
 
 def on_the_table(view: View, move: Move) -> int:
-    if view.table.shape == Shape.PATTERN:
-        return 10
-    return view.table.length + 3 if view.table.shape == Shape.RUN else view.table.length
+    return view.table.length + 3 * (view.table.shape == Shape.RUN)
+
+
+def anything_on_the_table(view: View, move: Move) -> int:
+    return 10 if view.table.shape == Shape.PATTERN else on_the_table(view, move)
 
 
 def bomb_card(view: View, move: Move) -> int:
@@ -58,7 +59,7 @@ def bomb_card(view: View, move: Move) -> int:
 
 
 def breaks_plan(view: View, move: Move) -> int:
-    """Fewer: the move leaves the hand in fewer singles, sets and runs. No fewer: it breaks some of them up."""
+    """0 if the move brings the hand a play nearer to empty; 1 if it takes cards from other sets or runs."""
     return 0 if view.hand_after(move).plays_needed() < view.hand.plays_needed() else 1
 
 
@@ -76,15 +77,36 @@ SHORTEST = Feature(
 )
 TO_ACT = Feature(players_to_act, "Players still to act", range(5), "{} opponent(s) can still answer")
 PLAIN = Feature(plain_play_exists, "Plain play", ["no plain play", "a plain play"], "you have {}")
-SHED = Feature(cards_shed, "Hand cards shed", range(7), "the move sheds {} hand card(s)")
+SHED = Feature(cards_shed, "Hand cards shed", range(5), "the move sheds {} hand card(s)")
 SPENT = Feature(jokers_spent, "Jokers spent on it", range(4), "it takes {} joker(s)")
 TABLE = Feature(
     on_the_table,
     "What is on the table",
-    ["nothing", "a single", *(f"a set of {n}" for n in range(2, 5)), *(f"a run of {n}" for n in range(2, 7)), "another pattern"],
+    ["nothing", "a single", "a set of 2", "a set of 3", "a set of 4", "a run of 2", "a run of 3", "a run of 4"],
     "the table shows {}",
 )
 BOMB_CARD = Feature(bomb_card, "Bomb card", "ABCDEFGH", "the bomb card is {}")
 PLAN = Feature(
     breaks_plan, "Plays left to go out", ["fewer", "no fewer"], "the move leaves you {} sets, runs and singles"
 )
+MEANINGS = {
+    REST: "The rest of the hand is the cards left after the move, judged under the tide as it is before.",
+    TO_ACT: "The players still to act are the opponents who have not passed in this trick.",
+    PLAIN: "A plain play beats the table from the hand alone: no joker, turn or bomb.",
+    PLAN: "Fewer: the move leaves the hand in fewer singles, sets and runs. No fewer: it breaks some of them up.",
+}
+# For bombs of more than four cards, or of other patterns than sets and runs.
+WIDER = {
+    SHED: Feature(cards_shed, SHED.title, range(7), SHED.says),
+    TABLE: Feature(
+        anything_on_the_table, TABLE.title, [*TABLE.labels, "a run of 5", "a run of 6", "another pattern"], TABLE.says
+    ),
+}
+
+
+def suited_to(lab: Lab, fork: Fork) -> Fork:
+    """The same fork, with room in its features for these rules' bombs."""
+    if all(bomb.length <= 4 and bomb.shape != "pattern" for bomb in lab.rules.bombs):
+        return fork
+    by = [WIDER.get(feature, feature) for feature in fork.by]
+    return Fork(fork.name, fork.move, fork.against, by, fork.words, fork.one_in)

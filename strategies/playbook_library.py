@@ -86,7 +86,8 @@ def fewest_groups_from_5(view: View, cards: Cards) -> int:
 
 
 def most_in_runs(view: View, cards: Cards) -> int:
-    """Lay down as jokers the cards that leave the fewest cards outside runs; between equals, those nearest to {middle}."""
+    """Lay down as jokers the cards that leave the fewest cards outside runs; between equals, those nearest to
+    {middle}."""
     return -100 * outside_runs(view.hand - cards) - off_middle(view, cards)
 
 

@@ -45,7 +45,7 @@ def as_advice(view: View, best: Move) -> Move:
         return other
     return own
 '''
-_PLAYBOOK = '''"""A point count of {count} lines that a person can follow at the table: make the move with the most points.
+_PLAYBOOK = '''"""A point count of {count} lines that a person can follow: make the move with the most points.
 
 `onda run playbook` wrote this file. Its sheet prints the sentences below, and explains their words.
 `lines=3` follows the first three lines, `skip=4` all but line 4, and `only=2:base=tidy` gives line 2 to `tidy`.

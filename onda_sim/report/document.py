@@ -4,11 +4,10 @@ import io
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import InputError, shorten
 from ..stats.estimates import NO_DATA, Estimate
-from ..study.effects import Effects
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +17,17 @@ REPORT_FORMAT = 2
 POINTS = "points a round"  # what a whole way of playing gains
 DECISION_POINTS = "points a decision"  # the effect of one choice, from a fork
 EFFECT_COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
+
+
+class Effects(Protocol):
+    """What a fork found, as far as a report needs to know it."""
+
+    @property
+    def question(self) -> Any: ...
+    @property
+    def overall(self) -> Estimate: ...
+    def by(self, feature: Any) -> dict[Any, Estimate]: ...
+    def by_way(self) -> dict[Any, Estimate]: ...
 
 
 def _plain(value: Any) -> Any:
@@ -156,7 +166,9 @@ class Report:
         for key in estimates:
             place = _plain(key[0] if isinstance(key, tuple) else key)
             if isinstance(place, bool) or not isinstance(place, int | float):
-                raise InputError(f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot` for those.")
+                raise InputError(
+                    f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot` for those."
+                )
         self._chart("curve", title, estimates, [by, series or "series"], how=how, unit=unit, by=by)
 
     def map(

@@ -28,7 +28,9 @@ def unbeatable_mix(edges: Edges, count: int, among: Sequence[int] | None = None)
     players = list(range(count) if among is None else among)
     gains = np.array([[edges[row, column].value if row != column else 0 for column in players] for row in players])
     mix = np.zeros(count)
-    mix[players] = linprog(np.zeros(len(players)), gains, np.full(len(players), 1e-9), np.ones((1, len(players))), [1.0]).x
+    mix[players] = linprog(
+        np.zeros(len(players)), gains, np.full(len(players), 1e-9), np.ones((1, len(players))), [1.0]
+    ).x
     mix[mix < 1e-4] = 0
     return mix / mix.sum()
 
