@@ -26,17 +26,19 @@ _HOMES = {
     "study.rules_of_thumb": ["RulesOfThumb"],
     # For scripts
     "engine.stepping": ["Game"],
-    "api": ["advise", "legal_moves", "play", "redraw_report", "run_experiment"],
+    "api": ["advise", "compare", "legal_moves", "play", "redraw_report", "run_experiment", "sweep"],
     "errors": ["InputError", "OndaError", "StrategyError"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
     from .api import advise as advise
+    from .api import compare as compare
     from .api import legal_moves as legal_moves
     from .api import play as play
     from .api import redraw_report as redraw_report
     from .api import run_experiment as run_experiment
+    from .api import sweep as sweep
     from .engine.stepping import Game as Game
     from .errors import InputError as InputError
     from .errors import OndaError as OndaError

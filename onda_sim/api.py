@@ -1,28 +1,37 @@
 """The commands as Python functions that return pandas DataFrames."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from .errors import InputError
 from .formats import parsing
 from .formats.notation import move_json
 from .formats.position import read_own_position
-from .formats.settings import Settings
-from .study import experiment, frames
+from .formats.settings import MAX_GAMES, Settings
+from .study import experiment
 from .study.advice import legal_choices
+from .study.frames import COLUMNS_OF
+from .study.lab import lab_against
 from .study.one_table import OneTable
 from .study.positions import advice_for, advice_json, assumptions_of
-from .study.standings import Standings
+from .study.standings import Comparison, Standings
 
-Options = Mapping[str, Any] | None
-_FRAMES = {"game": frames.game_frame, "round": frames.round_frame, "decision": frames.decision_frame}
+PathName = str | os.PathLike[str]
+Options = Mapping[str, Any] | PathName | None  # rule options, or the file that holds them
+
+
+def _with_ends(source: object, *names: str) -> dict[str, float]:
+    """Some estimates as columns: `name`, `name_low` and `name_high`."""
+    ends = {"": "value", "_low": "low", "_high": "high"}
+    return {name + suffix: getattr(getattr(source, name), end) for name in names for suffix, end in ends.items()}
 
 
 def play(
-    players: str | Sequence[str],
+    players: str | Sequence[Any],
     games: int | None = None,
     *,
     seed: int | None = None,
@@ -32,25 +41,75 @@ def play(
     fixed_seats: bool = False,
     debug: bool = False,
     rows: str = "player",
-) -> pd.DataFrame:
-    """`onda simulate`: the standings. With `rows` = "game", "round" or "decision", the same games in detail."""
+    deal: Sequence[Any] | None = None,
+    chunk_games: int | None = None,
+) -> Any:
+    """`onda simulate`: the standings. With `rows` = "game", "round" or "decision", the same games in detail.
+
+    `deal` gives each seat's cards for the first round of every game. With `chunk_games`, the result is an iterator of
+    frames, each of so many games.
+    """
     with parsing.located("rows"):
-        rows = parsing.one_of(rows, ("player", *_FRAMES))
+        rows = parsing.one_of(rows, ("player", *COLUMNS_OF))
+    with parsing.located("chunk_games"):
+        chunk = None if chunk_games is None else parsing.whole_number(chunk_games, 1, MAX_GAMES)
+        if chunk and rows == "player":
+            raise InputError('it goes with rows = "game", "round" or "decision"')
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
-    table = OneTable(players, settings, fixed_seats, debug)
-    if rows in _FRAMES:
-        return pd.concat([_FRAMES[rows](table.job, part) for part in table.rows(rows == "decision")], ignore_index=True)
+    table = OneTable(players, settings, fixed_seats, debug, deal)
+    if rows != "player":
+        return table.frames(rows, chunk) if chunk else next(table.frames(rows))
     standings = Standings(table.job, table.play())
-    ends = {"": "value", "_low": "low", "_high": "high"}
     return pd.DataFrame(
-        {"strategy": one.strategy, "games": standings.games}
-        | {
-            name + suffix: getattr(getattr(one, name), end)
-            for name in ("score", "win_rate", "margin")
-            for suffix, end in ends.items()
-        }
+        {"strategy": one.strategy, "games": standings.games, **_with_ends(one, "score", "win_rate", "margin")}
         for one in standings.players
     )
+
+
+def _gains(comparison: Comparison) -> dict[str, float]:
+    return {"games": comparison.games_each, **_with_ends(comparison, "gain", "win_gain")}
+
+
+def compare(
+    player: Any,
+    instead_of: Any,
+    opponents: Any = None,
+    games: int | None = None,
+    *,
+    table_size: int | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    precision: float | None = None,
+) -> pd.DataFrame:
+    """`onda compare`: one row, with what `player` gains over `instead_of` in the same seat and on the same deals."""
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
+    found = lab_against(instead_of, opponents, table_size, settings).but(share=2).compare(player, instead_of)
+    first, second = found.players[:2]
+    return pd.DataFrame([{"player": first.strategy, "instead_of": second.strategy, **_gains(found)}])
+
+
+def sweep(
+    player: Any,
+    parameter: str,
+    values: Iterable[Any],
+    opponents: Any = None,
+    games: int | None = None,
+    *,
+    table_size: int | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    precision: float | None = None,
+    out: PathName | None = None,
+) -> pd.DataFrame:
+    """`onda sweep`: a row for each value, against the player as it is. `out` is a folder for a report with plots."""
+    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
+    lab = lab_against(player, opponents, table_size, settings, f"Sweeping {parameter}")
+    found = lab.sweep(parameter, values)
+    if out is not None:
+        lab.save(out)
+    return pd.DataFrame({"value": value, **_gains(one)} for value, one in found.items())
 
 
 def legal_moves(position: Mapping[str, Any], *, rules: Options = None) -> pd.DataFrame:
@@ -62,8 +121,8 @@ def legal_moves(position: Mapping[str, Any], *, rules: Options = None) -> pd.Dat
 def advise(
     position: Mapping[str, Any],
     *,
-    player: str = "expert",
-    opponents: str = "expert",
+    player: Any = "expert",
+    opponents: Any = "expert",
     chosen_jokers: bool = True,
     goal: str = "margin",
     games: int | None = None,
@@ -71,7 +130,7 @@ def advise(
     rules: Options = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """`onda advise` for one position, best choice first."""
+    """`onda advise` for one position, best choice first. `attrs["assumed"]` says what stood in for missing parts."""
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
     (ranked,) = advice_for([("position", position)], settings, player, opponents, chosen_jokers, "the same call", goal)
     frame = pd.DataFrame(map(advice_json, ranked))
@@ -80,8 +139,8 @@ def advise(
 
 
 def run_experiment(
-    config: str | os.PathLike[str],
-    out: str | os.PathLike[str] | None = None,
+    config: PathName | Mapping[str, Any],
+    out: PathName | None = None,
     *,
     games: int | None = None,
     precision: float | None = None,
@@ -90,14 +149,15 @@ def run_experiment(
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """`onda run`. Returns the front page's tables by name."""
+    """`onda run`, of a file, a bundled name or a dict of the same keys. Returns the front page's tables by name."""
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
-    _, report = experiment.run_experiment(os.fspath(config), settings, Path(out) if out else None, scheduler)
+    named = config if isinstance(config, Mapping) else os.fspath(config)
+    _, report = experiment.run_experiment(named, settings, Path(out) if out else None, scheduler)
     return {
         name: pd.DataFrame(table["rows"], columns=table["columns"]) for name, table in report.data["tables"].items()
     }
 
 
-def redraw_report(folder: str | os.PathLike[str]) -> Path:
+def redraw_report(folder: PathName) -> Path:
     """`onda report`. Returns the path of the front page."""
     return experiment.redraw(Path(folder))

@@ -12,16 +12,35 @@ from ..formats.rules import BOMB_LETTERS
 from ..formats.settings import MAX_GAMES
 from ..game.cards import remove
 from ..jobs.jobs import Job
-from ..study.frames import move_of, rounds_of
-from ..study.one_table import OneTable
+from ..report.tables import _cell as csv_cell
+from ..study.one_table import OneTable, move_of, rounds_of
 from ..study.standings import Standings
 from .shared import Output, columns, settings_of, whole_flag
 
 Rows = list[list[int]]
+_GAMES_A_CHUNK = 2000
+
+
+def _typed_deal(args: Namespace) -> list[str] | None:
+    return [cards for typed in args.deal for cards in typed.split("/")] or None
+
+
+def _row_lines(table: OneTable, args: Namespace) -> Output:
+    """As CSV, or with --json as a line of JSON for each row."""
+    for number, frame in enumerate(table.frames(args.rows, _GAMES_A_CHUNK)):
+        if args.json:
+            yield frame.to_json(orient="records", lines=True).rstrip("\n")
+            continue
+        if "strategy" in frame:
+            frame["strategy"] = frame["strategy"].map(csv_cell)
+        yield frame.to_csv(index=False, header=number == 0, lineterminator="\n").rstrip("\n")
 
 
 def simulate_command(args: Namespace) -> Output:
-    table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug)
+    table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug, _typed_deal(args))
+    if args.rows:
+        yield from _row_lines(table, args)
+        return
     totals = table.play()
     standings = Standings(table.job, totals)
     if args.json:
@@ -82,19 +101,16 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
     for row in moves:
         if row[column.TRICK] != trick:
             trick, (bomb, high) = row[column.TRICK], divmod(row[column.SITUATION], 2)
-            lines.append(
-                f"  Trick {trick}: {'high' if high else 'low'} tide"
-                + f", bomb {BOMB_LETTERS[bomb]}" * bool(job.rules.bombs)
-            )
+            bomb_card = f", bomb {BOMB_LETTERS[bomb]}" if job.rules.bombs else ""
+            lines.append(f"  Trick {trick}: {'high' if high else 'low'} tide{bomb_card}")
         lines.append(f"    seat {row[column.SEAT]}  {move_text(move_of(row))}")
     return "\n".join([*lines, f"  Scores: {', '.join(str(row[column.POINTS]) for row in seats)}", ""])
 
 
 def replay_command(args: Namespace) -> Output:
     settings, first_game = settings_of(args), whole_flag(args, "first_game", 0, MAX_GAMES)
-    table = OneTable(
-        args.players, dataclasses.replace(settings, games=settings.games or 1), args.fixed_seats, args.debug
-    )
+    settings = dataclasses.replace(settings, games=settings.games or 1)
+    table = OneTable(args.players, settings, args.fixed_seats, args.debug, _typed_deal(args))
     for rows in table.rows(with_moves=True, first_game=first_game):
         for seats, moves in rounds_of(rows):
             yield (_round_json if args.json else _round_text)(table.job, seats, moves)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..formats import parsing
 from ..formats.rules import overridden
 from ..formats.settings import Settings, read_rules, rules_from_flags
+from ..jobs.failures import shell_command
 
 Output = Iterator[str]
 
@@ -16,6 +17,10 @@ def settings_of(args: Namespace) -> Settings:
     if getattr(args, "rules", None) is None:
         return settings
     return dataclasses.replace(settings, rules=overridden(read_rules(args.rules), settings.rules))
+
+
+def typed_command(args: Namespace) -> str:
+    return shell_command(args.words)
 
 
 def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:

@@ -1,6 +1,8 @@
 """An experiment's config: found, read, checked and completed from its study's bundled config."""
 
+import functools
 import itertools
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -8,35 +10,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ..errors import InputError, shorten, unknown
 from ..files import EXPERIMENTS
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import parsing
 from .parsing import located
 from .rules import RULE_KEYS, Rules
-from .settings import DEFAULT_SEED, SHARED_READERS, Settings, split_players
+from .settings import DEFAULT_SEED, MAX_SWEPT_VALUES, SHARED_READERS, Settings, split_players
 
 MAX_ENTRANTS = 32
 MAX_VARIANTS = 256
-_KEYS = (
-    "study",
-    "title",
-    "players",
-    "rules",
-    "table_size",
-    "table_sizes",
-    "variants",
-    "grid",
-    "options",
-    *SHARED_READERS,
-)
-_STUDY_KEYS = {"table_size": "tournament", "table_sizes": "balance", "variants": "balance", "grid": "balance"}
+_STUDY_KEYS = ("table_size", "table_sizes", "variants", "grid", "sweep")  # for the studies whose own config has them
+_KEYS = ("study", "title", "players", "rules", *_STUDY_KEYS, "options", *SHARED_READERS)
 _SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": 10_000}
+_OPTIONS_OF_FORMAT_1 = 12
 
 
+@functools.cache
 def bundled_configs() -> dict[str, dict[str, Any]]:
     """Each bundled study has a config of its own name, which holds its defaults."""
     return {path.stem: parsing.parse_toml(parsing.read_text(path)) for path in sorted(EXPERIMENTS.glob("*.toml"))}
+
+
+def _keys_read_by(study: str) -> list[str]:
+    """A script may read them all. A grid is a way to write variants."""
+    own = bundled_configs().get(study, _STUDY_KEYS)
+    return [key for key in _STUDY_KEYS if key in own or (key == "grid" and "variants" in own)]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Config:
     table_sizes: tuple[int, ...]
     variants: Mapping[str, Rules]
     options: Mapping[str, Any]
+    sweeps: Mapping[str, list[Any]]
 
     def resolved(self) -> dict[str, Any]:
         """All that decides the results, as a config that leaves nothing to the defaults."""
@@ -61,16 +63,24 @@ class Config:
         size = {"games": self.games} if self.games else {"precision": self.precision}
         variants = [{"name": name, **rules.differences(self.rules)} for name, rules in self.variants.items()]
         extras = {"table_size": self.table_sizes[0], "table_sizes": list(self.table_sizes), "variants": variants}
-        own = {key: value for key, value in extras.items() if _STUDY_KEYS[key] == self.study}
-        if self.study not in bundled_configs():
-            own = {"table_sizes": extras["table_sizes"], "variants": variants}
-        options = {"options": self.options} if self.options else {}
-        return {**found, **size, "seed": self.seed, **own, **options, "rules": self.rules.to_table()}
+        read = _keys_read_by(self.study) if self.study in bundled_configs() else ("table_sizes", "variants")
+        own = {key: value for key, value in extras.items() if key in read}
+        own |= {key: value for key, value in (("sweep", self.sweeps), ("options", self.options)) if value}
+        return {**found, **size, "seed": self.seed, **own, "rules": self.rules.to_table()}
+
+    def identity(self) -> dict[str, Any]:
+        """What must be equal for a run to go on in a folder. Later options count only where they are changed."""
+        settled = {key: value for key, value in self.resolved().items() if key not in ("title", "games")}
+        first_options = dict(list(settled["rules"].items())[:_OPTIONS_OF_FORMAT_1])
+        return {**settled, "rules": first_options | self.rules.differences(Rules())}
 
     def as_toml(self) -> str:
-        settled = self.resolved()
-        rules = settled.pop("rules")
-        return f"{parsing.toml_lines(settled)}\n[rules]\n{parsing.toml_lines(rules)}"
+        plain = json.dumps(self.resolved(), default=str)  # from Python, options may be anything
+        return tomli_w.dumps(json.loads(plain, object_hook=_with_none_as_text))
+
+
+def _with_none_as_text(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: "none" if value is None else value for key, value in table.items()}
 
 
 def find_config(name: str) -> Path:
@@ -85,7 +95,7 @@ def find_config(name: str) -> Path:
 
 
 def _find_study(value: Any, folder: Path) -> tuple[str, Path]:
-    name = parsing.text(value)
+    name = parsing.text(os.fspath(value) if isinstance(value, os.PathLike) else value)
     if name.lower() in bundled_configs():
         return name.lower(), EXPERIMENTS / f"{name.lower()}.py"
     if not name.lower().endswith(".py"):
@@ -102,7 +112,7 @@ def _read_players(value: Any, most: int) -> tuple[str, ...]:
 
 
 def _read_sizes(value: Any) -> tuple[int, ...]:
-    listed = parsing.items(value if isinstance(value, list) else [value], 1, 99)
+    listed = parsing.items(value if isinstance(value, list | tuple) else [value], 1, 99)
     return tuple(sorted({parsing.whole_number(size, MIN_PLAYERS, MAX_PLAYERS) for size in listed}))
 
 
@@ -131,6 +141,16 @@ def _read_variants(given: Mapping[str, Any], base: Rules) -> dict[str, Rules]:
     return variants
 
 
+def _read_sweeps(value: Any) -> dict[str, list[Any]]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected a table of parameters, each with a list of values, not {shorten(value)}")
+    sweeps = {}
+    for key, values in value.items():
+        with located(key):
+            sweeps[str(key)] = parsing.items(values, 1, MAX_SWEPT_VALUES)
+    return sweeps
+
+
 def _check_seating(config: Config) -> None:
     """A variant need only fit the smallest table: the study says where it does not fit."""
     with located("rules"):
@@ -146,10 +166,19 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
         raise InputError(f"'study' is missing. Allowed: {', '.join(bundled_configs())}, or the path of a script.")
     with located("study"):
         study, script = _find_study(given["study"], path.parent)
+    return _completed(path, study, script, given, flags)
+
+
+def script_config(given: dict[str, Any], flags: Settings) -> Config:
+    """For a study that is typed into Python, and has no file."""
+    return _completed(Path("python.toml"), "python", Path("python.py"), given, flags)
+
+
+def _completed(path: Path, study: str, script: Path, given: dict[str, Any], flags: Settings) -> Config:
     defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
-    for key, owner in _STUDY_KEYS.items():
-        if key in given and study != owner and study in bundled_configs():
-            raise InputError(f"{key}: only the {owner} study reads it. Elsewhere 'players' sets the table.")
+    for key in given.keys() & set(_STUDY_KEYS) - set(_keys_read_by(study)):
+        readers = " and ".join(name for name in bundled_configs() if key in _keys_read_by(name))
+        raise InputError(f"{key}: only the {readers} study reads it. Elsewhere 'players' sets the table.")
     own, full = Settings.read(given, folder=path.parent), {**defaults, **given}
     size = next(one for one in (flags, own, Settings.read(defaults)) if one.games or one.precision)
     rules = own.game_rules.updated(flags.rules)
@@ -169,8 +198,11 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
     variants = _read_variants(given if given.keys() & {"variants", "grid"} else defaults, rules)
     seed = next(one for one in (flags.seed, own.seed, DEFAULT_SEED) if one is not None)
     threads = flags.threads or own.threads
+    with located("sweep"):
+        sweeps = _read_sweeps(full.get("sweep", {}))
+    sample = size.games, size.precision
     config = Config(
-        path, study, script, title, players, size.games, size.precision, seed, threads, rules, sizes, variants, options
+        path, study, script, title, players, *sample, seed, threads, rules, sizes, variants, options, sweeps
     )
     _check_seating(config)
     return config

@@ -112,12 +112,8 @@ def _toml_pair(key: str, value: Any) -> str:
     return f"{key if key.isascii() and key.isidentifier() else toml_value(key)} = {toml_value(value)}"
 
 
-def toml_lines(values: Mapping[str, Any]) -> str:
-    return "".join(f"{_toml_pair(*pair)}\n" for pair in values.items())
-
-
 def toml_value(value: Any) -> str:
-    """The text that reads back as this value."""
+    """The text on one line that reads back as this value, for a flag."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(_toml_pair(*pair) for pair in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -145,12 +141,28 @@ def _json_documents(text: str) -> list[list[Any]]:
     return documents
 
 
+def _without_comments(text: str) -> str:
+    """Comments and Markdown fences become spaces, so that lines and columns stay where they are."""
+    pattern = r'"(?:[^"\\\n]|\\.)*"|((?://|#)[^\n]*|/\*[\s\S]{0,5000}?\*/|(?:```+|~~~+)(?:json\w*)?)'
+    return re.sub(pattern, lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text, flags=re.I)
+
+
 def parse_json_documents(text: str) -> list[tuple[int, Any]]:
     """Each JSON value of a text, with the line that it starts on."""
+
+    def documents(text: str) -> list[list[Any]]:
+        try:
+            return _json_documents(text)
+        except json.JSONDecodeError:
+            return _json_documents(_mended(_without_comments(text.translate(_WORD_PROCESSOR))))
+
     try:
-        return [(line, value) for line, value in _parse(text, _json_documents)]
+        return [(line, value) for line, value in _parse(text, documents)]
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}") from None
+        source = text.split("\n", error.lineno)[error.lineno - 1]
+        found = source[error.colno - 1 :].strip()
+        there = f"There it reads {shorten(found, 40)}." if found else "Is a closing bracket missing?"
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}. {there}") from None
     except ValueError:
         raise InputError("a number in it is too long") from None
 

@@ -220,8 +220,15 @@ class Rules(_Values):
         self.fill(target, max(range(MIN_PLAYERS, MAX_PLAYERS + 1), key=self.hand_size_for))
         return score_range(target)
 
+    def _sentence(self, option: Option) -> str:
+        return _with_plurals(option.says(getattr(self, option.key)))
+
+    def sentences(self, base: "Rules | None" = None) -> list[str]:
+        """What differs from `base` or the defaults, in words."""
+        return [self._sentence(_BY_KEY[key]) for key in self.differences(base or Rules())]
+
     def assumptions(self) -> list[str]:
         """The rules in force that no source confirms: our own guesses, and whatever was changed."""
         changed = self.differences(Rules())
         unconfirmed = [option for option in OPTIONS if option.source == "A" or option.key in changed]
-        return [*(_with_plurals(option.says(getattr(self, option.key))) for option in unconfirmed), *FIXED_ASSUMPTIONS]
+        return [*map(self._sentence, unconfirmed), *FIXED_ASSUMPTIONS]

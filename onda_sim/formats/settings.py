@@ -16,6 +16,7 @@ DEFAULT_SEED = 1
 MAX_GAMES = 10**13
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
+MAX_SWEPT_VALUES = 256
 SHARED_READERS: dict[str, Callable[[Any], Any]] = {
     "games": lambda value: parsing.whole_number(value, 1, MAX_GAMES),
     "precision": lambda value: parsing.real_number(value, 1e-6, 1e3),

@@ -130,6 +130,10 @@ class BotLoader:
         with located(name):
             return dataclasses.replace(self._configured(bot, typed, folder, depth), label=label)
 
+    def configure(self, bot: Bot, given: dict[str, Any], folder: Path = Path()) -> Bot:
+        """With some parameters as a user types them."""
+        return self._configured(bot, given, folder, 0)
+
     def _from_script(self, path: Path, depth: int) -> Bot:
         if path.resolve() not in self._strategies:
             self._strategies[path.resolve()] = load_strategy(path)

@@ -1,36 +1,47 @@
 """The lab: what a study's script is handed. It plays, forks and compares, and keeps the checkpoints."""
 
+import copy
 import dataclasses
+import hashlib
+import itertools
+import json
+import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import shutil
+import tempfile
+import uuid
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..engine.frequencies import FREQUENCIES
 from ..errors import InputError, shorten
 from ..files import EXPERIMENTS
-from ..formats.config import Config, complete_config
+from ..formats import parsing
+from ..formats.config import Config, complete_config, script_config
 from ..formats.rules import Rules
-from ..formats.settings import Settings
+from ..formats.settings import Settings, split_players
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+from ..jobs.backends import Threads
 from ..jobs.examples import typical_forks
+from ..jobs.runner import Runner
 from ..jobs.timing import decisions_a_second
+from ..players.bots import BotLoader
 from ..report.document import Report
+from .comparing import report_sweep, sweep
 from .effects import Effects
+from .folder import RunFolder
+from .publishing import Page, description_of, write_pages
 from .questions import Question
 from .rules_of_thumb import RulesOfThumb, fit_and_prove
+from .sampling import SampleSize
 from .scripts import run_study
 from .standings import Comparison, Frequencies, Standings
 from .tournaments import Tournament, hold
-from .trials import Trials
+from .trials import Roster, RunContext, Trials
 
-
-@dataclass(frozen=True)
-class Page:
-    """One report of a run, with the settings that its footer states."""
-
-    report: Report
-    trials: Trials
-    config: Config
+USUAL_TABLE = 4
 
 
 def trials_of(lab: "Lab") -> Trials:
@@ -38,14 +49,38 @@ def trials_of(lab: "Lab") -> Trials:
     return lab._trials
 
 
-@dataclass(frozen=True)
 class Lab:
-    """A table of players under some rules, with a stream of deals and a report to write to."""
+    """A table of players under some rules, with a stream of deals and a report to write to.
+
+    A study is handed one. In a notebook, make your own: the arguments are those of a config.
+    """
 
     report: Report
     _trials: Trials
     _config: Config
     _pages: dict[str, Page]  # of the whole run, by their folder
+
+    def __init__(
+        self,
+        players: str | Sequence[Any] = ("expert",) * USUAL_TABLE,
+        games: int | None = None,
+        *,
+        seed: int | None = None,
+        rules: Any = None,
+        threads: int | None = None,
+        precision: float | None = None,
+        title: str = "A study",
+    ) -> None:
+        given = {"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision}
+        vars(self).update(vars(_own_lab(players, Settings.read(given), title, "the same calls from Python")))
+
+    def _with(self, **changes: Any) -> "Lab":
+        twin = copy.copy(self)
+        vars(twin).update(changes)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"Lab({list(self.players)}, rules={self.rules.differences(Rules())})"
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -69,13 +104,18 @@ class Lab:
         return self._config.options
 
     @property
+    def sweeps(self) -> Mapping[str, list[Any]]:
+        """The config's `[sweep]` table."""
+        return self._config.sweeps
+
+    @property
     def playable(self) -> bool:
         """Whether the deck is large enough for this table."""
         return self.rules.fits(len(self.players))
 
     def but(
         self,
-        players: Sequence[str] | None = None,
+        players: Sequence[Any] | None = None,
         rules: Mapping[str, Any] | Rules | None = None,
         deals: str | None = None,
         share: float = 1.0,
@@ -85,7 +125,7 @@ class Lab:
 
         Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
         """
-        return dataclasses.replace(self, _trials=self._trials.but(players, rules, deals, share, paired))
+        return self._with(_trials=self._trials.but(players, rules, deals, share, paired))
 
     def play(self) -> Frequencies:
         """Standings, and how often things happen. Frequencies, not effects."""
@@ -102,9 +142,15 @@ class Lab:
         trials = self._trials.but(deals="examples")
         return typical_forks(trials.job(question.observer()), trials.context.runner.command)
 
-    def compare(self, player: str, instead_of: str | None = None) -> Comparison:
+    def compare(self, player: Any, instead_of: Any = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
         return self._trials.compare(player, instead_of)
+
+    def sweep(self, parameter: str, values: Iterable[Any]) -> dict[Any, Comparison]:
+        """What each value of the first player's parameter gains over that player as it is. It goes into the report."""
+        found = dict(sweep(self._trials, parameter, list(values)))
+        report_sweep(self.report, self.players[0], parameter, found)
+        return found
 
     def rules_of_thumb(self, question: Question) -> RulesOfThumb:
         """Fit rules for the first player, write them as a strategy file, and play it on fresh deals."""
@@ -124,11 +170,65 @@ class Lab:
             raise InputError(f"{shorten(name)} cannot name a page: use small letters and digits")
         trials, report = dataclasses.replace(self._trials, page=f"{self._trials.page}{name}/"), Report(title)
         self._pages[trials.page] = Page(report, trials, self._config)
-        return dataclasses.replace(self, report=report, _trials=trials)
+        return self._with(report=report, _trials=trials)
 
     def run(self, study: str, keep_players: bool = True) -> Any:
         """Run a bundled study as a page of its name, and return what its script returns."""
         written = {"study": study, **({"players": list(self.players)} if keep_players else {})}
         config = complete_config(EXPERIMENTS / f"{study}.toml", written, Settings(rules=self.rules.to_table()))
-        lab = dataclasses.replace(self.but(config.players), _config=config)
+        lab = self.but(config.players)._with(_config=config)
         return run_study(config.script, lab.page(config.study, config.title))
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write the report so far as a run folder, and return the path of its page. A study's is written for it."""
+        own, config = self._trials.context, self._pages[""].config
+        with RunFolder(Path(folder)).locked() as target:
+            context = dataclasses.replace(own, folder=target, written=set())
+            digests = [bot.digest for bot in own.roster.bots.values()]
+            identity = hashlib.sha256(json.dumps([config.identity(), digests], default=str).encode()).hexdigest()
+            target.begin(identity, description_of(config, own, {}))
+            context.write({name: (own.folder.path / name).read_bytes() for name in own.written})
+            write_pages(self._pages, context)
+        return target.path / "report.html"
+
+
+def front_lab(config: Config, context: RunContext, pages: dict[str, Page]) -> Lab:
+    """The lab that writes a run's front page. Every page of the run is entered in `pages`."""
+    trials = Trials(config.players, config.rules, context, config.seed, SampleSize(config.games, config.precision))
+    pages[""] = Page(Report(config.title), trials, config)
+    return object.__new__(Lab)._with(report=pages[""].report, _trials=trials, _config=config, _pages=pages)
+
+
+def _own_lab(players: str | Sequence[Any], settings: Settings, title: str, command: str) -> Lab:
+    """Outside any run: it keeps no checkpoints, and the files that it writes last as long as it does."""
+    roster = Roster(BotLoader())
+    with parsing.located("players"):
+        listed = parsing.items(
+            split_players(players) if isinstance(players, str) else players, MIN_PLAYERS, MAX_PLAYERS
+        )
+        names = [roster.name_of(player) for player in listed]
+    config = script_config({"title": title, "players": names}, settings)
+    for name in names:
+        roster.bot(name)
+    scratch = RunFolder(Path(tempfile.gettempdir(), f"onda-lab-{uuid.uuid4().hex}"))
+    weakref.finalize(scratch, shutil.rmtree, scratch.path, ignore_errors=True)
+    return front_lab(config, RunContext(scratch, Runner(Threads(settings.threads), command=command), roster), {})
+
+
+def lab_against(
+    player: Any,
+    opponents: Any,
+    table_size: Any,
+    settings: Settings,
+    title: str = "A comparison",
+    command: str = "the same call",
+) -> Lab:
+    """`player` and its opponents, who are seated as listed, or repeated to fill a table. By default, its own copies."""
+    if opponents is None:
+        opponents, table_size = [player], table_size or USUAL_TABLE
+    with parsing.located("opponents"):
+        listed = split_players(opponents) if isinstance(opponents, str) else opponents
+        listed = parsing.items(listed if isinstance(listed, list | tuple) else [listed], 1, MAX_PLAYERS - 1)
+    with parsing.located("table size"):
+        size = parsing.whole_number(table_size or len(listed) + 1, len(listed) + 1, MAX_PLAYERS)
+    return _own_lab([player, *itertools.islice(itertools.cycle(listed), size - 1)], settings, title, command)

@@ -53,6 +53,10 @@ class Comparison(Standings):
         return mean(self._totals[games.CONTRAST], MARGIN_UNIT, effect_limits(self._job.rules))
 
     @property
+    def games_each(self) -> int:
+        return self._totals[games.SCORE].n
+
+    @property
     def win_gain(self) -> Estimate:
         """The same in the share of games won. Of one player alone, it is that player's share."""
         sums = self._totals[games.WIN_CONTRAST]

@@ -1,6 +1,8 @@
 """Jobs at one table of a run. The `Lab` is the public face of this; fitting and tournaments use it directly."""
 
 import dataclasses
+import itertools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +12,12 @@ import numpy as np
 
 from ..engine.observers import Observer
 from ..formats.rules import Rules
+from ..formats.settings import read_rules
 from ..game.rng import derived_seed
 from ..jobs.jobs import Job, Totals, contest, rotations
 from ..jobs.runner import Runner
-from ..players.bots import Bot, BotLoader
+from ..players.bots import Bot, BotLoader, split_spec
+from ..players.strategies import bundled_strategies
 from ..stats.estimates import Estimate
 from .blocks import BLOCKS, BlockTotals
 from .effects import Effects
@@ -26,21 +30,58 @@ _MOST_FITTED_ROUNDS = 40_000  # their rows are held in memory and in the checkpo
 
 
 @dataclass
+class Roster:
+    """The players of a run, by the names that its reports use."""
+
+    loader: BotLoader
+    home: Path = Path()  # their paths are relative to it
+    bots: dict[str, Bot] = field(default_factory=dict)
+    _objects: dict[str, Any] = field(default_factory=dict)
+
+    def name_of(self, player: Any) -> str:
+        """A function, class or object goes by its own name, with a number if another player has that name."""
+        if isinstance(player, str | os.PathLike):
+            return os.fspath(player)
+        for name, known in self._objects.items():
+            if known is player:
+                return name
+        bot, taken = self.loader.load(player), {*self.bots, *bundled_strategies()}
+        names = itertools.chain([bot.label], (f"{bot.label} {number}" for number in itertools.count(2)))
+        name = next(name for name in names if name not in taken)
+        self._objects[name], self.bots[name] = player, dataclasses.replace(bot, label=name)
+        return name
+
+    def bot(self, player: Any) -> Bot:
+        if isinstance(player, Bot):
+            return player
+        spec = self.name_of(player)
+        if spec not in self.bots:
+            name, typed = split_spec(spec)
+            if name in self._objects:
+                self.bots[spec] = dataclasses.replace(
+                    self.loader.configure(self.bots[name], typed, self.home), label=spec
+                )
+            else:
+                self.bots[spec] = self.loader.load(spec, self.home)
+        return self.bots[spec]
+
+
+@dataclass
 class RunContext:
     """What all the tables of one run share."""
 
     folder: RunFolder
     runner: Runner
-    home: Path  # players' paths are relative to it
-    debug: bool
-    loader: BotLoader
-    bots: dict[str, Bot] = field(default_factory=dict)
+    roster: Roster
+    debug: bool = False
     written: set[str] = field(default_factory=set)
 
-    def bot(self, spec: str) -> Bot:
-        if spec not in self.bots:
-            self.bots[spec] = self.loader.load(spec, self.home)
-        return self.bots[spec]
+    @property
+    def home(self) -> Path:
+        return self.roster.home
+
+    def bot(self, player: Any) -> Bot:
+        return self.roster.bot(player)
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self.folder.write(files)
@@ -61,7 +102,7 @@ class Trials:
 
     def but(
         self,
-        players: Sequence[str] | None = None,
+        players: Sequence[Any] | None = None,
         rules: Mapping[str, Any] | Rules | None = None,
         deals: str | None = None,
         share: float = 1.0,
@@ -69,8 +110,8 @@ class Trials:
     ) -> "Trials":
         return dataclasses.replace(
             self,
-            players=tuple(players or self.players),
-            rules=rules if isinstance(rules, Rules) else self.rules.updated(rules or {}),
+            players=tuple(map(self.context.roster.name_of, players or self.players)),
+            rules=rules if isinstance(rules, Rules) else self.rules.updated(read_rules(rules, self.context.home)),
             seed=self.seed if deals is None else derived_seed(self.seed, deals),
             paired=self.paired if paired is None else paired,
             size=dataclasses.replace(self.size, share=self.size.share * share),
@@ -109,8 +150,8 @@ class Trials:
         most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // self.rules.rounds))
         return self.run(job, "Fitting rules", lambda pilot: Effects(question, pilot, self.rules).headlines(), most).rows
 
-    def compare(self, player: str | Bot, instead_of: str | Bot | None = None) -> Comparison:
-        rivals = [one if isinstance(one, Bot) else self.context.bot(one) for one in (player, instead_of) if one]
+    def compare(self, player: Any, instead_of: Any = None) -> Comparison:
+        rivals = [self.context.bot(one) for one in (player, instead_of) if one is not None and one != ""]
         job = contest(rivals, list(map(self.context.bot, self.players[1:])), self.rules, self.seed)
         job = dataclasses.replace(job, debug=self.context.debug)
         return Comparison(job, self.run(job, "Comparing", lambda pilot: [Comparison(job, pilot).gain]))

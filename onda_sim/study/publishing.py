@@ -1,0 +1,92 @@
+"""Writes a run's pages, and says in `run.json` what was run."""
+
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..files import EXPERIMENTS, STRATEGIES
+from ..formats.config import Config
+from ..players.bots import relative_path
+from ..report.document import Report
+from .trials import RunContext, Trials
+
+_PACKAGES = ("numba", "llvmlite", "numpy", "pandas", "matplotlib", "joblib", "scipy", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Page:
+    """One report of a run, with the settings that its footer states."""
+
+    report: Report
+    trials: Trials
+    config: Config
+
+
+def source_hashes(sources: Mapping[Path, str], home: Path) -> dict[str, str]:
+    def name(path: Path) -> str:
+        return path.name if path.parent in (STRATEGIES, EXPERIMENTS) else relative_path(path, home)
+
+    return {name(path): digest for path, digest in sources.items()}
+
+
+def strategies_of(context: RunContext) -> dict[str, Any]:
+    """The players of a run, except those that it wrote itself."""
+    own = context.folder.path.resolve()
+    return {
+        spec: {"digest": bot.digest, "sha256": source_hashes(bot.sources, context.home)}
+        for spec, bot in context.roster.bots.items()
+        if not bot.strategy.script.path.is_relative_to(own) or own == context.home.resolve()
+    }
+
+
+def description_of(config: Config, context: RunContext, study_sources: Mapping[Path, str]) -> dict[str, Any]:
+    packages = {name: metadata.version(name) for name in _PACKAGES}
+    return {
+        "command": context.runner.command,
+        "config": config.resolved(),
+        "strategies": strategies_of(context),
+        "study_sha256": source_hashes(study_sources, context.home),
+        "versions": {"onda_sim": __version__, "python": platform.python_version(), **packages},
+    }
+
+
+def _about(page: Page, config: Config) -> dict[str, Any]:
+    own, players, rules, folder = page.config, page.trials.players, page.trials.rules, page.trials.page
+    seats = f"{len(players)} × {players[0]}" if len(set(players)) == 1 else ", ".join(players)
+    if own.variants or own.table_sizes != (len(players),):
+        seats = f"{', '.join(dict.fromkeys(players))}, at tables of {', '.join(map(str, own.table_sizes))}"
+    changes = rules.changes()
+    return {
+        "setting": (
+            f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are "
+            "assumed."
+        ),
+        "assumptions": rules.assumptions(),
+        "config": config.as_toml(),
+        "command": page.trials.context.runner.command,
+        "version": __version__,
+        "front_page": "../" * folder.count("/") + "report.html" if folder else None,
+    }
+
+
+def page_files(prefix: str, stored: dict[str, Any]) -> dict[str, bytes]:
+    from ..report.page import draw  # matplotlib is slow to import, and a run should start at once
+
+    return {prefix + name: content for name, content in draw(stored).items()}
+
+
+def stored_page(page: Page, config: Config) -> dict[str, Any]:
+    return {**page.report.data, "about": _about(page, config)}
+
+
+def write_pages(pages: Mapping[str, Page], context: RunContext) -> None:
+    """The front page comes last, so that it never links to a page that is not there yet."""
+    for prefix, page in reversed(list(pages.items())):
+        stored = stored_page(page, pages[""].config)
+        context.write({f"{prefix}report.json": json.dumps(stored).encode(), **page_files(prefix, stored)})
+    context.folder.finish(context.written, strategies_of(context))
