@@ -43,7 +43,7 @@ def test_the_manual_names_all_that_is_public():
 
 
 def test_the_manuals_examples_of_rules_and_of_python_work():
-    assert len(Rules().updated(tomllib.loads(code_blocks("docs/rules.md", "toml")[0])["rules"]).bombs) == 3
+    assert len(Rules().updated(tomllib.loads(code_blocks("docs/rules.md", "toml")[0])).bombs) == 4
     found = {}
     exec(code_blocks("docs/commands.md")[0], found)
     assert all(len(found[name]) for name in ("standings", "decisions", "moves", "advice"))

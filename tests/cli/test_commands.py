@@ -15,7 +15,10 @@ def test_a_new_strategy_runs_as_it_is_and_is_listed(onda, write):
     assert {one["players"] for one in checked["trials"]} == {2, 3, 4, 5} and checked["decisions_a_second"] > 0
     (listing,) = lines(onda("list", "--json").out)
     assert {"mine.py", "greedy", "search"} < set(listing["strategies"]) and "expert_senses" not in listing["strategies"]
-    assert list(listing["studies"]) == ["balance", "bombs", "guide", "jokers", "overview", "tide", "tournament"]
+    assert (
+        list(listing["studies"]) == sorted(path.stem for path in EXPERIMENTS.glob("*.toml"))
+        and listing["studies"]["tide"]
+    )
 
 
 def test_check_finds_a_strategy_that_fails_only_under_other_rules(onda, write):
@@ -47,6 +50,7 @@ def test_moves_reads_stdin_and_prints_a_line_a_position():
         json.dumps(POSITION).upper().encode("utf-8-sig"),
         json.dumps(POSITION | {"turned": False}).replace("}", ",}").replace("false", "False"),
         json.dumps([POSITION | {"hand": "9A, 4b"}]),
+        f"```json\n// it's my hand\n{json.dumps(POSITION, indent=1)} # on Friday\n```\n".replace("{", '{ /* " */', 1),
     ],
 )
 def test_a_position_as_people_save_it_reads_like_a_clean_one(onda, write, saved):

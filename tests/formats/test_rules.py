@@ -1,0 +1,107 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+import reference
+from helpers import ROOT, lines
+
+from onda_sim import Game, InputError, legal_moves, play, run_experiment
+from onda_sim.formats.parsing import toml_value
+from onda_sim.formats.rules import Rules, allowed_text
+from onda_sim.game.options import OPTIONS
+
+FILE = 'hand_size = {2 = 5}\nout_bonus = 20\nbombs = [{name = "Two pairs", counts = [2, 2]}]\n'
+
+
+@pytest.mark.parametrize(
+    ("bomb", "nearest"),
+    [
+        ({"shape": "any two pairs"}, "counts = [2, 2]"),
+        ({"name": "two pairs"}, "counts = [2, 2]"),
+        ({"counts": [2, "any", 2]}, "counts = [2, 2]"),
+        ("full house", "counts = [3, 2]"),
+        ({"shape": "run", "length": 2, "sum": 15}, "lows = [7]"),
+        ({"shape": "run", "length": 7}, "length = 6"),
+        ({"shape": "set", "length": 5}, "length = 4"),
+        ({"counts": [4, 4]}, "counts = [4, 2]"),
+        ({"counts": [0, 1, 1, 0]}, "counts = [1, 1]"),
+        ({"counts": [1, 0, 0, 0, 0, 0, 0, 0, 1]}, "counts = [1]"),
+    ],
+)
+def test_a_pattern_that_cannot_be_expressed_is_shown_the_nearest_that_can(bomb, nearest):
+    with pytest.raises(InputError, match=f"bomb A: .*cannot be expressed.*nearest that can: .*{re.escape(nearest)}"):
+        Rules().updated({"bombs": [bomb]})
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"bombs": [{"counts": [2, 2], "suits": "alternating"}]}, "for sets and runs only"),
+        ({"bombs": [{"counts": [2, 2], "shape": "run"}]}, "is a pattern, so leave `shape` out"),
+        ({"bombs": [{"counts": [1, 0, 1], "lows": [14]}]}, "lows: .* 1 to 13"),
+        ({"hand_size": {"6": 9}}, "table size 6: .* 2 to 5"),
+        ({"hand_size": {"4": 16}}, "hand_size of at most 15"),
+        ({"card_penalty": [1, 2, 3]}, "each of the 15 values"),
+        ({"card_penalty": "values"}, "Did you mean 'value'"),
+        ({"out_bonus": 21}, "out_bonus: .* 0 to 20"),
+    ],
+)
+def test_a_bad_option_is_refused_with_its_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        Game(4, rules=options)
+
+
+def test_counts_of_an_ordinary_formation_are_that_formation():
+    by_counts = Rules().updated({"bombs": [{"counts": [3]}, {"counts": [1] * 5}]})
+    assert by_counts == Rules().updated({"bombs": [{"shape": "set", "length": 3}, {"shape": "run", "length": 5}]})
+
+
+def test_a_pattern_is_followed_with_the_same_counts_in_any_suits():
+    table = {"shape": "pattern", "counts": [1, 0, 1], "low": 4}
+    moves = legal_moves({"hand": "3a 5a 7b 8a", "jokers": [], "table": table}, rules={"bombs": []})
+    assert moves.iloc[1:].to_dict("records") == [
+        {"action": "play", **table, "length": 2, "low": 5, "cards": ["5a", "7b"], "jokers": []}
+    ]
+
+
+@pytest.mark.parametrize("heading", ["", "[Rules]\r\n"])
+def test_one_file_serves_the_flag_a_config_and_python(onda, write, heading):
+    write("my game/printed.toml", (heading + FILE).encode("utf-16"))
+    words = ["--players", "greedy,random", "--games", 4, "--json"]
+    rounds = lines(onda("replay", *words, "--rules", "my game/printed.toml", "--rule", "out_bonus=7").out)
+    assert {len(one["deal"][0]) for one in rounds} == {5} and {max(one["scores"]) for one in rounds} == {7}
+    assert rounds[0]["rules"]["bombs"] == [{"counts": [2, 2], "suits": "any", "name": "Two pairs"}]
+    write("my game/study.py", "def study(lab):\n    lab.report.answer(lab.rules.out_bonus)\n")
+    config = write("my game/run.toml", 'study = "study.py"\nplayers = "greedy,greedy"\nrules = "printed.toml"')
+    assert json.loads(onda("run", config, "--json").out)["answers"] == ["20"]
+    assert play("greedy,random", 400, rules="my game/printed.toml").score_low[0] > 0  # no interval stops at zero
+    wrong = onda("simulate", *words, "--rules", write("bad.toml", "out_bonuss = 1"), status=2).err
+    assert "bad.toml: unknown rule 'out_bonuss'. Did you mean 'out_bonus'" in wrong
+
+
+def test_the_manuals_table_of_options_is_the_declared_one():
+    manual = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+    for option in OPTIONS:
+        default = "as above" if option.key == "bombs" else f"`{toml_value(option.default)}`"
+        assert f"| `{option.key}` | {default} ({option.source}) | {allowed_text(option)} | {option.help} |" in manual
+    assert {**Rules().to_table(), "max_jokers_per_play": 3} == reference.DEFAULTS
+
+
+def test_every_changed_or_assumed_option_is_among_the_assumptions():
+    said = " ".join(Rules().updated({"turns": False, "hand_size": {2: 15}, "card_penalty": "value"}).assumptions())
+    assert all(words in said for words in ("cannot be turned", "15 with 2 players", "its value", "goes out scores 0"))
+    assert "rounds" not in said
+
+
+def test_balance_gives_direction_size_and_a_numeric_axis(onda, write):
+    grid = {"hand_size": [12, 8, 10, 14], "out_bonus": [0, 5]}
+    config = {"study": "balance", "players": "greedy,greedy", "games": 400, "grid": grid}
+    shifts = run_experiment(config, "out")["difference_from_the_base_rules"].set_index("variant")
+    length = shifts.filter(like="round length")
+    assert length.loc["out_bonus=5"].tolist() == [0, 0, 0] and shifts.deals["out_bonus=5"] == "same"
+    assert length.loc["hand_size=8"].max() < 0 < length.loc["hand_size=14"].min()
+    report = json.loads(Path("out/report.json").read_text())
+    assert f"'hand_size=8' lowers it by {-length.loc['hand_size=8'].iloc[0]:.2f}" in report["answers"][1]
+    curves = [block for block in report["blocks"] if block.get("numeric")]
+    assert {block["by"] for block in curves} == {"hand_size"} and len(curves[0]["points"]) == 8
