@@ -60,7 +60,7 @@ def prices(table: Lab) -> dict[str, Estimate]:
 def swept_numbers(lab: Lab) -> dict[str, dict[str, tuple[int, str]]]:
     """For each option that takes several numbers: each variant's number, and what else that variant changes."""
     base, swept = lab.rules.to_table(), {}
-    changes = {BASE: {}} | {name: rules.differences(lab.rules) for name, rules in lab.variants.items()}
+    changes = {name: rules.differences(lab.rules) for name, rules in {BASE: lab.rules, **lab.variants}.items()}
     for key in base:
         places = {
             name: (change.get(key, base[key]), ", ".join(f"{k} = {v}" for k, v in change.items() if k != key))
@@ -106,11 +106,11 @@ def draw(lab: Lab, figure: Figure) -> None:
             for (name, table), one in figure.values.items()
             if name in places
         }
-        report.curve(f"{figure.title} by {key}", points, figure.how, key, figure.unit)
+        report.curve(f"{figure.title} by {key}", points, figure.how, key, figure.unit, "Table")
     on_curves = {name for places in swept.values() for name in places}
     if {name for name, _ in figure.values} - on_curves:
         rest = {key: one for key, one in figure.values.items() if key[0] == BASE or key[0] not in on_curves}
-        report.plot(figure.title, rest, figure.how, figure.unit, "Variant")
+        report.plot(figure.title, rest, figure.how, figure.unit, "Variant", "Table")
 
 
 def differences(lab: Lab, settings: dict[Setting, Lab], figures: list[Figure]) -> None:
@@ -206,8 +206,8 @@ def study(lab: Lab) -> None:
             answer_shifts(lab, figure, table)
 
     report.section("What each variant changes")
-    for name in dict.fromkeys(name for name, _ in settings if name != BASE):
-        report.text(f"{name}: {' '.join(lab.variants[name].sentences(lab.rules))}")
+    names = dict.fromkeys(name for name, _ in settings if name != BASE)
+    report.explain({name: " ".join(lab.variants[name].sentences(lab.rules)) for name in names})
     differences(lab, settings, [*pace, earned, *costs])
     report.section("Fairness and pace")
     for figure in pace:

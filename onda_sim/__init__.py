@@ -24,7 +24,11 @@ _HOMES = {
     "study.questions": ["Feature", "Fork", "JokerFork"],
     "study.lab": ["Lab"],
     "study.rules_of_thumb": ["RulesOfThumb"],
+    "learn.playbook_examples": ["example_hands"],
+    "learn.playbook_fit": ["fit_playbook"],
+    "learn.playbook_sheet": ["Playbook", "read_playbook"],
     # For scripts
+    "study.review": ["review"],
     "engine.stepping": ["Game"],
     "api": ["advise", "compare", "legal_moves", "play", "redraw_report", "run_experiment", "sweep"],
     "errors": ["InputError", "OndaError", "StrategyError"],
@@ -51,12 +55,17 @@ if TYPE_CHECKING:
     from .jit.network import feature_row as feature_row
     from .jit.network import gated_sum as gated_sum
     from .jit.network import sum_rows as sum_rows
+    from .learn.playbook_examples import example_hands as example_hands
+    from .learn.playbook_fit import fit_playbook as fit_playbook
+    from .learn.playbook_sheet import Playbook as Playbook
+    from .learn.playbook_sheet import read_playbook as read_playbook
     from .stats.estimates import Estimate as Estimate
     from .study.effects import Effects as Effects
     from .study.lab import Lab as Lab
     from .study.questions import Feature as Feature
     from .study.questions import Fork as Fork
     from .study.questions import JokerFork as JokerFork
+    from .study.review import review as review
     from .study.rules_of_thumb import RulesOfThumb as RulesOfThumb
     from .view.cards import NO_CARDS as NO_CARDS
     from .view.cards import Card as Card

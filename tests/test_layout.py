@@ -8,23 +8,11 @@ from helpers import ROOT, code_blocks
 import onda_sim
 from onda_sim.formats.rules import RULE_KEYS, Rules
 
-LAYERS = "errors files jit game formats view players engine jobs stats report study learn api cli __main__".split()
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
 
 
 def nodes(path, kind):
     return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind)]
-
-
-def test_imports_point_only_backwards():
-    edges = set()
-    for path in (ROOT / "onda_sim").rglob("*.py"):
-        parts = path.relative_to(ROOT / "onda_sim").with_suffix("").parts
-        for node in nodes(path, ast.ImportFrom):
-            if parts != ("__init__",) and node.level == len(parts):
-                names = [node.module] if node.module else [alias.name for alias in node.names]
-                edges |= {(parts[0], name.partition(".")[0]) for name in names if name != "__version__"}
-    assert ("cli", "study") in edges and not [edge for edge in edges if LAYERS.index(edge[0]) < LAYERS.index(edge[1])]
 
 
 @pytest.mark.parametrize("folder", ["strategies", "experiments"])

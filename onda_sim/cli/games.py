@@ -12,7 +12,7 @@ from ..formats.rules import BOMB_LETTERS
 from ..formats.settings import MAX_GAMES
 from ..game.cards import remove
 from ..jobs.jobs import Job
-from ..report.tables import _cell as csv_cell
+from ..report.tables import csv_cell
 from ..study.one_table import OneTable, move_of, rounds_of
 from ..study.standings import Standings
 from .shared import Output, columns, settings_of, whole_flag

@@ -8,7 +8,7 @@ from typing import Any
 _FORMULA = re.compile(r"^\s*[=+\-@]|^[\t\r]")
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.6f}"
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
@@ -16,6 +16,6 @@ def _cell(value: Any) -> Any:
 
 def csv_bytes(table: dict[str, Any]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in [table["columns"], *table["rows"]])
+    csv.writer(text, lineterminator="\n").writerows(map(csv_cell, row) for row in [table["columns"], *table["rows"]])
     # Excel reads anything beyond ASCII rightly only after a byte order mark.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", errors="replace")

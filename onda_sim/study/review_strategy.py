@@ -13,8 +13,7 @@ from ..formats.records import WrittenRound
 from ..formats.settings import Settings
 from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate, mean
-from .frames import move_of, rounds_of
-from .one_table import OneTable
+from .one_table import OneTable, move_of, rounds_of
 from .review_habits import HABITS, KINDS, SITUATIONS, Habit, Traits, situations_of
 from .review_pricing import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Price, measure
 from .review_rounds import RoundReview, review_rounds

@@ -73,7 +73,7 @@ def test_a_bad_line_is_named_and_gives_no_partial_answer(onda, write):
         ("run overveiw", "Did you mean 'overview'"),
         ("report nowhere", "not a run folder"),
         ("moves missing.json", "missing.json: cannot read it"),
-        ("advise --hand 4b --table 3 9", "not a single, set or run"),
+        ("advise --hand 4b --table 3 9", "not a single, set, run or bomb"),
         ("advise", "either a position FILE"),
     ],
 )

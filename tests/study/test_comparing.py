@@ -72,7 +72,8 @@ def test_a_lab_made_in_python_saves_a_run_folder(onda, write):
 def test_paired_labs_give_narrower_differences_that_still_cover():
     def shift(seed, games, paired):
         lab = Lab(["greedy"] * 2, games, seed=seed, rules={"rounds": 1}, threads=1).but(paired=paired)
-        return lab.but(rules={"out_bonus": 1}).compare("random").gain.minus(lab.compare("random").gain)
+        player = "greedy:without=bombs"
+        return lab.but(rules={"out_bonus": 1}).compare(player).gain.minus(lab.compare(player).gain)
 
     truth, found = shift(0, 200_000, True).value, [shift(seed, 256, True) for seed in range(1, 201)]
     assert 0.91 <= np.mean([one.low <= truth <= one.high for one in found]) <= 0.99

@@ -34,6 +34,8 @@ class Commands:
             name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
         )
         parser.set_defaults(topic=self._topic)
+        if "--threads" in flags:  # every command that plays
+            flags = tuple(dict.fromkeys((*flags, "--compiled")))
         for flag in flags:
             parser.add_argument(flag, **_SHARED[flag])
         return parser
