@@ -20,7 +20,7 @@ from ..game.state import (
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import WORD, address_of, at, call, copy, nth, words
 from ..view.asking import PlayerFailed, finish_round
-from ..view.context import Match
+from ..view.context import PLAYED, REPLAYED, Match
 from .tally import CellPlan, Tally, close_deal, count
 
 MAX_BOTS = 8  # in one job; a tournament is many jobs
@@ -80,6 +80,7 @@ class Batch(Record):
     observer: int
     observer_record: int
     probing: int  # 1 while a study's own code runs or is to blame
+    round_listener: int  # for players with memory: called when a round has ended, before any observer
     round_start: Snapshot
     played: GameState  # for the observer: the round as it really ended, with its history
 
@@ -159,14 +160,19 @@ def _play_game(batch: Batch, match: Match) -> None:
     start(state, draw(batch.deal_key, batch.deal))
     if batch.first_hands[0]:
         replace_deal(state, batch.first_hands)
+    match.line.game += 1
     decisions, turns, bombs = 0, 0, 0
     for number in range(rules.rounds):
         match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
         if batch.observer:
             save(batch.round_start, state)
         finish_round(match)
+        if batch.round_listener and call(batch.round_listener, 0, 0, 0) < 0:
+            raise PlayerFailed
         if batch.observer:
+            match.line.kind = REPLAYED
             _replay_round(batch, state)
+            match.line.kind = PLAYED
         decisions, turns, bombs = decisions + now.move_count, turns + now.turn_count, bombs + now.bomb_count
         step(state, NEXT_ROUND)
     count(batch.tally, DECISIONS, decisions, rules.rounds)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..game.moves import MOVE_WORDS, Kind
 from ..jit.declare import jitable
+from ..jit.dependencies import cells_of
 from ..jit.primitives import WORD, words
 from ..players.entry import Entry
 from ..view.cards import Cards
@@ -82,11 +83,23 @@ def _picker(pick: Pick) -> Callable[[View], Move]:
     return preferred
 
 
+def _probe_of(on_view: Callable[[View, int], int], kinds: int) -> Entry:
+    def probe(context: int, bot: int, rows: int) -> int:
+        return on_view(View(context, bot, kinds), rows)
+
+    return probe
+
+
+def parts_of(probe: Entry) -> tuple[Callable[[View, int], int], int]:
+    """What it does with a view, and that view's kinds, for plain Python to run it on a view of its own."""
+    cells = cells_of(probe)
+    return cells["on_view"], cells["kinds"]
+
+
 def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
     pick_first, pick_second = _picker(first), _picker(second)
 
-    def probe(context: int, bot: int, rows: int) -> int:
-        view = View(context, bot, Kind.ANY)
+    def on_view(view: View, rows: int) -> int:
         move = pick_first(view)
         if not move:
             return 0
@@ -98,7 +111,7 @@ def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
         describe(view, move, levels_of(rows, 1))
         return 2
 
-    return probe
+    return _probe_of(on_view, int(Kind.ANY))
 
 
 @jitable
@@ -116,8 +129,7 @@ def options_probe(options: Callable[[View], Any], describe: Describe, jokers: bo
     kinds = ASK_JOKERS if jokers else int(Kind.ANY)
     own: Callable[[View], Any] = _own_jokers if jokers else _own_move
 
-    def probe(context: int, bot: int, rows: int) -> int:
-        view = View(context, bot, kinds)
+    def on_view(view: View, rows: int) -> int:
         baseline, written = own(view), 1
         _write(rows, 0, baseline)
         describe(view, baseline, levels_of(rows, 0))
@@ -129,4 +141,4 @@ def options_probe(options: Callable[[View], Any], describe: Describe, jokers: bo
             written += 1
         return written
 
-    return probe
+    return _probe_of(on_view, kinds)

@@ -24,7 +24,7 @@ from ..jit import primitives
 from ..jit.primitives import address_of, popcount
 from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
-from ..players.handles import SeatedBot, pack
+from ..players.handles import SeatedBot
 from ..view.asking import PlayerFailed, ask_jokers, ask_move
 from ..view.cards import Card, Cards
 from ..view.context import MATCH_DEPTH, Matches, OwningAddress
@@ -191,7 +191,7 @@ class Game:
         key = player if isinstance(player, str) else id(player)
         if key not in self._seated:
             bot = player if isinstance(player, Bot) else BotLoader().load(player)
-            self._seated[key] = SeatedBot(pack(bot), bot)
+            self._seated[key] = SeatedBot(bot)
         seated, matches = self._seated[key], self._what_is_known(MATCH_DEPTH)
         try:
             if self.choosing_jokers:

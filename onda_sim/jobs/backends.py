@@ -1,22 +1,28 @@
 """Where batches run. Both back ends go through joblib and return results in order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import joblib
 
 from . import executor
 from .executor import BatchExecutor, Failed
 from .jobs import CompiledJob, Totals
+from .plain_batches import PlainBatches
+from .processes import PlainWork
 
 Span = tuple[int, int]  # a first deal and the one after the last
 
 
-def run_span(job: CompiledJob, span: Span, run_id: str) -> Totals | Failed:
-    return BatchExecutor(job, *span).run(run_id)
+def span_runner(job: CompiledJob, threads: int) -> Callable[[Span, str], Totals | Failed]:
+    """A function that so many threads may call at once, with a span and the run's id."""
+    if not job.plain:
+        return lambda span, run_id: BatchExecutor(job, *span).run(run_id)
+    work = PlainWork(PlainBatches(job), threads)
+    return lambda span, run_id: work(*span, run_id, run_id=run_id)
 
 
 class Threads:
-    """This machine's cores. The engine releases the GIL."""
+    """This machine's cores. The engine releases the GIL, and plain Python is handed on to processes."""
 
     batch_seconds = 0.2
 
@@ -25,7 +31,8 @@ class Threads:
 
     def run(self, job: CompiledJob, spans: Iterable[Span], run_id: str) -> Iterator[Totals | Failed]:
         parallel = joblib.Parallel(self.slots, backend="threading", return_as="generator", batch_size=1)
-        return parallel(joblib.delayed(run_span)(job, span, run_id) for span in spans)
+        run_span = joblib.delayed(span_runner(job, self.slots))
+        return parallel(run_span(span, run_id) for span in spans)
 
     def stuck_players(self, run_id: str, seconds: float) -> list[str]:
         return executor.stuck_players(run_id, seconds)

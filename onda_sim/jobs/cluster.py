@@ -1,12 +1,12 @@
-"""The Dask back end. Workers are sent compiled code, so they need none of the user's files."""
+"""The Dask back end. Workers are sent all the code, so they need none of the user's files."""
 
 import contextlib
+import functools
 import logging
 import pickle
 import threading
 import time
 import warnings
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -14,16 +14,17 @@ import joblib
 
 from .. import __version__
 from ..errors import InputError, OndaError
-from ..jit.program import Program, toolchain
-from ..players.handles import PackedBot
+from ..jit.program import toolchain
 from . import executor
-from .backends import Span, Threads, run_span
+from .backends import Span, Threads, span_runner
 from .executor import Failed
 from .jobs import CompiledJob, Totals
+from .shipping import Shipment
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0
 _LOOK_EVERY_SECONDS = 2.0
+_UNPACKING = threading.Lock()
 
 
 def versions() -> dict[str, str]:
@@ -35,17 +36,17 @@ def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
     return f"has {', '.join(differing)}. Install the same versions on every machine." if differing else ""
 
 
+@functools.lru_cache(maxsize=4)
+def _unpacked(payload: bytes) -> Callable[[Span, str], Totals | Failed]:
+    return span_runner(pickle.loads(payload).value, joblib.cpu_count())
+
+
 def run_remotely(expected: dict[str, str], payload: bytes, span: Span, run_id: str) -> Totals | Failed:
     if problem := _mismatch(expected, versions()):  # a worker may join after the first check
         raise OndaError(f"a Dask worker {problem}")
-    return run_span(pickle.loads(zlib.decompress(payload)), span, run_id)
-
-
-def _programs(bot: PackedBot) -> Iterator[tuple[str, Program | None]]:
-    yield bot.label, bot.program
-    for inner in bot.parameters.values():
-        if isinstance(inner, PackedBot):
-            yield from _programs(inner)
+    with _UNPACKING:
+        run_span = _unpacked(payload)
+    return run_span(span, run_id)
 
 
 def _within(seconds: float, work: Callable[[], Any]) -> Any:
@@ -114,13 +115,7 @@ class Cluster(Threads):
                 raise OndaError(f"the Dask worker {worker} {problem}")
 
     def run(self, job: CompiledJob, spans: Iterable[Span], run_id: str) -> Iterator[Totals | Failed]:
-        for label, program in [("the study", job.probe), *(pair for bot in job.bots for pair in _programs(bot))]:
-            if program and not program.portable:
-                raise InputError(
-                    f"{label} cannot be sent to workers: it prints, has helpers that call each other in a circle, "
-                    "or holds a global array above 1 MB"
-                )
-        payload = zlib.compress(pickle.dumps(job), 1)
+        payload = pickle.dumps(Shipment(job))
         tasks = (joblib.delayed(run_remotely)(versions(), payload, span, run_id) for span in spans)
         try:
             with joblib.parallel_config("dask", client=self._client, wait_for_workers_timeout=WORKER_SECONDS):

@@ -90,7 +90,7 @@ def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
 
 def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
     """Of the first forks found, at most one a round, those at the quartiles of the effect."""
-    executor = BatchExecutor(job.compile(), 0, _MOST_DEALS, job.bots)
+    executor = BatchExecutor(job.compile(), 0, _MOST_DEALS)
     batch, observation = executor.batch, executor.matches.top.state.observation
     found: list[dict[str, Any]] = []
 

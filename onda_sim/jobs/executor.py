@@ -2,38 +2,59 @@
 
 import ctypes
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..engine.games import Batch, Lineup
 from ..engine.tally import Cell, Moments
 from ..game.rng import root_key
-from ..jit.primitives import WORD, address_of, call
-from ..players.bots import Bot
-from ..players.handles import SeatedBot
+from ..jit.primitives import WORD, address_of, call, copy
+from ..players.handles import Callback, tell_round_over
 from ..view.context import Matches
+from . import processes
 from .jobs import CompiledJob, Totals
+from .seating import Seating
 
 _running: dict["BatchExecutor", str] = {}
+_MOST_NAMED = 4  # thousands of games may wait for one model
 
 
 @dataclass(frozen=True)
 class Failed:
-    """A batch failed somewhere in these deals. Replaying them where the sources are tells the story."""
+    """A batch failed somewhere in these deals. Replaying them where the sources are tells the story.
+
+    Plain Python might not fail twice, so its `story` is told at once, and is about this lineup of the first deal.
+    """
 
     first_deal: int
     end_deal: int
+    story: str = ""
+    lineup: int = 0
 
 
 class BatchExecutor:
-    def __init__(self, job: CompiledJob, first_deal: int, end_deal: int, sources: Sequence[Bot] = ()) -> None:
+    """`like` is an executor of the same job on the same thread, whose players it shares."""
+
+    def __init__(
+        self,
+        job: CompiledJob,
+        first_deal: int,
+        end_deal: int,
+        *,
+        like: "BatchExecutor | None" = None,
+        matches: Matches | None = None,
+    ) -> None:
         self.job, self.first_deal, settings = job, first_deal, job.settings
-        self.matches, self.batch = Matches(), Batch()
-        self.seated_bots = [SeatedBot(bot, sources[index] if sources else None) for index, bot in enumerate(job.bots)]
-        settings.rules.fill(self.matches.top.state.observation.rules, settings.players)
-        self._lineups = (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
+        self.matches, self.batch = matches or Matches(), Batch()
+        self.seating: Seating = like.seating if like else Seating(job)
+        self.seated_bots, rules = self.seating.bots, self.matches.top.state.observation.rules
+        if like:
+            copy(rules, like.batch.played.observation.rules)
+        else:
+            settings.rules.fill(rules, settings.players)
+        self._lineups: Any = like._lineups if like else (Lineup * len(settings.lineups))(*map(Lineup, settings.lineups))
         self._open_cells = np.empty(settings.cells + 1, np.int64)
         batch = self.batch
         batch.match, batch.end_deal = address_of(self.matches.top), end_deal
@@ -44,9 +65,13 @@ class BatchExecutor:
         batch.first_hands[: len(settings.deal)] = settings.deal
         batch.block_mask, batch.block_cells = settings.blocks - 1, settings.cells // settings.blocks
         batch.tally.open_cells = self._open_cells.ctypes.data
-        settings.rules.fill(batch.played.observation.rules, settings.players)
+        copy(batch.played.observation.rules, rules)
+        if any(seated.round_over for seated in self.seating.everyone):
+            top, everyone = self.matches.top, self.seated_bots
+            self._listener = Callback(lambda *_: tell_round_over(top, everyone), [])
+            batch.round_listener = self._listener.address
         if job.observer and settings.observer:
-            self.record = settings.observer.new_record(job.probe.address if job.probe else 0)
+            self.record = settings.observer.new_record(self.seating.probe_address)
             batch.observer, batch.observer_record = job.observer.address, address_of(self.record)
             batch.rows.width = settings.observer.row_width
             batch.rows.room = 64 * (end_deal - first_deal) * len(settings.lineups) * settings.rules.rounds
@@ -64,7 +89,7 @@ class BatchExecutor:
         if status < 0 or self.matches.failed:
             return Failed(batch.deal if status < 0 else self.first_deal, min(batch.deal + 1, batch.end_deal))
         kept = rows[: batch.rows.used]
-        if self.job.probe:
+        if self.job.has_probe:
             kept = kept.clip(-(2**15), 2**15 - 1).astype(np.int16)
         parts = [kept.copy()] if batch.rows.width else []
         return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
@@ -100,13 +125,14 @@ class BatchExecutor:
         batch, observation = self.batch, self.matches.top.state.observation
         who = f"strategy {self.seated_bots[batch.bot_of_seat[observation.now.seat]].label}"
         game = batch.deal * batch.lineup_count + batch.lineup
-        return f"{'the study or ' * batch.probing}{who} (game {game}, round {observation.round_number})"
+        return f"{'the study or ' if batch.probing else ''}{who} (game {game}, round {observation.round_number})"
 
 
 def stuck_players(run_id: str, seconds: float) -> list[str]:
     """Who has been at one decision for this long. Call it now and then: it notes progress as it looks."""
     executors = [executor for executor, owner in list(_running.items()) if owner == run_id]
-    return [executor.deciding() for executor in executors if executor.stuck_for() >= seconds]
+    stuck = [executor.deciding() for executor in executors if executor.stuck_for() >= seconds]
+    return stuck[:_MOST_NAMED] + processes.ask_workers(run_id, stuck_players, run_id, seconds)
 
 
 def halt(run_id: str) -> list[str]:
@@ -116,4 +142,6 @@ def halt(run_id: str) -> list[str]:
             executor.batch.stop = 1
     stuck_players(run_id, 0)
     time.sleep(0.5)
-    return stuck_players(run_id, 0.5)
+    stuck = stuck_players(run_id, 0.5)
+    processes.stop_workers(run_id)
+    return stuck

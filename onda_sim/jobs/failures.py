@@ -11,6 +11,7 @@ from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text
 from ..formats.position import position_json
 from ..jit.primitives import address_of
+from ..players.entry import Entry
 from ..players.failures import describe_failure, raised_by
 from ..players.importing import user_traceback
 from ..view.asking import begin_decision
@@ -22,12 +23,12 @@ def shell_command(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _describe_question(executor: BatchExecutor, job: Job) -> str:
-    match, probe = executor.matches.top, job.observer.probe if job.observer else None
-    assert probe is not None
-    begin_decision(match)
-    seated = match.bots[match.state.observation.now.seat]
-    error = raised_by(lambda: probe(address_of(match.context), seated, executor.record.probe_rows))
+def _describe_question(executor: BatchExecutor, probe: Entry | None) -> str:
+    match, error = executor.matches.top, next(iter(executor.seating.probe_errors), None)
+    if probe and not executor.job.plain_probe:
+        begin_decision(match)
+        seated = match.bots[match.state.observation.now.seat]
+        error = raised_by(lambda: probe(address_of(match.context), seated, executor.record.probe_rows))
     cause = f"failed:\n{user_traceback(error)}" if error else "offered an alternative that is not legal"
     return f"the study's question {cause}\nPosition: {json.dumps(position_json(match.state.observation))}"
 
@@ -47,23 +48,39 @@ def _replay_command(job: Job, deal: int, lineup: int) -> str:
 
 
 def _fails_unforked(job: Job, deal: int) -> bool:
-    plain = Job(job.bots, job.lineups, job.rules, job.seed, debug=job.debug)
-    return isinstance(BatchExecutor(plain.compile(), deal, deal + 1, job.bots).run(), Failed)
+    plain = Job(job.bots, job.lineups, job.rules, job.seed, debug=job.debug, deal=job.deal)
+    return isinstance(BatchExecutor(plain.compile(), deal, deal + 1).run(), Failed)
+
+
+def story_of(executor: BatchExecutor, probe: Entry | None = None) -> str:
+    """Who failed, how and where. `probe` is the source of a compiled one."""
+    batch, observation = executor.batch, executor.matches.top.state.observation
+    game = batch.deal * batch.lineup_count + batch.lineup
+    story = describe_failure(executor.matches, executor.seated_bots) or _describe_question(executor, probe)
+    return f"{story}\nAt game {game}, round {observation.round_number}, seat {observation.now.seat}."
+
+
+def _with_command(story: str, job: Job, deal: int, lineup: int, command: str) -> StrategyError:
+    """`command` reproduces what no plain game shows: a failure inside a fork."""
+    if not all(one.strategy.has_file for bot in job.bots for one in bot.family()):
+        return StrategyError(story)
+    if not (job.observer and job.observer.probe) or _fails_unforked(job, deal):
+        command = _replay_command(job, deal, lineup)
+    return StrategyError(f"{story} To reproduce:\n  {command}")
 
 
 def explain_batch(executor: BatchExecutor, job: Job, command: str) -> StrategyError:
-    """`command` reproduces what no plain game shows: a failure inside a fork."""
-    batch, observation = executor.batch, executor.matches.top.state.observation
-    game = batch.deal * batch.lineup_count + batch.lineup
-    place = f"game {game}, round {observation.round_number}, seat {observation.now.seat}"
-    story = describe_failure(executor.matches, executor.seated_bots) or _describe_question(executor, job)
-    if not executor.job.probe or _fails_unforked(job, batch.deal):
-        command = _replay_command(job, batch.deal, batch.lineup)
-    return StrategyError(f"{story}\nAt {place}. To reproduce:\n  {command}")
+    story = story_of(executor, job.observer.probe if job.observer else None)
+    return _with_command(story, job, executor.batch.deal, executor.batch.lineup, command)
 
 
 def explain_failed(failed: Failed, job: Job, command: str) -> OndaError:
-    executor = BatchExecutor(job.compile(), failed.first_deal, failed.end_deal, job.bots)
+    if failed.story:
+        return _with_command(failed.story, job, failed.first_deal, failed.lineup, command)
+    compiled = job.compile()
+    executor = BatchExecutor(compiled, failed.first_deal, failed.end_deal)
     if isinstance(executor.run(), Failed):
         return explain_batch(executor, job, command)
+    if compiled.plain:
+        return StrategyError(f"a player made an illegal choice in deal {failed.first_deal}, but not when asked again")
     return OndaError(f"deal {failed.first_deal} failed on a worker, but not here: the two machines compute differently")

@@ -11,10 +11,12 @@ import numpy as np
 from ..engine.games import STANDING_CELLS, play_deals
 from ..engine.observers import Observer
 from ..engine.tally import Moments
+from ..errors import NotCompilable
 from ..formats.rules import Rules
 from ..jit.program import Program, build, fuse
 from ..players.bots import Bot
-from ..players.handles import PackedBot, pack
+from ..players.entry import Entry
+from ..players.fallback import allow_uncompiled
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
 RESULTS_VERSION = 1
@@ -64,19 +66,37 @@ class Job:
         self.rules.check(self.players)
         # Debugging is for users' files; beside one, bundled players stay fast.
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
-        bots = tuple(pack(bot, not self.debug or spare_bundled and bot.strategy.bundled) for bot in self.bots)
+        debugged = tuple(self.debug and not (spare_bundled and bot.strategy.bundled) for bot in self.bots)
+        compiled = [bot for bot, debug in zip(self.bots, debugged, strict=True) if not debug]
+        inner = [one for bot in self.bots for one in list(bot.family())[1:]]
+        uncompiled = tuple(bot for bot in (*compiled, *inner) if bot.strategy.refusal)
         seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
+        probe, probe_refusal = self._compile_probe()
+        for refusal in (*(bot.strategy.refusal for bot in uncompiled), probe_refusal):
+            allow_uncompiled(refusal)
         engine = build(play_deals, "the engine")
         observer = build(seen.entry, f"the engine's {seen.name}") if seen else None
-        layout = self.bots[0].strategy.layout if seen and seen.reads_params else {}
-        probe = build(seen.probe, "a study's question", layout) if seen and seen.probe else None
-        players = [bot.program for bot in bots if bot.program and long_run]
+        players = [bot.strategy.program for bot in compiled if bot.strategy.program and long_run]
         if observer and probe:  # forks make most of the decisions
             observer = fuse(observer, players)
         elif observer is None:
             engine = fuse(engine, players)
         settings = dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None))
-        return CompiledJob(settings, bots, engine, observer, probe)
+        plain_probe = seen.probe if seen and probe_refusal else None
+        return CompiledJob(
+            settings, self.bots, debugged, uncompiled, engine, observer, probe, plain_probe, probe_refusal
+        )
+
+    def _compile_probe(self) -> tuple[Program | None, NotCompilable | None]:
+        seen = self.observer
+        if not (seen and seen.probe):
+            return None, None
+        try:
+            return build(
+                seen.probe, "a study's question", self.bots[0].strategy.layout if seen.reads_params else {}
+            ), None
+        except NotCompilable as refusal:
+            return None, refusal.with_traceback(None)
 
 
 def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int) -> Job:
@@ -88,13 +108,30 @@ def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed:
 
 @dataclass(frozen=True)
 class CompiledJob:
-    """A job that holds no user's Python, so that it can be sent to a worker."""
+    """A job that can be sent to a worker. Of users' Python, only what does not compile travels with it."""
 
     settings: Job
-    bots: tuple[PackedBot, ...]
+    bots: tuple[Bot, ...]
+    debugged: tuple[bool, ...]  # by bot: it runs as plain Python, whether or not it compiles
+    uncompiled: tuple[Bot, ...]  # those that do not compile, the players that others name included
     engine: Program
     observer: Program | None
     probe: Program | None
+    plain_probe: Entry | None
+    probe_refusal: NotCompilable | None
+
+    @property
+    def plain(self) -> bool:
+        """Whether it needs the GIL."""
+        return bool(self.uncompiled or self.plain_probe)
+
+    @property
+    def has_probe(self) -> bool:
+        return bool(self.probe or self.plain_probe)
+
+    @property
+    def batched(self) -> bool:
+        return any(bot.strategy.batched for bot in self.uncompiled)
 
 
 @dataclass
@@ -105,6 +142,7 @@ class Totals:
     deals: int = 0
     row_parts: list[np.ndarray] = field(default_factory=list)
     seconds: float = 0.0  # spent simulating in this process; no table depends on it
+    notes: list[str] = field(default_factory=list)  # of one batch, for the user
 
     @classmethod
     def empty(cls, cells: int) -> "Totals":

@@ -18,7 +18,7 @@ from ..jit.primitives import address_of, call
 from ..jit.program import build, interruptibly
 from ..players.bots import Bot
 from ..players.failures import describe_failure
-from ..players.handles import SeatedBot, pack
+from ..players.handles import SeatedBot
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
 
@@ -32,7 +32,7 @@ class Rollouts:
 
     def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
         self.me, self.others = me, others
-        self._seated, self._chosen_jokers = [SeatedBot(pack(bot), bot) for bot in (me, others)], chosen_jokers
+        self._seated, self._chosen_jokers = [SeatedBot(bot) for bot in (me, others)], chosen_jokers
         self._entry = build(play_worlds, "the engine's rollouts").address
         self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
         self._worker = threading.local()

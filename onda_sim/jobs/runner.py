@@ -15,9 +15,12 @@ from .checkpoints import Checkpoints
 from .executor import BatchExecutor, Failed
 from .failures import explain_batch, explain_failed
 from .jobs import CompiledJob, Job, Totals
+from .notes import Pace, tell_about_plain_python
+from .plain_batches import lanes_for
 
 CHECKPOINT_SECONDS = 1.0
 WARN_STUCK_SECONDS = 10.0
+_WATCH_SECONDS = 0.5
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
 
@@ -29,16 +32,19 @@ class _Dispatcher(threading.Thread):
         self.backend, self.job, self.totals, self.span = backend, job, totals, span
         self.run_id, self.stopping = uuid.uuid4().hex, False
         self.problem: Failed | BaseException | None = None
+        self.pace = Pace()
         self._deals_a_second = 0.0
 
     def _spans(self) -> Iterator[Span]:
         settings, (first, end), size = self.job.settings, self.span, 1
         with_rows = settings.observer and settings.observer.row_width
         most = _MOST_ROUNDS_WITH_ROWS // (len(settings.lineups) * settings.rules.rounds) if with_rows else end
+        share = -(-(end - first) // self.backend.slots)
         while first < end and not self.stopping:
             paced = int(self._deals_a_second * self.backend.batch_seconds)
             # Small batches at the start, while the pace is a guess, and at the end, so that all slots finish together.
             size = max(1, min(paced, 16 * size, most, max((end - first) // (2 * self.backend.slots), paced // 32)))
+            size = max(size, min(lanes_for(self.job), share))  # a model wants many games at once
             yield first, min(first + size, end)
             first += size
 
@@ -50,7 +56,7 @@ class _Dispatcher(threading.Thread):
                 if self.problem or self.stopping:
                     self.stopping = True  # what comes after a gap cannot be added
                 elif isinstance(part, Totals):
-                    self.totals = self.totals.plus(part)
+                    self.totals, self.pace = self.totals.plus(part), self.pace.plus(part)
                     self._deals_a_second = part.deals / max(part.seconds, 1e-6)
         except BaseException as error:
             self.problem = self.problem or error
@@ -73,9 +79,7 @@ class Runner:
         if totals.deals == deals:
             return totals
         compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
-        BatchExecutor(
-            compiled, 0, 0, job.bots
-        ).run()  # loads the machine code, which is no part of the simulation's time
+        BatchExecutor(compiled, 0, 0).run()  # loads the machine code, which is no part of the simulation's time
         started = time.perf_counter()
         if job.debug:
             totals = totals.plus(self._debug(job, compiled, span))
@@ -86,7 +90,7 @@ class Runner:
 
     def _debug(self, job: Job, compiled: CompiledJob, span: Span) -> Totals:
         """On the main thread and with no progress bar, so that `breakpoint()` and `print` work."""
-        executor = BatchExecutor(compiled, *span, job.bots)
+        executor = BatchExecutor(compiled, *span)
         result = executor.run()
         if isinstance(result, Failed):
             raise explain_batch(executor, job, self.command)
@@ -106,6 +110,7 @@ class Runner:
             leave=False,
         )
         saved_deals, next_save, warned = dispatcher.totals.deals, time.monotonic() + CHECKPOINT_SECONDS, False
+        next_watch = 0.0
         dispatcher.start()
         try:
             while dispatcher.is_alive() and not dispatcher.problem:
@@ -116,7 +121,10 @@ class Runner:
                     self.checkpoints.save(name, totals)
                     saved_deals = totals.deals
                     next_save = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
-                warned = self._watch(dispatcher.run_id, warned)
+                if dispatcher.pace.is_known:
+                    tell_about_plain_python(job, dispatcher.job, dispatcher.pace, bar.clear)
+                if time.monotonic() > next_watch:
+                    warned, next_watch = self._watch(dispatcher.run_id, warned), time.monotonic() + _WATCH_SECONDS
         except BaseException:
             dispatcher.stopping = True
             bar.close()
@@ -131,6 +139,7 @@ class Runner:
             raise explain_failed(dispatcher.problem, job, self.command)
         if dispatcher.problem:
             raise dispatcher.problem
+        tell_about_plain_python(job, dispatcher.job, dispatcher.pace, bar.clear)
         return dispatcher.totals
 
     def _watch(self, run_id: str, warned: bool) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies
-from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy
+from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy, name_of, strategy_from
 
 TUNED_FORMAT = 1
 BANS = {"turns": Kind.TURN, "bombs": Kind.BOMB, "wilds": Kind.WILD}
@@ -40,6 +41,13 @@ class Bot:
     def sources(self) -> dict[Path, str]:
         inner = [bot.sources for bot in self.parameters.values() if isinstance(bot, Bot)]
         return {path: digest for found in (self.strategy.script.sources, *inner) for path, digest in found.items()}
+
+    def family(self) -> Iterator["Bot"]:
+        """Itself, and the players that its parameters name."""
+        yield self
+        for value in self.parameters.values():
+            if isinstance(value, Bot):
+                yield from value.family()
 
     def with_parameters(self, values: dict[str, Any]) -> "Bot":
         return dataclasses.replace(self, parameters={**self.parameters, **values})
@@ -117,8 +125,15 @@ class BotLoader:
 
     def __init__(self) -> None:
         self._strategies: dict[Path, Strategy] = {}
+        self._objects: dict[int, tuple[Any, Strategy]] = {}  # holding the object keeps its id from being reused
 
-    def load(self, spec: str, folder: Path = Path(), depth: int = 0) -> Bot:
+    def load(self, spec: Any, folder: Path = Path(), depth: int = 0) -> Bot:
+        """`spec` is text as typed, a path, a function, a class, an object, or a `Bot` already."""
+        if isinstance(spec, Bot):
+            return spec
+        if not isinstance(spec, str | os.PathLike):
+            return self._from_object(spec, folder, depth)
+        spec = os.fspath(spec)
         if depth > _MAX_DEPTH:
             raise InputError(f"players name each other more than {_MAX_DEPTH} deep")
         name, typed = split_spec(spec)
@@ -134,6 +149,13 @@ class BotLoader:
         """With some parameters as a user types them."""
         return self._configured(bot, given, folder, 0)
 
+    def _from_object(self, player: Any, folder: Path, depth: int) -> Bot:
+        if id(player) not in self._objects:
+            self._objects[id(player)] = player, strategy_from(player)
+        strategy = self._objects[id(player)][1]
+        with located(f"{name_of(player)}: PARAMS (a text entry names another player)"):
+            return self._configured(Bot(name_of(player), strategy, {}), strategy.defaults, folder, depth)
+
     def _from_script(self, path: Path, depth: int) -> Bot:
         if path.resolve() not in self._strategies:
             self._strategies[path.resolve()] = load_strategy(path)
@@ -145,7 +167,7 @@ class BotLoader:
         with located(path):
             stored = _read_tuned_file(path)
             with located("strategy"):
-                bot = self.load(stored.get("strategy", ""), path.parent, depth + 1)
+                bot = self.load(parsing.text(stored.get("strategy", ""), 5000), path.parent, depth + 1)
             with located("params"):
                 if not isinstance(stored.get("params", {}), dict):
                     raise InputError("expected a table of names and values")

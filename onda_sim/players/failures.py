@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import traceback
 from collections.abc import Callable, Sequence
 
 from ..formats.notation import cards_text, move_text
@@ -22,19 +23,27 @@ def raised_by(attempt: Callable[[], object]) -> BaseException | None:
     return None
 
 
+def _compilers_hint(error: BaseException, seated: SeatedBot) -> str:
+    """A misspelt name also keeps a strategy from compiling, and the compiler knows what was meant."""
+    refusal = seated.refusal if isinstance(error, AttributeError | NameError | TypeError) else None
+    lines = [(step.filename, step.lineno) for step in traceback.extract_tb(error.__traceback__)]
+    return f"\n{refusal.hint}" if refusal and (refusal.file, refusal.line) in lines else ""
+
+
 def _cause(context: DecisionContext, seated: SeatedBot) -> str:
     failure = context.failure
     code, cards, spent = failure.answer
-    error = seated.error
+    error = seated.errors[0] if seated.errors else None
     if error is None and code == RAISED:
         context.draws, context.buffer_used = failure.draws, 0
-        error = raised_by(lambda: seated.uncompiled()(address_of(context), seated.address, failure.kinds))
+        uncompiled = seated.strategy.entry(compiled=False)
+        error = raised_by(lambda: uncompiled(address_of(context), seated.address, failure.kinds))
         if error is None:
             return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"
     if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
         raise KeyboardInterrupt
     if error is not None:
-        return f"failed:\n{user_traceback(error)}"
+        return f"failed:\n{user_traceback(error)}{_compilers_hint(error, seated)}"
     if failure.kinds == ASK_JOKERS:
         count = observation_of(context).rules.jokers
         return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {count} of its cards."

@@ -1,34 +1,20 @@
-"""Puts players into memory that the engine can call: compiled, or as Python behind a callback."""
+"""Seats a player in memory that the engine can call: compiled, or as Python behind a callback."""
 
 import ctypes
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..errors import suggest
-from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED
-from ..jit.program import Program
-from ..view.context import BotHandle
+from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call
+from ..view.context import BotHandle, Match
 from ..view.view import Player
+from . import chance
 from .bots import Bot
 from .entry import Entry
-
-
-@dataclass(frozen=True)
-class PackedBot:
-    """A player without its source: all that a worker on another machine needs."""
-
-    label: str
-    program: Program | None  # None for one that runs uncompiled
-    parameters: dict[str, "bool | int | float | np.ndarray | PackedBot"]
-    kinds: int
-
-
-def pack(bot: Bot, compiled: bool = True) -> PackedBot:
-    parameters = {name: pack(value) if isinstance(value, Bot) else value for name, value in bot.parameters.items()}
-    return PackedBot(bot.label, bot.strategy.program if compiled else None, parameters, bot.kinds)
+from .fallback import allow_uncompiled, tell_once, tell_uncompiled
+from .memory import Memory
 
 
 class _Parameters:
@@ -40,24 +26,68 @@ class _Parameters:
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"PARAMS has no '{name}'. {suggest(name, vars(self))}")
 
+    def __deepcopy__(self, memo: Any) -> "_Parameters":
+        return self
+
     def __repr__(self) -> str:
         return repr(vars(self))
 
 
-class SeatedBot:
-    """Owns the memory behind one `BotHandle` address."""
+class Callback:
+    """A Python function at an address. Nothing can be raised through the engine, so an exception waits in `errors`."""
 
-    def __init__(self, packed: PackedBot, source: Bot | None = None) -> None:
-        self.label, self.source = packed.label, source
-        self.error: BaseException | None = None
-        self._inner: list[SeatedBot] = []
-        self._block = (ctypes.c_int64 * (len(packed.parameters) + 1))()
+    def __init__(self, entry: Entry, errors: list[BaseException]) -> None:
+        def guarded(first: int, second: int, third: int) -> int:
+            try:
+                return entry(first, second, third)
+            except BaseException as error:
+                errors[1:] = [error]
+                return RAISED
+
+        self._function = ENTRY_POINT(guarded)
+        self.address: int = ctypes.cast(self._function, ctypes.c_void_p).value or 0
+
+
+class SeatedBot:
+    """A player that the engine can call at `address`, for as long as this object lives.
+
+    `debug` runs it uncompiled even if it compiles. `forked` is for runs that go back to past decisions. With `quiet`,
+    the caller tells the user about uncompiled players.
+    """
+
+    def __init__(self, bot: Bot, *, debug: bool = False, forked: bool = False, quiet: bool = False) -> None:
+        self.label, self.strategy = bot.label, bot.strategy
+        self.errors: list[BaseException] = []
+        self.round_over: Callback | None = None  # for a player with memory: see `plain.round_over_entry`
+        self.batched: Any = None
+        program, self.refusal = (None, None) if debug else (bot.strategy.program, bot.strategy.refusal)
+        self._inner = {
+            name: SeatedBot(value, forked=forked, quiet=quiet)
+            for name, value in bot.parameters.items()
+            if isinstance(value, Bot)
+        }
+        self._block = (ctypes.c_int64 * (len(bot.parameters) + 1))()
+        self._parameters = PARAMETERS[address_of(self._block)] = self._write_parameters(bot, plain=program is None)
+        if self.refusal:
+            allow_uncompiled(self.refusal)
+            if not quiet:
+                tell_uncompiled(bot.label, self.refusal)
+                for doubt in bot.strategy.doubts:
+                    tell_once(f"{bot.label} {doubt}")
+        self._code = program or Callback(self._plain_entry(forked), self.errors)
+        self._handle = BotHandle(self._code.address, address_of(self._block), bot.kinds)
+        self.address = address_of(self._handle)
+
+    def _write_parameters(self, bot: Bot, plain: bool) -> _Parameters:
+        player: type[Player] = Player
+        if plain and self._inner:
+            from .plain_view import PlainPlayer
+
+            player = PlainPlayer
         values: dict[str, Any] = {}
-        for index, (name, value) in enumerate(packed.parameters.items()):
-            if isinstance(value, PackedBot):
-                inner_source = source.parameters[name] if source else None
-                self._inner.append(SeatedBot(value, inner_source if isinstance(inner_source, Bot) else None))
-                values[name], self._block[index] = Player(self._inner[-1].address), self._inner[-1].address
+        for index, (name, value) in enumerate(bot.parameters.items()):
+            if isinstance(value, Bot):
+                values[name], self._block[index] = player(self._inner[name].address), self._inner[name].address
             elif isinstance(value, np.ndarray):
                 values[name], self._block[index] = value.view(), value.ctypes.data
                 values[name].flags.writeable = False
@@ -65,29 +95,37 @@ class SeatedBot:
                 values[name] = ctypes.cast(self._block, ctypes.POINTER(ctypes.c_double))[index] = value
             else:
                 values[name] = self._block[index] = value
-        self._values = PARAMETERS[ctypes.addressof(self._block)] = _Parameters(values)
-        entry = packed.program.address if packed.program else self._callback_address()
-        self._handle = BotHandle(entry, ctypes.addressof(self._block), packed.kinds)
-        self.address: int = ctypes.addressof(self._handle)
+        return _Parameters(values)
 
-    def uncompiled(self) -> Entry:
-        assert self.source is not None
-        return self.source.strategy.entry(compiled=False)
+    def _plain_entry(self, forked: bool) -> Entry:
+        """Its imports wait until here, as they compile what plain Python needs."""
+        strategy = self.strategy
+        if strategy.batched:
+            from .batched import BatchedPlayer
 
-    def _callback_address(self) -> int:
-        entry = self.uncompiled()
+            self.batched = BatchedPlayer(strategy.batch_chooser(), self._parameters)
+            return self.batched.entry
+        from .plain import plain_entry, round_over_entry
 
-        def guarded(context: int, seated: int, kinds: int) -> int:
-            try:
-                return int(entry(context, seated, kinds))
-            except BaseException as error:  # nothing can be raised through the engine, so it waits here
-                self.error = self.error or error
-                return RAISED
-
-        self._callback = ENTRY_POINT(guarded)
-        return ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        memory = Memory(strategy.new_player, forked) if strategy.remembers else None
+        if memory:
+            told = round_over_entry(self._parameters, memory, hasattr(strategy.player, "round_over"))
+            self.round_over = Callback(chance.seeded(told, strategy.generators), self.errors)
+        return chance.seeded(plain_entry(strategy.functions, self._parameters, memory), strategy.generators)
 
     def family(self) -> Iterator["SeatedBot"]:
+        """Itself, and the players that its parameters name."""
         yield self
-        for inner in self._inner:
+        for inner in self._inner.values():
             yield from inner.family()
+
+
+def tell_round_over(match: Match, seated_bots: Sequence[SeatedBot]) -> int:
+    """Show each player with memory how the round ended. Like an entry point, it returns `RAISED` if one failed."""
+    by_address = {seated.address: seated for seated in seated_bots}
+    for seat in range(match.state.observation.rules.players):
+        for member in by_address[match.bots[seat]].family() if match.bots[seat] in by_address else ():
+            if member.round_over and call(member.round_over.address, address_of(match), member.address, seat) < 0:
+                match.context.failure.bot = member.address
+                return RAISED
+    return 0

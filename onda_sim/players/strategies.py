@@ -1,25 +1,30 @@
-"""A strategy file: found, loaded, checked and compiled."""
+"""A strategy, from a file or from a Python object: found, loaded, checked and compiled."""
 
 import ast
 import contextlib
 import functools
 import inspect
+import linecache
 import numbers
+import types
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, shorten, suggest
+from ..errors import InputError, NotCompilable, shorten, suggest
 from ..files import STRATEGIES
 from ..formats.parsing import read_text
 from ..jit.declare import ArrayKind, Layout
-from ..jit.dependencies import CodeDependencies, unwrap
+from ..jit.dependencies import CodeDependencies, is_users, names_in, unwrap
 from ..jit.program import Program, build
 from ..view.view import Player
+from . import chance
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .importing import Script, import_script
+from .memory import copy_of
 from .pitfalls import refuse_pitfalls
 
 Parameter = bool | int | float | str | np.ndarray
@@ -29,7 +34,12 @@ _ARGUMENTS = {
     "rate_move": ["view", "move"],
     "choose_jokers": ["view"],
     "rate_jokers": ["view", "cards"],
+    "choose_actions": ["batch"],
 }
+_MOVERS = ("choose_move", "rate_move", "choose_actions")
+_FORMS = (
+    "`def rate_move(view, move):` or `def choose_move(view):`, a `class Player` with one, or `choose_actions(batch)`"
+)
 
 
 def summary_of(tree: ast.Module) -> str:
@@ -42,9 +52,8 @@ def strategies_in(folder: Path) -> dict[str, str]:
     for path in sorted(folder.glob("*.py")):
         with contextlib.suppress(InputError, SyntaxError, ValueError, RecursionError):
             tree = ast.parse(read_text(path))
-            if any(
-                isinstance(node, ast.FunctionDef) and node.name in ("choose_move", "rate_move") for node in tree.body
-            ):
+            defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+            if defined & {*_MOVERS, "Player"}:
                 found[path.stem] = summary_of(tree)
     return found
 
@@ -62,61 +71,183 @@ def _kind_of(value: Parameter) -> type | ArrayKind:
 
 @dataclass(frozen=True)
 class Strategy:
-    script: Script
+    """A player's code. For one with a `player`, the `functions` pass each question on to an instance."""
+
+    script: Script  # for a Python object: a stand-in, without sources
     functions: dict[str, Any]
     defaults: dict[str, Parameter]
+    player: Any = None  # a class to make instances of, or an object to make copies of
 
     @property
     def bundled(self) -> bool:
         return self.script.path.parent == STRATEGIES
 
     @property
+    def has_file(self) -> bool:
+        return bool(self.script.sources)
+
+    @property
+    def batched(self) -> bool:
+        return "choose_actions" in self.functions
+
+    @property
+    def remembers(self) -> bool:
+        return self.player is not None and not self.batched
+
+    @property
     def layout(self) -> Layout:
         return {name: _kind_of(value) for name, value in self.defaults.items()}
+
+    def dependencies(self) -> CodeDependencies:
+        """As they are now: plain Python may change its data while it plays."""
+        if self.player is None:
+            return CodeDependencies(list(self.functions.items()))
+        return CodeDependencies(list(self.functions), self.player)
 
     @functools.cached_property
     def digest(self) -> str:
         """Equal for two files that hold the same code and constants, whatever their names."""
-        return CodeDependencies(list(self.functions.items())).source_digest
+        return self.dependencies().source_digest if self.has_file else self.dependencies().digest
 
     def entry(self, compiled: bool) -> Entry:
         return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions))
 
     @functools.cached_property
-    def program(self) -> Program:
-        return build(self.entry(compiled=True), self.script.path.name, self.layout)
-
-
-def _read_functions(script: Script) -> dict[str, Any]:
-    names = vars(script.module)
-    functions = {name: unwrap(names[name]) for name in _ARGUMENTS if name in names}
-    for name, function in functions.items():
+    def _compiled(self) -> Program | NotCompilable:
+        odd = [one for one in self.functions.values() if not isinstance(one, types.FunctionType)]
+        if self.batched:
+            hint = "`choose_actions` is always called in Python, once for many decisions."
+            return self._refusal_at(self.player or self.functions["choose_actions"], hint)
+        if self.remembers:
+            return self._refusal_at(self.player, "A player with memory is never compiled. Plain functions are.")
+        if odd:
+            return self._refusal_at(odd[0], "Only a function written with `def` or `lambda`, undecorated, compiles.")
         try:
-            inspect.signature(function).bind(*_ARGUMENTS[name])
-            function.__code__  # noqa: B018
-        except (TypeError, AttributeError):
-            raise InputError(f"{script.path}: write `def {name}({', '.join(_ARGUMENTS[name])}):`") from None
-    for choose, rate in (("choose_move", "rate_move"), ("choose_jokers", "rate_jokers")):
-        if choose in functions and rate in functions:
-            raise InputError(f"{script.path}: it defines both {choose} and {rate}. Keep one, or rename the helper.")
-    if "choose_move" not in functions and "rate_move" not in functions:
-        raise InputError(f"{script.path}: a strategy needs `def rate_move(view, move):` or `def choose_move(view):`")
-    dependencies = CodeDependencies(list(functions.values()))
+            return build(self.entry(compiled=True), self.script.path.name, self.layout)
+        except NotCompilable as refusal:
+            if self.bundled:
+                raise
+            return refusal.with_traceback(None)
+
+    def _refusal_at(self, definition: Any, hint: str) -> NotCompilable:
+        found = [one.__code__ for one in CodeDependencies(definition).functions if is_users(one)]
+        file, line = (found[0].co_filename, found[0].co_firstlineno) if found else (str(self.script.path), 1)
+        if self.player is not None:
+            starts = f"class {getattr(self.player, '__name__', type(self.player).__name__)}"
+            lines = enumerate(linecache.getlines(file), 1)
+            line = next((number for number, text in lines if text.lstrip().startswith(starts)), line)
+        return NotCompilable(file, line, linecache.getline(file, line).strip(), hint)
+
+    @property
+    def program(self) -> Program | None:
+        """None for a strategy that has to run as plain Python."""
+        return self._compiled if isinstance(self._compiled, Program) else None
+
+    @property
+    def refusal(self) -> NotCompilable | None:
+        """Why it has no program."""
+        return self._compiled if isinstance(self._compiled, NotCompilable) else None
+
+    def new_player(self) -> Any:
+        return self.player() if isinstance(self.player, type) else copy_of(self.player)
+
+    def batch_chooser(self) -> Callable[[Any], Any]:
+        """A batch holds many games, so one instance serves them all."""
+        if self.player is None:
+            return self.functions["choose_actions"]
+        instance = functools.cache(lambda: self.player() if isinstance(self.player, type) else self.player)
+        return lambda batch: self.functions["choose_actions"](instance(), batch)
+
+    @functools.cached_property
+    def generators(self) -> list[Any]:
+        """The global random generators that are seeded for each of its decisions."""
+        return [] if self.batched else chance.global_generators(self.dependencies().functions)
+
+    @functools.cached_property
+    def doubts(self) -> list[str]:
+        """What its source shows that may keep a seed from repeating its games."""
+        return chance.doubts(self.dependencies().functions, self.script.sources)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A compiled strategy travels as its program alone, so a worker needs none of its imports."""
+        compiled = vars(self).get("_compiled")
+        state = {
+            "script": Script(self.script.path, types.ModuleType(self.script.path.stem), self.script.sources),
+            "defaults": self.defaults,
+        }
+        if isinstance(compiled, Program) and compiled.portable:
+            return state | {"functions": {}, "player": None, "_compiled": compiled}
+        verdict = {"_compiled": compiled} if isinstance(compiled, NotCompilable) else {}
+        return state | {"functions": self.functions, "player": self.player, **verdict}
+
+
+def _takes(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # written in C, with no signature to read
+        pass
+    return True
+
+
+def _passed_on(name: str, method: str) -> Callable[..., Any]:
+    if name == "choose_actions":
+        return lambda instance, batch: getattr(instance, method)(batch)
+    return lambda view, *choice: getattr(view._memory, method)(view, *choice)
+
+
+def _check_forms(found: Mapping[str, Any], where: object) -> None:
+    for one, other in (("choose_move", "rate_move"), ("choose_jokers", "rate_jokers")):
+        if one in found and other in found:
+            raise InputError(f"{where}: it defines both {one} and {other}. Keep one, or rename the helper.")
+    if not any(name in found for name in _MOVERS):
+        raise InputError(f"{where}: a strategy needs {_FORMS}")
+    if "choose_actions" in found and len(found) > 1:
+        other = next(name for name in found if name != "choose_actions")
+        raise InputError(f"{where}: choose_actions makes every choice, the jokers too, so nothing would call {other}")
+
+
+def _check_code(dependencies: CodeDependencies, names: Any, where: object) -> None:
     refuse_pitfalls(dependencies)
     for name in ("rate_joker", "choose_joker"):
         if name in names and name not in dependencies.words():
-            raise InputError(f"{script.path}: nothing calls {name}. {suggest(name, _ARGUMENTS)}")
+            raise InputError(f"{where}: nothing calls {name}. {suggest(name, _ARGUMENTS)}")
+
+
+def _read_functions(names: Mapping[str, Any], where: object) -> dict[str, Any]:
+    functions = {name: unwrap(names[name]) for name in _ARGUMENTS if name in names}
+    if "choose_move" in functions or "rate_move" in functions:
+        functions.pop("choose_actions", None)  # beside these it is a helper
+    for name, function in functions.items():
+        if not _takes(function, len(_ARGUMENTS[name])):
+            raise InputError(f"{where}: write `def {name}({', '.join(_ARGUMENTS[name])}):`")
+    _check_forms(functions, where)
+    _check_code(CodeDependencies(list(functions.values())), names, where)
     return functions
 
 
-def _read_defaults(script: Script) -> dict[str, Parameter]:
-    given = getattr(script.module, "PARAMS", {})
+def _read_methods(player: Any, where: object) -> dict[str, Any]:
+    is_class = isinstance(player, type)
+    if is_class and not _takes(player, 0):
+        raise InputError(f"{where}: {player.__name__}() is made without arguments. Read settings from view.params.")
+    for name, arguments in (_ARGUMENTS | {"round_over": ["view", "points"]}).items():
+        unbound = is_class and isinstance(inspect.getattr_static(player, name, None), types.FunctionType)
+        if hasattr(player, name) and not _takes(getattr(player, name), len(arguments) + unbound):
+            raise InputError(f"{where}: write `def {name}(self, {', '.join(arguments)}):`")
+    functions = {name: _passed_on(name, name) for name in _ARGUMENTS if hasattr(player, name)}
+    _check_forms(functions, where)
+    _check_code(CodeDependencies(player), dir(player), where)
+    return functions
+
+
+def _read_defaults(given: Any, where: object) -> dict[str, Parameter]:
     if not isinstance(given, dict):
-        raise InputError(f"{script.path}: PARAMS must be a dict")
+        raise InputError(f"{where}: PARAMS must be a dict")
     defaults: dict[str, Parameter] = {}
     for name, value in given.items():
         if not (isinstance(name, str) and name.isidentifier()) or name == BAN_PARAMETER:
-            raise InputError(f"{script.path}: PARAMS: {shorten(name)} cannot be a parameter's name")
+            raise InputError(f"{where}: PARAMS: {shorten(name)} cannot be a parameter's name")
         if isinstance(value, bool | str):
             defaults[name] = value
         elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
@@ -124,12 +255,66 @@ def _read_defaults(script: Script) -> dict[str, Parameter]:
         elif isinstance(value, numbers.Real):
             defaults[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
         else:
-            raise InputError(
-                f"{script.path}: PARAMS['{name}'] must be a number, an array, True, False or a player's name"
-            )
+            raise InputError(f"{where}: PARAMS['{name}'] must be a number, an array, True, False or a player's name")
     return defaults
 
 
+def _from_module(script: Script) -> Strategy:
+    """Functions come first, so that a file which has them may call any helper class `Player`."""
+    names, where = vars(script.module), script.path
+    player = None if any(name in names for name in _MOVERS) else names.get("Player")
+    if player is None:
+        return Strategy(script, _read_functions(names, where), _read_defaults(names.get("PARAMS", {}), where))
+    beside = {name: names[name] for name in ("choose_jokers", "rate_jokers") if name in names}
+    functions = _read_methods(player, where)
+    if beside and not any(name.endswith("_jokers") for name in functions):
+        raise InputError(f"{where}: make {next(iter(beside))} a method of class Player, or nothing calls it")
+    defaults = _read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
+    return Strategy(script, functions, defaults, player)
+
+
 def load_strategy(path: Path) -> Strategy:
-    script = import_script(path)
-    return Strategy(script, _read_functions(script), _read_defaults(script))
+    return _from_module(import_script(path))
+
+
+def name_of(player: Any) -> str:
+    named = getattr(player, "func", player) if isinstance(player, functools.partial) else player
+    return str(getattr(named, "__name__", type(named).__name__)).strip("<>")
+
+
+def _role_of(function: Any) -> str:
+    """By its name, or else by its arguments."""
+    if name_of(function) in _ARGUMENTS:
+        return name_of(function)
+    if not _takes(function, 1):
+        return "rate_move"
+    with contextlib.suppress(ValueError):
+        if next(iter(inspect.signature(function).parameters)) == "batch":
+            return "choose_actions"
+    return "choose_move"
+
+
+def _parameters_near(player: Any) -> Any:
+    """Its own `PARAMS`, or else those beside the code that reads `view.params`."""
+    if hasattr(player, "PARAMS"):
+        return player.PARAMS
+    reading = [one for one in CodeDependencies(player).functions if "params" in names_in(one)]
+    return reading[0].__globals__.get("PARAMS", {}) if reading else {}
+
+
+def strategy_from(player: Any) -> Strategy:
+    """From a function, a class, an object or an imported module."""
+    name = name_of(player)
+    script = Script(Path(name), player if isinstance(player, types.ModuleType) else types.ModuleType(name), {})
+    if isinstance(player, types.ModuleType):
+        return _from_module(script)
+    if not (callable(player) or any(hasattr(player, method) for method in _MOVERS)):
+        raise InputError(f"expected a player's name, a function, a class or an object, not {shorten(player)}")
+    defaults = _read_defaults(_parameters_near(player), name)
+    if isinstance(player, type) or any(hasattr(player, method) for method in _MOVERS):
+        return Strategy(script, _read_methods(player, name), defaults, player)
+    role = _role_of(unwrap(player))
+    functions = _read_functions({role: player}, name)
+    if isinstance(unwrap(player), types.FunctionType | functools.partial) or hasattr(player, "__wrapped__"):
+        return Strategy(script, functions, defaults)
+    return Strategy(script, {role: _passed_on(role, "__call__")}, defaults, player)  # a method, or a callable object

@@ -16,7 +16,7 @@ from onda_sim.game.dealing import deal_unseen
 from onda_sim.game.state import Hidden, Observation, observe
 from onda_sim.jit.primitives import address_of, copy
 from onda_sim.players.bots import BotLoader
-from onda_sim.players.handles import SeatedBot, pack
+from onda_sim.players.handles import SeatedBot
 from onda_sim.players.strategies import bundled_strategies
 from onda_sim.view import asking
 from onda_sim.view.context import DecisionContext, Matches
@@ -115,7 +115,7 @@ POSITION = {
 
 @pytest.mark.parametrize("name", sorted(bundled_strategies()))
 def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
-    seated, matches = SeatedBot(pack(BotLoader().load(name + ":rollouts=40" * (name == "search")))), Matches()
+    seated, matches = SeatedBot(BotLoader().load(name + ":rollouts=40" * (name == "search"))), Matches()
     table, answers, hands = matches.top.state.observation, set(), set()
     for key in range(20):
         copy(table, read_whole_position(POSITION, Rules()))
@@ -128,7 +128,7 @@ def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
 
 
 def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
-    matches, seated = Matches(), SeatedBot(pack(BotLoader().load("greedy")))
+    matches, seated = Matches(), SeatedBot(BotLoader().load("greedy"))
     table = matches.top.state.observation
     copy(table, read_whole_position(POSITION, Rules()))
     table.now.shown[2], table.spent = parse_cards("15a"), parse_cards("8a")

@@ -1,0 +1,134 @@
+"""Fixed action ids for models: `16 * block + low`, the same under all rules.
+
+    block 0-6    play a single, a set of 2, 3 or 4, or a run of 2, 3 or 4. Id 0 is the pass.
+    block 7      follow a pattern that is none of those
+    block 8      bomb
+    block 9-11   turn, taking the first, second or third joker. Low 0 is the turn without a play.
+    block 12-13  lay down this value of suit a, or of suit b. Jokers are laid one at a time.
+
+An id names what lands on the table. It is made the cheapest way: see `movegen.cheapest_way`.
+"""
+
+import numpy as np
+
+from ..jit.declare import jitable
+from ..jit.primitives import WORD, lookup, words
+from .cards import SUIT_A, SUIT_B, Suit, add, card, lowest_card, lowest_cards, remove, values_held
+from .legality import top_bomb
+from .movegen import cheapest_way, first_way, get, list_families
+from .moves import (
+    LAY_JOKERS,
+    ROWS,
+    Action,
+    Packed,
+    action_of,
+    is_among,
+    is_variant,
+    jokers_in,
+    length_of,
+    low_of,
+    move_code,
+    row_of,
+    take_of,
+    with_jokers,
+)
+from .options import MAX_JOKERS
+from .patterns import code_of
+from .state import LAYING_JOKERS, Observation
+
+BLOCK = 16
+_LED = [(1,), (2,), (3,), (4,), (1, 1), (1, 1, 1), (1, 1, 1, 1)]
+OTHER_PATTERN, BOMB, TURN, LAY = 7, 8, 9, 12
+ACTIONS = 14 * BLOCK
+
+_PATTERN_OF_BLOCK = np.array([code_of(counts) for counts in _LED], np.int64)
+_BLOCK_OF_ROW = np.zeros(ROWS, np.int64)
+_BLOCK_OF_ROW[[row_of(code) for code in _PATTERN_OF_BLOCK]] = range(len(_LED))
+_BYTES_OF_BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
+
+
+@jitable
+def as_bytes(bits: int) -> int:
+    """Each of the lowest eight bits as a byte: 0b101 is 0x010001."""
+    return lookup(_BYTES_OF_BITS, bits & 255)
+
+
+@jitable
+def _place_among_jokers(jokers: int, take: int) -> int:
+    """From 0. Of two equal jokers, the first."""
+    place = 0
+    while lowest_card(jokers) != take:
+        jokers, place = remove(jokers, lowest_card(jokers)), place + 1
+    return place
+
+
+@jitable
+def _block_of(observation: Observation, code: int) -> int:
+    if action_of(code) == Action.TURN:
+        return TURN + _place_among_jokers(observation.jokers, take_of(code))
+    if action_of(code) == Action.BOMB:
+        return BOMB
+    return OTHER_PATTERN if is_variant(code) else lookup(_BLOCK_OF_ROW, row_of(code))
+
+
+@jitable
+def action_id(observation: Observation, code: int) -> int:
+    """Of a legal move."""
+    return BLOCK * _block_of(observation, code) + low_of(code)
+
+
+@jitable
+def _allow(mask: list[int], block: int, places: int) -> None:
+    mask[2 * block] |= as_bytes(places)
+    mask[2 * block + 1] |= as_bytes(places >> 8)
+
+
+@jitable
+def write_mask(observation: Observation, kinds: int, picked: int, out: int, scratch: int) -> None:
+    """A byte for each id: 1 if it is legal. `picked` are the jokers chosen so far, while they are laid down."""
+    mask = words(out)
+    for index in range(ACTIONS // WORD):
+        mask[index] = 0
+    if observation.now.phase == LAYING_JOKERS:
+        left = remove(observation.hand, picked)
+        _allow(mask, LAY + Suit.A, values_held(left & SUIT_A) << 1)
+        _allow(mask, LAY + Suit.B, values_held(left & SUIT_B) << 1)
+        return
+    for index in range(list_families(observation, kinds, MAX_JOKERS, scratch)):
+        family, lows, _ = get(scratch, index)
+        _allow(mask, _block_of(observation, family), lows << (length_of(family) != 0))
+
+
+@jitable
+def is_allowed(mask: int, action: int) -> bool:
+    """`mask` is the address that `write_mask` wrote at."""
+    return 0 <= action < ACTIONS and (words(mask)[action // WORD] >> (8 * (action % WORD))) & 1 != 0
+
+
+@jitable
+def _plain_code(observation: Observation, block: int, low: int) -> int:
+    if block < OTHER_PATTERN:
+        return move_code(Action.PLAY, lookup(_PATTERN_OF_BLOCK, block), low, 0)
+    if block == OTHER_PATTERN:
+        return move_code(Action.PLAY, observation.now.formation, low, 0)
+    if block == BOMB:
+        return move_code(Action.BOMB, top_bomb(observation).pattern, low, 0)
+    take = lowest_card(remove(observation.jokers, lowest_cards(observation.jokers, block - TURN)))
+    return move_code(Action.TURN, observation.now.formation if low else 0, low, take)
+
+
+@jitable
+def choice_of(observation: Observation, kinds: int, picked: int, action: int) -> Packed:
+    """What an id that the mask allows stands for. A joker choice is whole once it has `rules.jokers` cards."""
+    block, low = action >> 4, action & 15
+    if action == 0:
+        return 0, 0, 0
+    if block >= LAY:
+        return LAY_JOKERS, add(picked, card(low, block - LAY)), 0
+    code = _plain_code(observation, block, low)
+    if low == 0:
+        return code, 0, 0
+    move = cheapest_way(observation, code)
+    if is_among(kinds, action_of(code), jokers_in(move[0])):
+        return move
+    return first_way(observation, with_jokers(code, 1))  # a study asks for a wild move

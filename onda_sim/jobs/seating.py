@@ -1,0 +1,35 @@
+"""A job's players and its probe, seated in this process."""
+
+from ..engine.probes import parts_of
+from ..jit.dependencies import CodeDependencies
+from ..jit.primitives import at, parameters_at
+from ..players import chance
+from ..players.handles import Callback, SeatedBot
+from ..view.context import BotHandle
+from .jobs import CompiledJob
+
+
+class Seating:
+    """Batches that run on one thread may share it."""
+
+    def __init__(self, job: CompiledJob) -> None:
+        self.bots = [
+            SeatedBot(bot, debug=debug, forked=job.has_probe, quiet=True)
+            for bot, debug in zip(job.bots, job.debugged, strict=True)
+        ]
+        self.everyone = [member for seated in self.bots for member in seated.family()]
+        self.generators = [one for bot in job.uncompiled for one in bot.strategy.generators]
+        self.probe_errors: list[BaseException] = []
+        self.probe_address = job.probe.address if job.probe else 0
+        if job.plain_probe:
+            from ..players.plain import plain_probe
+
+            generators = chance.global_generators(CodeDependencies(job.plain_probe).functions)
+            probe = plain_probe(*parts_of(job.plain_probe), lambda bot: parameters_at(at(BotHandle, bot).parameters))
+            self._probe = Callback(chance.seeded(probe, generators), self.probe_errors)
+            self.probe_address, self.generators = self._probe.address, self.generators + generators
+
+    @property
+    def raised(self) -> bool:
+        """Whether plain Python raised an exception, which is then at hand."""
+        return bool(self.probe_errors) or any(seated.errors for seated in self.everyone)

@@ -1,0 +1,80 @@
+"""Sends users' Python to another process by value, so that a worker needs none of their files."""
+
+import contextlib
+import functools
+import io
+import pickle
+import sys
+import threading
+import zlib
+from typing import Any
+
+import cloudpickle
+
+from ..errors import OndaError
+
+_LOCK = threading.Lock()  # cloudpickle's list of modules to send by value is the process's
+_CACHED_FUNCTION = type(functools.cache(len))
+
+
+class NotShippable(OndaError):
+    """It holds something that belongs to this process, such as an open file."""
+
+
+def _cached_again(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _is_users_module(name: str) -> bool:
+    return name == "__main__" or name.startswith("onda_user_") or name not in sys.modules
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED_FUNCTION) and _is_users_module(value.__module__):  # else it is pickled by name
+            return _cached_again, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _dumps(value: Any) -> bytes:
+    out = io.BytesIO()
+    with _LOCK, contextlib.ExitStack() as stack:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        for name, module in list(sys.modules.items()):
+            if name.startswith("onda_user_") and name not in registered:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        _Pickler(out).dump(value)
+    return zlib.compress(out.getvalue(), 1)
+
+
+class Shipment:
+    """A value that is packed once, however often it is sent, and unpacked once by each worker."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self._packed: bytes | NotShippable | None = None
+
+    def pack(self) -> bytes:
+        """Call it before the value is used here, as playing may change it."""
+        if self._packed is None:
+            try:
+                self._packed = _dumps(self.value)
+            except Exception as error:
+                self._packed = NotShippable(f"a player or question cannot be sent to another process ({error})")
+        if isinstance(self._packed, NotShippable):
+            raise self._packed
+        return self._packed
+
+    def __reduce__(self) -> Any:
+        return _unpack, (self.pack(),)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpack(packed: bytes) -> Shipment:
+    try:
+        shipment = Shipment(pickle.loads(zlib.decompress(packed)))
+    except Exception as error:
+        raise NotShippable(f"a worker cannot load a player or question ({type(error).__name__}: {error})") from None
+    shipment._packed = packed
+    return shipment
