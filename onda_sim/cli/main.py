@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import OndaError
+from ..players.fallback import compiled_only
 from .grammar import build_parser
 
 INTERRUPTED = 130
@@ -21,7 +22,8 @@ def main(arguments: Sequence[str]) -> int:
         command = getattr(importlib.import_module(f".{args.topic}", __package__), f"{args.command}_command")
         results = sys.stdout
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
-        with contextlib.redirect_stdout(sys.stderr if getattr(args, "json", False) else results):
+        printed = sys.stderr if getattr(args, "json", False) else results
+        with contextlib.redirect_stdout(printed), compiled_only(getattr(args, "compiled", False)):
             for text in command(args):
                 print(text, file=results)
         results.flush()
