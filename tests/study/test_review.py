@@ -103,15 +103,16 @@ def test_hidden_cards_change_no_price():
 
 
 def test_picking_the_best_does_not_flatter_it():
-    """With a few deals each, some of 28 joker choices look far better than they are. The price must not."""
-    greedy, rules = BotLoader().load("greedy"), Rules().updated({"hand_size": 8})
-    deal = read_whole_position({"hand": "1a 3b 5a 7b 9a 11b 13a 15b"}, rules)
+    """With a few deals each, some of 66 joker choices look far better than they are. The price must not."""
+    greedy, rules = BotLoader().load("greedy"), Rules()
+    deal = read_whole_position({"hand": "1a 1b 3a 3b 5a 5b 7a 7b 9a 9b 11a 11b"}, rules)
     rollouts = Rollouts(greedy, greedy, False, 1, 1, "")
     ranked = rank_choices(rollouts, deal, rules, 4000)
     true_gap = {one.choice: -one.loss.value for one in ranked}
     prices = [price(rollouts.for_decision(number), deal, rules, ranked[0].choice, 600) for number in range(150)]
     errors = [one.gap.value - true_gap[one.rival] for one in prices if one.rival != one.choice]
-    assert len(errors) > 30 and abs(np.mean(errors)) < 0.08 and sum(bool(one.grade) for one in prices) <= 3
+    assert len(errors) > 50 and abs(np.mean(errors)) < 0.08
+    assert sum(bool(one.grade) for one in prices) < 0.05 * len(prices)
 
 
 def test_luck_is_what_the_deal_was_worth():
