@@ -22,7 +22,7 @@ class WinModel(NamedTuple):
     bonus_share: float  # and of the bonus for going out
 
 
-FITTED = WinModel((0.7, 0.6, 0.55, 0.5), (0.1, 0.1, 0.1, 0.1), 0.5, 0.05, 0.5, 0.2, 0.5)
+FITTED = WinModel((0.907, 0.913, 0.933, 0.886), (0.672, 0.563, 0.776, 0.827), 0.459, 0.093, 0.245, 0.058, 0.374)
 _NO_POINTS: Any = (0,) * MAX_PLAYERS
 
 
@@ -79,7 +79,7 @@ def win_chance(totals: list[int], rules: RuleSet, seat: int, rounds_left: int, n
 def win_chance_after(observation: Observation, points: Any, went_out: int, seat: int) -> float:
     """If the round in progress ends with these points."""
     rules, played = observation.rules, observation.round_number + 1
-    next_leader = went_out if rules.winner_leads else played % rules.players
+    next_leader = went_out if rules.winner_leads else (observation.now.first_leader + 1) % rules.players
     return _chance(observation.scores, points, rules, seat, rules.rounds - played, next_leader)
 
 

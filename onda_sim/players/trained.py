@@ -1,0 +1,80 @@
+"""Warns when a trained player is seated outside the rules that it was trained on.
+
+A strategy says what those are in `TRAINED_ON`: for "players" and for any rule, the list of values that it knows. A rule
+that it leaves out is known only at its default. The number of rounds never matters.
+"""
+
+import contextlib
+import json
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..formats.rules import Rules, rule_flag
+from .bots import Bot
+
+ORDINARY_BOMBS = "any singles, sets and runs of up to 4 cards"
+_given: set[str] = set()
+_silenced = False
+
+
+@contextlib.contextmanager
+def unwarned() -> Iterator[None]:
+    """For training, whose whole point is to seat a player outside what it knows."""
+    global _silenced
+    before, _silenced = _silenced, True
+    try:
+        yield
+    finally:
+        _silenced = before
+
+
+def _is_ordinary(bomb: dict[str, Any]) -> bool:
+    plain = "counts" not in bomb and "lows" not in bomb
+    return plain and bomb["length"] <= 4 and bomb["suits"] in ("any", "same", "alternating")
+
+
+def _as_stored(value: Any) -> Any:
+    return json.loads(json.dumps(value))
+
+
+def unknown_rules(trained_on: dict[str, Any], rules: Rules, players: int) -> list[str]:
+    """`KEY=VALUE` for each rule of this table that a player was not trained on."""
+    usual, unknown = Rules().to_table(), []
+    for key, value in rules.to_table().items():
+        known = trained_on.get(key, [usual[key]])
+        if known == ORDINARY_BOMBS:
+            fits = all(map(_is_ordinary, value))
+        elif key == "hand_size" and isinstance(value, dict):
+            fits = _as_stored(value) in _as_stored(known) or _as_stored(value).get(str(players), usual[key]) in known
+        else:
+            fits = key == "rounds" or _as_stored(value) in _as_stored(known)
+        if not fits:
+            unknown.append("these bombs" if key == "bombs" else rule_flag(key, value))
+    if players not in trained_on.get("players", [players]):
+        unknown.append(f"{players} players")
+    return unknown
+
+
+def _with_helpers(bots: Iterable[Bot]) -> Iterator[Bot]:
+    for bot in bots:
+        yield bot
+        yield from _with_helpers(value for value in bot.parameters.values() if isinstance(value, Bot))
+
+
+def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
+    """On stderr, and once for each player and set of unknown rules."""
+    for bot in _with_helpers(bots):
+        trained_on = getattr(bot.strategy.script.module, "TRAINED_ON", None)
+        unknown = unknown_rules(trained_on, rules, players) if isinstance(trained_on, dict) else []
+        name = bot.strategy.script.path.stem
+        warning = f"Warning: {name} was not trained on {', '.join(unknown)}, and may play badly."
+        if unknown and not _silenced and warning not in _given:
+            _given.add(warning)
+            flags = [word for change in rules.changes() for word in ("--rule", change)]
+            command = shlex.join(["onda", "train", *flags, "--table-size", str(players)])
+            advice = (
+                f"To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:\n  {command}"
+            )
+            print(warning, advice, file=sys.stderr)
