@@ -6,7 +6,7 @@ from collections.abc import Iterable
 # What it means when a user's result lacks the private method that the engine calls on it.
 WRONG_RESULTS = {
     "_packed": "choose_move must return a move on every path, such as PASS or one of view.legal_moves().",
-    "_laid_down": "choose_jokers must return Cards on every path, such as view.hand.lowest(view.rules.jokers).",
+    "_laid_down": "choose_jokers must return cards on every path, such as view.hand.lowest(view.rules.jokers).",
     "_as_choice": "An alternative must be a move, or Cards for jokers.",
 }
 

@@ -1,5 +1,6 @@
-"""Compiles an entry point and the plug-in functions that it reaches into LLVM's text form."""
+"""Translates an entry point, and the plug-in functions that it reaches, into LLVM's text form."""
 
+import ast
 import contextlib
 import gc
 import types
@@ -11,49 +12,166 @@ import numba
 
 from . import (
     intrinsics,  # noqa: F401  (importing registers them)
-    lower_builtins,  # noqa: F401  (importing registers them)
     lower_network,  # noqa: F401  (importing registers them)
+    trust,
 )
-from .declare import Layout
-from .dependencies import globals_of, is_plug_in, is_plug_in_module, names_in, unwrap
+from .arithmetic import REAL, WORD, Guard, plain
+from .constants import for_numba
+from .declare import ArrayKind, Layout
+from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
+from .explain import explain
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
-from .numba_internals import NO_WRAPPERS, LeanCompiler, translate, translating
+from .numba_internals import NO_WRAPPERS, WATCHER, LeanCompiler, Step, translate, translating
+from .places import Obstacle, Obstructed, Places
 from .primitives import RAISED
+from .rewriting import DEPTH, OURS, Rewriter
+from .syntax import definition_of, statement
+from .trust import Doubt
+
+_MOST_PASSES = 10
 
 
-class _Rebinder:
-    """Copies plug-in functions so that they call each other compiled. The originals stay plain Python."""
+def _jitted(function: Any) -> Any:
+    return numba.njit(boundscheck=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(function)
 
-    def __init__(self) -> None:
-        self._done: dict[Any, Any] = {}
 
-    def bind(self, value: Any, names: list[str]) -> Any:
-        value = unwrap(value)
-        if is_plug_in(value):
-            return self._done.get(value) or self._bind_function(value)
-        if is_plug_in_module(value):
-            stand_in = types.ModuleType(value.__name__)
-            for name in set(names) & set(vars(value)):
-                setattr(stand_in, name, self.bind(vars(value)[name], [other for other in names if other != name]))
-            return stand_in
-        if isinstance(value, list):  # numba takes no list as a constant, and indexes only tuples of one type
-            mixed = {type(item) for item in value} == {int, float}
-            return tuple(float(item) if mixed else self.bind(item, names) for item in value)
-        return value
+def _is_recursive(function: Any) -> bool:
+    reached = CodeDependencies(list(globals_of(function).values()), list(cells_of(function).values()))
+    return function in reached.functions
 
-    def _bind_function(self, function: Any) -> Any:
-        names = names_in(function)
-        scope = {"__name__": function.__module__, "__builtins__": function.__builtins__}
-        cells = tuple(types.CellType() for _ in function.__closure__ or ())
-        twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
-        twin.__kwdefaults__ = function.__kwdefaults__
-        self._done[function] = numba.njit(boundscheck=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(twin)
-        scope.update({name: self.bind(value, names) for name, value in globals_of(function).items()})
-        for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = self.bind(original.cell_contents, names)
-        return self._done[function]
+
+class _Translation:
+    """Makes a twin of each plug-in function, which calls the others' twins. The originals stay plain Python."""
+
+    def __init__(self, places: Places, beside_numpy: bool, refused: dict[int, Obstacle]) -> None:
+        self.places, self.beside_numpy, self.refused = places, beside_numpy, refused
+        self.errors: dict[Any, Exception] = {}
+        self._scope: dict[str, Any] = {"__name__": __name__, WATCHER: self}
+        self._names: dict[int, tuple[str, Any]] = {}
+        self._twins: dict[Any, Any] = {}
+        self._recursive: dict[Any, object] = {}
+        self._counting_depth: set[types.CodeType] = set()
+        self._incomplete: set[Any] = set()
+        self._refused_before = set(refused)
+
+    # Twins
+
+    def twin(self, function: Any) -> Any:
+        if function not in self._twins:
+            self._twins[function] = self._users_twin(function) if is_users(function) else self._glue_twin(function)
+        return self._twins[function]
+
+    def _glue_twin(self, function: Any) -> Any:
+        def bound(value: Any) -> Any:
+            return self.twin(unwrap(value)) if is_plug_in(unwrap(value)) else value
+
+        scope = {"__name__": function.__module__, **{name: bound(one) for name, one in globals_of(function).items()}}
+        cells = tuple(types.CellType(bound(value)) for value in cells_of(function).values())
+        return _jitted(types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells))
+
+    def _users_twin(self, function: Any) -> Any:
+        counting = self.recursive_twin(function)
+        if not counting:
+            return self._rewritten(function, recursive=False)
+        code = function.__code__
+        names = ", ".join(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+        start = ast.parse(f"def start({names}): return {self.name_for(counting)}(0, {names})").body[0]
+        return self.define(ast.increment_lineno(start, code.co_firstlineno - 1), code.co_filename, False, function)
+
+    def recursive_twin(self, function: Any) -> object | None:
+        """Stands for the twin of a function that can reach itself. That twin takes its depth first."""
+        if not is_plug_in(function) or not is_users(function):
+            return None
+        if function not in self._recursive:
+            self._recursive[function] = marker = object() if _is_recursive(function) else None
+            if marker:
+                self._scope[self.name_for(marker)] = self._rewritten(function, recursive=True)
+        return self._recursive[function]
+
+    def _rewritten(self, function: Any, recursive: bool) -> Any:
+        code, node = function.__code__, definition_of(function)
+        if node is None:
+            self.refuse(
+                code.co_filename, code.co_firstlineno, "Only a plain function whose source is at hand compiles."
+            )
+            node = ast.parse("def unknown(*args): pass").body[0]
+            self._incomplete.add(function)
+            return self.define(node, code.co_filename, False)
+        if recursive:
+            node.args.posonlyargs.insert(0, statement(f"def f({DEPTH}): pass", node).args.args[0])
+        if all(node.args.kw_defaults):  # numba knows no default for a keyword-only argument
+            node.args.args, node.args.kwonlyargs = node.args.args + node.args.kwonlyargs, []
+        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+        rewriter = Rewriter(self, function, node)
+        twin = self.define(rewriter.rewritten(), code.co_filename, recursive, function)
+        if rewriter.incomplete:
+            self._incomplete.add(function)
+        return twin
+
+    def define(self, definition: Any, file: str, recursive: bool, defaults_of: Any = None) -> Any:
+        module = compile(ast.fix_missing_locations(ast.Module([definition], [])), file, "exec", dont_inherit=True)
+        code = next(constant for constant in module.co_consts if isinstance(constant, types.CodeType))
+        twin = types.FunctionType(code, self._scope)
+        if defaults_of:
+            named = {} if code.co_kwonlyargcount else defaults_of.__kwdefaults__ or {}
+            try:
+                twin.__defaults__ = for_numba((*(defaults_of.__defaults__ or ()), *named.values()), self.twin)
+            except Doubt as doubt:
+                self.refuse(file, definition.lineno, str(doubt))
+        if recursive:
+            self._counting_depth.add(code)
+        return _jitted(twin)
+
+    # For the rewriter
+
+    def name_for(self, value: Any) -> str:
+        name, _ = self._names.setdefault(id(value), (f"{OURS}{len(self._names)}", value))
+        self._scope.setdefault(name, value)
+        return name
+
+    def constant(self, value: Any, in_recursion: bool) -> Any:
+        def twin(function: Any) -> Any:
+            if in_recursion and self.recursive_twin(function):
+                raise Doubt("A function that calls itself compiles only where it is called by name.")
+            return self.twin(function)
+
+        return for_numba(value, twin)
+
+    def place(self, file: str, line: int) -> int:
+        return self.places.at(file, line)
+
+    def refuse(self, file: str, line: int, hint: str, is_mistake: bool = False) -> None:
+        if hint:
+            self.refused.setdefault(self.place(file, line), Obstacle(self.place(file, line), hint, is_mistake))
+
+    def is_refused(self, file: str, line: int) -> bool:
+        return bool(self._refused_before) and self.places.is_at(self._refused_before, file, line)
+
+    def is_incomplete(self, function: Any) -> bool:
+        return is_plug_in(function) and function in self._incomplete
+
+    # For numba, while it translates a twin
+
+    def watch(self, code: types.CodeType, step: Step, context: Any, builder: Any) -> None:
+        try:
+            if step.action == "recursion" and code not in self._counting_depth:
+                raise Doubt("A function that calls itself compiles only where it is called by name.")
+            trust.check(step)
+        except Doubt as doubt:
+            self.refuse(code.co_filename, step.line, str(doubt), isinstance(doubt, trust.Mistake))
+        if step.action == "merge":
+            for load, given, taken in zip(step.subject, step.given, step.taken, strict=True):
+                if (given, plain(taken)) == (WORD, REAL):
+                    place = context.get_constant(WORD, self.place(code.co_filename, step.line))
+                    Guard(context, builder, place).to_real(load())
+
+    def note_result(self, code: types.CodeType, error: Exception | None) -> None:
+        """numba may try a function with types that turn out not to be needed, so only its last try counts."""
+        self.errors.pop(code, None)
+        if error:
+            self.errors[code] = error
 
 
 @contextlib.contextmanager
@@ -68,17 +186,39 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def translate_entry(function: Callable[..., int], layout: Layout) -> list[str]:
-    """LLVM modules whose entry point returns `RAISED` for an exception."""
-    word = numba.int64
+def _translated(body: Any) -> list[str]:
+    def entry(first: int, second: int, third: int) -> int:
+        return body(first, second, third)
+
+    dispatcher = numba.njit(forceinline=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(entry)
+    return translate(dispatcher, WORD(WORD, WORD, WORD), ENTRY, RAISED)
+
+
+def translate_entry(function: Callable[..., int], layout: Layout, every_obstacle: bool = False) -> list[str]:
+    """LLVM modules whose entry point returns `RAISED` for an exception. Raises `Obstructed` for users' code.
+
+    numba stops at a function's first error. To find `every_obstacle`, we leave that line out and try again.
+    """
+    dependencies = CodeDependencies(function)
+    places, refused = Places(dependencies), dict[int, Obstacle]()
+    beside_numpy = dependencies.uses_numpy or any(isinstance(kind, ArrayKind) for kind in layout.values())
     with translating(), _without_garbage_collection(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", numba.NumbaWarning)
+        warnings.simplefilter("ignore")
         register_declared()
         ParametersType.layout = layout
-        body = _Rebinder().bind(function, [])
-
-        def entry(first: int, second: int, third: int) -> int:
-            return body(first, second, third)
-
-        dispatcher = numba.njit(forceinline=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(entry)
-        return translate(dispatcher, word(word, word, word), ENTRY, RAISED)
+        for _ in range(_MOST_PASSES if every_obstacle else 1):
+            known, translation = len(refused), _Translation(places, beside_numpy, refused)
+            try:
+                body = translation.twin(function) if is_plug_in(function) else _jitted(function)
+                texts = _translated(body) if every_obstacle or not refused else []
+            except Exception as error:
+                if not places.codes:
+                    raise
+                for code, cause in translation.errors.items() or ([] if refused else [(places.codes[0], error)]):
+                    obstacle = explain(cause, code, places, layout)
+                    refused.setdefault(obstacle.place, obstacle)
+            if len(refused) == known:
+                break
+    if refused:
+        raise Obstructed(sorted(refused.values(), key=lambda one: (not one.is_mistake, places.line_of(one.place))))
+    return texts

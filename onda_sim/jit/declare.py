@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 INLINED: list[Callable[..., Any]] = []
 OUTLINED: list[Callable[..., Any]] = []
+RARE: list[Callable[..., Any]] = []
+BY_CLASS: dict[Callable[..., Any], tuple[type, Callable[..., Any], Callable[..., Any]]] = {}
 VALUE_CLASSES: list[type] = []
 
 
@@ -23,6 +25,17 @@ class ArrayKind(typing.NamedTuple):
 
 
 Layout = dict[str, type | ArrayKind]  # the kind of each parameter, in the order of their words
+
+
+@dataclasses.dataclass
+class Glossary:
+    """What the layers above know about the values that they hand to users' code."""
+
+    hints: list[tuple[str, str]]  # a pattern in numba's message, and what to tell the user
+    enum_attributes: dict[str, type]  # attributes that always hold a member of this enum
+
+
+GLOSSARY = Glossary([], {})
 
 
 def jitable(function: F) -> F:
@@ -37,7 +50,23 @@ def jitable_cold(function: F) -> F:
     return function
 
 
-jitable_rare = jitable_cold
+def jitable_rare(function: F) -> F:
+    """Like `jitable_cold`, for a path that most runs never take. It is never inlined."""
+    RARE.append(function)
+    return jitable_cold(function)
+
+
+def jitable_unless(cls: type, special: Callable[[Any], T]) -> Callable[[Callable[[Any], T]], Callable[[Any], T]]:
+    """Like `jitable`, but a value of the class goes to `special`. Compiled, that choice costs nothing."""
+
+    def mark(general: Callable[[Any], T]) -> Callable[[Any], T]:
+        def either(value: Any) -> T:
+            return special(value) if isinstance(value, cls) else general(value)
+
+        BY_CLASS[either] = cls, special, general
+        return either
+
+    return mark
 
 
 class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]

@@ -47,7 +47,7 @@ def is_plug_in(value: Any) -> bool:
         return False
     package = str(value.__module__).partition(".")[0]
     if package == "onda_sim":
-        return bool(value.__closure__) and value not in declare.INLINED
+        return bool(value.__closure__) and value not in declare.INLINED and value not in declare.BY_CLASS
     return package not in _LIBRARIES
 
 
@@ -166,6 +166,7 @@ class CodeDependencies:
     def __init__(self, *roots: Any) -> None:
         self.functions: list[Callable[..., Any]] = []
         self.uses_numpy = False
+        self.fields: set[str] = set()  # of the classes that users wrote
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
         self._objects: dict[int, Any] = {}
@@ -248,6 +249,7 @@ class CodeDependencies:
         if not isinstance(cls, type) or not _is_users_class(cls) or id(cls) in self._objects:
             return
         self._objects[id(cls)] = cls
+        self.fields |= {*dir(cls), *getattr(cls, "__dataclass_fields__", ())}
         if issubclass(cls, tuple | enum.Enum):
             members: list[Any] = own_methods(cls)
         else:

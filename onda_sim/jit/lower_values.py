@@ -149,6 +149,10 @@ def _register_derived(function: Callable[..., Any], body: Callable[..., Any]) ->
     overload(function, **INLINE)(lambda *given: body if isinstance(given[0], ValueType) else None)
 
 
+def _register_by_class(function: Any, cls: type, special: Any, general: Any) -> None:
+    overload(function, **INLINE)(lambda value: special if getattr(value, "cls", None) is cls else general)
+
+
 _registered: set[Any] = set()
 
 
@@ -172,4 +176,6 @@ def register_declared() -> None:
         overload(marked, **INLINE)(_as_is(marked))
     for marked in set(declare.OUTLINED) - _registered:
         overload(marked, jit_options=_OUTLINE, strict=False)(_as_is(marked))
-    _registered.update(inlined, declare.OUTLINED)
+    for marked in set(declare.BY_CLASS) - _registered:
+        _register_by_class(marked, *declare.BY_CLASS[marked])
+    _registered.update(inlined, declare.OUTLINED, declare.BY_CLASS)

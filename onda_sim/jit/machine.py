@@ -4,14 +4,18 @@ import ctypes
 import functools
 import re
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
+from ..errors import OndaError
+
 ENTRY = "onda_entry"
 GUEST = "onda_guest"
+FAULT = "onda_fault"  # a word that says which check failed
 _INLINE_THRESHOLD = 2000  # plug-ins are many small functions; LLVM's default leaves calls in the hot path
-_ADDRESS = "numba.dynamic.globals"  # holds the address of a large array of this process
+OWN_ADDRESS = "numba.dynamic.globals"  # holds the address of a large array of this process
 _LOCK = threading.RLock()
 _engines: list[Any] = []  # an engine owns its code, so none is ever dropped
 
@@ -24,7 +28,21 @@ def processor() -> tuple[str, str]:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:
         features = ""
-    return llvm.get_host_cpu_name(), features
+    return llvm.get_host_cpu_name(), _without_scalable_vectors(features, llvm.get_process_triple())
+
+
+def _without_scalable_vectors(features: str, triple: str) -> str:
+    """Optimised text must assemble on any processor of its platform, and Arm's scalable vectors would not."""
+    if not triple.startswith(("aarch64", "arm64")):
+        return features
+    kept = [feature for feature in features.split(",") if feature and not re.match(r".(s?sve|sme)", feature)]
+    return ",".join([*kept, "-sve", "-sve2", "-sme"])
+
+
+def platform() -> str:
+    """Text that is optimised on one machine runs on any other with the same answer."""
+    system = re.sub(r"(darwin|macosx?|freebsd|msvc)[\d.]+", r"\1", llvm.get_process_triple())
+    return f"{system}+bmi2" if can_deposit() else system
 
 
 def can_deposit() -> bool:
@@ -60,20 +78,21 @@ def _link(texts: list[str]) -> Any:
     return modules[0]
 
 
-def combine(texts: list[str]) -> tuple[str, list[str]]:
+def combine(texts: list[str]) -> tuple[str, tuple[str, ...]]:
     """Link and optimise what `ENTRY` needs. Returns the text, and the symbols that it takes from outside."""
     with _LOCK:
         module = _link([text.replace(" linkonce_odr ", " weak_odr ") for text in texts])
         for symbol in [*module.functions, *module.global_variables]:
-            if symbol.name != ENTRY and not symbol.is_declaration and _ADDRESS not in symbol.name:
+            if symbol.name not in (ENTRY, FAULT) and not symbol.is_declaration and OWN_ADDRESS not in symbol.name:
                 symbol.linkage = "internal"
         if any("!llvm.loop" in text or 'call void @"NRT_' in text for text in texts):
             _optimise(module, vectorise=False)  # bounds checks leave a loop only after inner loops are unrolled
+            # numba keeps reference counts as calls, so that they can be cancelled. Those that are left may be inlined.
+            text = re.sub(r"(?m)^(attributes #\d+ = (?!.*\bcold\b).*)\bnoinline\b", r"\1nounwind", str(module))
+            module = llvm.parse_assembly(text, llvm.create_context())
         _optimise(module)
-        text = str(module)
-        symbols = [*module.functions, *module.global_variables]
-        outside = [one.name for one in symbols if one.is_declaration and not one.name.startswith("llvm.")]
-        return text, outside + [f"process:{one.name}" for one in symbols if _ADDRESS in one.name]
+        symbols = [one.name for one in [*module.functions, *module.global_variables] if one.is_declaration]
+        return str(module), tuple(name for name in symbols if not name.startswith("llvm."))
 
 
 def fuse(host: str, guests: list[str]) -> str:
@@ -115,20 +134,41 @@ def fuse(host: str, guests: list[str]) -> str:
 def assemble(text: str) -> bytes:
     with _LOCK:
         module = llvm.parse_assembly(text, llvm.create_context())
+        module.triple = llvm.get_process_triple()
         return _target().emit_object(module)
 
 
-def load(machine_code: bytes, needs_runtime: bool, guests: list[int]) -> int:
-    """The address of the entry point. `guests` are the addresses of the programs fused into it."""
-    if needs_runtime:
+class Loaded(NamedTuple):
+    entry: int
+    fault: int  # the address of `FAULT`; 0 in code without checks
+
+    def take_fault(self) -> int:
+        if not self.fault:
+            return 0
+        word = ctypes.c_int64.from_address(self.fault)
+        found, word.value = word.value, 0
+        return found
+
+
+def _resolve(symbols: Sequence[str]) -> None:
+    """LLVM would link a symbol that it does not know to address 0, and the first use would crash."""
+    if not all(map(llvm.address_of_symbol, symbols)):
         from .numba_internals import start_runtime
 
         start_runtime()
-    with _LOCK:
+    if missing := [name for name in symbols if not llvm.address_of_symbol(name)]:
+        raise OndaError(f"compiled code needs {', '.join(missing)}, which this process lacks. Run with --debug.")
+
+
+def load(machine_code: bytes, symbols: Sequence[str], guests: list[int]) -> Loaded:
+    """`guests` are the addresses of the programs fused into this one."""
+    with _LOCK:  # the first engine makes the symbols of this process known
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), _target())
+    _resolve(symbols)
+    with _LOCK:
         engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
         engine.finalize_object()
         _engines.append(engine)
         for index, address in enumerate(guests):
             ctypes.c_int64.from_address(engine.get_global_value_address(f"{GUEST}{index}")).value = address
-        return engine.get_function_address(ENTRY)
+        return Loaded(engine.get_function_address(ENTRY), engine.get_global_value_address(FAULT))

@@ -5,19 +5,26 @@ runs. Here each function stays a fragment of LLVM text, and `machine` optimises 
 """
 
 import contextlib
+import functools
+import weakref
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba.core import cgutils, codegen, compiler, config, inline_closurecall, typed_passes, types, untyped_passes
+from numba.core import ir as nodes
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.extending import _Intrinsic
 from numba.core.interpreter import Interpreter
 from numba.core.lowering import Lower
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import _OverloadFunctionTemplate
 
+from . import declare
+
+WATCHER = "_onda_watcher"
 NO_WRAPPERS = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}  # only compiled code calls these functions
 _LONGEST_UNROLLED = 32
 _DEFAULT_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": 0, "DEBUGINFO_DEFAULT": 0, "DEBUG_JIT": 0, "DEBUG_NRT": 0}
@@ -30,9 +37,13 @@ class Fragment(codegen.JITCodeLibrary):
 
     def __init__(self, generator: Any) -> None:
         codegen.CodeLibrary.__init__(self, generator, "fragment")
-        self._linking_libraries, self.texts = [], list[str]()
+        self._linking_libraries, self.texts, self.callees = [], list[str](), list[str]()
 
     def add_ir_module(self, module: Any) -> None:
+        self.callees += getattr(module, "recursive_callees", [])
+        for function in module.functions:
+            if not function.is_declaration and function.linkage != "internal":
+                function.linkage, _DEFINING[function.name] = "weak_odr", self  # two fragments may define one helper
         self.texts.append(cgutils.normalize_ir_text(str(module)))
 
     def add_llvm_module(self, module: Any) -> None:
@@ -47,9 +58,12 @@ class Fragment(codegen.JITCodeLibrary):
         for part in parts:
             whole.link_in(part)
         for function in whole.functions:
-            if not function.is_declaration and function.linkage.name == "external":
+            if not function.is_declaration and function.linkage.name in ("external", "weak_odr"):
                 function.linkage = "linkonce_odr"
         return whole
+
+
+_DEFINING: "weakref.WeakValueDictionary[str, Fragment]" = weakref.WeakValueDictionary()
 
 
 def _texts(root: Fragment) -> list[str]:
@@ -57,7 +71,8 @@ def _texts(root: Fragment) -> list[str]:
     for library in libraries:
         if isinstance(library, Fragment):
             texts += library.texts
-            libraries += [one for one in dict.fromkeys(library._linking_libraries) if one not in libraries]
+            called = [*library._linking_libraries, *(_DEFINING[name] for name in library.callees)]
+            libraries += [one for one in dict.fromkeys(called) if one not in libraries]
         else:
             texts.append(str(library._get_module_for_linking()))
     return texts
@@ -89,6 +104,88 @@ class LeanCompiler(compiler.Compiler):
         manager.finalize()
         return [manager]
 
+    def compile_extra(self, function: Any) -> Any:
+        watcher, error = function.__globals__.get(WATCHER), None
+        try:
+            return super().compile_extra(function)
+        except Exception as caught:
+            error = caught
+            raise
+        finally:
+            if watcher:
+                watcher.note_result(function.__code__, error)
+
+
+class Step(NamedTuple):
+    """An operation, the types that it is given, and those that numba converts them to."""
+
+    action: str  # merge, attribute, method, call, recursion, compare, truth, get or set
+    subject: Any  # the attribute's name, the function, the method's owner, or what loads each merged value
+    given: tuple[Any, ...]
+    taken: tuple[Any, ...]
+    line: int
+
+
+def _call_step(lowering: Any, call: Any, line: int) -> Step | None:
+    callee, taken = lowering.typeof(call.func.name), lowering.fndesc.calltypes[call].args[: len(call.args)]
+    given = tuple(lowering.typeof(one.name) for one in [*call.args, *dict(call.kws).values()])
+    if isinstance(callee, types.RecursiveCall):
+        return Step("recursion", None, given, taken, line)
+    if isinstance(callee, types.BoundFunction):
+        return Step("method", callee.this, given, taken, line)
+    function = getattr(callee, "typing_key", None)
+    return None if isinstance(function, _Intrinsic) else Step("call", function, given, taken, line)
+
+
+def _step(lowering: Any, statement: Any) -> Step | None:
+    def step(action: str, subject: Any, given: list[Any], taken: Any = ()) -> Step:
+        return Step(action, subject, tuple(lowering.typeof(one.name) for one in given), tuple(taken), line)
+
+    def merge(given: list[Any], taken: Any) -> Step:
+        loads = [functools.partial(lowering.loadvar, one.name) for one in given]
+        return step("merge", loads, given, [taken] * len(given))
+
+    line, value = statement.loc.line, getattr(statement, "value", None)
+    if isinstance(statement, nodes.SetItem | nodes.StaticSetItem):
+        return step("set", None, [statement.target, getattr(statement, "index_var", statement.index), value])
+    if not isinstance(statement, nodes.Assign):
+        return None
+    result, kind = lowering.typeof(statement.target.name), value.op if isinstance(value, nodes.Expr) else ""
+    if isinstance(value, nodes.Var) or kind == "cast":
+        return merge([value.value if kind else value], result)
+    if kind == "build_list" and isinstance(result, types.List):
+        return merge(value.items, result.dtype)
+    if kind == "getattr":
+        return step("attribute", value.attr, [value.value])
+    if kind == "getitem" or kind == "static_getitem" and value.index_var:
+        return step("get", None, [value.value, value.index if kind == "getitem" else value.index_var])
+    if kind in ("binop", "unary"):
+        given = [value.lhs, value.rhs] if kind == "binop" else [value.value]
+        return step("compare" if kind == "binop" else "truth", value.fn, given, lowering.fndesc.calltypes[value].args)
+    return _call_step(lowering, value, line) if kind == "call" else None
+
+
+def _watching(original: Callable[..., None]) -> Callable[..., None]:
+    """Shows each step of a function to the `WATCHER` among its globals."""
+
+    def lower(lowering: Any, statement: Any) -> None:
+        function = lowering.func_ir.func_id.func
+        if (watcher := function.__globals__.get(WATCHER)) and (step := _step(lowering, statement)):
+            watcher.watch(function.__code__, step, lowering.context, lowering.builder)
+        original(lowering, statement)
+
+    return lower
+
+
+def _keeping_rare_apart(original: Callable[..., None]) -> Callable[..., None]:
+    def start(lowering: Any) -> None:
+        original(lowering)
+        if lowering.func_ir.func_id.func in declare.RARE:
+            lowering.function.attributes.discard("alwaysinline")
+            lowering.function.attributes.update(("cold", "noinline"))
+
+    return start
+
 
 def _keeping_fragments(original: Callable[..., None]) -> Callable[..., None]:
     def start(
@@ -116,6 +213,7 @@ def _translating_once(original: Callable[..., Any]) -> Callable[..., Any]:
 
 def _call_directly(_: Any, builder: Any, kind: Any, name: str) -> Any:
     """numba calls a function that it is still translating through a pointer, which only this process could fill in."""
+    vars(builder.module).setdefault("recursive_callees", []).append(name)
     return cgutils.get_or_insert_function(builder.module, kind, name)
 
 
@@ -150,7 +248,8 @@ def translating() -> Iterator[None]:
     wrappers = [
         (compiler.CompilerBase, "__init__", _keeping_fragments),
         (_OverloadFunctionTemplate, "_get_impl", _translating_once),
-        (Lower, "lower_inst", _unrolling_tuples),
+        (Lower, "lower_inst", lambda original: _watching(_unrolling_tuples(original))),
+        (Lower, "pre_lower", _keeping_rare_apart),
         (Interpreter, "_var_used_in_binop", _keeping_walrus),
     ]
     with global_compiler_lock, contextlib.ExitStack() as patches:

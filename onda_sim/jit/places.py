@@ -1,17 +1,65 @@
-"""Numbers the places in users' code, so that the cache can name a line whatever the file is called now."""
+"""Numbers the places in users' code, so that cached code can name a line whatever the file is called now."""
 
+import enum
+import functools
 import linecache
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..errors import NotCompilable
+from ..errors import InputError, NotCompilable
 from .dependencies import CodeDependencies, code_objects, is_users
+
+MAX_DEPTH = 900  # of recursion; Python's own limit is 1000
 
 
 class Obstacle(NamedTuple):
-    """Why a place keeps its program from being compiled."""
+    """Why a place keeps its program from being compiled. A mistake would be one in plain Python too."""
 
     place: int
     hint: str
+    is_mistake: bool = False
+
+
+class Obstructed(Exception):
+    def __init__(self, obstacles: list[Obstacle]) -> None:
+        self.obstacles = obstacles
+
+
+class Fault(enum.IntEnum):
+    """Why compiled code stopped."""
+
+    OVERFLOW = 1
+    NEGATIVE_POWER = 2
+    INEXACT = 3
+    ZERO_DIVISION = 4
+    DOMAIN = 5
+    NARROW = 6
+    UNBOUND = 7
+    DEPTH = 8
+    RAISED = 9
+
+
+_FAULT_HINTS = {
+    Fault.OVERFLOW: "A whole number here needs more than the 64 bits of compiled code.",
+    Fault.NEGATIVE_POWER: "A whole number to a negative power is a fraction. Write the base as a float, as in 2.0.",
+    Fault.INEXACT: "A whole number here has more digits than a float holds.",
+    Fault.ZERO_DIVISION: "This divides by zero, which numpy lets pass and compiled code does not.",
+    Fault.DOMAIN: "This has no finite, real result.",
+    Fault.NARROW: "This number does not fit its numpy type.",
+    Fault.UNBOUND: "A variable here has no value yet.",
+    Fault.DEPTH: f"Compiled calls nest at most {MAX_DEPTH} deep.",
+    Fault.RAISED: "Compiled code stops here, where Python does not. Is a key for sorting NaN?",
+}
+_FAULT_KINDS = 16
+
+
+def fault_word(place: int, fault: Fault) -> int:
+    return place * _FAULT_KINDS + fault
+
+
+def fault_obstacle(word: int) -> Obstacle:
+    place, fault = divmod(word, _FAULT_KINDS)
+    return Obstacle(place, _FAULT_HINTS[Fault(fault)])
 
 
 class Places:
@@ -20,14 +68,30 @@ class Places:
     def __init__(self, dependencies: CodeDependencies) -> None:
         functions = filter(is_users, dependencies.functions)
         self.codes = [code for function in functions for code in code_objects(function.__code__)]
-        self._lines = [
-            (code.co_filename, line or code.co_firstlineno) for code in self.codes for line, *_ in code.co_positions()
-        ]
+
+    @functools.cached_property
+    def _lines(self) -> list[tuple[str, int]]:
+        return [(code.co_filename, at[0] or code.co_firstlineno) for code in self.codes for at in code.co_positions()]
+
+    @functools.cached_property
+    def _firsts(self) -> dict[tuple[str, int], int]:
+        return {line: place for place, line in reversed(list(enumerate(self._lines)))}
 
     def at(self, file: str, line: int) -> int:
         """The first place on that line, or else on the nearest line of that file."""
-        return min(range(len(self._lines)), key=lambda at: (self._lines[at][0] != file, abs(self._lines[at][1] - line)))
+        if (file, line) in self._firsts:
+            return self._firsts[file, line]
+        return self._firsts[min(self._firsts, key=lambda one: (one[0] != file, abs(one[1] - line)))]
 
-    def refusal(self, obstacle: Obstacle) -> NotCompilable:
-        file, line = self._lines[obstacle.place]
-        return NotCompilable(file, line, linecache.getline(file, line).strip(), obstacle.hint)
+    def line_of(self, place: int) -> tuple[str, int]:
+        return self._lines[place]
+
+    def is_at(self, places: Iterable[int], file: str, line: int) -> bool:
+        return (file, line) in map(self.line_of, places)
+
+    def refusal(self, obstacle: Obstacle) -> InputError:
+        file, line = self.line_of(obstacle.place)
+        source = linecache.getline(file, line).strip()
+        if obstacle.is_mistake:
+            return InputError(f"{file}, line {line}: {obstacle.hint}\n    {source}")
+        return NotCompilable(file, line, source, obstacle.hint)

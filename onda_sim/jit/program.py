@@ -1,34 +1,29 @@
 """A compiled entry point: built once, cached on disk by content, and able to travel to a worker."""
 
-import contextlib
 import functools
 import hashlib
 import json
-import os
 import sys
 import threading
-import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import platformdirs
-
-from ..errors import NotCompilable
-from ..files import write_atomically
-from . import machine
+from ..errors import InputError, NotCompilable
+from . import cache, machine
 from .declare import Layout
 from .dependencies import CodeDependencies, engine_digest
-from .places import Obstacle, Places
+from .places import Obstacle, Obstructed, Places, fault_obstacle
 
 T = TypeVar("T")
+Trial = Callable[["Program"], None]  # raises `NotCompilable` if the program does not do what its Python does
 
 _programs: dict[str, "Program"] = {}
-_addresses: dict[str, int] = {}
-_process_bound: list[Any] = []
+_places: dict[str, Places] = {}
+_refusals: dict[str, Obstacle] = {}
+_loaded: dict[str, machine.Loaded] = {}
 _LOCK = threading.RLock()
 _LOAD_LOCK = threading.RLock()
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
@@ -38,25 +33,7 @@ _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is l
 def toolchain() -> dict[str, str]:
     """What must be equal on two machines for a program to run on both."""
     versions = {name: metadata.version(name) for name in ("numba", "llvmlite")}
-    platform = machine.llvm.get_process_triple() + "+bmi2" * machine.can_deposit()
-    return {"engine": engine_digest()[:12], **versions, "platform": platform}
-
-
-def _cache_file(key: str, suffix: str) -> Path:
-    folder = os.environ.get("ONDA_CACHE_DIR") or platformdirs.user_cache_dir("onda_sim", appauthor=False)
-    return Path(folder) / f"{key}.{suffix}"
-
-
-def _read_cache(key: str, suffix: str) -> bytes | None:
-    try:
-        return zlib.decompress(_cache_file(key, suffix).read_bytes())  # zlib's checksum catches damage
-    except (OSError, zlib.error):
-        return None
-
-
-def _write_cache(key: str, suffix: str, content: bytes) -> None:
-    with contextlib.suppress(OSError):  # without a cache the next start is slower, and no less right
-        write_atomically(_cache_file(key, suffix), zlib.compress(content, 1))
+    return {"engine": engine_digest()[:12], **versions, "platform": machine.platform()}
 
 
 def _digest(*parts: object) -> str:
@@ -73,19 +50,38 @@ class Program:
     @property
     def portable(self) -> bool:
         """False for code that holds addresses of this process: it cannot be cached or sent to a worker."""
-        return not any(symbol.startswith("process:") for symbol in self.symbols)
+        return machine.OWN_ADDRESS not in self.text
 
     @property
     def address(self) -> int:
+        return self._load().entry
+
+    def _load(self) -> machine.Loaded:
         with _LOAD_LOCK:
-            if self.key not in _addresses:
+            if self.key not in _loaded:
                 local_key = _digest(self.key, machine.processor())
-                code = _read_cache(local_key, "code")
+                code = cache.read(local_key, "code") if self.portable else None
                 if code is None:
                     code = machine.assemble(self.text)
-                    _write_cache(local_key, "code", code)
-                _addresses[self.key] = machine.load(code, bool(self.symbols), [guest.address for guest in self.guests])
-            return _addresses[self.key]
+                    if self.portable:
+                        cache.write(local_key, "code", code)
+                _loaded[self.key] = machine.load(code, self.symbols, [guest.address for guest in self.guests])
+            return _loaded[self.key]
+
+    def take_fault(self) -> NotCompilable | None:
+        """Where and why one of its checks last stopped it, if one did since the last call."""
+        word = self._load().take_fault()
+        found = _places[self.key].refusal(fault_obstacle(word)) if word and self.key in _places else None
+        return found if isinstance(found, NotCompilable) else None
+
+    def distrust(self, reason: NotCompilable) -> None:
+        """From now on `build` refuses this code, also in other processes."""
+        _refuse(self.key, Obstacle(_places[self.key].at(reason.file, reason.line), reason.hint))
+
+
+def _refuse(key: str, obstacle: Obstacle) -> None:
+    _refusals[key] = obstacle
+    cache.write(key, "refused", json.dumps(obstacle).encode())
 
 
 def interruptibly(work: Callable[[], T]) -> T:
@@ -108,14 +104,14 @@ def interruptibly(work: Callable[[], T]) -> T:
 def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Program, ...] = ()) -> Program:
     def make_and_load() -> Program:
         program = make()
-        if program.portable:
-            _write_cache(key, "ir", json.dumps([program.text, program.symbols]).encode())
         program.address  # noqa: B018  (assembling is slow too, so it belongs on this thread)
+        if program.portable:
+            cache.write(key, "ir", json.dumps([program.text, program.symbols]).encode())
         return program
 
     with _LOCK:
         if key not in _programs:
-            stored = _read_cache(key, "ir")
+            stored = cache.read(key, "ir")
             if stored is None:
                 print(f"Compiling {name}...", file=sys.stderr, flush=True)
                 _programs[key] = interruptibly(make_and_load)
@@ -125,56 +121,56 @@ def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Prog
         return _programs[key]
 
 
-def _compile(key: str, function: Callable[..., int], layout: Layout) -> Program:
+def _compile(key: str, function: Callable[..., int], layout: Layout, trial: Trial | None) -> Program:
     from .compiler import translate_entry
-    from .explain import explain
 
-    places = Places(CodeDependencies(function))
     try:
-        text, symbols = machine.combine(translate_entry(function, layout))
-    except Exception as error:
-        if not places.codes:
-            raise
-        obstacle = explain(error, places, layout)
-        _write_cache(key, "refused", json.dumps([obstacle]).encode())
-        raise places.refusal(obstacle) from None
-    if any("random_state" in symbol for symbol in symbols):
-        raise places.refusal(Obstacle(0, "No seed repeats what `random` or `numpy.random` draw. Use view.random()."))
-    program = Program(key, text, tuple(symbols))
-    if not program.portable:
-        _process_bound.append(function)  # keeps its arrays alive
-        _addresses[key] = machine.load(machine.assemble(text), True, [])
+        program = Program(key, *machine.combine(translate_entry(function, layout)))
+    except Obstructed as obstructed:
+        _refuse(key, obstructed.obstacles[0])
+        raise _places[key].refusal(obstructed.obstacles[0]) from None
+    try:
+        if trial:
+            trial(program)
+    except NotCompilable as reason:
+        program.distrust(reason)
+        raise
     return program
 
 
-def build(function: Callable[..., int], name: str, layout: Layout | None = None) -> Program:
+def build(function: Callable[..., int], name: str, layout: Layout | None = None, trial: Trial | None = None) -> Program:
     """Compile a function of three words, unless the cache has it. `layout` types `view.params`.
 
-    Raises `NotCompilable` for users' code that has to run as plain Python.
+    Raises `NotCompilable` for users' code that has to run as plain Python. Fresh code is kept only after its `trial`.
     """
     dependencies = CodeDependencies(function)
     key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
-    if key not in _programs and (refused := _read_cache(key, "refused")):
-        raise Places(dependencies).refusal(Obstacle(*json.loads(refused)[0]))
-    return _cached(key, name, lambda: _compile(key, function, layout or {}))
+    _places[key] = Places(dependencies)
+    if key not in _refusals and key not in _programs and (stored := cache.read(key, "refused")):
+        _refusals[key] = Obstacle(*json.loads(stored))
+    if key in _refusals:
+        raise _places[key].refusal(_refusals[key])
+    return _cached(key, name, lambda: _compile(key, function, layout or {}, trial))
 
 
-def obstacles(function: Callable[..., int], name: str, layout: Layout | None = None) -> list[NotCompilable]:
-    """Every line that keeps `build` from compiling this function."""
+def obstacles(function: Callable[..., int], layout: Layout | None = None) -> list[InputError]:
+    """Every line that keeps a function from being translated. It takes as long as compiling."""
+    from .compiler import translate_entry
+
     try:
-        build(function, name, layout)
-    except NotCompilable as refusal:
-        return [refusal]
+        interruptibly(lambda: translate_entry(function, layout or {}, every_obstacle=True))
+    except Obstructed as obstructed:
+        return [*map(Places(CodeDependencies(function)).refusal, obstructed.obstacles)]
     return []
 
 
 def fuse(host: Program, callees: Iterable[Program]) -> Program:
     """`host` with its small callees inlined: a second or two of compiling that pays off in a long run."""
     small = {one.key: one for one in callees if not one.symbols and one.text.count("\n") < _LARGEST_GUEST}
-    if not small:
+    guests = tuple(small[key] for key in sorted(small) if small[key].portable)
+    if not guests:
         return host
-    guests = tuple(small[key] for key in sorted(small))
-    key = _digest(host.key, sorted(small))
+    key = _digest(host.key, [guest.key for guest in guests])
 
     def make() -> Program:
         return Program(key, machine.fuse(host.text, [guest.text for guest in guests]), host.symbols, guests)

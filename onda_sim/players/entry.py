@@ -4,42 +4,59 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..game.cards import lowest_value, without_lowest
+from ..errors import WRONG_RESULTS
+from ..game.cards import add, lowest_value, without_lowest
 from ..game.movegen import MOST_FAMILIES, code_at, first_way, get, list_families
 from ..game.options import MAX_JOKERS
-from ..jit.declare import jitable
+from ..jit.declare import jitable, jitable_unless
 from ..jit.dependencies import CodeDependencies
-from ..view.cards import Cards
+from ..jit.primitives import popcount
+from ..view.cards import Card, Cards
 from ..view.context import ASK_JOKERS, free_buffer
 from ..view.moves import Move, unpack
-from ..view.view import View
+from ..view.view import Player, View
+from . import glossary  # noqa: F401  (importing tells the compiler)
 
 Chooser = Callable[[View], Any]
 Rater = Callable[[View, Any], float]
 Entry = Callable[[int, int, int], int]
 
-# A rating that names none of these cannot tell apart two moves that differ only in their cards' faces.
-_TELLS_CARDS_APART = frozenset(
-    "cards jokers hand_after jokers_after random random_below random_cards random_move imagine history legal_moves "
-    "cheapest_moves ways lead play_at bomb_at turn_at preferred choose_move _cards _jokers _code _packed".split()
+# Members of `View` and `Move` that are known to be the same for two moves that differ only in their cards' faces.
+_BLIND_TO_FACES = frozenset(
+    "action shape length low counts cards_used jokers_used take bomb bombable bombed coming_bomb first_leader hand "
+    "hand_size jokers_left leadable leading opponents_in_trick other_tide others params playable player round rules "
+    "score seat seen shortest_opposing_hand table tide trick turnable turned unseen".split()
 )
+_NO_JOKERS = WRONG_RESULTS["_laid_down"]
+_EXACT = 2**53  # every whole number up to here is a float
 
 
 @jitable
-def _number(rating: float | None) -> float:
+def _comparable(rating: float | None) -> float:
     if rating is None:
         raise TypeError("the rating is None: return a number on every path")
     if math.isnan(rating):
         raise ValueError("the rating is NaN")
-    return rating * 1.0
+    return rating
 
 
-def _best_listed(rate: Rater, listed: Chooser) -> Chooser:
+@jitable
+def _number(rating: float | None) -> float:
+    """Compiled ratings are compared as floats."""
+    number = _comparable(rating)
+    if _EXACT < abs(number) < 2.0**63 and int(float(number)) != number:
+        raise OverflowError("the rating has more digits than a float holds")
+    return number * 1.0
+
+
+def _best_listed(rate: Rater, listed: Chooser, compiled: bool) -> Chooser:
+    number = _number if compiled else _comparable
+
     def choose(view: View) -> Any:
         choices = listed(view)
         best, highest = choices[0], -math.inf
         for choice in choices:
-            rating = _number(rate(view, choice))
+            rating = number(rate(view, choice))
             if rating > highest:
                 best, highest = choice, rating
         return best
@@ -89,22 +106,47 @@ def move_chooser(functions: dict[str, Any], compiled: bool) -> Chooser:
         return functions["choose_move"]
     rate = functions["rate_move"]
     words = CodeDependencies(rate).words()
-    if compiled and not words & _TELLS_CARDS_APART:
+    if compiled and words & {*dir(View), *dir(Move), *dir(Player)} <= _BLIND_TO_FACES:
         return _best_of_families(rate, each_low="low" in words)
-    return _best_listed(rate, _legal_moves)
+    return _best_listed(rate, _legal_moves, compiled)
 
 
-def joker_chooser(functions: dict[str, Any]) -> Chooser:
+def joker_chooser(functions: dict[str, Any], compiled: bool = False) -> Chooser:
     if "rate_jokers" in functions:
-        return _best_listed(functions["rate_jokers"], joker_choices)
+        return _best_listed(functions["rate_jokers"], joker_choices, compiled)
     return functions.get("choose_jokers", _lowest_cards)
+
+
+def _bits_of_card(card: Card) -> int:
+    return card.bits
+
+
+def _bits_of_cards(cards: Cards) -> int:
+    return cards._laid_down()
+
+
+_bits_of_item = jitable_unless(Card, _bits_of_card)(_bits_of_cards)
+
+
+@jitable_unless(Cards, _bits_of_cards)
+def laid_down(choice: Any) -> int:
+    """The bitboard of `Cards`, or of any other sequence of cards."""
+    if choice is None:
+        raise TypeError(_NO_JOKERS)
+    bits, count = 0, 0
+    for item in choice:
+        more = _bits_of_item(item)
+        bits, count = add(bits, more), count + popcount(more)
+    if popcount(bits) != count:
+        raise ValueError("the jokers name a card more often than the deck holds it")
+    return bits
 
 
 def entry_point(choose_move: Chooser, choose_jokers: Chooser) -> Entry:
     def entry(context: int, bot: int, kinds: int) -> int:
         view = View(context, bot, kinds)
         if kinds == ASK_JOKERS:
-            view._at_context.answer_cards = choose_jokers(view)._laid_down()
+            view._at_context.answer_cards = laid_down(choose_jokers(view))
             return 0
         code, view._at_context.answer_cards, view._at_context.answer_jokers = choose_move(view)._packed()
         return code

@@ -1,0 +1,91 @@
+"""Decides which of Python's objects users' compiled code may name, and in what form numba gets them."""
+
+import enum
+import math
+import types
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import declare
+from .dependencies import is_plug_in, is_users, own_methods, unwrap
+from .trust import NUMPY_FUNCTIONS, Doubt
+
+_BUILT_IN = (len, range, enumerate, zip, bool, math.isnan, math.isinf, math.isfinite, math.gcd)
+_NUMBER_TYPES = (np.bool_, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32)
+_SAFE = (*_BUILT_IN, *_NUMBER_TYPES, np.float32, np.float64, *NUMPY_FUNCTIONS)
+_LONGEST = 1000  # numba's limit for a tuple
+_LARGEST_EMBEDDED = 10**6  # bytes; of a larger array, the code holds only the address
+_pointed_to: list[np.ndarray] = []
+_NUMPY_TWINS = {bool: np.bool_, int: np.int64, float: np.float64}
+
+
+def is_among(value: Any, known: Any) -> bool:
+    """`in` would compare with `==`, which an array does not answer with yes or no."""
+    return any(value is one for one in known)
+
+
+def as_dtype(value: Any) -> Any:
+    return next((twin for kind, twin in _NUMPY_TWINS.items() if value is kind), value)
+
+
+def _is_plain_record(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields") and not own_methods(cls)
+
+
+def _items(value: Any, function_twin: Callable[[Any], Any]) -> tuple[Any, ...]:
+    if len(value) > _LONGEST:
+        raise Doubt(f"A constant list may have {_LONGEST} items. Use a numpy array.")
+    items = [for_numba(item, function_twin) for item in value]
+    if isinstance(value, list) and {type(item) for item in items} == {int, float}:
+        return tuple(float(item) if float(item) == item else item for item in items)  # numba indexes only one type
+    return tuple(items)
+
+
+def _frozen(array: np.ndarray) -> np.ndarray:
+    frozen = np.array(array, order="C")
+    frozen.flags.writeable = False
+    if frozen.nbytes > _LARGEST_EMBEDDED:
+        _pointed_to.append(frozen)
+    return frozen
+
+
+def for_numba(value: Any, function_twin: Callable[[Any], Any]) -> Any:
+    """Raises `Doubt` for anything that is not known to be safe."""
+    value = unwrap(value)
+    if isinstance(value, enum.IntEnum) and not own_methods(type(value)):
+        value = int(value)
+    if type(value) is int and not -(2**63) <= value < 2**63:
+        raise Doubt("A compiled whole number has 64 bits.")
+    if value is None or type(value) in (bool, int, float, str, *declare.VALUE_CLASSES) or is_among(value, _SAFE):
+        return value
+    if isinstance(value, np.bool_ | np.integer | np.float32 | np.float64):
+        return value
+    if type(value) in (np.ndarray, np.memmap) and value.dtype.kind in "biuf":
+        return _frozen(value)
+    if type(value) in (tuple, list, range):
+        return _items(value, function_twin)
+    if isinstance(value, tuple) and _is_plain_record(type(value)):
+        return type(value)(*_items(value, function_twin))
+    if isinstance(value, type) and (_is_plain_record(value) or value in declare.VALUE_CLASSES):
+        return value
+    if isinstance(value, enum.Enum) and not isinstance(value, enum.Flag | str) and not own_methods(type(value)):
+        return value
+    if is_plug_in(value):
+        return function_twin(value)
+    if isinstance(value, types.FunctionType) and not is_users(value):
+        return value
+    raise Doubt(_hint(value))
+
+
+def _hint(value: Any) -> str:
+    home = str(getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__)
+    name = getattr(value, "__name__", None)
+    if "random" in home:
+        return "Compiled code draws only from the view. Use view.random()."
+    if isinstance(value, dict | types.MappingProxyType):
+        return "A compiled dict is a constant: look up in it, or loop over it, where it is named."
+    if isinstance(name, str):
+        return f"'{name}' cannot be used here."
+    return f"An object of the class {type(value).__name__} cannot be used here."
