@@ -110,7 +110,7 @@ class Strategy:
         return self.dependencies().source_digest if self.has_file else self.dependencies().digest
 
     def entry(self, compiled: bool) -> Entry:
-        return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions))
+        return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions, compiled))
 
     @functools.cached_property
     def _compiled(self) -> Program | NotCompilable:
