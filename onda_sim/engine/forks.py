@@ -17,7 +17,7 @@ from ..game.win_chance import FITTED, win_chance_after_round
 from ..jit.declare import Record, jitable, jitable_rare, record
 from ..jit.primitives import address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_round
-from ..view.context import FORKED, REPLAYED, Match, begin_branch, decision_word
+from ..view.context import FORKED, REPLAYED, BotHandle, Match, begin_branch, decision_word
 from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, new_row, played_choice
 from .observers import Observer
 from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_row
@@ -51,6 +51,8 @@ class Forking(Record):
     one_in: int
     first_bot_only: int
     for_win: int
+    parameters_bot: int  # which of the batch's bots holds the study's parameters; -1 if it has none
+    study: BotHandle
     here: Snapshot  # the decision being forked
     group_count: int
     groups: Annotated[list[Group], MAX_GROUPS]
@@ -126,12 +128,21 @@ def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
 
 
 @jitable
+def probing_handle(batch: Batch, forking: Forking, match: Match) -> int:
+    """What the probe's view is built on: the deciding bot, with the study's parameters if it has any."""
+    bot = match.bots[match.state.observation.now.seat]
+    if forking.parameters_bot < 0:
+        return bot
+    forking.study.parameters, forking.study.studied = at(BotHandle, batch.bots[forking.parameters_bot]).parameters, bot
+    return address_of(forking.study)
+
+
+@jitable
 def alternatives(batch: Batch, forking: Forking, match: Match) -> int:
     """Ask the probe, and return how many rows it wrote."""
     begin_decision(match)
     batch.probing = 1
-    bot = match.bots[match.state.observation.now.seat]
-    rows = call(forking.probe, address_of(match.context), bot, forking.probe_rows)
+    rows = call(forking.probe, address_of(match.context), probing_handle(batch, forking, match), forking.probe_rows)
     if rows < 0:
         raise PlayerFailed
     batch.probing = 0
@@ -198,6 +209,7 @@ class ForkObserver(Observer):
     def new_record(self, probe: int) -> Forking:
         rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
         forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only, self.for_win)
+        forking.parameters_bot = -1 if self.parameters_bot is None else self.parameters_bot
         forking.group_count, forking.owned_rows = len(self.groups), rows
         for group, (first_cell, *rest) in zip(forking.groups, self.groups, strict=False):
             group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]

@@ -22,6 +22,7 @@ class Observer:
     record: type[Record] = NoState
     probe: Entry | None = None  # users' code that the observer calls, compiled apart from it
     reads_params: bool = False  # the probe reads those of the first bot, which must then be the only one watched
+    parameters_bot: int | None = None  # or those of this bot, which never plays
 
     @property
     def key(self) -> tuple[Any, ...]:

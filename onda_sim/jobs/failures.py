@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..engine.forks import probing_handle
 from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text
 from ..formats.position import position_json
@@ -27,7 +28,7 @@ def _describe_question(executor: BatchExecutor, probe: Entry | None) -> str:
     match, error = executor.matches.top, next(iter(executor.seating.probe_errors), None)
     if probe and not executor.job.plain_probe:
         begin_decision(match)
-        seated = match.bots[match.state.observation.now.seat]
+        seated = probing_handle(executor.batch, executor.record, match)
         error = raised_by(lambda: probe(address_of(match.context), seated, executor.record.probe_rows))
     cause = f"failed:\n{user_traceback(error)}" if error else "offered an alternative that is not legal"
     return f"the study's question {cause}\nPosition: {json.dumps(position_json(match.state.observation))}"

@@ -91,10 +91,10 @@ class Job:
         seen = self.observer
         if not (seen and seen.probe):
             return None, None
+        holder = 0 if seen.reads_params else seen.parameters_bot
+        layout = {} if holder is None else self.bots[holder].strategy.layout
         try:
-            return build(
-                seen.probe, "a study's question", self.bots[0].strategy.layout if seen.reads_params else {}
-            ), None
+            return build(seen.probe, "a study's question", layout), None
         except NotCompilable as refusal:
             return None, refusal.with_traceback(None)
 

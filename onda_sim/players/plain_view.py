@@ -300,4 +300,4 @@ class PlainView(Unchanging, View):
         return PlainWorld(self, super().imagine(me, others, chosen_jokers))
 
     def _own_player(self) -> Player:
-        return PlainPlayer(self._bot)
+        return PlainPlayer(self._deciding_bot)

@@ -241,7 +241,7 @@ def _read_methods(player: Any, where: object) -> dict[str, Any]:
     return functions
 
 
-def _read_defaults(given: Any, where: object) -> dict[str, Parameter]:
+def read_defaults(given: Any, where: object) -> dict[str, Parameter]:
     if not isinstance(given, dict):
         raise InputError(f"{where}: PARAMS must be a dict")
     defaults: dict[str, Parameter] = {}
@@ -264,12 +264,12 @@ def _from_module(script: Script) -> Strategy:
     names, where = vars(script.module), script.path
     player = None if any(name in names for name in _MOVERS) else names.get("Player")
     if player is None:
-        return Strategy(script, _read_functions(names, where), _read_defaults(names.get("PARAMS", {}), where))
+        return Strategy(script, _read_functions(names, where), read_defaults(names.get("PARAMS", {}), where))
     beside = {name: names[name] for name in ("choose_jokers", "rate_jokers") if name in names}
     functions = _read_methods(player, where)
     if beside and not any(name.endswith("_jokers") for name in functions):
         raise InputError(f"{where}: make {next(iter(beside))} a method of class Player, or nothing calls it")
-    defaults = _read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
+    defaults = read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
     return Strategy(script, functions, defaults, player)
 
 
@@ -310,7 +310,7 @@ def strategy_from(player: Any) -> Strategy:
         return _from_module(script)
     if not (callable(player) or any(hasattr(player, method) for method in _MOVERS)):
         raise InputError(f"expected a player's name, a function, a class or an object, not {shorten(player)}")
-    defaults = _read_defaults(_parameters_near(player), name)
+    defaults = read_defaults(_parameters_near(player), name)
     if isinstance(player, type) or any(hasattr(player, method) for method in _MOVERS):
         return Strategy(script, _read_methods(player, name), defaults, player)
     role = _role_of(unwrap(player))

@@ -55,7 +55,7 @@ def run_experiment(
     context = RunContext(folder, runner, roster, debug)
     with located(f"{name}: players"):
         digests = [(bot.digest, sorted(bot.sources.values())) for bot in map(context.bot, config.players)]
-    script = load_study(config.script)
+    script = context.study = load_study(config.script)
     # A bundled study is known by its name, so that a run goes on after an upgrade; each checkpoint has its own key.
     own_study = sorted(script.sources.values()) if config.script.parent != EXPERIMENTS else None
     identity = hashlib.sha256(json.dumps([config.identity(), digests, own_study], default=str).encode()).hexdigest()

@@ -140,7 +140,7 @@ class Lab:
     def examples(self, question: Question) -> list[dict[str, Any]]:
         """A few typical forks, for `report.forks`."""
         trials = self._trials.but(deals="examples")
-        return typical_forks(trials.job(question.observer()), trials.context.runner.command)
+        return typical_forks(trials.fork_job(question), trials.context.runner.command)
 
     def compare(self, player: Any, instead_of: Any = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""

@@ -82,8 +82,12 @@ class Question:
         raise NotImplementedError
 
     @functools.cached_property
+    def dependencies(self) -> CodeDependencies:
+        return CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
+
+    @functools.cached_property
     def _observer(self) -> ForkObserver:
-        dependencies = CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
+        dependencies = self.dependencies
         refuse_pitfalls(dependencies)
         digest, groups = dependencies.source_digest, tuple(self.groups.values())
         return ForkObserver(

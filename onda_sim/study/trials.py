@@ -17,11 +17,13 @@ from ..game.rng import derived_seed
 from ..jobs.jobs import Job, Totals, contest, rotations
 from ..jobs.runner import Runner
 from ..players.bots import Bot, BotLoader, split_spec
+from ..players.importing import Script
 from ..players.strategies import bundled_strategies
 from ..stats.estimates import Estimate
 from .blocks import BLOCKS, BlockTotals
 from .effects import Effects
 from .folder import RunFolder
+from .parameters import parameters_bot
 from .questions import Question
 from .sampling import SampleSize
 from .standings import Comparison
@@ -74,6 +76,7 @@ class RunContext:
     runner: Runner
     roster: Roster
     debug: bool = False
+    study: Script | None = None
     written: set[str] = field(default_factory=set)
 
     @property
@@ -126,6 +129,16 @@ class Trials:
         bots = tuple(seated[digests.index(digest)] for digest in distinct)
         return Job(bots, lineups, self.rules, self.seed, observer, debug=self.context.debug)
 
+    def fork_job(self, question: Question, first_only: bool = False, with_rows: bool = False) -> Job:
+        job, code = self.job(question.observer(first_only, with_rows)), question.dependencies
+        holder = "params" in code.words() and parameters_bot(
+            code.functions, self.context.study, self.context.roster.loader
+        )
+        if not (holder and job.observer):
+            return job
+        observer = dataclasses.replace(job.observer, parameters_bot=len(job.bots))
+        return dataclasses.replace(job, bots=(*job.bots, holder), observer=observer)
+
     def run(
         self, job: Job, title: str, headlines: Callable[[Totals], list[Estimate]], most: int | None = None
     ) -> Totals:
@@ -138,7 +151,7 @@ class Trials:
         return BlockTotals(**vars(totals))
 
     def fork(self, question: Question, first_only: bool = False) -> Effects:
-        job = self.job(question.observer(first_only))
+        job = self.fork_job(question, first_only)
         totals = self.run(
             job, f"Forking {question.name}", lambda pilot: Effects(question, pilot, self.rules).headlines()
         )
@@ -146,7 +159,7 @@ class Trials:
 
     def fork_rows(self, question: Question) -> np.ndarray:
         """A row for each alternative of each of the first player's forks."""
-        job = self.job(question.observer(first_only=True, with_rows=True))
+        job = self.fork_job(question, first_only=True, with_rows=True)
         most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // self.rules.rounds))
         return self.run(job, "Fitting rules", lambda pilot: Effects(question, pilot, self.rules).headlines(), most).rows
 

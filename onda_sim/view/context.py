@@ -25,6 +25,7 @@ class BotHandle(Record):
     entry: int  # called with (context, handle, kinds)
     parameters: int
     kinds: int  # the kinds of move that it may ever make
+    studied: int  # in the handle that holds a study's parameters: the bot whose decision it is
 
 
 @record

@@ -331,8 +331,12 @@ class View:
         forget_world(self._at_context)
         return World(self._context, next_word(self._at_context) | 1, me._bot, others._bot, chosen_jokers)
 
+    @property
+    def _deciding_bot(self) -> int:
+        return at(BotHandle, self._bot).studied or self._bot
+
     def _own_player(self) -> Player:
-        return Player(self._bot)
+        return Player(self._deciding_bot)
 
     def preferred(self, kinds: int) -> Move:
         """In a study: the studied player's own choice among some kinds of move; `NO_MOVE` if none is legal."""

@@ -1,5 +1,7 @@
+import nbclient
+import nbformat
 import pytest
-from helpers import code_blocks, lines
+from helpers import ROOT, code_blocks, lines
 
 from onda_sim import play, run_experiment
 from onda_sim.files import STRATEGIES
@@ -89,3 +91,37 @@ def test_the_variance_that_duplicate_deals_save_is_that_of_the_games_rows():
     job = contest(bots[:1], bots[1:], Rules(), 1)
     saved = Comparison(job, Runner().play(job, 1000)).variance_saved
     assert 0.2 < saved == pytest.approx(1 - margins.mean(axis=1).var(ddof=1) / (margins.var() / 3))
+
+
+TEACHER = """
+from onda_sim import Fork, Kind
+
+PARAMS = {"teacher": "%s"}
+
+def taught(view):
+    %s
+    return view.params.teacher.choose_move(view)
+
+def own(view):
+    return view.preferred(Kind.ANY)
+
+def study(lab):
+    lab.report.record("taught", lab.fork(Fork("taught", taught, own)))
+"""
+
+
+def test_a_study_asks_a_player_of_its_own(write):
+    def effect(teacher, line="pass"):
+        write("ask.py", TEACHER % (teacher, line))
+        return run_experiment({"study": "ask.py", "players": "greedy,greedy", "games": 60})["effects"].iloc[0]
+
+    itself, worse = effect("greedy"), effect("random")
+    assert itself.n > 1000 and (itself.low, itself.high) == (0, 0) and worse.high < 0
+    assert effect("random", "import json; json.dumps({})").equals(worse)  # uncompiled
+
+
+def test_the_example_notebook_runs(tmp_path):
+    notebook = nbformat.read(ROOT / "docs/tour.ipynb", as_version=4)
+    nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    assert (tmp_path / "reports/tour/report.html").is_file()
+    assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
