@@ -38,6 +38,13 @@ class StrategyError(OndaError):
     """A strategy or a study's question raised an exception or broke the rules during play."""
 
 
+class Distrusted(StrategyError):
+    """Compiled code stopped where its Python goes on. From now on that code runs uncompiled."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}\nFrom now on it runs as plain Python, so the same command will go through."
+
+
 def shorten(value: object, most: int = 60) -> str:
     """Quote a user's value without flooding the terminal."""
     text = "a huge number" if isinstance(value, int) and abs(value) > 10**99 else repr(value)

@@ -5,14 +5,17 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from ..errors import StrategyError
+from ..errors import InputError, NotCompilable, StrategyError
 from ..game.moves import Kind
+from ..jit.dependencies import is_plug_in
+from ..jit.program import obstacles
 from ..jobs.backends import Threads
 from ..jobs.failures import shell_command
 from ..jobs.jobs import Job, rotations
 from ..jobs.runner import Runner
 from ..jobs.timing import decisions_a_second
 from ..players.bots import BotLoader
+from ..players.strategies import Strategy
 from ..study.standings import Standings
 from .shared import Output, columns, settings_of
 
@@ -25,6 +28,7 @@ _ODD_BOMBS = [
     {"shape": "run", "length": 3, "suits": "alternating"},
     {"shape": "set", "length": 2, "suits": "alternating"},
 ]
+_PATTERN_BOMBS = [{"counts": [2, 2]}, {"counts": [1, 0, 1], "suits": "a"}, {"shape": "run", "length": 6}]
 _TRIALS: list[tuple[int, dict[str, Any]]] = [
     *((players, {}) for players in (4, 2, 3, 5)),
     (4, {"preset": "online"}),
@@ -33,6 +37,8 @@ _TRIALS: list[tuple[int, dict[str, Any]]] = [
     (3, {"jokers": 3, "jokers_after_turn": True}),
     (4, {"max_jokers_per_play": 0, "bombs": []}),
     (4, {"bombs": _ODD_BOMBS}),
+    (4, {"bombs": _PATTERN_BOMBS, "play_after_turn": "optional"}),
+    (3, {"run_suits": "same", "all_joker_plays": False, "out_bonus": 5, "card_penalty": 2}),
     (2, {"hand_size": 30, "values": 15}),
     (5, {"hand_size": 3, "jokers": 2, "values": 4}),
     (2, {"hand_size": 4, "jokers": 1, "values": 2}),
@@ -40,9 +46,30 @@ _TRIALS: list[tuple[int, dict[str, Any]]] = [
 ]
 
 
+def _obstacles(strategy: Strategy) -> list[NotCompilable]:
+    """Every line that keeps it from being compiled."""
+    if not strategy.refusal:
+        return []
+    is_plain = strategy.player is None and not strategy.batched and all(map(is_plug_in, strategy.functions.values()))
+    found = obstacles(strategy.entry(compiled=True), strategy.layout) if is_plain else []
+    return [one for one in found if isinstance(one, NotCompilable)] or [strategy.refusal]
+
+
+def _compare_with_python(job: Job, runner: Runner) -> None:
+    compiled, uncompiled = (runner.play(dataclasses.replace(job, debug=debug), 2).cells for debug in (False, True))
+    if (compiled != uncompiled).any():
+        raise StrategyError(f"{job.bots[0].label} plays other games with --debug. Does a tie hang on a last digit?")
+
+
 def check_command(args: Namespace) -> Output:
     settings, loader = settings_of(args), BotLoader()
     bot, greedy, seed = loader.load(args.strategy), loader.load("greedy"), settings.seed_or_default
+    uncompilable = [] if args.debug else _obstacles(bot.strategy)
+    if uncompilable and args.compiled:
+        raise InputError("\n".join(map(str, uncompilable)))
+    if uncompilable and not args.json:  # first, as a real mistake among them will stop the trials
+        yield f"{bot.label} runs as plain Python. What keeps it from being compiled:"
+        yield from (f"  {one.file}, line {one.line}: {one.source}\n    {one.hint}" for one in uncompilable)
     runner = Runner(
         Threads(settings.threads), command=shell_command(args.words), progress=False, patience=_PATIENCE_SECONDS
     )
@@ -58,7 +85,7 @@ def check_command(args: Namespace) -> Output:
     trials: list[dict[str, Any]] = []
     for players, changes in _TRIALS:
         rules = settings.game_rules.updated(changes)
-        if rules.jokers < rules.hand_size <= 4 * rules.values // players:
+        if rules.fits(players):
             job = Job((bot, greedy), rotations([0] + [1] * (players - 1)), rules, seed, debug=args.debug)
             standings = Standings(job, runner.play(job, job.deals_for(games)))
             margin = standings.players[0].margin
@@ -67,18 +94,14 @@ def check_command(args: Namespace) -> Output:
             )
     narrowed = dataclasses.replace(alone, bots=(dataclasses.replace(bot, kinds=Kind.PASS | Kind.PLAIN_PLAY),))
     runner.play(narrowed, max(1, games // 10))  # studies ask with some kinds of move left out
-    if own_speed > _SLOWEST_TO_DEBUG:
-        compiled, uncompiled = (
-            runner.play(dataclasses.replace(alone, debug=debug), 2).cells for debug in (False, True)
-        )
-        if (compiled != uncompiled).any():
-            raise StrategyError(
-                f"{bot.label} plays other games with --debug. Does it overflow 64 bits, or keep memory in a global?"
-            )
+    if own_speed > _SLOWEST_TO_DEBUG and bot.strategy.program:
+        _compare_with_python(alone, runner)
     if args.json:
         yield json.dumps(
             {
                 "strategy": bot.label,
+                "compiled": not (args.debug or bot.strategy.refusal),
+                "obstacles": [vars(one) for one in uncompilable],
                 "trials": trials,
                 "decisions_a_second": own_speed,
                 "greedy_decisions_a_second": greedy_speed,

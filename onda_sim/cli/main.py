@@ -28,7 +28,10 @@ def main(arguments: Sequence[str]) -> int:
                 print(text, file=results)
         results.flush()
     except KeyboardInterrupt:
-        print("Interrupted." + " The same command goes on from here." * (arguments[:1] == ["run"]), file=sys.stderr)
+        print(
+            "Interrupted. The same command goes on from here." if arguments[:1] == ["run"] else "Interrupted.",
+            file=sys.stderr,
+        )
         return INTERRUPTED
     except OndaError as error:
         print(f"onda: {error}", file=sys.stderr)
@@ -49,5 +52,8 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
             stream.flush()
+    # Named semaphores outlive a process, and Python would warn of each that was not given back.
+    if processes := sys.modules.get("multiprocessing.util"):
+        processes._run_finalizers(0)
     # An orderly exit would wait for a stuck strategy, or free machine code under a thread that still runs it.
     os._exit(status)

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import dis
 import gc
 import types
 import warnings
@@ -19,18 +20,19 @@ from .arithmetic import REAL, WORD, Guard, plain
 from .constants import for_numba
 from .declare import ArrayKind, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
-from .explain import explain
+from .explain import caller_blames, explain
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
 from .numba_internals import NO_WRAPPERS, WATCHER, LeanCompiler, Step, translate, translating
 from .places import Obstacle, Obstructed, Places
 from .primitives import RAISED
-from .rewriting import DEPTH, OURS, Rewriter
+from .rewriting import DEPTH, HINTS, OURS, Rewriter
 from .syntax import definition_of, statement
 from .trust import Doubt
 
 _MOST_PASSES = 10
+_NO_SOURCE = "Only a plain function compiles, and only while its source is in a file or a notebook."
 
 
 def _jitted(function: Any) -> Any:
@@ -93,9 +95,9 @@ class _Translation:
     def _rewritten(self, function: Any, recursive: bool) -> Any:
         code, node = function.__code__, definition_of(function)
         if node is None:
-            self.refuse(
-                code.co_filename, code.co_firstlineno, "Only a plain function whose source is at hand compiles."
-            )
+            imports = [step.positions for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
+            line = imports[0].lineno if imports and imports[0] else code.co_firstlineno
+            self.refuse(code.co_filename, line, HINTS["Import"] if imports else _NO_SOURCE)
             node = ast.parse("def unknown(*args): pass").body[0]
             self._incomplete.add(function)
             return self.define(node, code.co_filename, False)
@@ -214,7 +216,9 @@ def translate_entry(function: Callable[..., int], layout: Layout, every_obstacle
             except Exception as error:
                 if not places.codes:
                     raise
-                for code, cause in translation.errors.items() or ([] if refused else [(places.codes[0], error)]):
+                if not translation.errors and not refused:
+                    translation.errors[caller_blames(error, dependencies) or places.codes[0]] = error
+                for code, cause in translation.errors.items():
                     obstacle = explain(cause, code, places, layout)
                     refused.setdefault(obstacle.place, obstacle)
             if len(refused) == known:

@@ -15,6 +15,7 @@ import sys
 import types
 import uuid
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ import numpy as np
 from ..files import PACKAGE
 from . import declare
 
+_DATA_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".onnx", ".safetensors", ".json")
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 
 
@@ -112,6 +114,12 @@ def _is_from_numpy(value: Any) -> bool:
     return value is np or any(str(home).partition(".")[0] == "numpy" for home in homes)
 
 
+def _is_global_generator(value: Any) -> bool:
+    """Its state is no part of a player, as it is seeded for each decision."""
+    modules = [sys.modules.get(name) for name in ("random", "numpy.random")]
+    return any(module and value is module.random.__self__ for module in modules if hasattr(module, "random"))
+
+
 def _plain_repr(value: Any) -> str:
     if type(value) is int and value.bit_length() > 10_000:  # too long for `repr`
         return hex(value)
@@ -121,7 +129,7 @@ def _plain_repr(value: Any) -> str:
 def _repr_says_all(value: Any) -> bool:
     if isinstance(value, types.BuiltinFunctionType):
         return isinstance(value.__self__, types.ModuleType | None)
-    plain = int | float | complex | str | bytes | range | enum.Enum | np.generic | np.dtype | np.ufunc | None
+    plain = int | float | complex | str | bytes | range | enum.Enum | np.generic | np.dtype | np.ufunc | Path | None
     return isinstance(value, plain | type(np.sum)) or type(value) in declare.VALUE_CLASSES
 
 
@@ -169,6 +177,7 @@ class CodeDependencies:
         self.fields: set[str] = set()  # of the classes that users wrote
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
+        self._files: set[bytes] = set()
         self._objects: dict[int, Any] = {}
         try:
             self._add(roots, [])
@@ -236,13 +245,26 @@ class CodeDependencies:
             self._note(sorted(map(_plain_repr, value)))
         elif type(value) in (dict, types.MappingProxyType):
             self._add(("dict", list(value.items())), names)
+        elif _is_global_generator(value):
+            self._note(type(value).__name__)
         elif _repr_says_all(value):
             self._note(_plain_repr(value))
+            self._add_file(value)
         elif id(value) not in self._objects:
             self._objects[id(value)] = value
             self._add(_parts(value), names)
         else:
             self._note("object", list(self._objects).index(id(value)))
+
+    def _add_file(self, name: Any) -> None:
+        """Plain Python may load a model only when it plays, so a text that names such a file stands for its content."""
+        if isinstance(name, str | Path) and str(name).endswith(_DATA_SUFFIXES):
+            for folder in dict.fromkeys([Path(), *(Path(one.__code__.co_filename).parent for one in self.functions)]):
+                with contextlib.suppress(OSError, ValueError), (folder / name).open("rb") as file:
+                    digest = hashlib.file_digest(file, "sha256").digest()
+                    if digest not in self._files:  # the same wherever the command is given
+                        self._files.add(digest)
+                        self._note(digest)
 
     def _add_members(self, cls: Any) -> None:
         """Of a user's class. One of an installed library counts by its name."""
@@ -267,6 +289,8 @@ class CodeDependencies:
         needs = (function.__defaults__, keyword_defaults, cells, list(globals_of(function).items()))
         outer, self._open = self._open, set()  # a list of functions that they read themselves is no circle of data
         self._add(needs, names_in(function))
+        for constant in (one for code in code_objects(function.__code__) for one in code.co_consts):
+            self._add_file(constant)
         if vars(function):
             self._add(vars(function), [])
         self._open = outer

@@ -1,5 +1,6 @@
 """Boils numba's pages of typing errors down to a line and a hint. A hint is given only where it is sure."""
 
+import linecache
 import os
 import re
 from types import CodeType
@@ -8,6 +9,7 @@ from ..errors import suggest
 from . import declare
 from .arithmetic import SURE
 from .declare import GLOSSARY, Layout
+from .dependencies import CodeDependencies, cells_of, is_plug_in, is_users, unwrap
 from .lower_records import ParametersType
 from .places import Obstacle, Places
 
@@ -42,12 +44,30 @@ def _hint(message: str, layout: Layout) -> str:
     return _UNSURE
 
 
+def _message(error: Exception) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+
+
+def _lines_named(error: Exception) -> list[tuple[str, int]]:
+    found = _PLACE.finditer(_message(error))
+    named = [(os.path.abspath(at[1] or at[3]), int(at[2] or at[4])) for at in found]  # noqa: PTH100
+    where = getattr(error, "loc", None)
+    return [*named, (where.filename, where.line)] if where else named
+
+
+def caller_blames(error: Exception, dependencies: CodeDependencies) -> CodeType | None:
+    """For an error in our glue: the user's function whose result that line could not use."""
+    for file, line in _lines_named(error):
+        words = re.findall(r"\w+", linecache.getline(file, line))
+        for glue in (one for one in dependencies.functions if one.__code__.co_filename == file):
+            for name, called in cells_of(glue).items():
+                if name in words and is_plug_in(unwrap(called)) and is_users(unwrap(called)):
+                    return unwrap(called).__code__
+    return None
+
+
 def explain(error: Exception, code: CodeType, places: Places, layout: Layout) -> Obstacle:
     """At the first of users' lines that the error names, or else at the start of the function that failed."""
-    message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     files = {one.co_filename for one in places.codes}
-    named = [(os.path.abspath(at[1] or at[3]), int(at[2] or at[4])) for at in _PLACE.finditer(message)]  # noqa: PTH100
-    if where := getattr(error, "loc", None):
-        named.append((where.filename, where.line))
-    file, line = next((one for one in named if one[0] in files), (code.co_filename, code.co_firstlineno))
-    return Obstacle(places.at(file, line), _hint(message, layout))
+    file, line = next((one for one in _lines_named(error) if one[0] in files), (code.co_filename, code.co_firstlineno))
+    return Obstacle(places.at(file, line), _hint(_message(error), layout))

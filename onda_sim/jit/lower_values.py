@@ -25,7 +25,7 @@ from .numba_internals import NO_WRAPPERS, LeanCompiler
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
 _OUTLINE = {**NO_WRAPPERS, "pipeline_class": LeanCompiler, "_nrt": False, "error_model": "numpy"}
-INLINE = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
+INLINE: dict[str, Any] = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
 _OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__len__": [len],
     "__bool__": [bool],
@@ -150,7 +150,8 @@ def _register_derived(function: Callable[..., Any], body: Callable[..., Any]) ->
 
 
 def _register_by_class(function: Any, cls: type, special: Any, general: Any) -> None:
-    overload(function, **INLINE)(lambda value: special if getattr(value, "cls", None) is cls else general)
+    options = {**INLINE["jit_options"], "_nrt": True}  # the value may be a list
+    overload(function, jit_options=options, strict=False)(lambda value: special if getattr(value, "cls", None) is cls else general)
 
 
 _registered: set[Any] = set()

@@ -45,7 +45,7 @@ _BINARY = {
 }
 _UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _FOR_TEMPLATES = {f"{OURS}len": len, f"{OURS}rounding_error": arithmetic.rounding_error}
-_HINTS = {
+HINTS = {
     "Import": "Move the import to the top of the file.",
     "ImportFrom": "Move the import to the top of the file.",
     "Global": "Compiled code cannot change a global.",
@@ -121,7 +121,7 @@ class Rewriter:
             return self.constant(value, node)
         method = getattr(self, f"visit_{type(node).__name__}", None)
         if method is None:
-            raise _Refused(node, _HINTS.get(type(node).__name__, "This kind of Python is not compiled."))
+            raise _Refused(node, HINTS.get(type(node).__name__, "This kind of Python is not compiled."))
         result = method(node)
         return result if isinstance(result, list) else ast.copy_location(result, node)
 
@@ -396,7 +396,7 @@ class Rewriter:
         if node.id in self.inner:
             raise _Refused(node, "An inner function compiles only where it is called, or as `key=`.")
         if node.id in self.dicts and not hasattr(node, "as_values"):
-            raise _Refused(node, _HINTS["Dict"])
+            raise _Refused(node, HINTS["Dict"])
         return self.variable(node)
 
     def variable(self, node: ast.Name) -> ast.expr:

@@ -1,4 +1,4 @@
-"""Where batches run. Both back ends go through joblib and return results in order."""
+"""Where batches run. Every back end returns results in order."""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import write_atomically
+from ..players.fallback import tell_once
+from .behaviour import FIRST_RELEASE, behaviour
 from .jobs import Job, Totals
 
 CHECKPOINT_FORMAT = 1
@@ -32,6 +34,7 @@ class Checkpoints:
         content = {
             "format": CHECKPOINT_FORMAT,
             "name": name,
+            "engine": behaviour(),
             "deals": totals.deals,
             "cells": [[index, *moments] for index, moments in enumerate(totals.cells.tolist()) if moments[0]],
             "rows": base64.b64encode(zlib.compress(totals.rows.astype(_ROW_TYPE).tobytes(), 1)).decode()
@@ -55,6 +58,12 @@ class Checkpoints:
             return totals
         if content["format"] > CHECKPOINT_FORMAT:
             raise InputError(f"{path} has format {content['format']}: it needs a newer onda_sim")
+        then = content.get("engine", FIRST_RELEASE)
+        if any(then.get(rules, digest) != digest for rules, digest in behaviour().items()):
+            tell_once(
+                f"the checkpoints in {self.folder} are of an engine that plays differently, so all is played again."
+            )
+            return totals
         totals.deals = content["deals"]
         for index, *moments in content["cells"]:
             totals.cells[index] = moments

@@ -1,9 +1,13 @@
 """The Dask back end. Workers are sent all the code, so they need none of the user's files."""
 
+import asyncio
+import collections
 import contextlib
 import functools
+import itertools
 import logging
 import pickle
+import sys
 import threading
 import time
 import warnings
@@ -24,11 +28,13 @@ from .shipping import Shipment
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0
 _LOOK_EVERY_SECONDS = 2.0
+_BATCHES_A_THREAD = 3
+_VERSIONS_THERE = f"__import__('importlib').import_module('{__name__}').versions()"
 _UNPACKING = threading.Lock()
 
 
 def versions() -> dict[str, str]:
-    return {"onda_sim": __version__, **toolchain()}
+    return {"onda_sim": __version__, "Python": "{}.{}".format(*sys.version_info), **toolchain()}
 
 
 def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
@@ -101,29 +107,35 @@ class Cluster(Threads):
         return len(threads or ())
 
     def _check_versions(self) -> None:
-        def theirs() -> dict[str, str]:  # nested, so that it is sent whole to a worker that lacks the package
-            try:
-                from .cluster import versions
-            except ImportError:
-                return {"onda_sim": "not installed"}
-            return versions()
-
-        found = _within(4 * WORKER_SECONDS, lambda: self._client.run(theirs, on_error="return")) or {}
+        """The question travels as text: the bytecode of a function would crash a worker with another Python."""
+        ask = functools.partial(self._client.run, eval, _VERSIONS_THERE, {}, on_error="return")
+        found = _within(4 * WORKER_SECONDS, ask)
+        if found is None:
+            raise OndaError(f"the Dask workers at {self.address} did not say which versions they have")
         for worker, answer in found.items():
-            problem = _mismatch(versions(), answer) if isinstance(answer, dict) else ""
-            if problem:
+            if not isinstance(answer, dict):
+                raise OndaError(f"the Dask worker {worker} cannot load onda_sim ({answer}). Install it there.")
+            if problem := _mismatch(versions(), answer):
                 raise OndaError(f"the Dask worker {worker} {problem}")
 
     def run(self, job: CompiledJob, spans: Iterable[Span], run_id: str) -> Iterator[Totals | Failed]:
-        payload = pickle.dumps(Shipment(job))
-        tasks = (joblib.delayed(run_remotely)(versions(), payload, span, run_id) for span in spans)
+        """Keeps a few batches in line for each thread that the cluster has just now."""
+        payload, spans, waiting = pickle.dumps(Shipment(job)), iter(spans), collections.deque[Any]()
         try:
-            with joblib.parallel_config("dask", client=self._client, wait_for_workers_timeout=WORKER_SECONDS):
-                yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(tasks)
+            while True:
+                for span in itertools.islice(spans, max(_BATCHES_A_THREAD * self.slots - len(waiting), 0)):
+                    waiting.append(self._client.submit(run_remotely, versions(), payload, span, run_id, pure=False))
+                if not waiting:
+                    return
+                with contextlib.suppress(TimeoutError):
+                    waiting[0].exception(_LOOK_EVERY_SECONDS / 4)  # waits for its end, good or bad
+                if waiting[0].done():
+                    yield waiting.popleft().result()
         except OndaError:
             raise
-        except Exception as error:
-            raise OndaError(f"the Dask cluster failed: {type(error).__name__}: {error}") from None
+        except (Exception, asyncio.CancelledError) as error:
+            cause = f"{error} ({error.__cause__})" if error.__cause__ else error
+            raise OndaError(f"the Dask cluster failed: {type(error).__name__}: {cause}") from None
 
     def _ask_workers(self, seconds: float, function: Callable[..., list[str]], *args: object) -> list[str]:
         answers = _within(seconds, lambda: self._client.run(function, *args, on_error="ignore")) or {}

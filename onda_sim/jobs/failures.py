@@ -11,10 +11,11 @@ from ..engine.forks import probing_handle
 from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text
 from ..formats.position import position_json
-from ..jit.primitives import address_of
+from ..jit.primitives import RAISED, address_of, call
 from ..players.entry import Entry
 from ..players.failures import describe_failure, raised_by
 from ..players.importing import user_traceback
+from ..players.trial import distrust
 from ..view.asking import begin_decision
 from .executor import BatchExecutor, Failed
 from .jobs import Job, rotations
@@ -29,7 +30,12 @@ def _describe_question(executor: BatchExecutor, probe: Entry | None) -> str:
     if probe and not executor.job.plain_probe:
         begin_decision(match)
         seated = probing_handle(executor.batch, executor.record, match)
-        error = raised_by(lambda: probe(address_of(match.context), seated, executor.record.probe_rows))
+        words, program = (address_of(match.context), seated, executor.record.probe_rows), executor.job.probe
+        error = raised_by(lambda: probe(*words))
+        begin_decision(match)
+        if error is None and program and call(program.address, *words) == RAISED:
+            begin_decision(match)
+            raise distrust(program, probe, *words)
     cause = f"failed:\n{user_traceback(error)}" if error else "offered an alternative that is not legal"
     return f"the study's question {cause}\nPosition: {json.dumps(position_json(match.state.observation))}"
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.games import STANDING_CELLS, play_deals
 from ..engine.observers import Observer
+from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
 from ..engine.tally import Moments
 from ..errors import NotCompilable
 from ..formats.rules import Rules
@@ -17,6 +18,7 @@ from ..jit.program import Program, build, fuse
 from ..players.bots import Bot
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
+from ..players.trial import probe_trial
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
 RESULTS_VERSION = 1
@@ -93,8 +95,10 @@ class Job:
             return None, None
         holder = 0 if seen.reads_params else seen.parameters_bot
         layout = {} if holder is None else self.bots[holder].strategy.layout
+        defaults = {} if holder is None else self.bots[holder].strategy.defaults
+        trial = probe_trial(seen.probe, defaults, seen.forks_jokers, (MOST_PROBE_ROWS, PROBE_ROW_WORDS))
         try:
-            return build(seen.probe, "a study's question", layout), None
+            return build(seen.probe, "a study's question", layout, trial), None
         except NotCompilable as refusal:
             return None, refusal.with_traceback(None)
 

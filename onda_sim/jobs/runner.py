@@ -1,5 +1,6 @@
 """Plays a job to its end: sizes the batches, shows progress, checkpoints, and answers Ctrl-C."""
 
+import contextlib
 import sys
 import threading
 import time
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from ..errors import StrategyError
+from ..errors import Distrusted, StrategyError
 from .backends import Span, Threads
 from .checkpoints import Checkpoints
 from .executor import BatchExecutor, Failed
@@ -71,6 +72,11 @@ class Runner:
     patience: float | None = None  # seconds after which one decision is an error, and no longer just a warning
 
     def play(self, job: Job, deals: int, title: str = "Playing", first_deal: int = 0) -> Totals:
+        while True:
+            with contextlib.suppress(Distrusted):  # what was played so far is right, and a note will name the line
+                return self._play(job, deals, title, first_deal)
+
+    def _play(self, job: Job, deals: int, title: str, first_deal: int) -> Totals:
         name = job.key if self.checkpoints else ""
         totals = self.checkpoints.load(name, job) if self.checkpoints else Totals.empty(job.cells)
         if self.checkpoints and totals.deals > deals:  # sums cannot be taken apart, and the longer run is kept

@@ -56,7 +56,7 @@ class Bot:
         """Text that names this player from `folder`."""
         path = self.strategy.script.path
         changed = [
-            f":{name}={value.spec(folder).partition(':')[0] if isinstance(value, Bot) else value}"
+            f":{name}={split_spec(value.spec(folder))[0] if isinstance(value, Bot) else value}"
             for name, value in self.parameters.items()
             if not isinstance(value, np.ndarray)
             and (value.label if isinstance(value, Bot) else value) != self.strategy.defaults[name]

@@ -12,6 +12,7 @@ from ..jit.primitives import RAISED, address_of
 from ..view.context import ASK_JOKERS, DecisionContext, Matches, observation_of
 from .handles import SeatedBot
 from .importing import user_traceback
+from .trial import distrust
 
 
 def raised_by(attempt: Callable[[], object]) -> BaseException | None:
@@ -38,8 +39,10 @@ def _cause(context: DecisionContext, seated: SeatedBot) -> str:
         context.draws, context.buffer_used = failure.draws, 0
         uncompiled = seated.strategy.entry(compiled=False)
         error = raised_by(lambda: uncompiled(address_of(context), seated.address, failure.kinds))
-        if error is None:
-            return "failed when compiled, but not uncompiled. Compiled whole numbers have 64 bits: did one overflow?"
+        if error is None and (program := seated.strategy.program):
+            context.draws, context.buffer_used = failure.draws, 0
+            seated.strategy.compile_again()
+            raise distrust(program, uncompiled, address_of(context), seated.address, failure.kinds)
     if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
         raise KeyboardInterrupt
     if error is not None:

@@ -14,6 +14,6 @@ GLOSSARY.hints += [
     *((rf"Unknown attribute '{name}'", hint) for name, hint in WRONG_RESULTS.items()),
     (r"getitem\(PARAMS, Literal\[str\]\((\w+)", "Write view.params.{0}."),
     (r">>> contains\(Cards, (Literal\[)?int", "Cards hold cards. For a value, write `7 in cards.values()`."),
-    (r">>> (static_)?getitem\((Cards|Moves|History), slice", "To slice, use list(..) first, or `lowest(n)` for cards."),
+    (r">>> lt\(slice<", "To slice, use list(..) first, or `lowest(n)` for cards."),
     (r">>> (isnan|_number)\(", "A rating must be a number."),
 ]

@@ -26,6 +26,7 @@ from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .importing import Script, import_script
 from .memory import copy_of
 from .pitfalls import refuse_pitfalls
+from .trial import player_trial
 
 Parameter = bool | int | float | str | np.ndarray
 BAN_PARAMETER = "without"
@@ -123,7 +124,8 @@ class Strategy:
         if odd:
             return self._refusal_at(odd[0], "Only a function written with `def` or `lambda`, undecorated, compiles.")
         try:
-            return build(self.entry(compiled=True), self.script.path.name, self.layout)
+            trial = player_trial(self.entry(compiled=False), self.defaults)
+            return build(self.entry(compiled=True), self.script.path.name, self.layout, trial)
         except NotCompilable as refusal:
             if self.bundled:
                 raise
@@ -147,6 +149,10 @@ class Strategy:
     def refusal(self) -> NotCompilable | None:
         """Why it has no program."""
         return self._compiled if isinstance(self._compiled, NotCompilable) else None
+
+    def compile_again(self) -> None:
+        """For when its program has been distrusted."""
+        vars(self).pop("_compiled", None)
 
     def new_player(self) -> Any:
         return self.player() if isinstance(self.player, type) else copy_of(self.player)

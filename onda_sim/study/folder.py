@@ -12,12 +12,13 @@ from typing import Any
 import filelock
 
 from ..errors import InputError, OndaError
-from ..files import PARTIAL_SUFFIX, write_atomically
+from ..files import PARTIAL_SUFFIX, move, write_atomically
 
 RUN_FORMAT = 1
 MANIFEST = "run.json"
 CHECKPOINTS = "checkpoints"
 EARLIER = "earlier"
+_UNLISTED = "holds_unlisted_files"  # those of a run whose run.json was lost; they are moved, never overwritten
 _OWN_NAME = re.compile(r"(?!.*\.\.)[\w-][\w./-]*")  # stays inside the folder
 
 
@@ -76,16 +77,23 @@ class RunFolder:
         self.manifest = {**self.manifest, **changes}
         write_atomically(self.path / MANIFEST, json.dumps(self.manifest, indent=2, default=str) + "\n")
 
+    def _earlier(self, name: str) -> Path:
+        """The first folder of earlier results that has no such file."""
+        places = (self.path / EARLIER / str(number) for number in itertools.count(1))
+        return next(place for place in places if not (place / name).exists())
+
+    def _lost_its_manifest(self) -> bool:
+        return not self.manifest and any((self.path / CHECKPOINTS).glob("*.checkpoint.json"))
+
     def _set_aside(self) -> None:
         """`run.json` moves last, so a move that is cut short goes on into the same place."""
-        places = (self.path / EARLIER / str(number) for number in itertools.count(1))
-        target = next(place for place in places if not (place / MANIFEST).exists())
+        target = self._earlier(MANIFEST)
         checkpoints = [f"{CHECKPOINTS}/{path.name}" for path in (self.path / CHECKPOINTS).glob("*.checkpoint.json")]
         names = [name for name in [*self.files, *checkpoints] if (self.path / name).exists()]
         if names or target.exists():
             for name in [*names, MANIFEST]:
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.path / name).replace(target / name)
+                move(self.path / name, target / name)
             print(f"{self.path} held results of another config or strategy. They are now in {target}.", file=sys.stderr)
         self.manifest = {}
 
@@ -96,15 +104,24 @@ class RunFolder:
             self.manifest.get("identity") != identity or games and games_before and games < games_before
         ):
             self._set_aside()
+        elif self._lost_its_manifest():
+            self.manifest[_UNLISTED] = True
         self._refuse_foreign(["report.html", "report.json"])
         self._save_manifest(format=RUN_FORMAT, identity=identity, complete=False, **description, files=self.files)
 
     def _refuse_foreign(self, names: list[str]) -> None:
         for name in names:
-            if name not in self.files and (self.path / name).exists():
+            if name in self.files or not (self.path / name).exists():
+                continue
+            if not self.manifest.get(_UNLISTED):
                 raise InputError(
                     f"{self.path / name} was not written by this run. Move it away, or choose another --out."
                 )
+            target = self._earlier(name) / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            move(self.path / name, target)
+            if name == "report.html":
+                print(f"{self.path} had no {MANIFEST}. Its old files go to {target.parent}.", file=sys.stderr)
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Names are listed before their files exist, so that a crash never leaves a file of ours unlisted."""
@@ -118,4 +135,5 @@ class RunFolder:
         """Drop what a shorter run of the same experiment wrote and this one did not."""
         for name in set(self.files) - current:
             (self.path / name).unlink(missing_ok=True)
+        self.manifest.pop(_UNLISTED, None)
         self._save_manifest(complete=True, strategies=strategies, files=sorted(current))

@@ -95,7 +95,7 @@ def tiny(first, second, third):
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     def fresh_call():
         monkeypatch.setattr(program, "_programs", {})
-        monkeypatch.setattr(program, "_addresses", {})
+        monkeypatch.setattr(program, "_loaded", {})
         return call(program.build(tiny, "tiny").address, 3, 4, 0)
 
     monkeypatch.setenv("ONDA_CACHE_DIR", str(tmp_path))

@@ -1,12 +1,14 @@
 """A real scheduler and worker processes, on loopback."""
 
 import contextlib
+import itertools
 import os
 import socket
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import distributed
 import pytest
@@ -102,3 +104,22 @@ def test_no_workers_or_another_version_gets_a_clear_message(onda, write, dask, m
 def test_an_unreachable_scheduler_gets_a_clear_message(onda, write, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1.0)
     assert "no Dask scheduler answered" in onda("run", "tide", "--scheduler", f"127.0.0.1:{free_port()}", status=1).err
+
+
+def test_one_thread_is_used_and_a_task_that_fails_in_dask_stops_the_run_and_keeps_its_sums(onda, write, dask, monkeypatch):
+    address, client, start_worker = dask
+    start_worker()
+    client.wait_for_workers(1, timeout=60)
+    write("study.py", "def study(lab):\n    lab.play()\n")
+    write("run.toml", 'study = "study.py"\nplayers = ["greedy", "random"]\ngames = 1e9')
+    submit, count = distributed.Client.submit, itertools.count()
+
+    def failing_later(self, function, *args, **options):
+        return submit(self, function, *args, **options) if next(count) < 6 else submit(self, int, "lost", **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", failing_later)
+    error = onda("run", "run.toml", "--scheduler", address, status=1).err
+    assert "the Dask cluster failed: ValueError" in error and list(Path("reports/run/checkpoints").iterdir())
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 6
+    client.run(exec, "import sys; sys.modules['onda_sim.jobs.cluster'] = None", {})
+    assert "cannot load onda_sim" in onda("run", "run.toml", "--scheduler", address, status=1).err

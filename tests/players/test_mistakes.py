@@ -80,31 +80,42 @@ def test_a_failure_in_a_rollout_names_the_player_that_failed(onda, write):
     )
 
 
+HINTS = {
+    "x = view.hand_sise": "View has no 'hand_sise'. Did you mean 'hand_size'",
+    "x = view.params.weight": "PARAMS has no 'weight'",
+    "x = open('file')": "'open' cannot be used here",
+    "x = move.low + 'text'": "do not go together",
+    "x = undefined_name": "'undefined_name' is not defined",
+    "x = random.random()": "Use view.random()",
+    "x = view.params['weight']": "Write view.params.weight",
+    "x = 7 in view.hand": "in cards.values",
+    "x = view.hand[:2]": "To slice, use list",
+    "view.hand = move.cards": "assigns only to variables",
+}
+
+
+def test_check_lists_every_line_that_does_not_compile_with_a_hint(onda, write):
+    lines = "".join(f"        {line.replace('x =', f'x{number} =')}\n" for number, line in enumerate(HINTS))
+    write("bad.py", f"{HEAD}def rate_move(view, move):\n    if view.round > 99:\n{lines}    return move.length\n")
+    found = onda("check", "bad.py", "--compiled", status=2).err.split("bad.py, line ")[1:]
+    assert [int(one.partition(":")[0]) for one in found] == list(range(6, 6 + len(HINTS)))
+    assert all(hint in one for hint, one in zip(HINTS.values(), found, strict=True)), found
+
+
 @pytest.mark.parametrize(
     ("body", "hint"),
     [
-        ("return view.hand_sise", r"line 6: .*View has no 'hand_sise'. Did you mean 'hand_size'"),
-        ("return view.params.weight", r"line 6: .*PARAMS has no 'weight'"),
-        ("return open('file')", r"line 6: .*'open' cannot be used here"),
-        ("return move.low + 'text'", r"line 6: .*do not go together"),
-        ("return undefined_name", r"line 6: .*undefined_name"),
-        ("return sum(card.value for card in view.hand)", r"line 6: .*in place of a generator"),
-        ("import os; return 1", r"line 6: .*Move the import"),
-        ("return 'high'", r"A rating must be a number"),
-        ("return random.random()", r"Use view.random\(\)"),
-        ("return view.params['weight']", r"line 6: .*Write view.params.weight"),
-        ("return 7 in view.hand", r"line 6: .*in cards.values"),
-        ("return len(view.hand[:2])", r"line 6: .*Slices work on lists"),
-        ("return max(view.hand, key=lambda card: card.value).value", r"line 6: .*in place of `key=`"),
-        ("return len({card.value for card in view.hand})", r"line 6: .*in place of a set"),
         ("return move.action == 'pass'", r"line 6: .*never text.*Action.PASS"),
         ("return move.shape in ('set', 'run')", r"line 6: .*never text"),
+        ("kind, word = move.action, 'play'; return kind == word", r"line 6: .*never text"),
+        ("return same(move.action, 'play')\ndef same(a, b): return a == b", r"line 7: .*number with text"),
         ("return view.table is None", r"line 6: .*never None"),
-        ("return 1 if move.take is not None else 0", r"line 6: .*never None"),
+        ("take = move.take; return 1 if take is not None else 0", r"line 6: .*never None"),
+        ("return move is PASS", r"line 6: .*Write =="),
         ("return (", r"line 6"),
     ],
 )
-def test_code_that_cannot_compile_gets_its_line_and_a_hint(onda, write, body, hint):
+def test_a_test_that_is_never_true_gets_its_line_and_a_hint(onda, write, body, hint):
     write("bad.py", f"{HEAD}def rate_move(view, move):\n    _ = 1\n    {body}\n")
     error = simulate(onda, "bad.py", status=2).err
     assert "bad.py" in error and re.search(hint, error, re.DOTALL) and len(error.splitlines()) < 9, error

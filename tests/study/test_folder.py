@@ -10,7 +10,9 @@ import pytest
 from helpers import ROOT, spawn, tables
 
 from onda_sim import run_experiment
-from onda_sim.files import STRATEGIES
+from onda_sim.files import STRATEGIES, write_atomically
+from onda_sim.game import planning
+from onda_sim.jobs.behaviour import _GAMES, FIRST_RELEASE, _digest_of_a_game, behaviour
 from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.runner import Runner
 from onda_sim.study.folder import RunFolder
@@ -158,3 +160,45 @@ def test_a_run_folder_of_format_1_is_extended_from_its_checkpoints(onda, write, 
     played.clear()
     assert "earlier" not in onda(*words, "--out", "old").err
     assert tables("old") == tables("fresh") and len(played) <= afresh - 300
+
+
+def test_after_a_damaged_run_json_is_moved_away_the_run_goes_on_and_loses_nothing(onda, config, played):
+    onda("run", config)
+    before = tables(FOLDER)
+    (FOLDER / "run.json").write_text('{"form')
+    assert "Move it away" in onda("run", config, status=2).err
+    (FOLDER / "run.json").unlink()
+    played.clear()
+    assert "had no run.json" in onda("run", config).err and not played
+    assert tables(FOLDER) == tables(FOLDER / "earlier/1") == before
+
+
+def test_sums_of_an_engine_that_plays_differently_are_not_added_to(onda, config, played, monkeypatch):
+    assert FIRST_RELEASE.items() <= behaviour().items()
+    onda("run", config)
+    real = planning.plays_needed
+    monkeypatch.setattr(planning, "plays_needed", lambda *cards: min(real(*cards), 6))
+    changed = {"default": _digest_of_a_game(*_GAMES["default"])}
+    monkeypatch.setattr("onda_sim.jobs.checkpoints.behaviour", lambda: changed)
+    played.clear()
+    assert "plays differently" in onda("run", config).err and len(played) == 400
+
+
+def test_a_file_that_another_program_holds_for_a_moment_is_replaced_after_all(tmp_path, monkeypatch):
+    def held(times):
+        refusals = iter(range(times))
+
+        def replace(source, target):
+            if next(refusals, None) is not None:
+                raise PermissionError(errno.EACCES, "Access is denied")
+            os.replace(source, target)  # noqa: PTH105
+
+        monkeypatch.setattr(Path, "replace", replace)
+
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    held(3)
+    write_atomically(tmp_path / "table.csv", "new")
+    held(99)
+    with pytest.raises(PermissionError, match=r"open in another program.*table\.csv"):
+        write_atomically(tmp_path / "table.csv", "newer")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]

@@ -1,0 +1,165 @@
+"""Asks freshly compiled code and its Python the same questions. Code that answers differently is not used."""
+
+import contextlib
+import ctypes
+import functools
+import linecache
+import random
+import sys
+import time
+import types
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..errors import Distrusted, NotCompilable
+from ..formats.rules import Rules
+from ..game.flow import start, step
+from ..game.moves import LAY_JOKERS, Kind
+from ..game.state import LAYING_JOKERS, PLAYING, Observation
+from ..jit.dependencies import CodeDependencies
+from ..jit.places import Places
+from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call, copy
+from ..jit.program import Program, Trial
+from ..view.asking import begin_decision
+from ..view.context import ASK_JOKERS, BotHandle, DecisionContext, Matches
+from ..view.view import Player, View
+from .entry import Entry, entry_point
+
+SECONDS = 0.5  # of the processor, for the Python side
+_TABLES = (4, 2, 5)
+_DIFFERS = "Compiled, this gives another result than Python does."
+_RAISES = "Python raises an exception here, and compiled code would not."
+
+Ask = Callable[[Entry, DecisionContext, int, bool], Any]  # an entry's answer at a context, for a bot, for jokers or not
+
+_at_random = entry_point(View.random_move, lambda view: view.random_cards(view.hand, view.rules.jokers))
+
+
+class _OutOfTime(BaseException):
+    pass
+
+
+class _Tracer:
+    """Notes the last line of users' code that ran, and ends a call that takes too long."""
+
+    def __init__(self, entry: Entry, seconds: float) -> None:
+        self.entry, self.end = entry, time.thread_time() + seconds
+        self.codes = Places(CodeDependencies(entry)).codes
+        self.files = {code.co_filename for code in self.codes}
+        self.place = (self.codes[0].co_filename, self.codes[0].co_firstlineno) if self.codes else ("", 0)
+        self.raised = False
+
+    def __call__(self, first: int, second: int, third: int) -> int:
+        before, self.raised = sys.gettrace(), False
+        sys.settrace(lambda frame, *_: self._note if frame.f_code.co_filename in self.files else None)
+        try:
+            return self.entry(first, second, third)
+        except Exception:
+            self.raised = True
+            return RAISED
+        finally:
+            sys.settrace(before)
+
+    def _note(self, frame: types.FrameType, event: str, _: Any) -> Any:
+        if event == "line":
+            self.place = frame.f_code.co_filename, frame.f_lineno
+            if time.thread_time() > self.end:
+                raise _OutOfTime
+        return self._note
+
+    def blame(self, program: Program) -> NotCompilable:
+        source, hint = linecache.getline(*self.place).strip(), _RAISES if self.raised else _DIFFERS
+        return program.take_fault() or NotCompilable(*self.place, source, hint)
+
+
+def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
+    """For compiled code that has just raised an exception where its Python `entry` does not."""
+    tracer = _Tracer(entry, SECONDS)
+    with contextlib.suppress(_OutOfTime):
+        tracer(*words)
+    reason = tracer.blame(program)
+    program.distrust(reason)
+    return Distrusted(reason)
+
+
+@functools.cache
+def _positions() -> list[Observation]:
+    """A round of random play at each of some tables, shuffled so that a slow strategy sees a bit of everything."""
+    matches, found = Matches(1), list[Observation]()
+    context, state = matches.top.context, matches.top.state
+    for players in _TABLES:
+        Rules().fill(state.observation.rules, players)
+        start(state, players)
+        while (phase := state.observation.now.phase) in (LAYING_JOKERS, PLAYING):
+            found.append(Observation.from_buffer_copy(state.observation))
+            begin_decision(matches.top)
+            answer = _ask_player(_at_random, context, 0, phase == LAYING_JOKERS)
+            step(state, answer if phase == PLAYING else (LAY_JOKERS, answer[1], 0))
+    random.Random(1).shuffle(found)
+    return found
+
+
+class _StandIn:
+    """A bot with these parameters that plays at random, as does each player that they name."""
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        self._entry, self._words = ENTRY_POINT(_at_random), np.zeros(len(parameters) + 1, np.int64)
+        entry = ctypes.cast(self._entry, ctypes.c_void_p).value
+        self._handle = BotHandle(entry, self._words.ctypes.data, Kind.ANY.value)
+        self.address = address_of(self._handle)
+        self._values = PARAMETERS[self._words.ctypes.data] = _Values()
+        for index, (name, value) in enumerate(parameters.items()):
+            if isinstance(value, str):
+                value, self._words[index] = Player(self.address), self.address
+            elif isinstance(value, np.ndarray):
+                self._words[index] = value.ctypes.data
+            else:
+                self._words.view(np.float64 if isinstance(value, float) else np.int64)[index] = value
+            setattr(self._values, name, value)
+
+
+class _Values:
+    pass
+
+
+def _compare(entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...], program: Program) -> None:
+    positions = [one for one in _positions() if one.now.phase in phases]
+    matches, bot, python = Matches(), _StandIn(parameters), _Tracer(entry, SECONDS)
+
+    def answer(form: Entry, position: Observation) -> Any:
+        for match in matches.all:
+            match.context.failure.bot = match.context.asking_depth = match.world_key = 0
+        copy(matches.top.state.observation, position)
+        begin_decision(matches.top)
+        return ask(form, matches.top.context, bot.address, position.now.phase == LAYING_JOKERS)
+
+    with contextlib.suppress(_OutOfTime), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for position in positions if python.codes else ():
+            # Python goes first: a loop that never ends could not be left once it is compiled.
+            if answer(python, position) != answer(functools.partial(call, program.address), position):
+                raise python.blame(program)
+            program.take_fault()
+
+
+def _ask_player(entry: Entry, context: DecisionContext, bot: int, jokers: bool) -> Any:
+    context.answer_cards = context.answer_jokers = 0
+    code = entry(address_of(context), bot, ASK_JOKERS if jokers else Kind.ANY.value)
+    return code, context.answer_cards, context.answer_jokers
+
+
+def player_trial(entry: Entry, defaults: Mapping[str, Any]) -> Trial:
+    """`entry` is the strategy as plain Python."""
+    return functools.partial(_compare, entry, defaults, _ask_player, (LAYING_JOKERS, PLAYING))
+
+
+def probe_trial(probe: Entry, defaults: Mapping[str, Any], jokers: bool, rows_shape: tuple[int, int]) -> Trial:
+    def ask(entry: Entry, context: DecisionContext, bot: int, _: bool) -> Any:
+        rows = np.zeros(rows_shape, np.int64)
+        count = entry(address_of(context), bot, rows.ctypes.data)
+        return count, rows[: max(count, 0)].tolist()
+
+    return functools.partial(_compare, probe, defaults, ask, (LAYING_JOKERS if jokers else PLAYING,))

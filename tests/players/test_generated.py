@@ -1,0 +1,96 @@
+"""Random small strategies play compiled as they do in Python, or stop at a check. FUZZ_SEEDS=50 tries many more."""
+
+import os
+import random
+import re
+import textwrap
+
+import pytest
+
+from onda_sim.errors import NotCompilable
+from onda_sim.jit.places import Fault, fault_obstacle, fault_word
+from onda_sim.jit.program import build
+from onda_sim.players import trial
+from onda_sim.players.strategies import load_strategy
+
+CASES = 12
+GRAMMAR = {
+    "I": [
+        *"move.low move.cards_used move.jokers_used view.hand_size view.trick n n m 2 -3 7 4611686018427387904".split(),
+        "move.action",
+        "len(move.cards)",
+        *(f"(I {sign} I)" for sign in "+ + - - * * // % & | ^ >>".split()),
+        "(I << I % 70); ((I) ** (I % 30 - 2))",
+        "-I; ~I; abs(I); min(I, I); max(I, I, I); int(F); round(F); math.floor(F); (B + B); (I if B else I)",
+        "(I or I); (I and I); TABLE[I % 4 - 2]; TABLE[I]; WORTH[move.action]; COUNTS.get(I, I); (m := I); steps(I % 9)",
+        "sum(card.value * I for card in view.hand if card.value > I); max((v for v in range(I % 5)), default=I)",
+        "min(view.hand, key=lambda card: (card.value - I) % 4).value",
+    ],
+    "F": [
+        *"x x 0.5 -2.25 0.1 1e300 I".split(),
+        *(f"(F {sign} F)" for sign in "+ - * / // %".split()),
+        "(I / I); (abs(F) ** 1.5); (0.9 ** I); -F; math.log(F); math.sqrt(F); math.exp(F); max(F, I); (F if B else I)",
+        "sum(other.hand_size / 7 + F for other in view.others)",
+    ],
+    "B": [
+        *"view.leading view.turned".split(),
+        "(move.action is Action.PASS); (I < I); (F >= I); (I == I); (I < I <= I); (not I); (B and B); (B or B)",
+        "(I in TABLE); (I in view.hand.values()); any(card.value == I for card in move.cards); (move == PASS)",
+    ],
+    "S": [
+        "n = I; n += I; m = I; x = F; x *= F; x -= I; n, m = I, n; pass",
+        "if B:\n    S; if B:\n    S\nelse:\n    S; if B:\n    return F; for k in range(I % 4):\n    S\n    n += k",
+        "for card in view.hand:\n    if B:\n        break\n    S\nelse:\n    S",
+        "if B:\n    late = I\nif B:\n    n = late",
+    ],
+}
+HEAD = """import math
+from onda_sim import PASS, Action
+PARAMS = {"case": -1}
+TABLE, COUNTS = [3, -1, 0, 8], {0: 5, 2: -1}
+WORTH = {Action.PASS: 0, Action.PLAY: 2, Action.TURN: -1, Action.BOMB: 5}
+def steps(n):
+    return 0 if n == 0 else 2 + steps(n - 1)
+def rate_move(view, move):
+    return rating(view, move) * 977.0 % 1.0  # any difference in a rating is likely to change the move
+"""
+FAULTS = {fault_obstacle(fault_word(0, fault)).hint for fault in Fault}
+
+
+def expand(rng, symbol, depth, inner=False):
+    rules = [rule for line in GRAMMAR[symbol] for rule in line.split("; ") if not (inner and ":=" in rule)]
+    if depth <= 0:
+        rules = [rule for rule in rules if not set(re.findall(r"\b[IFBS]\b", rule)) & {symbol, "F", "B"}]
+    rule = rng.choice(rules)
+    inner = inner or " for " in rule or "lambda" in rule
+
+    def part(found):
+        return textwrap.indent(expand(rng, found[2], depth - 1, inner), found[1] or "")
+
+    return re.sub(r"(?m)(^ +)?\b([IFBS])\b", part, rule)
+
+
+def strategy_text(seed):
+    rng, text = random.Random(seed), HEAD
+    for case in range(CASES):
+        lines = ["n, m, x = move.length, view.seat, 1", *(expand(rng, "S", 3) for _ in range(2))]
+        body = "\n".join([*lines, f"return {expand(rng, 'F', 2)} + n + m + x"])
+        text += f"def case{case}(view, move):\n{textwrap.indent(body, '    ')}\n"
+    picks = [f"    if view.params.case == {case}: return case{case}(view, move)\n" for case in range(CASES)]
+    return f"{text}def rating(view, move):\n{''.join(picks)}    return 0\n"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 1))))
+def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(trial, "_positions", lambda some=trial._positions()[:30]: some)  # noqa: B008
+    monkeypatch.setattr(trial, "SECONDS", 60)
+    (tmp_path / "mine.py").write_text(strategy_text(seed))
+    strategy, stopped = load_strategy(tmp_path / "mine.py"), 0
+    program = build(strategy.entry(compiled=True), "mine.py", strategy.layout)
+    for case in range(CASES):
+        try:
+            trial.player_trial(strategy.entry(compiled=False), {"case": case})(program)
+        except NotCompilable as stop:
+            assert stop.hint in FAULTS, f"case {case}: {stop}"
+            stopped += 1
+    assert stopped < CASES / 2
