@@ -5,7 +5,6 @@ hands that it gets itself into (policy iteration).
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
@@ -80,7 +79,8 @@ class _Trier:
 
 
 def _candidates(lab: Lab, files: Sequence[str], bundled: bool) -> Candidates:
-    paths: list[Path] = [trials_of(lab).context.home / parsing.text(name) for name in files]
+    names = [files] if isinstance(files, str) else parsing.items(files if not isinstance(files, tuple) else list(files), 0, 99)
+    paths = [trials_of(lab).context.home / parsing.text(name) for name in names]
     for path in paths:
         if not path.is_file():
             raise InputError(f"there is no file {path}")

@@ -50,8 +50,8 @@ class Playbook:
         return {**{count: f"{self.player}:lines={count}" for count in counts}, len(self.lines): self.player}
 
     def alone(self, line: SheetLine) -> dict[str, str]:
-        """For each of two simple players, the same player after hearing only this line."""
-        return {pupil: f"{self.player}:only={line.number}:base={pupil}" for pupil in PUPILS}
+        """For each of two simple players, the same player after hearing only this line, if it is an answer."""
+        return {pupil: f"{self.player}:only={line.number}:base={pupil}" for pupil in PUPILS if line.is_answer}
 
     def points(self, view: View, move: Move) -> list[int]:
         """What each line gives a move."""
