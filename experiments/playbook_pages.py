@@ -17,7 +17,7 @@ HOW_TO_COUNT = (
 )
 SMALL_PRINT = [
     "Your hand does not include your jokers. A plain play is one from your hand alone, with no joker, turn or bomb.",
-    "“Fewer” compares your hand before and after the move; if it holds more afterwards, the points count the other way.",
+    "“Fewer” compares your hand before and after the move; if it then holds more, the points count the other way.",
     "The joker that you turn with joins your hand first, and the turn is judged under the new tide. Conditions on "
     "card counts are about the hands before the move.",
     "A wild joker only fills in for a card that you lack. Call it the value that makes the strongest set or run of "
@@ -74,7 +74,9 @@ def steps_section(lab: Lab, front: Lab, playbook: Playbook) -> None:
         players[f"all {count} lines" if player == playbook.player else f"the first {count} lines"] = player
     results = {name: lab.compare(player) for name, player in players.items()}
     rows = [[name, result.gain, result.players[0].win_rate] for name, result in results.items()]
-    front.report.section("Learn it in steps", "Each step is a complete way to play. Where it is silent, the small print decides.")
+    front.report.section(
+        "Learn it in steps", "Each step is a complete way to play. Where it is silent, the small print decides."
+    )
     how = f"Against {opponents(lab)}. An equal player has 0 points a round, and wins {1 / len(lab.players):.0%}."
     front.report.table("The steps", pd.DataFrame(rows, columns=["knows", "points a round", "games won %"]), how)
 
@@ -99,7 +101,12 @@ def evidence_page(lab: Lab, playbook: Playbook, proofs: list[Proof], robustness:
     report.text("The figures do not add up to the playbook's whole gain, as the lines lean on each other.")
     report.explain(PLAYERS)
     for line, proof in zip(playbook.lines, proofs, strict=True):
-        report.evidence(line.number, line.text, proof.worth, f"Over {proof.worth.deals:,} deals, this is what the playbook loses without it.")
+        report.evidence(
+            line.number,
+            line.text,
+            proof.worth,
+            f"Over {proof.worth.deals:,} deals, this is what the playbook loses without it.",
+        )
         for pupil, gain in proof.alone.items():
             report.text(findings.says(f"Told only this line, {pupil}", gain))
         if line.number in robustness:

@@ -37,7 +37,10 @@ READINGS: dict[str, tuple[dict[str, Any], str]] = {
     "tide and bombs carry over": ({"new_round": "keep"}, "A round starts with the last one's tide and bomb card."),
     "winner leads": ({"first_leader": "winner"}, "Whoever went out leads the next round."),
     "jokers after a turn": ({"jokers_after_turn": True}, "The play after a turn may use wild jokers."),
-    "turn without a play": ({"play_after_turn": "optional"}, "You may turn the tide, play nothing and leave the trick."),
+    "turn without a play": (
+        {"play_after_turn": "optional"},
+        "You may turn the tide, play nothing and leave the trick.",
+    ),
 }
 LARGER_HANDS = {2: 15, 3: 14}
 OPPONENTS = {
@@ -102,7 +105,9 @@ def check(lab: Lab, playbook: Playbook) -> dict[int, list[str]]:
         f"Of {len(checks)} checks of single lines, {checks.count(1)} hold, {checks.count(0)} are too small to tell "
         f"and {checks.count(-1)} reverse."
     )
-    page.report.section("The settings", "Each changes the rules, the table or the opponents. The playbook stays as it is.")
+    page.report.section(
+        "The settings", "Each changes the rules, the table or the opponents. The playbook stays as it is."
+    )
     page.report.explain({name: meaning for name, (_, meaning) in settings.items() if meaning})
     how = (
         "A figure is what the playbook loses without the line in that setting, in points a round. A verdict allows "

@@ -1,8 +1,9 @@
 """What every playbook takes for granted: what a group is, which moves are worth counting, and who wins a tie."""
 
-from onda_sim import Action, Cards, Kind, Move, Shape, Tide, View
+from onda_sim import Action, Cards, Kind, Move, Shape, Tide, Values, View
 
 LONGEST_RUN = 4
+MOST_LINES = 15
 TIE_RANKS = 1 << 24  # above any `beginners_rank`
 GOING_OUT = 1 << 56  # above any count
 
@@ -97,8 +98,9 @@ def other_kinds(move: Move) -> int:
     return ~Kind.BOMB.value if move.action == Action.BOMB else Kind.PASS.value
 
 
-def follows(view: View, line: int) -> bool:
-    """Whether a playbook's parameters let this line count."""
-    if view.params.only:
-        return line == view.params.only
-    return line <= view.params.lines and line != view.params.skip
+def followed_lines(view: View) -> Values:
+    """The numbers of the lines that a playbook's parameters let count."""
+    numbers, only, skip = Values(2**MOST_LINES - 1), view.params.only, view.params.skip
+    if only:
+        return numbers.above(only - 1).below(only + 1)
+    return numbers.below(view.params.lines + 1) - numbers.above(skip - 1).below(skip + 1)

@@ -134,19 +134,9 @@ def last_joker(view: View, move: Move) -> int:
     return view.jokers_left > 0 and not view.jokers_after(move)
 
 
-def best_value(view: View, move: Move) -> int:
-    """for playing a {top} at high tide or a 1 at low tide"""
-    return reach(view, move) == 0
-
-
-def top_values(view: View, move: Move) -> int:
-    """for each of the marks {third}, {second} and {top} that your best card played reaches (at low tide 3, 2 and 1)"""
-    return max(3 - reach(view, move), 0)
-
-
 def playing_strong(view: View, move: Move) -> int:
-    """for each of the marks {middle}, {third} and {top} that your best card played reaches (at low tide {middle}, 3
-    and 1)"""
+    """for each of the values {middle}, {third} and {top} that your play reaches or passes (at low tide {middle}, 3 and
+    1, going down)"""
     distance, middle = reach(view, move), (view.rules.values + 1) // 2
     halfway = view.rules.values - middle if tide_after(view, move) == Tide.HIGH else middle - 1
     return int(distance <= halfway) + int(distance <= 2) + int(distance == 0)
@@ -191,6 +181,19 @@ def the_next_bomb(view: View, move: Move) -> int:
     """for giving up the next bomb card's pattern when your hand holds it without jokers"""
     bomb = view.coming_bomb(1)
     return bool(bomb.lows(view.hand)) and not bomb.lows(view.hand_after(move))
+
+
+def leading_high(view: View, move: Move) -> int:
+    """for leading with a {third}, {second} or {top} at high tide, or a 1, 2 or 3 at low tide"""
+    return view.leading and reach(view, move) <= 2
+
+
+def a_second_play(view: View, move: Move) -> int:
+    """for keeping a play that would beat this one"""
+    if not move.length:
+        return 0
+    lows = view.hand_after(move).matching(move)
+    return bool(lows.above(move.low) if tide_after(view, move) == Tide.HIGH else lows.below(move.low))
 
 
 # Conditions
@@ -241,9 +244,9 @@ def one_rival(view: View, move: Move) -> bool:
     return view.opponents_in_trick == 1
 
 
-def tide_settled(view: View, move: Move) -> bool:
-    """this trick's turn is used up, by this move or an earlier one"""
-    return view.turned or move.action == Action.TURN
+def already_turned(view: View, move: Move) -> bool:
+    """the tide has already been turned in this trick"""
+    return view.turned
 
 
 def sheds_a_group(view: View, move: Move) -> bool:
@@ -262,7 +265,7 @@ def leaves_two_groups(view: View, move: Move) -> bool:
 
 
 def leaves_one_play(view: View, move: Move) -> bool:
-    """you could then lead your whole hand at once, jokers filling gaps"""
+    """the move leaves you one group at most (here your remaining jokers may fill gaps in a run)"""
     rest = view.hand_after(move)
     values = rest.values()
     if len(values) <= 1:
@@ -277,12 +280,12 @@ def no_wild_joker(view: View, move: Move) -> bool:
 
 
 def plays_the_best(view: View, move: Move) -> bool:
-    """you play the best value (a 1 for low tide, a {top} for high)"""
+    """you then play the best value (1 at low tide, {top} at high tide)"""
     return reach(view, move) == 0
 
 
 def plays_near_the_best(view: View, move: Move) -> bool:
-    """you play one of the 3 best values (1 to 3 for low tide, {third} to {top} for high)"""
+    """you then play one of the 3 best values (1 to 3 at low tide, {third} to {top} at high tide)"""
     return reach(view, move) <= 2
 
 
@@ -307,8 +310,6 @@ MEASURES = [
     staying_in,
     wild_jokers,
     last_joker,
-    best_value,
-    top_values,
     hard_to_beat,
     long_plays,
     outsizing,
@@ -316,6 +317,8 @@ MEASURES = [
     middling_cards,
     lone_cards,
     the_next_bomb,
+    leading_high,
+    a_second_play,
 ]
 CONDITIONS = [
     leading,
@@ -327,7 +330,7 @@ CONDITIONS = [
     you_have_4,
     behind,
     one_rival,
-    tide_settled,
+    already_turned,
     sheds_a_group,
     adds_no_group,
     leaves_two_groups,

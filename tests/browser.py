@@ -15,13 +15,13 @@ CHROMIUM = os.environ.get("ONDA_CHROMIUM") or next(
 
 
 @contextlib.contextmanager
-def open_page(path):
+def open_page(path, width=360):
     """At a phone's width. Yields the page, and a list of its errors, dialogs and requests for other files."""
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
         browser, address, problems = playwright.chromium.launch(executable_path=CHROMIUM), path.resolve().as_uri(), []
-        page = browser.new_page(viewport={"width": 360, "height": 740})
+        page = browser.new_page(viewport={"width": width, "height": 740})
         for event in ("console", "pageerror"):
             page.on(event, lambda what: problems.append(str(what)))
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
@@ -31,6 +31,11 @@ def open_page(path):
         page.goto(address)
         yield page, problems
         browser.close()
+
+
+def in_view(element):
+    box, screen = element.bounding_box(), element.page.viewport_size
+    return 0 <= box["x"] <= screen["width"] - box["width"] and -1 <= box["y"] <= screen["height"] - box["height"]
 
 
 def problems_of(path):

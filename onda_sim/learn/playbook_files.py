@@ -10,7 +10,7 @@ from .playbook_candidates import JOKERS_TOPIC, Candidate, Candidates
 from .playbook_search import Line
 
 _WIDTH = 120
-_BASICS = ["follows", "is_best_call", "joker_rating", "other_kinds", "rating"]
+_BASICS = ["followed_lines", "is_best_call", "joker_rating", "other_kinds", "rating"]
 _TYPES = ["NO_CARDS", "NO_MOVE", "Cards", "Move", "View"]
 
 _PLAYER = '''
@@ -39,9 +39,10 @@ def as_advice(view: View, best: Move) -> Move:
     own = view.params.base.choose_move(view)
     if not view.hand_after(own):
         return own
-    if points(view, best) > max(points(view, own), 0):
+    own_points = points(view, own)
+    if points(view, best) > max(own_points, 0):
         return best
-    if points(view, own) < 0 and (other := view.params.base.choose_move(view, other_kinds(own))):
+    if own_points < 0 and (other := view.params.base.choose_move(view, other_kinds(own))):
         return other
     return own
 '''
@@ -63,7 +64,7 @@ LINES = [
 
 
 def points(view: View, move: Move) -> int:
-    total = 0
+    lines, total = followed_lines(view), 0
 {sums}    return total
 
 '''
@@ -91,7 +92,9 @@ def points(view, move):
     table, total = view.params.table, 0
     for row in range(len(table)):
         if (table[row, 3] or table[row, 4]) and (count := measure(view, move, table[row, 0])):
-            applies = holds(view, move, table[row, 1]) and holds(view, move, table[row, 2])
+            applies = True
+            for column in range(1, 3):
+                applies = applies and holds(view, move, table[row, column])
             total += count * table[row, 3 if applies else 4]
     return total
 
@@ -138,8 +141,8 @@ def _body(candidates: Candidates, line: Line) -> list[str]:
     measure = f"{candidates.measures[line.measure].__name__}(view, move)"
     test = " and ".join(f"{candidates.conditions[index].__name__}(view, move)" for index in line.conditions)
     if not test:
-        return [f"return {line.points} * int({measure})"]
-    return [f"each = {line.points} if {test} else {line.otherwise}", f"return each * int({measure})"]
+        return [f"return {line.points} * {measure}"]
+    return [f"each = {line.points} if {test} else {line.otherwise}", f"return each * {measure}"]
 
 
 def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[Line]) -> str:
@@ -150,7 +153,7 @@ def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[Lin
     if way is not None:
         needed.append(chosen := candidates.ways[way])
         topics.append(JOKERS_TOPIC)
-        body = [f"return int({chosen.__name__}(view, cards))"]
+        body = [f"return {chosen.__name__}(view, cards)"]
         sources.append(_line_source(1, candidates.words(chosen), "cards: Cards", body))
     numbers = range(len(topics) + 1, len(topics) + len(lines) + 1)
     for number, line in zip(numbers, lines, strict=True):
@@ -162,11 +165,15 @@ def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[Lin
         count=len(topics),
         lines="\n".join(sources),
         topics="\n".join(f'    ("{topic}", line_{number}),' for number, topic in enumerate(topics, 1)),
-        sums="".join(f"    if follows(view, {one}):\n        total += line_{one}(view, move)\n" for one in numbers),
+        sums="".join(f"    if {one} in lines:\n        total += line_{one}(view, move)\n" for one in numbers),
     )
     if way is None:
         return playbook + _PLAYER.format(joker_line=0, joker_points=0) + own
-    return playbook + _PLAYER.format(joker_line=1, joker_points="line_1(view, cards) if follows(view, 1) else 0") + own
+    return (
+        playbook
+        + _PLAYER.format(joker_line=1, joker_points="line_1(view, cards) if 1 in followed_lines(view) else 0")
+        + own
+    )
 
 
 def trial_source(candidates: Candidates, rows: int) -> str:

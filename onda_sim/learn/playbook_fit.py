@@ -79,7 +79,11 @@ class _Trier:
 
 
 def _candidates(lab: Lab, files: Sequence[str], bundled: bool) -> Candidates:
-    names = [files] if isinstance(files, str) else parsing.items(files if not isinstance(files, tuple) else list(files), 0, 99)
+    names = (
+        [files]
+        if isinstance(files, str)
+        else parsing.items(files if not isinstance(files, tuple) else list(files), 0, 99)
+    )
     paths = [trials_of(lab).context.home / parsing.text(name) for name in names]
     for path in paths:
         if not path.is_file():

@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 MOST_POINTS = 9
 _SHRINK = 2e-4  # of the squared weights; without it they would grow until the softmax is a step again
-_CONDITION_COST = 0.006  # points a round that a condition must earn, as the reader has to remember it
+_CONDITION_COST = 0.01  # points a round that a condition must earn, as the reader has to remember it
 _LINE_COST = 0.004
 _BEGINNERS_LEAN = 0.15  # towards the moves that win a tie
 _SPARE_LINES = 3  # grown beyond the limit before the cheapest are dropped
@@ -191,6 +191,12 @@ def _with_one_less(data: Decisions, lines: list[Line], whole: bool) -> tuple[flo
     return max((fitted(data, found, steps=6) for _, found in best), key=lambda one: one[0], default=(-np.inf, lines))
 
 
+def _within(data: Decisions, most: int, value: float, lines: list[Line]) -> tuple[float, list[Line]]:
+    for _ in range(len(lines) - most):
+        value, lines = _with_one_less(data, lines, whole=True)
+    return value, lines
+
+
 def first_draft(data: Decisions) -> list[Line]:
     """A plain line on each of the first measures."""
     return fitted(data, [Line(measure) for measure in range(min(_FIRST_LINES, len(data.measures)))], steps=30)[1]
@@ -198,12 +204,11 @@ def first_draft(data: Decisions) -> list[Line]:
 
 def search(data: Decisions, most: int, start: Sequence[Line]) -> list[Line]:
     """At most `most` lines, each on another measure."""
-    value, lines = fitted(data, start, steps=30)
+    value, lines = _within(data, most, *fitted(data, start, steps=30))
     while (grown := _with_one_more(data, lines, most + _SPARE_LINES))[0] > value + 1e-3:
         value, lines = grown
-    while (shrunk := _with_one_less(data, lines, len(lines) > most))[0] > value or len(lines) > most:
-        if shrunk[1] is lines:
-            break
+    value, lines = _within(data, most, value, lines)
+    while (shrunk := _with_one_less(data, lines, whole=False))[0] > value:
         value, lines = shrunk
     return fitted(data, lines, steps=30)[1]
 

@@ -51,14 +51,16 @@ def is_percent(heading: str) -> bool:
 
 
 def _labelled(frame: "pd.DataFrame | pd.Series") -> tuple[list[str], list[list[Any]]]:
-    """Headings and rows. The index becomes the first columns, unless it only numbers the rows."""
+    """Headings and rows. The index becomes the first columns, unless it is whole numbers without a name: the
+    row numbers that a sorted or filtered frame keeps.
+    """
     frame = frame.to_frame("value" if frame.name is None else frame.name) if frame.ndim == 1 else frame
     headings = [
         " ".join(str(part) for part in name if part != "") if isinstance(name, tuple) else str(name)
         for name in frame.columns
     ]
     index, rows = frame.index, frame.to_numpy(dtype=object).tolist()
-    if index.nlevels == 1 and index.name is None and list(index) == list(range(len(index))):
+    if index.nlevels == 1 and index.name is None and index.dtype.kind in "iu":
         return headings, rows
     names = ["row" if name is None else str(name) for name in index.names]
     labels = [label if index.nlevels > 1 else (label,) for label in index]

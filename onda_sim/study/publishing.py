@@ -11,7 +11,7 @@ from typing import Any
 from .. import __version__
 from ..files import EXPERIMENTS, STRATEGIES
 from ..formats.config import Config
-from ..players.bots import relative_path
+from ..players.bots import Bot, relative_path
 from ..report.document import Report
 from .trials import RunContext, Trials
 
@@ -55,6 +55,12 @@ def description_of(config: Config, context: RunContext, study_sources: Mapping[P
     }
 
 
+def _summary(bot: Bot) -> str:
+    """The first line of its file, which says how it plays."""
+    said = (bot.strategy.script.module.__doc__ or "").strip().partition("\n")[0]
+    return f"A computer player. {said}".strip()
+
+
 def _about(page: Page, config: Config) -> dict[str, Any]:
     own, players, rules, folder = page.config, page.trials.players, page.trials.rules, page.trials.page
     seats = f"{len(players)} × {players[0]}" if len(set(players)) == 1 else ", ".join(players)
@@ -66,6 +72,7 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
             f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are "
             "assumed."
         ),
+        "players": {name: _summary(page.trials.context.bot(name)) for name in dict.fromkeys(players)},
         "assumptions": rules.assumptions(),
         "config": config.as_toml(),
         "command": page.trials.context.runner.command,
