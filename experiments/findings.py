@@ -143,8 +143,9 @@ def examples_section(
 ) -> None:
     """`advise` says which branch of an example follows the advice, if one does, and why."""
     examples = lab.examples(question)
-    for example in examples if advise else ():
-        example["advised"], example["advice"] = advise(example)
+    if advise:
+        for example in examples:
+            example["advised"], example["advice"] = advise(example)
     if examples:
         lab.report.section(
             "The same deal, played both ways",

@@ -50,7 +50,7 @@ def is_percent(heading: str) -> bool:
     return heading.startswith("%") or heading.endswith("%")
 
 
-def _labelled(frame: "pd.DataFrame | pd.Series") -> tuple[list[str], list[list[Any]]]:
+def _labelled(frame: Any) -> tuple[list[str], list[list[Any]]]:
     """Headings and rows. The index becomes the first columns, unless it is whole numbers without a name: the
     row numbers that a sorted or filtered frame keeps.
     """

@@ -53,7 +53,7 @@ def _ratings(edges: Edges, rungs: Sequence[np.ndarray]) -> list[Estimate]:
     ends, above = np.zeros((count, 3)), rungs[0]
     for rung in rungs:
         height = np.zeros(3) if rung is rungs[0] else above @ ends
-        for player in np.flatnonzero(rung):
+        for player in np.flatnonzero(rung).tolist():
             ends[player] = height + above @ gains[player]
         above = rung
     ratings = []
