@@ -16,7 +16,8 @@ HOW_TO_COUNT = (
     "points. A pass counts 0."
 )
 SMALL_PRINT = [
-    "Your hand does not include your jokers. A plain play is one from your hand alone, with no joker, turn or bomb.",
+    "Your hand does not include your jokers. Every line counts for turns and bombs too, and a wild joker has the "
+    "value that you call it. A plain play is one from your hand alone, with no joker, turn or bomb.",
     "“Fewer” compares your hand before and after the move; if it then holds more, the points count the other way.",
     "The joker that you turn with joins your hand first, and the turn is judged under the new tide. Conditions on "
     "card counts are about the hands before the move.",

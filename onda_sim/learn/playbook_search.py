@@ -5,13 +5,12 @@ with softmax probabilities. Lines are added where its gradient is steepest, and 
 """
 
 import dataclasses
+import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
-from scipy.optimize import minimize
 
 MOST_POINTS = 9
 _SHRINK = 2e-4  # of the squared weights; without it they would grow until the softmax is a step again
@@ -47,7 +46,6 @@ class Line:
         return dataclasses.replace(self, points=weights[0], otherwise=weights[1] if self.conditions else 0)
 
 
-@numba.njit(fastmath=True)
 def _softmax(scores: np.ndarray, gains: np.ndarray, ends: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """The expected gain, each option's probability, and the gain's slope in each option's score."""
     chances, slopes, total = np.empty_like(scores), np.empty_like(scores), 0.0
@@ -64,6 +62,13 @@ def _softmax(scores: np.ndarray, gains: np.ndarray, ends: np.ndarray) -> tuple[f
             slopes[row] = chances[row] * (gains[row] - expected / mass)
         total += expected / mass
     return total, chances, slopes
+
+
+@functools.cache
+def _compiled_softmax() -> Callable[..., tuple[float, np.ndarray, np.ndarray]]:
+    import numba  # slow to import, and only a fit needs it
+
+    return numba.njit(fastmath=True)(_softmax)
 
 
 @dataclass(frozen=True)
@@ -108,11 +113,11 @@ class Decisions:
         return total
 
     def softly(self, scores: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        return _softmax(scores + self.lean, self.gains, self.ends)
+        return _compiled_softmax()(scores + self.lean, self.gains, self.ends)
 
     def sharply(self, scores: np.ndarray) -> float:
         """The gain of a count in whole points, very nearly: a point more makes a move 20 times as likely."""
-        return _softmax(3 * (scores + 2 * self.lean), self.gains, self.ends)[0]
+        return _compiled_softmax()(3 * (scores + 2 * self.lean), self.gains, self.ends)[0]
 
 
 def _cost(lines: Sequence[Line]) -> float:
@@ -124,6 +129,8 @@ def fitted(
     data: Decisions, lines: Sequence[Line], others: np.ndarray | None = None, steps: int = 12
 ) -> tuple[float, list[Line]]:
     """The lines with better weights, and their gain less their cost. `others` are the scores of lines held fixed."""
+    from scipy.optimize import minimize
+
     terms = np.array([term for line in lines for term in data.terms(line)], np.float32).reshape(-1, len(data.gains))
     fixed = np.float32(0) if others is None else others
 
