@@ -15,7 +15,6 @@ TOPICS = {
     "bombs": (bombs, "When a bomb is worth playing", 1.0),
 }
 CHAPTERS = {
-    "last_round": ("Ahead or behind in the last round", 0.25),
     "tournament": ("How strong are the computer players?", 0.1),
     "balance": ("How do rule variants change the game?", 0.08),
 }
