@@ -214,6 +214,15 @@ class Rules(_Values):
         for pattern, bomb in zip(self.bombs, target.bombs, strict=False):
             pattern.fill(bomb, self.all_joker_plays)
 
+    def constants(self) -> dict[str, int]:
+        """What a long run compiles in. Only the default game has any, so that all others share one program."""
+        if self.differences(Rules()).keys() - {"hand_size", "jokers", "rounds"}:
+            return {}
+        target = RuleSet()
+        self.fill(target, MIN_PLAYERS)
+        target.unusual_bits = 0  # no default bomb brings another pattern to the table
+        return {name: getattr(target, name) for name in sorted(RuleSet.SETTINGS)}
+
     def score_range(self) -> tuple[int, int]:
         """No round gives a player fewer or more points than these, at any table size."""
         target = RuleSet()

@@ -84,7 +84,7 @@ def replace_deal(state: GameState, hands: list[int]) -> None:
 
 
 @jitable
-def _lay_jokers(state: GameState, cards: int) -> None:
+def lay_jokers(state: GameState, cards: int) -> None:
     now, hidden = state.observation.now, state.hidden
     seat = now.seat
     hidden.hands[seat], hidden.jokers[seat], state.laid[seat] = remove(hidden.hands[seat], cards), cards, cards
@@ -110,7 +110,8 @@ def _leave_trick(observation: Observation) -> None:
 
 
 @jitable
-def _make_move(state: GameState, move: Packed) -> None:
+def make_move(state: GameState, move: Packed) -> bool:
+    """What `step` does while cards are played, short of observing. True if the move ends the round."""
     code, cards, spent = move
     observation, hidden = state.observation, state.hidden
     now, hand, jokers = observation.now, observation.hand, observation.jokers
@@ -119,7 +120,7 @@ def _make_move(state: GameState, move: Packed) -> None:
     state.past_spent[count], now.move_count = spent, count + 1
     if code == 0:
         _leave_trick(observation)
-        return
+        return False
     if action_of(code) == Action.TURN:
         take = take_of(code)
         hand, jokers, now.shown[seat] = add(hand, take), remove(jokers, take), add(now.shown[seat], take)
@@ -128,7 +129,7 @@ def _make_move(state: GameState, move: Packed) -> None:
         if formation_of(code) == 0:
             hidden.hands[seat], now.hand_sizes[seat] = hand, popcount(hand)
             _leave_trick(observation)
-            return
+            return False
     elif action_of(code) == Action.BOMB:
         now.bombed, now.bomb_count = 1, now.bomb_count + 1
         if observation.rules.bombs_rotate_when_played:
@@ -144,8 +145,9 @@ def _make_move(state: GameState, move: Packed) -> None:
     if hand == 0:
         now.phase = ROUND_OVER
         score_round(state)
-    else:
-        now.seat = _next_in_trick(now.in_trick, seat)
+        return True
+    now.seat = _next_in_trick(now.in_trick, seat)
+    return False
 
 
 @jitable
@@ -164,9 +166,9 @@ def step(state: GameState, choice: Packed) -> None:
     """Make a legal choice for the seat to move. Afterwards `state.observation` is that of the next seat to move."""
     phase = state.observation.now.phase
     if phase == PLAYING:
-        _make_move(state, choice)
+        make_move(state, choice)
     elif phase == LAYING_JOKERS:
-        _lay_jokers(state, choice[1])
+        lay_jokers(state, choice[1])
     elif phase == ROUND_OVER:
         _end_round(state)
     observe(state)

@@ -14,6 +14,7 @@ from numba.np.numpy_support import from_dtype
 
 from .declare import ArrayKind, Layout, RecordClass
 from .lower_values import INLINE, VALUE_TYPES, make_value
+from .machine import SETTING
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()
@@ -93,7 +94,16 @@ class _RecordFields(AttributeTemplate):
 
 @lower_getattr_generic(RecordType)
 def _get_field(_: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
-    return _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name])
+    value = _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name])
+    if name in getattr(kind.cls, "SETTINGS", ()):
+        _mark_setting(builder.module, value, name)
+    return value
+
+
+def _mark_setting(module: Any, load: Any, name: str) -> None:
+    """Lets `machine.fix_settings` find this load. An alias tag is the one mark that the optimiser keeps."""
+    kind = module.add_metadata([f"{SETTING}{name}", module.add_metadata(["settings"]), I64(0)])
+    load.set_metadata("tbaa", module.add_metadata([kind, kind, I64(0)]))
 
 
 @lower_setattr_generic(RecordType)

@@ -2,9 +2,10 @@
 
 import ctypes
 import functools
+import itertools
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -13,6 +14,7 @@ from ..errors import OndaError
 
 ENTRY = "onda_entry"
 GUEST = "onda_guest"
+SETTING = "setting:"
 FAULT = "onda_fault"  # a word that says which check failed
 _INLINE_THRESHOLD = 2000  # plug-ins are many small functions; LLVM's default leaves calls in the hot path
 OWN_ADDRESS = "numba.dynamic.globals"  # holds the address of a large array of this process
@@ -95,18 +97,36 @@ def combine(texts: list[str]) -> tuple[str, tuple[str, ...]]:
         return str(module), tuple(name for name in symbols if not name.startswith("llvm."))
 
 
-def fuse(host: str, guests: list[str]) -> str:
-    """Inline entry points into a program that calls them by address. Any other address is still called as before."""
+def fix_settings(text: str, values: Mapping[str, int]) -> str:
+    """Put constants in place of the loads of some settings. The result is right only while they have these values."""
+    named = re.findall(rf'(?m)^(!\d+) = !{{!"{SETTING}(\w+)"', text)
+    kinds = {node: values[name] for node, name in named if name in values}
+    tags = {tag: kinds[node] for tag, node in re.findall(r"(?m)^(!\d+) = !{(!\d+), \2, i64 0}", text) if node in kinds}
+
+    def constant(load: re.Match[str]) -> str:
+        return f"= add i64 0, {tags[load[1]]}" if load[1] in tags else load[0]
+
+    return re.sub(r"= load i64, [^\n]*!tbaa (!\d+)[^\n]*", constant, text)
+
+
+def fuse(host: str, guests: list[str], thirds: Sequence[int]) -> str:
+    """Inline entry points into a program that calls them by address, for some usual values of their third argument.
+
+    Any other address or value is still called as before.
+    """
+    cases = list(enumerate(itertools.product(range(len(guests)), thirds)))
     tests = "".join(
         f"""
-        test{index}:
-          %known{index} = load ptr, ptr @{GUEST}{index}
-          %match{index} = icmp eq ptr %callee, %known{index}
-          br i1 %match{index}, label %direct{index}, label %test{index + 1}
-        direct{index}:
-          %result{index} = call i64 @inlined{index}(i64 %a, i64 %b, i64 %c) alwaysinline
-          ret i64 %result{index}"""
-        for index in range(len(guests))
+        test{case}:
+          %known{case} = load ptr, ptr @{GUEST}{index}
+          %match{case} = icmp eq ptr %callee, %known{case}
+          %usual{case} = icmp eq i64 %c, {third}
+          %both{case} = and i1 %match{case}, %usual{case}
+          br i1 %both{case}, label %direct{case}, label %test{case + 1}
+        direct{case}:
+          %result{case} = call i64 @inlined{index}(i64 %a, i64 %b, i64 {third}) alwaysinline
+          ret i64 %result{case}"""
+        for case, (index, third) in cases
     )
     declarations = "".join(
         f"@{GUEST}{index} = global ptr null\ndeclare i64 @inlined{index}(i64, i64, i64)\n"
@@ -114,7 +134,7 @@ def fuse(host: str, guests: list[str]) -> str:
     )
     dispatch = f"""
         define internal i64 @dispatch(ptr %callee, i64 %a, i64 %b, i64 %c) alwaysinline {{{tests}
-        test{len(guests)}:
+        test{len(cases)}:
           %result = call i64 %callee(i64 %a, i64 %b, i64 %c) cold
           ret i64 %result
         }}"""

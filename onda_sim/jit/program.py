@@ -5,7 +5,7 @@ import hashlib
 import json
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib import metadata
@@ -164,15 +164,19 @@ def obstacles(function: Callable[..., int], layout: Layout | None = None) -> lis
     return []
 
 
-def fuse(host: Program, callees: Iterable[Program]) -> Program:
-    """`host` with its small callees inlined: a second or two of compiling that pays off in a long run."""
+def fuse(host: Program, callees: Iterable[Program], thirds: Sequence[int], settings: Mapping[str, int]) -> Program:
+    """`host` with its small callees inlined: a second or two of compiling that pays off in a long run.
+
+    See `machine.fuse` for `thirds`, and `machine.fix_settings` for `settings`.
+    """
     small = {one.key: one for one in callees if not one.symbols and one.text.count("\n") < _LARGEST_GUEST}
     guests = tuple(small[key] for key in sorted(small) if small[key].portable)
     if not guests:
         return host
-    key = _digest(host.key, [guest.key for guest in guests])
+    key = _digest(host.key, [guest.key for guest in guests], thirds, settings)
 
     def make() -> Program:
-        return Program(key, machine.fuse(host.text, [guest.text for guest in guests]), host.symbols, guests)
+        own, *inner = (machine.fix_settings(one.text, settings) for one in (host, *guests))
+        return Program(key, machine.fuse(own, inner, thirds), host.symbols, guests)
 
     return _cached(key, "these players into the engine, for a long run", make, guests)

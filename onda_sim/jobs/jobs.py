@@ -14,15 +14,18 @@ from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
 from ..engine.tally import Moments
 from ..errors import NotCompilable
 from ..formats.rules import Rules
+from ..game.moves import Kind
 from ..jit.program import Program, build, fuse
 from ..players.bots import Bot
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
 from ..players.trial import probe_trial
+from ..view.context import ASK_JOKERS
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
 RESULTS_VERSION = 1
 LONG_RUN_ROUNDS = 400_000
+_USUAL_QUESTIONS = (Kind.ANY.value, ASK_JOKERS)
 
 Lineups = tuple[tuple[int, ...], ...]
 
@@ -80,9 +83,9 @@ class Job:
         observer = build(seen.entry, f"the engine's {seen.name}") if seen else None
         players = [bot.strategy.program for bot in compiled if bot.strategy.program and long_run]
         if observer and probe:  # forks make most of the decisions
-            observer = fuse(observer, players)
+            observer = fuse(observer, players, _USUAL_QUESTIONS, self.rules.constants())
         elif observer is None:
-            engine = fuse(engine, players)
+            engine = fuse(engine, players, _USUAL_QUESTIONS, self.rules.constants())
         settings = dataclasses.replace(self, bots=(), observer=seen and dataclasses.replace(seen, probe=None))
         plain_probe = seen.probe if seen and probe_refusal else None
         return CompiledJob(

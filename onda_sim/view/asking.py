@@ -1,11 +1,11 @@
 """Asks players for their decisions, validates each answer, and plays rounds to their end."""
 
-from ..game.flow import step
+from ..game.flow import lay_jokers, make_move, step
 from ..game.legality import legal, legal_choice, legal_jokers
 from ..game.movegen import fallback_move, list_families
-from ..game.moves import LAY_JOKERS, NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
+from ..game.moves import NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
 from ..game.options import MAX_JOKERS
-from ..game.state import LAYING_JOKERS, PLAYING
+from ..game.state import LAYING_JOKERS, PLAYING, observe
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import address_of, at, call
 from .context import ASK_JOKERS, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
@@ -80,7 +80,8 @@ def begin_decision(match: Match) -> None:
 def lay_own_jokers(match: Match) -> None:
     """The seat to move lays down the jokers that its bot chooses."""
     begin_decision(match)
-    step(match.state, (LAY_JOKERS, ask_jokers(match.context, match.bots[match.state.observation.now.seat]), 0))
+    lay_jokers(match.state, ask_jokers(match.context, match.bots[match.state.observation.now.seat]))
+    observe(match.state)
 
 
 @jitable_cold
@@ -89,9 +90,11 @@ def finish_round(match: Match) -> None:
     now = match.state.observation.now
     while now.phase == LAYING_JOKERS:
         lay_own_jokers(match)
-    while now.phase == PLAYING:
+    over = now.phase != PLAYING
+    while not over:  # the hottest loop of all, so it skips the test of the phase that `step` would make
         begin_decision(match)
-        step(match.state, ask_move(match.context, match.bots[now.seat], Kind.ANY))
+        over = make_move(match.state, ask_move(match.context, match.bots[now.seat], Kind.ANY))
+        observe(match.state)
 
 
 @jitable_cold

@@ -72,7 +72,7 @@ class View:
 
     @property
     def jokers(self) -> Cards:
-        return self._cards(self._observation.jokers)
+        return Cards(self._observation.jokers)
 
     @property
     def jokers_left(self) -> int:
@@ -82,7 +82,7 @@ class View:
         return self._cards(remove(add(self._observation.hand, move.take.bits), move._cards))
 
     def jokers_after(self, move: Move) -> Cards:
-        return self._cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
+        return Cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
 
     # The trick
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import signal
@@ -27,8 +28,10 @@ def test_results_do_not_depend_on_threads_but_on_the_seed():
     assert runs[0].equals(runs[1]) and runs[0].equals(runs[2]) and not runs[0].equals(runs[3])
 
 
-def test_results_depend_neither_on_batches_nor_on_fusing():
-    plain, fused = JOB.compile(), JOB.compile(LONG_RUN_ROUNDS)
+@pytest.mark.parametrize("rules", [{"hand_size": 9, "jokers": 3}, {"run_suits": "same", "preset": "online"}])
+def test_results_depend_neither_on_batches_nor_on_fusing(rules):
+    job = dataclasses.replace(JOB, rules=Rules().updated(rules))
+    plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
     parts = [BatchExecutor(fused, first, end).run().cells for first, end in ((0, 1), (1, 70), (70, 200))]
     assert fused.engine.guests and (BatchExecutor(plain, 0, 200).run().cells == sum(parts)).all()
 
