@@ -30,6 +30,7 @@ _HOMES = {
     # For scripts
     "study.review": ["review"],
     "engine.stepping": ["Game"],
+    "engine.vector": ["VectorGame"],
     "api": ["advise", "compare", "legal_moves", "play", "redraw_report", "run_experiment", "sweep"],
     "errors": ["InputError", "OndaError", "StrategyError"],
 }
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from .api import run_experiment as run_experiment
     from .api import sweep as sweep
     from .engine.stepping import Game as Game
+    from .engine.vector import VectorGame as VectorGame
     from .errors import InputError as InputError
     from .errors import OndaError as OndaError
     from .errors import StrategyError as StrategyError
