@@ -45,7 +45,8 @@ class RecordedRound:
             observation.now.seat = written.leader
         self.start.hidden.hands[:players] = self.start.dealt[:players] = written.dealt
         observe(self.start)
-        self.choices, self.end = list[Packed](), GameState.from_buffer_copy(self.start)
+        self.choices: list[Packed] = []
+        self.end: GameState = GameState.from_buffer_copy(self.start)
         self._play_through()
 
     def leads_to(self, later: WrittenRound) -> bool:

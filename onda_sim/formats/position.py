@@ -118,7 +118,7 @@ def _read_own(position: Position, given: dict[str, Any], rules: Rules) -> None:
         "turned": lambda value: value is not None and parsing.truth(value),
         "bombed": lambda value: value is not None and parsing.truth(value),
     }
-    read = []
+    read: list[Any] = []
     for key, reader in readers.items():
         with located(key):
             read.append(reader(given.get(key)))
@@ -227,7 +227,7 @@ def _assumptions(observation: Observation, given: dict[str, Any]) -> list[str]:
     if given.get("seen") is None and unlisted > 0:
         assumed.append(
             f"No cards are given as seen, so the {unlisted} that are gone are assumed to be any that you do not hold. "
-            "The advice can be far off: list them under seen (--seen), where suits may be left off."
+            "The advice can be far off: add the cards that were played face up."
         )
     elif unlisted > jokers_gone:
         assumed.append(

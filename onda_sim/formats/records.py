@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import InputError, shorten
-from ..game.moves import Packed
+from ..game.moves import Packed, seat_of
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from ..game.state import MAX_MOVES
+from ..game.state import MAX_MOVES, GameState, past_move, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .choices import read_choice
@@ -46,6 +46,17 @@ def round_record(
         "format": RECORD_FORMAT,
         "rules": rules.differences(Rules()),
     }
+
+
+def unfinished_round_record(state: GameState, players: Sequence[str], rules: Rules) -> dict[str, Any]:
+    """It has no scores, and no jokers for a seat that has yet to lay them down."""
+    observation, seats = state.observation, range(len(players))
+    now = observation.now
+    moves = [(seat_of(observation.past_codes[at]), past_move(state, at)) for at in range(now.move_count)]
+    dealt, laid = ([cards[seat] for seat in seats] for cards in (state.dealt, state.laid))
+    record = round_record(0, observation.round_number, now.first_leader, players, dealt, laid, moves, [], rules)
+    jokers = [None if now.to_lay & seat_bit(seat) else record["jokers"][seat] for seat in seats]
+    return record | {"jokers": jokers, "scores": None}
 
 
 @dataclass(frozen=True)
@@ -109,7 +120,8 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         dealt = _read_dealt(given["deal"], rules)
     players, moves = len(dealt), []
     rules.check(players)
-    for index, move in enumerate(read("moves", lambda value: parsing.items(value, 0, MAX_MOVES), []), 1):
+    written_moves: list[Any] = read("moves", lambda value: parsing.items(value, 0, MAX_MOVES), [])
+    for index, move in enumerate(written_moves, 1):
         with located(f"move {index}"):
             moves.append(_read_move(move, players))
     number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds - 1), 0)

@@ -13,7 +13,7 @@ from ..formats.settings import Settings
 from ..game.options import MAX_PLAYERS
 from . import review_report as report
 from .positions import Placed, read_positions, rollouts_for
-from .review_pricing import ROLLOUTS_A_DECISION
+from .review_pricing import ROLLOUTS_A_DECISION, rollouts_to_measure_in
 from .review_rounds import RoundReview, review_rounds, summarize_seats
 from .review_strategy import StrategyReview
 
@@ -39,8 +39,11 @@ class ReviewOfRecords:
     """All records are checked before the first is priced."""
 
     def __init__(self, records: Any, settings: Settings, seat: int | None, budget: int | None, judges: Any) -> None:
-        if settings.games:
-            raise InputError("games goes with players. For records, rollouts sets the effort for each decision")
+        if settings.games and budget:
+            raise InputError("for records, games and rollouts both set the effort for each decision: give one")
+        if settings.games:  # as in advice, the imagined deals that a choice is measured in
+            with located("games"):
+                budget = rollouts_to_measure_in(parsing.whole_number(settings.games, 1, LIMITS["rollouts"][1]))
         self.subject, placed = _placed(records)
         self._recorded = [one for one in replay_records(placed, settings.rules) if one.choices]
         if not self._recorded:

@@ -116,6 +116,12 @@ def measure(
     return Price(choice, rival, gap, reached[0] if reached and gap.sign() > 0 else None)
 
 
+def rollouts_to_measure_in(deals: int) -> int:
+    """The budget at which `price` measures in about so many deals."""
+    with_search = round(2 * deals / _MEASURING_SHARE)
+    return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
+
+
 def price(rollouts: Rollouts, observation: Observation, rules: Rules, choice: Packed, budget: int) -> Price:
     if budget < FEWEST_TO_SEARCH:
         return measure(rollouts, observation, rules, choice, rollouts.preferred(observation)[0], budget // 2)

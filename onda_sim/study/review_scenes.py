@@ -5,8 +5,19 @@ from typing import Any
 from ..formats.notation import card_name, card_names, formation_text
 from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.cards import count_of
-from ..game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, seat_of, take_of, without_seat
-from ..game.patterns import counts_of
+from ..game.moves import (
+    LAY_JOKERS,
+    Action,
+    Packed,
+    action_of,
+    length_of,
+    low_of,
+    seat_of,
+    shape_of,
+    take_of,
+    without_seat,
+)
+from ..game.patterns import Shape, counts_of
 from ..game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
 
@@ -19,6 +30,12 @@ def _faces(code: int, cards: int) -> list[str]:
     return sorted(faces, key=lambda face: (int(face[:-1]), face[-1]))
 
 
+def _formation_words(code: int) -> str:
+    if shape_of(code) == Shape.SET:
+        return f"{('two', 'three', 'four')[length_of(code) - 2]} {low_of(code)}s"
+    return formation_text(code)
+
+
 def drawn_choice(choice: Packed) -> dict[str, Any]:
     code, cards, spent = choice
     if code == LAY_JOKERS:
@@ -27,7 +44,7 @@ def drawn_choice(choice: Packed) -> dict[str, Any]:
     return {
         "action": Action(action_of(code)).name.lower(),
         "faces": _faces(code, cards) if plays else [],
-        "formation": formation_text(code) if plays else "",
+        "formation": _formation_words(code) if plays else "",
         "take": card_name(take_of(code)) if take_of(code) else None,
         "spent": card_names(spent),
     }

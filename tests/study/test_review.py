@@ -77,7 +77,7 @@ def test_each_decision_with_a_choice_gets_a_line(onda, write, rules):
         assert 0 <= one["loss_ci"][0] <= one["loss"] <= one["loss_ci"][1]
         assert (one["loss"] > 0) == (one["best"] != one["move"]) and (not one["grade"] or one["loss_ci"][0] > 0)
     assert any(one["grade"] for one in found)
-    own = lines(onda("review", "game.jsonl", "--json", "--rollouts", 900, "--seat", 1, *GREEDY).out)
+    own = lines(onda("review", "game.jsonl", "--json", "--games", 150, "--seat", 1, *GREEDY).out)
     assert own == [one for one in found if one["seat"] == 1]
 
 

@@ -1,0 +1,1 @@
+"""The practice table that `onda play` serves."""

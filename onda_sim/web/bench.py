@@ -1,0 +1,81 @@
+"""The players at hand: those that a person may sit down with, and the judge. They compile in the background."""
+
+import concurrent.futures
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..engine.stepping import Game
+from ..errors import OndaError, unknown
+from ..formats.settings import DEFAULT_SEED
+from ..jobs.rollouts import Rollouts
+from ..players.bots import Bot, BotLoader
+
+# From the weakest up: the player as typed, its name on the page, and a line about it.
+BUNDLED = (
+    ("greedy", "Beginner", "Always plays its weakest cards"),
+    ("playbook:lines=3", "Learner", "Knows the playbook's first 3 lines"),
+    ("playbook:lines=6", "Regular", "Knows the playbook's first 6 lines"),
+    ("playbook", "Club player", "Knows the whole playbook"),
+    ("expert", "Expert", "Counts cards and plans its hand"),
+    ("search", "Searcher", "Plays each choice out in imagined deals"),
+)
+_PATIENCE = 0.4  # seconds that a request waits, before it says that a player is being compiled
+
+
+class Compiling(OndaError):
+    """Ask again in a moment."""
+
+
+class Bench:
+    """Only the players named here are ever loaded: a request picks one of them, and never names a file."""
+
+    def __init__(self, named: Sequence[str] = (), judge: str = "expert", threads: int | None = None) -> None:
+        self._loader, self._judge, self._threads = BotLoader(), judge, threads
+        self._bots = {spec: self._loader.load(spec) for spec in (*named, judge)}  # a wrong name stops the command
+        bundled = {spec: (name, about) for spec, name, about in BUNDLED}
+        own = {spec: (spec, "Named on the command line") for spec in named if spec not in bundled}
+        self.opponents, self.preferred = own | bundled, list(named)
+        self._worker = concurrent.futures.ThreadPoolExecutor(1)
+        self._ready: dict[str | None, concurrent.futures.Future[Any]] = {}
+        self._lock = threading.Lock()
+
+    def _begin(self, key: str | None, make: Callable[[], Any]) -> concurrent.futures.Future[Any]:
+        with self._lock:
+            if key not in self._ready:
+                self._ready[key] = self._worker.submit(make)
+            return self._ready[key]
+
+    def _when_ready(self, key: str | None, make: Callable[[], Any], what: str) -> Any:
+        future = self._begin(key, make)
+        if not concurrent.futures.wait([future], _PATIENCE).done:
+            raise Compiling(f"Compiling {what}. This happens once, and can take a minute.")
+        return future.result()
+
+    def _compiled(self, spec: str) -> Bot:
+        bot = self._bots.get(spec) or self._loader.load(spec)
+        Game(2).ask(bot)
+        return bot
+
+    def _make_judge(self) -> Rollouts:
+        bot = self._bots[self._judge]
+        return Rollouts(bot, bot, True, DEFAULT_SEED, self._threads, "onda review on this game's record")
+
+    def check(self, spec: Any) -> str:
+        if not isinstance(spec, str) or spec not in self.opponents:
+            raise unknown("opponent", spec, self.opponents)
+        return spec
+
+    def warm_up(self, opponents: Sequence[str]) -> None:
+        for spec in opponents:
+            self._begin(spec, lambda spec=spec: self._compiled(spec))  # type: ignore[misc]
+        self._begin(None, self._make_judge)
+
+    def opponent(self, spec: str) -> Bot:
+        return self._when_ready(self.check(spec), lambda: self._compiled(spec), f"the player {spec}")
+
+    def judge(self) -> Rollouts:
+        return self._when_ready(None, self._make_judge, "the coach")
+
+    def close(self) -> None:
+        self._worker.shutdown(wait=False, cancel_futures=True)

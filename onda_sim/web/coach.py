@@ -1,0 +1,92 @@
+"""The judge's help at the table: a hint, a warning after a blunder, a round's review, and advice on a position."""
+
+import functools
+from typing import Any
+
+from ..engine.stepping import Game
+from ..files import STRATEGIES
+from ..formats.notation import choice_json
+from ..formats.position import read_position
+from ..formats.rules import Rules
+from ..game.moves import Packed
+from ..game.state import Observation
+from ..jobs.rollouts import Rollouts
+from ..learn.playbook_sheet import Playbook, read_sheet
+from ..players.bots import Bot
+from ..study.advice import Advice
+from ..study.review_pricing import ROLLOUTS_A_DECISION, has_choice, price, quick_advice
+from ..study.review_report import drawn_price, drawn_round, drawn_summary
+from ..study.review_rounds import review_round, summarize_seat
+from ..study.review_scenes import drawn_choice
+from .practice import PERSON, PracticeGame
+
+_HINT_ROLLOUTS, _HINTS = 14_000, 3
+_ADVICE_ROLLOUTS, _PIECES_OF_ADVICE = 40_000, 6
+_USUAL_HAND = 12
+
+
+def _within_time(rollouts: int, observation: Observation) -> int:
+    """A larger hand has more moves to play out, and each takes longer to choose."""
+    return int(rollouts * min(_USUAL_HAND / observation.rules.hand_size, 1) ** 2)
+
+
+def _drawn_advice(advice: Advice) -> dict[str, Any]:
+    return {
+        "move": choice_json(advice.choice),
+        **drawn_choice(advice.choice),
+        "margin": advice.margin.value,
+        "win": advice.win.value,
+        "loss": advice.loss.value,
+        "close": advice.loss.low <= 0,
+    }
+
+
+@functools.cache
+def _playbook() -> Playbook:
+    return read_sheet(STRATEGIES / "playbook.py")
+
+
+def playbook_view(game: Game, player: Bot) -> dict[str, Any]:
+    """The playbook's own choice, and the lines that favour it over the best of the other moves."""
+    playbook, choice = _playbook(), game.ask(player)
+    if game.choosing_jokers:
+        lines = [line for line in playbook.lines if line.lays_jokers]
+    else:
+        view = game.view()
+        own = playbook.points(view, choice)  # type: ignore[arg-type]
+        others = [playbook.points(view, move) for move in view.cheapest_moves()]
+        rival = max((points for points in others if points != own), key=sum, default=own)
+        lead = {line: mine - theirs for line, mine, theirs in zip(playbook.lines, own, rival, strict=True)}
+        lines = sorted((line for line in lead if lead[line] > 0), key=lambda line: -lead[line])[:2]
+    return {
+        "choice": drawn_choice(choice._as_choice()),
+        "lines": [{"number": line.number, "text": line.text} for line in lines],
+    }
+
+
+def hint(judge: Rollouts, game: PracticeGame) -> list[dict[str, Any]]:
+    observation, _ = game.own_position()
+    budget = _within_time(_HINT_ROLLOUTS, observation)
+    return list(map(_drawn_advice, quick_advice(judge, observation, game.rules, budget, _HINTS)))
+
+
+def warning(judge: Rollouts, game: PracticeGame, choice: Packed) -> dict[str, Any] | None:
+    """It prices the choice just as the round's review will."""
+    observation, _ = game.own_position()
+    if not has_choice(observation):
+        return None
+    found = price(judge.for_decision(*game.place), observation, game.rules, choice, ROLLOUTS_A_DECISION)
+    return {"choice": drawn_choice(choice), **drawn_price(found)} if found.grade == "blunder" else None
+
+
+def round_review(judge: Rollouts, game: PracticeGame, number: int) -> dict[str, Any]:
+    review = review_round(judge, game.finished_round(number), PERSON, ROLLOUTS_A_DECISION)
+    game.note_loss(number, sum(found.gap.value for _, found in review.priced))
+    return drawn_round(review) | {"names": game.names, "summary": drawn_summary(summarize_seat([review], PERSON))}
+
+
+def advice(judge: Rollouts, written: Any, rules: Rules) -> dict[str, Any]:
+    position = read_position(written, rules)
+    budget = _within_time(_ADVICE_ROLLOUTS, position.observation)
+    ranked = quick_advice(judge, position.observation, rules, budget, _PIECES_OF_ADVICE)
+    return {"choices": list(map(_drawn_advice, ranked)), "assumed": position.assumed}

@@ -1,0 +1,99 @@
+"""What the cards that a person has picked can make, and if nothing, why not."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..formats.choices import why_illegal
+from ..formats.notation import card_names, choice_json
+from ..formats.rules import Rules
+from ..game.cards import add, strays
+from ..game.legality import may_bomb, top_bomb
+from ..game.moves import (
+    LAY_JOKERS,
+    Action,
+    Packed,
+    action_of,
+    jokers_in,
+    length_of,
+    low_of,
+    move_code,
+    same_pattern,
+    shape_of,
+    take_of,
+    with_jokers,
+)
+from ..game.options import MAX_JOKERS, MIN_PLAYERS
+from ..game.state import LAYING_JOKERS, Observation
+from ..jit.primitives import popcount
+from ..study.advice import legal_choices
+from ..study.review_scenes import drawn_choice
+
+_LONGEST_LEAD = 4
+
+
+def possibilities(legal: Sequence[Packed]) -> dict[str, list[str]]:
+    """The actions that are open, and the cards that take part in some choice."""
+    cards, jokers = 0, 0
+    for code, played, spent in legal:
+        cards, jokers = cards | played, jokers | spent | take_of(max(code, 0))
+    actions = sorted({action_of(code) for code, _, _ in legal if code >= 0})
+    names = [Action(action).name.lower() for action in actions]
+    return {"actions": names, "cards": card_names(cards), "jokers": card_names(jokers)}
+
+
+def _fits(choice: Packed, cards: int, jokers: int) -> bool:
+    """For a turn, the joker to take may be picked or not, and it may be one of the cards that are played."""
+    code, played, spent = choice
+    take = take_of(max(code, 0))
+    if take and jokers == add(spent, take):
+        return played in (cards, add(cards, take))
+    return (played, spent) == (cards, jokers)
+
+
+def _formations(observation: Observation, cards: int, jokers: int) -> list[Packed]:
+    """What these cards would make for a leader under the freest rules."""
+    if popcount(cards) + popcount(jokers) > _LONGEST_LEAD:
+        return []
+    alone = Observation(hand=cards, jokers=jokers)
+    Rules().updated({"values": observation.rules.values, "jokers": MAX_JOKERS}).fill(alone.rules, MIN_PLAYERS)
+    return [move for move in legal_choices(alone) if move[1:] == (cards, jokers)]
+
+
+def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
+    now = observation.now
+    if strays(cards, observation.hand) or strays(jokers, observation.jokers):
+        return "You do not hold those cards."
+    if now.phase == LAYING_JOKERS:
+        return f"Pick {observation.rules.jokers} in all. You have picked {popcount(cards)}."
+    made = sorted(_formations(observation, cards, jokers), key=lambda move: low_of(move[0]), reverse=bool(now.tide))
+    if not made:
+        bomb = ", and no bomb that you may play now" if now.formation and observation.rules.bomb_count else ""
+        return f"These cards make no single, set or run{bomb}."
+    following = [move for move in made if same_pattern(move[0], now.formation)]
+    attempts = [("", (following or made)[0])]
+    if now.formation and observation.rules.bomb_count:
+        for code, _, _ in made:
+            if same_pattern(code, top_bomb(observation).pattern) and (may_bomb(observation) or not following):
+                as_bomb = with_jokers(move_code(Action.BOMB, code, low_of(code), 0), jokers_in(code))
+                attempts[1:] = [("it is no bomb either, as ", (as_bomb, cards, jokers))]
+    reasons = [lead_in + why_illegal(observation, move) for lead_in, move in attempts]
+    return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in reasons if reason)
+
+
+def offers_for(observation: Observation, legal: Sequence[Packed], cards: int, jokers: int) -> dict[str, Any]:
+    """An offer is one action. It has several options only where it is open what a joker stands for."""
+    if not cards and not jokers:
+        return {"offers": [], "reason": ""}
+    groups: dict[tuple[int, int], list[Packed]] = {}
+    for choice in legal:
+        if _fits(choice, cards, jokers):
+            code = choice[0]
+            groups.setdefault((code, 0) if code == LAY_JOKERS else (action_of(code), take_of(code)), []).append(choice)
+    offers = [
+        [
+            {"move": choice_json(choice), **drawn_choice(choice)}
+            for choice in sorted(options, key=lambda one: (length_of(one[0]), shape_of(one[0]), low_of(one[0])))
+        ]
+        for _, options in sorted(groups.items())
+    ]
+    return {"offers": offers, "reason": "" if offers else _why_nothing(observation, cards, jokers)}

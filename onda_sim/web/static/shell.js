@@ -1,0 +1,99 @@
+// What every page shares: requests, the notice bar, the sheet that opens over a page, and remembered settings.
+
+const notice = document.querySelector("#notice");
+const sheet = document.querySelector("#sheet");
+let noticeTimer;
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+export function tell(text, lasting = false) {
+  clearTimeout(noticeTimer);
+  (sheet.open ? sheet : document.body).append(notice);
+  [notice.textContent, notice.hidden] = [text, !text];
+  notice.classList.toggle("working", lasting);
+  if (!lasting) noticeTimer = setTimeout(() => (notice.hidden = true), 7000);
+}
+
+/** A GET, or with a body a POST. While a player is being compiled, it says so and asks again. */
+export async function ask(path, body) {
+  const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  for (let waited = false; ; waited = true) {
+    const response = await fetch(`/api/${path}`, request).catch(() => null);
+    if (!response) {
+      const message = "The table does not answer. Start `onda play` again: your game is saved.";
+      throw Object.assign(new Error(message), { status: 0 });
+    }
+    const answer = await response.json().catch(() => ({ error: `The table answered ${response.status}.` }));
+    if (response.status !== 503) {
+      if (waited) tell("");
+      if (response.ok) return answer;
+      throw Object.assign(new Error(answer.error), { status: response.status });
+    }
+    tell(answer.error, true);
+    await pause(300);
+  }
+}
+
+export const button = (content, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, content);
+
+export function openSheet(title, content, wide = false) {
+  const close = button("✕", closeSheet, { class: "close", "aria-label": "Close" });
+  fill(sheet, el("header", {}, el("h2", { id: "sheet-title" }, title), close), content);
+  sheet.classList.toggle("wide", wide);
+  if (!sheet.open) sheet.showModal();
+  sheet.querySelector("[data-first]")?.focus();
+}
+
+export function closeSheet() {
+  sheet.close();
+  document.body.append(notice);
+}
+
+export const sheetIsOpen = () => sheet.open;
+sheet.addEventListener("close", () => sheet.open || document.body.append(notice));
+sheet.addEventListener("click", (event) => event.target === sheet && event.offsetX < 0 && closeSheet());
+
+export function recall(key, usual) {
+  try {
+    return JSON.parse(localStorage.getItem(key)) ?? usual;
+  } catch {
+    return usual;
+  }
+}
+
+export const remember = (key, value) => localStorage.setItem(key, JSON.stringify(value));
+
+/** Redraws, and gives the keyboard's focus back to the control with the same `data-key`. */
+export function keepingFocus(draw) {
+  const key = document.activeElement?.dataset.key;
+  draw();
+  if (key) document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+/** A row of buttons of which one is on. `options` are pairs of a value and its text. */
+export function segments(label, options, current, choose) {
+  const one = ([value, text]) => button(text, () => choose(value), { "aria-pressed": String(value === current), "data-key": `${label}/${value}` });
+  return el("div", { class: "segments", role: "group", "aria-label": label }, options.map(one));
+}
+
+export function toggle(text, checked, change) {
+  const box = el("input", { type: "checkbox", checked, "data-key": text, onchange: () => change(box.checked) });
+  return el("label", { class: "toggle" }, box, text);
+}
+
+export function dropdown(label, options, current, choose) {
+  const entries = options.map(([value, text]) => el("option", { selected: value === current }, text));
+  const list = el("select", { "data-key": label, onchange: () => choose(options[list.selectedIndex][0]) }, entries);
+  return el("label", { class: "field" }, el("span", {}, label), list);
+}
+
+/** The best choices of a hint or of advice. `pick`, if given, is called with one that is clicked. */
+export function drawAdvice(choices, pick = null) {
+  const entry = (choice, place) => {
+    const cost = place === 0 ? "Best" : choice.close ? "About as good" : `Costs ${choice.loss.toFixed(2)}`;
+    const figures = `${signed(choice.margin, 1)} on the others this round · ${percent(choice.win)} to win the game`;
+    const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
+    return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
+  };
+  return el("ol", { class: "advice" }, choices.map(entry));
+}

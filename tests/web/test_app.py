@@ -1,0 +1,324 @@
+import json
+import random
+import re
+import threading
+import time
+
+import pytest
+from helpers import lines
+
+from onda_sim import Game
+from onda_sim.formats.choices import read_choice
+from onda_sim.formats.notation import choice_json, parse_cards
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.study.advice import legal_choices
+from onda_sim.web.app import create_app
+from onda_sim.web.bench import BUNDLED, Bench
+from onda_sim.web.library import Library
+from onda_sim.web.offers import offers_for
+
+EXOTIC = {
+    "bombs": "[{counts = [1, 0, 1]}, {counts = [2, 1]}, {shape = 'run', length = 5}]",
+    "play_after_turn": "optional",
+    "card_penalty": "value",
+    "out_bonus": "5",
+    "run_suits": "same",
+    "hand_size": "{3 = 9}",
+    "jokers": "3",
+    "jokers_after_turn": "true",
+    "new_round": "keep",
+    "first_leader": "winner",
+    "rounds": "2",
+}
+
+
+class Visitor:
+    """Talks to the app as the page does."""
+
+    def __init__(self, bench, folder):
+        self.bench, self.folder = bench, folder
+        self.restart()
+
+    def restart(self):
+        self.client = create_app(self.bench, Library(self.folder), Rules(), 80).test_client()
+
+    def ask(self, path, body=None, status=200):
+        while (
+            answer := self.client.open(f"/api/{path}", method="GET" if body is None else "POST", json=body)
+        ).status_code == 503:
+            time.sleep(0.2)
+        assert answer.status_code == status, answer.text
+        return answer.json
+
+    def deal(self, opponents=2, coach=False, **rules):
+        self.game = self.ask("games", {"opponents": ["greedy"] * opponents, "rules": rules, "coach": coach})
+
+    def do(self, action, status=200, **body):
+        answer = self.ask(f"games/{self.game['id']}/{action}", {"version": self.game["version"], **body}, status)
+        self.game = answer if "awaits" in answer else self.game
+        return answer
+
+    def review(self, number, status=200):
+        return self.ask(f"games/{self.game['id']}/review", {"round": number}, status)
+
+    @property
+    def file(self):
+        return self.folder / f"{self.game['id']}.jsonl"
+
+    def twin(self):
+        """The same game, with every card in sight."""
+        rounds = lines(self.file.read_text())
+        game = Game(len(rounds[0]["deal"]), rounds[0]["practice"]["seed"], rounds[0]["rules"])
+        for one in rounds:
+            for choice in [*filter(None, one["jokers"]), *one["moves"]]:
+                game.step(choice)
+        return game
+
+    def step(self, player="random"):
+        if self.game["awaits"] == "you":
+            return self.do("move", move=choice_json(self.twin().ask(player)._as_choice()))
+        return self.do({"opponent": "opponent", "next round": "next"}[self.game["awaits"]])
+
+    def finish_round(self):
+        while self.game["scene"]["phase"] != "over":
+            self.step()
+
+
+@pytest.fixture(scope="module")
+def bench():
+    return Bench(judge="greedy", threads=1)
+
+
+@pytest.fixture
+def visitor(bench, tmp_path, monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda _: 987654321987)
+    return Visitor(bench, tmp_path)
+
+
+def cards_in(value):
+    return set(re.findall(r'"(\d+[ab])"', json.dumps(value)))
+
+
+@pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC, {"jokers": 0, "rounds": 2}])
+def test_a_game_hides_what_it_must_and_survives_restarts(visitor, onda, rules):
+    visitor.deal(**rules)
+    while visitor.game["awaits"] != "nobody":
+        game, record = visitor.game, lines(visitor.file.read_text())[-1]
+        if game["scene"]["phase"] != "over":
+            face_up = [[move.get("cards"), move.get("take")] for move in record["moves"]]
+            assert cards_in(game | {"bombs": None}) <= cards_in([record["deal"][0], face_up])
+            assert "987654321987" not in json.dumps(game)
+            visitor.review(record["round"], status=409)
+        if game["version"] % 5 == 0:
+            visitor.restart()
+            assert visitor.ask(f"games/{game['id']}") == game
+        if game["version"] in (4, 9):
+            assert onda(
+                "review", visitor.file, "--json", "--rollouts", 10, "--player", "greedy", "--opponents", "greedy"
+            ).out
+        visitor.step()
+    assert visitor.game["totals"] == visitor.twin().scores and visitor.twin().over
+    assert all("cards" in seat for seat in visitor.game["scene"]["seats"])
+
+
+def test_the_history_shows_the_loss_that_onda_review_finds(visitor, onda):
+    visitor.deal(rounds=1)
+    visitor.finish_round()
+    loss = visitor.review(0)["summary"]["loss"]["value"]
+    (past,) = visitor.ask("games")["games"]
+    assert past["over"] and past["loss"] == loss > 0
+    text = onda(
+        "review", visitor.file, "--seat", 0, "--player", "greedy", "--opponents", "greedy", "--out", visitor.folder
+    )
+    assert f" {loss:.2f} (" in text.out
+
+
+def test_the_coach_lets_a_blunder_be_taken_back(visitor):
+    visitor.deal(coach=True)
+    while visitor.game["awaits"] != "answer":
+        before = visitor.game
+        visitor.step()
+    assert visitor.game["warning"]["loss"] >= 1.2
+    visitor.do("opponent", status=409)
+    visitor.restart()
+    visitor.do("answer", take_back=True)
+    assert visitor.game == before | {"version": before["version"] + 2}
+    warning = visitor.step()["warning"]
+    assert visitor.do("answer", take_back=False)["awaits"] != "answer"
+    visitor.do("coach", on=False)
+    visitor.finish_round()
+    steps = visitor.review(visitor.game["scene"]["round"])["steps"]
+    assert warning["loss"] in [step["price"]["loss"] for step in steps if step["price"]]
+
+
+def test_a_replay_has_the_same_deal_and_ends_with_its_round(visitor):
+    visitor.deal(coach=False)
+    visitor.finish_round()
+    original, text, steps = visitor.game, visitor.file.read_text(), visitor.review(0)["steps"]
+    own = [index for index, step in enumerate(steps[:-1]) if step["scene"]["seat"] == 0]
+    visitor.ask(f"games/{original['id']}/replay", {"round": 0, "step": 1}, 400)
+    visitor.game = visitor.ask(f"games/{original['id']}/replay", {"round": 0, "step": own[2]})
+    assert visitor.game["awaits"] == "you" and visitor.game["scene"]["seats"][0] == steps[own[2]]["scene"]["seats"][0]
+    visitor.finish_round()
+    visitor.do("next", status=409)
+    assert [one["deal"] for one in lines(visitor.file.read_text())] == [lines(text)[0]["deal"]]
+    assert visitor.ask(f"games/{original['id']}") == original and len(visitor.ask("games")["games"]) == 1
+
+
+def test_a_hint_is_legal_and_quotes_the_playbook(visitor):
+    visitor.deal()
+    quoted = set()
+    while visitor.game["scene"]["phase"] != "over":
+        if visitor.game["awaits"] == "you":
+            hint = visitor.do("hint")
+            quoted |= {line["text"] for line in hint["playbook"]["lines"]}
+            visitor.do("move", move=hint["choices"][0]["move"])
+        else:
+            visitor.step()
+    assert len(quoted) > 1 and visitor.ask("games")["games"][0]["helped"] > 1
+
+
+def test_of_many_clicks_at_once_only_one_counts(visitor):
+    visitor.deal()
+    body = {"version": 0, "move": visitor.game["scene"]["seats"][0]["cards"][:2]}
+    statuses, app = [], visitor.client.application
+
+    def click():
+        statuses.append(app.test_client().post(f"/api/games/{visitor.game['id']}/move", json=body).status_code)
+
+    clicks = [threading.Thread(target=click) for _ in range(4)]
+    for action in (threading.Thread.start, threading.Thread.join):
+        for one in clicks:
+            action(one)
+    assert sorted(statuses) == [200, 409, 409, 409]
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "status", "cause"),
+    [
+        ("/", {"headers": {"Host": "example.com"}}, 403, "answers only at"),
+        ("/api/games", {"headers": {"Host": "localhost:81"}}, 403, "answers only at"),
+        ("GAME/opponent", {"json": {"version": 0}, "headers": {"Origin": "http://example.com"}}, 403, "own page"),
+        ("GAME/opponent", {"json": {"version": 0}, "headers": {"Origin": "null"}}, 403, "own page"),
+        ("/api/games", {"headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "own page"),
+        ("GAME/opponent", {"json": {"version": 0}}, 409, "It is your move"),
+        ("GAME/move", {"json": {"version": 3, "move": "pass"}}, 409, "moved on"),
+        ("GAME/move", {"json": {"version": 0, "move": {"action": "pass"}}}, 400, "must first lay down 2"),
+        ("GAME/move", {"json": {"version": 0, "move": 7}}, 400, "move: 7 is not a card"),
+        ("GAME/move", {"json": {"move": []}}, 400, "version: expected a whole number"),
+        ("GAME/move", {"json": [1]}, 400, "expected a table"),
+        ("GAME/move", {"data": "version=0"}, 415, "Send JSON"),
+        ("GAME/move", {"data": "{", "content_type": "application/json"}, 400, "not valid JSON"),
+        ("GAME/move", {"data": "[" * 9000, "content_type": "application/json"}, 400, "nested"),
+        ("GAME/move", {"json": {"move": "7a" * 50_000}}, 413, "limit"),
+        ("/api/games/notes", {}, 404, "no such game"),
+        ("/api/games", {"json": {"opponents": ["mine.py"]}}, 400, "unknown opponent"),
+        ("/api/games", {"json": {"opponents": ["search:me=mine.py"]}}, 400, "unknown opponent"),
+        ("/api/games", {"json": {"opponents": ["greedy"], "rules": "rules.toml"}}, 400, "expected a table"),
+        ("/api/games", {"json": {"opponents": ["greedy"] * 4, "rules": {"hand_size": 13}}}, 400, "deck of 60"),
+        ("/api/advice", {"json": {"position": {"hand": "9a 9a", "table": "9a"}}}, 400, "only two copies"),
+    ],
+)
+def test_a_bad_request_gets_a_clear_answer_and_harms_no_game(visitor, path, options, status, cause):
+    visitor.deal()
+    visitor.ask("advice", {"position": {"hand": "9a"}})
+    before, method = visitor.file.read_text(), "POST" if {"json", "data"} & set(options) else "GET"
+    answer = visitor.client.open(path.replace("GAME", f"/api/games/{visitor.game['id']}"), method=method, **options)
+    assert answer.status_code == status and cause in answer.json["error"]
+    assert [file.read_text() for file in visitor.folder.iterdir()] == [before]
+
+
+def test_a_damaged_game_is_named_and_left_alone(visitor):
+    visitor.deal()
+    visitor.file.write_text(damaged := visitor.file.read_text()[:200])
+    assert "damaged" in visitor.ask(f"games/{visitor.game['id']}", status=400)["error"]
+    assert visitor.ask("games")["games"][0]["damaged"] and visitor.file.read_text() == damaged
+
+
+def test_a_failing_opponent_shows_none_of_its_cards(tmp_path, write, capsys):
+    own = write("own.py", "def choose_move(view):\n    assert view.leading\n    return view.legal_moves()[0]\n")
+    visitor = Visitor(Bench([own], "greedy"), tmp_path)
+    visitor.game = visitor.ask("games", {"opponents": [own]})
+    for _ in range(3):
+        visitor.step()
+    assert not re.search(r"\d[ab]", visitor.do("opponent", status=500)["error"]) and "own.py" in capsys.readouterr().err
+
+
+def test_the_form_gives_back_its_own_rules_and_every_opponent_loads(visitor):
+    fields = visitor.ask("lobby")["form"]["fields"]
+    visitor.deal(**{field["key"]: field["value"] for field in fields})
+    assert len(fields) == len(Rules().to_table()) and lines(visitor.file.read_text())[0]["rules"] == {}
+    assert len(Bench([spec for spec, _, _ in BUNDLED]).opponents) == len(BUNDLED)
+
+
+def offered(position, cards, jokers="", **rules):
+    observation = read_whole_position(position, Rules().updated(rules))
+    return offers_for(observation, legal_choices(observation), parse_cards(cards), parse_cards(jokers))
+
+
+FOLLOWING = {"hand": "2a 3b 7a 8a 12a 13b", "jokers": "4a 15b", "table": {"shape": "run", "length": 2, "low": 6}}
+
+
+@pytest.mark.parametrize(
+    ("cards", "jokers", "expected"),
+    [
+        ("12a 13b", "", [["play run 12-13"]]),
+        ("7a 8a", "", [["play run 7-8"], ["bomb run 7-8"]]),
+        ("2a 3b", "", [["turn run 2-3"], ["turn run 2-3"]]),
+        ("3b", "4a", [["turn run 3-4"], ["bomb run 2-3", "bomb run 3-4"]]),
+        ("12a", "15b", [["play run 11-12", "play run 12-13"], ["bomb run 11-12", "bomb run 12-13"]]),
+    ],
+)
+def test_picked_cards_offer_what_they_can_make(cards, jokers, expected):
+    found = offered(FOLLOWING, cards, jokers)["offers"]
+    assert [[f"{one['action']} {one['formation']}" for one in options] for options in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("cards", "change", "reason"),
+    [
+        ("2a 7a", {}, "no single, set or run"),
+        ("12a", {}, "shows run 6-7, so it needs the same shape"),
+        ("2a 3b", {"turned": True}, "must be higher than run 6-7. It is no bomb either, as its suits do not fit"),
+        ("9a", {}, "do not hold"),
+    ],
+)
+def test_cards_that_make_nothing_get_the_reason(cards, change, reason):
+    assert reason in offered(FOLLOWING | change, cards)["reason"]
+
+
+def test_every_legal_move_can_be_picked_and_every_refusal_has_a_reason():
+    rules = {"bombs": [{"counts": [1, 0, 1]}, {"counts": [2, 2]}], "play_after_turn": "optional", "values": 7}
+    rules |= {"hand_size": 8, "jokers_after_turn": True, "run_suits": "same", "max_jokers_per_play": 1}
+    game, dice = Game(3, 2, rules), random.Random(1)
+    while game.round < 3:
+        position = game.position()
+        observation = read_whole_position(position, Rules().updated(rules))
+        legal = legal_choices(observation)
+        for choice in legal if not game.choosing_jokers else []:
+            move = choice_json(choice)
+            cards, take = list(move.get("cards", [])), [move["take"]] if "take" in move else []
+            if take and take[0] in cards:
+                cards.remove(take[0])
+            found = offers_for(observation, legal, parse_cards(cards), parse_cards(move.get("jokers", []) + take))
+            assert not choice[0] or choice in [read_choice(one["move"]) for own in found["offers"] for one in own]
+        picked = [
+            dice.sample(own, min(dice.randint(least, 2), len(own)))
+            for least, own in ((1, position["hand"]), (0, position["jokers"] or []))
+        ]
+        found = offers_for(observation, legal, *map(parse_cards, picked))
+        assert bool(found["offers"]) != bool(found["reason"])
+        game.step(dice.choice(game.choices()))
+
+
+def test_while_a_player_compiles_the_answer_says_so(tmp_path, monkeypatch):
+    compiled, ask = threading.Event(), Game.ask
+    monkeypatch.setattr(Game, "ask", lambda game, player: compiled.wait() and ask(game, player))
+    visitor = Visitor(Bench(judge="greedy"), tmp_path)
+    visitor.deal()
+    visitor.do("move", move=visitor.game["scene"]["seats"][0]["cards"][:2])
+    answer = visitor.client.post(f"/api/games/{visitor.game['id']}/opponent", json={"version": 1})
+    compiled.set()
+    assert answer.status_code == 503 and "Compiling the player greedy" in answer.json["error"]
+    assert visitor.do("opponent")["scene"]["seat"] == 2
