@@ -15,8 +15,8 @@ TOPICS = {
     "bombs": (bombs, "When a bomb is worth playing", 1.0),
 }
 CHAPTERS = {
-    "tournament": ("How strong are the computer players?", 0.1),
-    "balance": ("How do rule variants change the game?", 0.08),
+    "tournament": ("How strong are the computer players?", 0.08),
+    "balance": ("How do rule variants change the game?", 0.1),
 }
 
 
@@ -41,7 +41,7 @@ def study(lab: Lab) -> None:
     for name, (script, title, share) in TOPICS.items():
         script.study(lab.but(share=share).page(name, title), with_rules=False)
         report.link(title, f"{name}/report.html")
-    overview.frequencies(lab.but(share=0.5).page("overview", "How the games go"))
+    overview.frequencies(lab.page("overview", "How the games go"))
     report.link("How the games go", "overview/report.html")
     for name, (title, share) in CHAPTERS.items():
         lab.but(share=share).run(name, keep_players=name == "last_round")

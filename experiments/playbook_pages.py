@@ -11,19 +11,23 @@ from onda_sim import Estimate, Lab, Playbook, example_hands
 
 ALONE_SHARE = 0.5
 HOW_TO_COUNT = (
-    "Sort your hand into as few groups as you can: singles, sets and runs of up to 4. On your turn, go out if you "
-    "can. Otherwise add up these lines for the two or three moves that look good, and make the one with the most "
-    "points. A pass counts 0."
+    "Sort your hand into as few groups as you can: singles, sets and runs of up to 4. When it is your move, empty your "
+    "hand if you can. Otherwise add up the lines below for each move that looks good, and make the one that counts "
+    "highest. A pass counts 0."
+)
+LEGEND = (
+    "Beside each line stands what you lose without it, against the other players' average score. In the examples, a and "
+    "b are the suits, suited means of one suit, a dashed card is a joker, and ★ is a joker played as a wild card."
 )
 SMALL_PRINT = [
     "Your hand does not include your jokers. Every line counts for turns and bombs too, and a wild joker has the "
     "value that you call it. A plain play is one from your hand alone, with no joker, turn or bomb.",
-    "“Fewer” compares your hand before and after the move; if it then holds more, the points count the other way.",
+    "“Fewer” compares your hand before and after the move; if it then holds more, the line counts the other way.",
     "The joker that you turn with joins your hand first, and the turn is judged under the new tide. Conditions on "
     "card counts are about the hands before the move.",
     "A wild joker only fills in for a card that you lack. Call it the value that makes the strongest set or run of "
     "that length with the same cards. Spend your lowest joker, and where the suit is free, suit a.",
-    "Between moves with equal points, take the first of: a plain play, a bomb without jokers, a turn, a play of hand "
+    "Between moves that count the same, take the first of: a plain play, a bomb without jokers, a turn, a play of hand "
     "cards with one joker, a pass, any other play, any other bomb. Then take the fewest wild jokers, the most cards, "
     "the weakest (by its lowest card), a set before a run, and the lowest joker to turn with. Between equal choices "
     "of jokers, lay down the lowest cards, suit a first.",
@@ -64,9 +68,8 @@ def warnings(proof: Proof) -> str:
 
 def opponents(lab: Lab) -> str:
     others = lab.players[1:]
-    if len(set(others)) == 1:
-        return f"{len(others)} {others[0]} player{'s' if len(others) > 1 else ''}"
-    return ", ".join(others)
+    names = others[0] if len(set(others)) == 1 else ", ".join(others)
+    return f"{len(others)} computer player{'s' if len(others) > 1 else ''} ({names})"
 
 
 def steps_section(lab: Lab, front: Lab, playbook: Playbook) -> None:
@@ -88,8 +91,8 @@ def headline(lab: Lab, front: Lab, playbook: Playbook) -> None:
         front.report.answer("These are too few games to fit or to judge a playbook.")
     else:
         front.report.answer(
-            f"Against {opponents(lab)} (computer players), someone who knows only this sheet wins {with_it.value:.0%} "
-            f"of the games, and a beginner {without.value:.0%}. An equal share is {1 / len(lab.players):.0%}."
+            f"Against {opponents(lab)}, someone who knows only this sheet wins {with_it.value:.1%} of the games, and a "
+            f"beginner {without.value:.1%}. An equal share is {1 / len(lab.players):.0%}."
         )
 
 
@@ -113,8 +116,8 @@ def evidence_page(lab: Lab, playbook: Playbook, proofs: list[Proof], robustness:
         if line.number in robustness:
             report.text(" ".join(robustness[line.number]))
     report.text(
-        "A player who is told only one line makes a move to which it gives plus points, shuns a move to which it "
-        "gives minus points, and otherwise plays as before."
+        "A player who is told only one line makes a move that it counts above 0, shuns a move that it counts below "
+        "0, and otherwise plays as before."
     )
     rows = [
         [line.number, line.text, proof.worth, *(proof.alone.get(pupil) for pupil in PLAYERS)]
@@ -130,7 +133,6 @@ def teach(lab: Lab, playbook: Playbook, robustness: Mapping[int, Sequence[str]] 
     proofs = prove(fresh, playbook)
     headline(fresh, lab, playbook)
     report.text(HOW_TO_COUNT)
-    report.text("Beside each line stands what you lose without it: points a round, against the others' average score.")
     lines = [
         (
             line.topic,
@@ -141,7 +143,6 @@ def teach(lab: Lab, playbook: Playbook, robustness: Mapping[int, Sequence[str]] 
         )
         for line, proof in zip(playbook.lines, proofs, strict=True)
     ]
-    how = "In the examples a dashed card is a joker, ★ is a wild joker, and a and b are the two suits."
-    report.sheet(lines, how, example_hands(lab, playbook), SMALL_PRINT)
+    report.sheet(lines, LEGEND, example_hands(lab, playbook), SMALL_PRINT)
     steps_section(fresh, lab, playbook)
     evidence_page(lab, playbook, proofs, robustness)

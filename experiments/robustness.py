@@ -9,7 +9,7 @@ from playbook_pages import PLAYERS
 from onda_sim import Estimate, Lab, Playbook
 
 TITLE = "What survives other rules, tables and opponents"
-SHARE = 0.04
+SHARE = 0.06
 WHOLE = "The whole playbook, against playing as a beginner."
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 SUITED_BOMBS = [
@@ -69,7 +69,10 @@ def settings_of(lab: Lab) -> dict[str, tuple[Lab, str]]:
 
 
 def gain(setting: Lab, player: str, instead_of: str) -> Estimate:
-    found = setting.compare(player, instead_of).gain if setting.playable else NO_DATA
+    """Each player plays by itself, so that the whole playbook's games serve every line. The lab pairs their deals."""
+    if not setting.playable:
+        return NO_DATA
+    found = setting.compare(player).gain.minus(setting.compare(instead_of).gain)
     return NO_DATA if found.low == found.high == 0 else found  # then the line never made a difference
 
 
@@ -84,7 +87,7 @@ def summary(signs: dict[str, int]) -> list[str]:
 def check(lab: Lab, playbook: Playbook) -> dict[int, list[str]]:
     """Writes a page, and returns a summary for each line's number."""
     page = lab.page("robustness", TITLE)
-    settings = settings_of(page.but(deals="robustness", share=SHARE))
+    settings = settings_of(page.but(deals="robustness", share=SHARE, paired=True))
     labels = {line.number: f"Line {line.number}. {line.text}" for line in playbook.lines}
     rivals = {WHOLE: BEGINNER} | {label: f"{playbook.player}:skip={number}" for number, label in labels.items()}
     cells = {

@@ -11,14 +11,14 @@ from ..study.lab import Lab, trials_of
 from .playbook_candidates import LIBRARY, signed
 from .playbook_sheet import Playbook, SheetLine
 
-_MOST_GAMES = 60
-_CANDIDATES = 12  # for each line; the easiest to follow is drawn
+_MOST_GAMES = 40
+_CANDIDATES = 40  # for each line; the easiest to follow is drawn
 _EASY_HAND = 6
 
 
 def _sum_text(points: list[int]) -> str:
     terms = [f"{signed(one)} (line {number})" for number, one in enumerate(points, 1) if one]
-    return f"{' '.join(terms)} = {signed(sum(points))}" if terms else "No line gives points: 0"
+    return f"{' '.join(terms)} = {signed(sum(points))}" if terms else "No line counts: 0"
 
 
 def _explained(
@@ -67,4 +67,8 @@ def example_hands(lab: Lab, playbook: Playbook) -> list[dict[str, Any] | None]:
                 ]
                 example = {"position": game.position(), "bombs": bomb_words(lab.rules), "choices": choices}
                 found[line].append((clutter, example))
-    return [min(some, key=lambda one: one[0])[1] if some else None for some in found.values()]
+    chosen: list[dict[str, Any] | None] = []
+    for some in found.values():
+        hands = [one["position"]["hand"] for one in chosen if one]
+        chosen.append(min(some, key=lambda one: (one[1]["position"]["hand"] in hands, one[0]))[1] if some else None)
+    return chosen
