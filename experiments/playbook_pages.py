@@ -12,25 +12,27 @@ from onda_sim import Estimate, Lab, Playbook, example_hands
 ALONE_SHARE = 0.5
 HOW_TO_COUNT = (
     "Sort your hand into as few groups as you can: singles, sets and runs of up to 4. When it is your move, empty your "
-    "hand if you can. Otherwise add up the lines below for each move that looks good, and make the one that counts "
+    "hand if you can. Otherwise add up the lines below for each of your moves, and make the one that counts "
     "highest. A pass counts 0."
 )
 LEGEND = (
-    "Beside each line stands what you lose without it, against the other players' average score. In the examples, a and "
-    "b are the suits, suited means of one suit, a dashed card is a joker, and ★ is a joker played as a wild card."
+    "Beside each line stands what you lose without it, against the other players' average score. In the examples, a "
+    "and b are the suits, suited means of one suit, a dashed card is a joker, and ★ is a joker played as a wild card."
 )
 SMALL_PRINT = [
-    "Your hand does not include your jokers. Every line counts for turns and bombs too, and a wild joker has the "
-    "value that you call it. A plain play is one from your hand alone, with no joker, turn or bomb.",
-    "“Fewer” compares your hand before and after the move; if it then holds more, the line counts the other way.",
-    "The joker that you turn with joins your hand first, and the turn is judged under the new tide. Conditions on "
-    "card counts are about the hands before the move.",
-    "A wild joker only fills in for a card that you lack. Call it the value that makes the strongest set or run of "
-    "that length with the same cards. Spend your lowest joker, and where the suit is free, suit a.",
-    "Between moves that count the same, take the first of: a plain play, a bomb without jokers, a turn, a play of hand "
-    "cards with one joker, a pass, any other play, any other bomb. Then take the fewest wild jokers, the most cards, "
-    "the weakest (by its lowest card), a set before a run, and the lowest joker to turn with. Between equal choices "
-    "of jokers, lay down the lowest cards, suit a first.",
+    "No line is an order: the highest count decides, and every line counts for turns and bombs too. If several moves "
+    "empty your hand, any of them will do.",
+    "Jokers are no part of a hand or its groups. The joker that you turn with joins your hand first, and a turn is "
+    "judged under the new tide.",
+    "“Fewer” compares your hand before and after the move; if it then holds more, the line counts the other way. "
+    "What a player “holds” is the hand before the move, whether that player has passed or not.",
+    "A wild joker only fills in for a card that you lack, and has the value that you call it. Call the value that "
+    "makes the strongest set or run of that length with the same cards. Spend your lowest joker, and where the suit "
+    "is free, suit a.",
+    "Between moves that count the same, take the first of: a play without jokers, a bomb without jokers, a turn, a "
+    "play of hand cards with one joker, a pass, any other play, any other bomb. Then take the fewest wild jokers, the "
+    "most cards, the weakest (by its lowest card), a set before a run, and the lowest joker to turn with.",
+    "For two jokers, “nearest” adds up their distances. Between equal choices lay down the lowest cards, suit a first.",
 ]
 PLAYERS = {
     "greedy": "A beginner, who lays down its lowest cards and always plays its weakest cards that will do.",

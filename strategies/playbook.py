@@ -30,8 +30,8 @@ PARAMS = {"lines": 10, "skip": 0, "only": 0, "base": "greedy"}
 
 
 def line_1(view: View, cards: Cards) -> int:
-    """Lay down as jokers cards from 4 to 12: those that leave you the fewest groups, and between equals those nearest
-    to 8."""
+    """Lay down as jokers cards from 4 to 12 if you can: those that leave you the fewest groups, and between equals
+    those nearest to 8."""
     return fewest_groups_from_4(view, cards)
 
 
@@ -58,7 +58,7 @@ def line_5(view: View, move: Move) -> int:
 
 
 def line_6(view: View, move: Move) -> int:
-    """Count −3 for each 1 or 15 fewer in your hand, or +5 if the tide has already been turned in this trick."""
+    """Count −3 for each 1 or 15 fewer in your hand, or +5 each if the tide was turned earlier in this trick."""
     each = 5 if already_turned(view, move) else -3
     return each * outermost_cards(view, move)
 
@@ -71,8 +71,8 @@ def line_7(view: View, move: Move) -> int:
 
 
 def line_8(view: View, move: Move) -> int:
-    """Count +4 for each of the values 8, 13 and 15 that your play reaches or passes (at low tide 8, 3 and 1, going
-    down), or +1 if you lead."""
+    """Count +4 for each of the values 8, 13 and 15 that your best card played reaches or passes (at low tide 8, 3 and
+    1, going down), or +1 each if you lead."""
     each = 1 if leading(view, move) else 4
     return each * playing_strong(view, move)
 
@@ -83,7 +83,8 @@ def line_9(view: View, move: Move) -> int:
 
 
 def line_10(view: View, move: Move) -> int:
-    """Count −3 for each card that you put on the table, jokers included, or +3 if an opponent is down to 4 cards."""
+    """Count −3 for each card that you put on the table, jokers included, or +3 each if an opponent holds 4 cards or
+    fewer."""
     each = 3 if someone_has_4(view, move) else -3
     return each * long_plays(view, move)
 

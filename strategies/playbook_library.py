@@ -68,20 +68,20 @@ def fewest_groups_from(view: View, cards: Cards, width: int) -> int:
 
 
 def fewest_groups_from_3(view: View, cards: Cards) -> int:
-    """Lay down as jokers cards from 3 to {third}: those that leave you the fewest groups, and between equals those
-    nearest to {middle}."""
+    """Lay down as jokers cards from 3 to {third} if you can: those that leave you the fewest groups, and between
+    equals those nearest to {middle}."""
     return fewest_groups_from(view, cards, 2)
 
 
 def fewest_groups_from_4(view: View, cards: Cards) -> int:
-    """Lay down as jokers cards from 4 to {fourth}: those that leave you the fewest groups, and between equals those
-    nearest to {middle}."""
+    """Lay down as jokers cards from 4 to {fourth} if you can: those that leave you the fewest groups, and between
+    equals those nearest to {middle}."""
     return fewest_groups_from(view, cards, 3)
 
 
 def fewest_groups_from_5(view: View, cards: Cards) -> int:
-    """Lay down as jokers cards from 5 to {fifth}: those that leave you the fewest groups, and between equals those
-    nearest to {middle}."""
+    """Lay down as jokers cards from 5 to {fifth} if you can: those that leave you the fewest groups, and between
+    equals those nearest to {middle}."""
     return fewest_groups_from(view, cards, 4)
 
 
@@ -135,8 +135,8 @@ def last_joker(view: View, move: Move) -> int:
 
 
 def playing_strong(view: View, move: Move) -> int:
-    """for each of the values {middle}, {third} and {top} that your play reaches or passes (at low tide {middle}, 3 and
-    1, going down)"""
+    """for each of the values {middle}, {third} and {top} that your best card played reaches or passes (at low tide
+    {middle}, 3 and 1, going down)"""
     distance, middle = reach(view, move), (view.rules.values + 1) // 2
     halfway = view.rules.values - middle if tide_after(view, move) == Tide.HIGH else middle - 1
     return int(distance <= halfway) + int(distance <= 2) + int(distance == 0)
@@ -205,32 +205,32 @@ def leading(view: View, move: Move) -> bool:
 
 
 def stuck(view: View, move: Move) -> bool:
-    """your hand has no ordinary play that beats the table"""
+    """you cannot beat the table without a joker, turn or bomb"""
     return not view.leading and not view.playable()
 
 
 def someone_has_2(view: View, move: Move) -> bool:
-    """an opponent is down to 2 cards"""
+    """an opponent holds 2 cards or fewer"""
     return view.shortest_opposing_hand <= 2
 
 
 def someone_has_3(view: View, move: Move) -> bool:
-    """an opponent is down to 3 cards"""
+    """an opponent holds 3 cards or fewer"""
     return view.shortest_opposing_hand <= 3
 
 
 def someone_has_4(view: View, move: Move) -> bool:
-    """an opponent is down to 4 cards"""
+    """an opponent holds 4 cards or fewer"""
     return view.shortest_opposing_hand <= 4
 
 
 def anyone_has_5(view: View, move: Move) -> bool:
-    """you or an opponent is down to 5 cards"""
+    """anyone holds 5 cards or fewer"""
     return min(view.hand_size, view.shortest_opposing_hand) <= 5
 
 
 def you_have_4(view: View, move: Move) -> bool:
-    """you are down to 4 cards"""
+    """you hold 4 cards or fewer"""
     return view.hand_size <= 4
 
 
@@ -245,7 +245,7 @@ def one_rival(view: View, move: Move) -> bool:
 
 
 def already_turned(view: View, move: Move) -> bool:
-    """the tide has already been turned in this trick"""
+    """the tide was turned earlier in this trick"""
     return view.turned
 
 

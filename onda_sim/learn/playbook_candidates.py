@@ -59,7 +59,8 @@ class Candidates:
             return f"If {when}, count {points} {what}."
         if not line.points:
             return f"Count {otherwise} {what}, but nothing if {when}."
-        return f"Count {otherwise} {what}, or {points} if {when}."
+        each = " each" if what.startswith("for each") else ""
+        return f"Count {otherwise} {what}, or {points}{each} if {when}."
 
 
 def _listed(path: Path, names: dict[str, Any], key: str) -> list[Candidate]:

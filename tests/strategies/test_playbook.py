@@ -3,12 +3,14 @@ import functools
 import random
 from collections import Counter
 
+import from_sheet
 import pytest
 from helpers import ROOT
 
 from onda_sim import Cards, Game, play
 from onda_sim.files import STRATEGIES
 from onda_sim.learn.playbook_sheet import read_sheet
+from onda_sim.players.bots import BotLoader
 from onda_sim.players.importing import import_script
 
 FIRST_EXPERT = str(ROOT / "tests/fixtures/release-1/expert.py")
@@ -58,6 +60,23 @@ def test_each_step_is_clearly_better_than_the_one_before():
 @pytest.mark.parametrize("line", [1, 2, 3])
 def test_each_answer_helps_a_simple_player_by_itself(line, pupil):
     assert margin(f"playbook:only={line}:base={pupil}", games=4000) > margin(pupil, games=4000)
+
+
+def test_a_player_written_from_the_printed_sheet_alone_makes_the_same_choices():
+    """from_sheet.py was written without sight of the code. After a change to the sheet, have it written again."""
+    player, decisions = BotLoader().load("playbook"), 0
+    for number in range(20):
+        game = Game(2 + number % 4, seed=6, number=number)
+        while not game.over:
+            view, choice = game.view(), game.ask(player)
+            if game.choosing_jokers:
+                assert from_sheet.choose_jokers(view) == choice, view
+            else:
+                read = from_sheet.choose_move(view)
+                assert read == choice or not (view.hand_after(read) or view.hand_after(choice)), view
+            game.step(choice)
+            decisions += 1
+    assert decisions > 1500
 
 
 def test_the_published_sheet_is_the_bundled_player():
