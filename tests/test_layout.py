@@ -6,7 +6,9 @@ import pytest
 from helpers import ROOT, code_blocks
 
 import onda_sim
-from onda_sim.formats.rules import RULE_KEYS, Rules
+from onda_sim.cli.grammar import build_parser
+from onda_sim.formats.rules import Rules
+from onda_sim.view.public import GameRules
 
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
 
@@ -24,14 +26,85 @@ def test_bundled_files_use_only_the_public_api(folder):
         assert not [node.attr for node in nodes(path, ast.Attribute) if re.match(r"_[a-z]", node.attr)], path
 
 
-def test_the_manual_names_all_that_is_public():
-    classes = [onda_sim.View, onda_sim.Cards, onda_sim.Values, onda_sim.Move, onda_sim.Lab]
-    names = [*onda_sim.__all__, *RULE_KEYS, *(name for cls in classes for name in dir(cls) if name[0] != "_")]
-    assert not [name for name in names if not re.search(rf"\b{name}\b", MANUAL)]
+def table_rows(page, heading):
+    """The cells of each table row under a heading."""
+    section = re.split(rf"(?m)^#+ {re.escape(heading)}$", (ROOT / "docs" / page).read_text(encoding="utf-8"))[1]
+    rows = [line for line in re.split(r"(?m)^#+ ", section)[0].splitlines() if line.startswith("|")]
+    return [re.split(r"(?<!\\)\|", row)[1:-1] for row in rows]
+
+
+def names_in(cells):
+    return {name for cell in cells for code in re.findall(r"`([^`]+)`", cell) for name in re.findall(r"\w+", code)}
+
+
+def members(cls):
+    return {name for name in dir(cls) if name[0] != "_"}
+
+
+@pytest.mark.parametrize(
+    ("cls", "page", "heading"),
+    [
+        ("View", "strategies.md", "The view"),
+        ("Lab", "studies.md", "The `Lab`"),
+        ("Game", "python.md", "Stepping a game"),
+    ],
+)
+def test_each_member_heads_a_row_of_its_own_table(cls, page, heading):
+    described_elsewhere = {
+        "imagine",
+        "preferred",
+        "preferred_jokers",
+        "save",
+    }  # under Search, Questions and From Python
+    assert members(getattr(onda_sim, cls)) - described_elsewhere <= names_in(
+        row[0] for row in table_rows(page, heading)
+    )
+
+
+@pytest.mark.parametrize("cls", ["Move", "Card", "Cards", "Values"])
+def test_each_member_of_a_move_or_of_cards_stands_in_its_types_row(cls):
+    (row,) = [row for row in table_rows("strategies.md", "Moves and cards") if row[0].strip() == f"`{cls}`"]
+    assert members(getattr(onda_sim, cls)) - {"bits"} <= names_in(row[1:])
+
+
+def test_each_rule_of_the_view_stands_in_its_row():
+    (row,) = [row for row in table_rows("strategies.md", "The view") if row[0].strip() == "`rules`"]
+    assert members(GameRules) <= names_in(row[1:])
+
+
+def test_each_public_name_is_shown_as_code():
+    assert set(onda_sim.__all__) <= set(dir(onda_sim)) and set(onda_sim.__all__) <= names_in(
+        [MANUAL.replace("```", "")]
+    )
+
+
+def test_each_command_and_each_column_has_its_row(onda):
+    commands = next(action.choices for action in build_parser()._actions if action.dest == "command")
+    assert set(commands) <= names_in(row[0] for row in table_rows("commands.md", "Commands and configs"))
+    documented = names_in(row[1] for row in table_rows("python.md", "Rows"))
+    for rows in ("game", "round", "decision"):
+        columns = onda_sim.play("greedy,greedy", 1, rows=rows).columns
+        assert {re.sub(r"_1$", "_0", name) for name in columns} <= documented
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor and path.suffix == ".md":
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+                assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], (
+                    page.name,
+                    anchor,
+                )
 
 
 def test_the_manuals_examples_of_rules_and_of_python_work():
     assert len(Rules().updated(tomllib.loads(code_blocks("docs/rules.md", "toml")[0])).bombs) == 4
     found = {}
-    exec(code_blocks("docs/commands.md")[0], found)
-    assert all(len(found[name]) for name in ("standings", "decisions", "moves", "advice"))
+    for block in code_blocks("docs/python.md"):
+        exec(block, found)
+    assert (
+        all(len(found[name]) for name in ("standings", "decisions", "gains", "moves", "advice")) and found["game"].over
+    )

@@ -106,7 +106,9 @@ def test_an_unreachable_scheduler_gets_a_clear_message(onda, write, monkeypatch)
     assert "no Dask scheduler answered" in onda("run", "tide", "--scheduler", f"127.0.0.1:{free_port()}", status=1).err
 
 
-def test_one_thread_is_used_and_a_task_that_fails_in_dask_stops_the_run_and_keeps_its_sums(onda, write, dask, monkeypatch):
+def test_one_thread_is_used_and_a_task_that_fails_in_dask_stops_the_run_and_keeps_its_sums(
+    onda, write, dask, monkeypatch
+):
     address, client, start_worker = dask
     start_worker()
     client.wait_for_workers(1, timeout=60)
