@@ -1,7 +1,9 @@
 """`Game`: one game that Python steps, a choice at a time."""
 
 import copy
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError, StrategyError, shorten
@@ -22,12 +24,14 @@ from ..game.rng import draw, root_key
 from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, GameState, has_passed, observe, past_move
 from ..jit import primitives
 from ..jit.primitives import address_of, popcount
-from ..players.bots import Bot, BotLoader
+from ..players import chance
+from ..players.bots import BotLoader
 from ..players.failures import describe_failure
-from ..players.handles import SeatedBot
-from ..view.asking import PlayerFailed, ask_jokers, ask_move
+from ..players.handles import SeatedBot, tell_round_over
+from ..players.trained import warn_outside_training
+from ..view.asking import PlayerFailed, ask_jokers, ask_move, begin_decision
 from ..view.cards import Card, Cards
-from ..view.context import MATCH_DEPTH, Matches, OwningAddress
+from ..view.context import Matches, OwningAddress
 from ..view.moves import Move, unpack
 from ..view.view import View
 
@@ -74,6 +78,15 @@ def _packed(choice: Any) -> Packed:
     raise InputError(f"expected one of game.choices() or its JSON form, not {shorten(choice)}")
 
 
+@dataclass
+class _Follower:
+    """Where a player with memory has got to in a game, and its answer there if it has given one."""
+
+    game: "Game"
+    matches: Matches
+    answer: Move | Cards | None = None
+
+
 class Game:
     """A game of ONDA. With the same seed it has the deals of `onda simulate`; `number` picks a later one of them.
 
@@ -108,7 +121,8 @@ class Game:
                 raise InputError(f"the position has {implied} players, not {self.players}")
         self._rules.check(self.players)
         self._state, self._made = GameState(), list[Packed]()
-        self._finished, self._seated = list[dict[str, Any]](), dict[Any, SeatedBot]()
+        self._finished, self._seated = list[dict[str, Any]](), dict[Any, tuple[SeatedBot, Any]]()
+        self._followers: dict[tuple[Any, int], _Follower] = {}
         self._rules.fill(self._state.observation.rules, self.players)
         start(self._state, draw(root_key(self._seed, "deals"), self._number))
         self._origin: dict[str, Any] = {}  # with the choices made, it is all that a pickle holds
@@ -161,16 +175,15 @@ class Game:
         """The totals of the finished rounds, by seat."""
         return self._state.observation.scores[: self.players]
 
-    def _what_is_known(self, depth: int) -> Matches:
-        """A copy of what the seat to move knows, with the random stream that `simulate` would give it."""
-        matches = Matches(depth)
+    def _show_in(self, matches: Matches) -> Matches:
+        """Copy what the seat to move knows, with the random stream that `simulate` would give it."""
         primitives.copy(matches.top.state.observation, self._state.observation)
         matches.top.context.stream = draw(draw(root_key(self._seed, "choices"), self._number), self.round)
         return matches
 
     def view(self) -> View:
         """What the seat to move knows. It is a copy, so it stays as it is when the game goes on."""
-        matches = self._what_is_known(1)
+        matches = self._show_in(Matches(1))
         return _KeptView(OwningAddress(address_of(matches.top.context), matches), 0, Kind.ANY.value)
 
     def position(self) -> dict[str, Any]:
@@ -185,29 +198,74 @@ class Game:
         return list(view.joker_choices() if self.choosing_jokers else view.legal_moves())
 
     def ask(self, player: Any) -> Move | Cards:
-        """What a player, as in `"expert"` or `"mine.py:x=2"`, would choose for the seat to move. Nothing is played."""
+        """What a player, as in `"expert"` or `"mine.py:x=2"`, would choose for the seat to move. Nothing is played.
+
+        A player with memory has first been asked at each earlier decision of this seat, as if it had sat there.
+        """
         if self.over:
             raise InputError("the game is over, so there is nothing to choose")
-        key = player if isinstance(player, str) else id(player)
+        key = player if isinstance(player, str | os.PathLike) else id(player)
         if key not in self._seated:
-            bot = player if isinstance(player, Bot) else BotLoader().load(player)
-            self._seated[key] = SeatedBot(bot)
-        seated, matches = self._seated[key], self._what_is_known(MATCH_DEPTH)
+            bot = BotLoader().load(player)
+            warn_outside_training([bot], self._rules, self.players)
+            self._seated[key] = SeatedBot(bot), player  # holding the player keeps its id from being reused
+        seated = self._seated[key][0]
+        try:
+            with chance.restoring([one for member in seated.family() for one in member.generators]):
+                if any(member.round_over for member in seated.family()):
+                    return self._ask_remembering(seated, key)
+                return self._ask(seated, Matches())
+        except BaseException:
+            del self._seated[key]
+            self._followers.clear()
+            raise
+
+    def _ask(self, seated: SeatedBot, matches: Matches) -> Move | Cards:
+        context = self._show_in(matches).top.context
+        begin_decision(matches.top)
         try:
             if self.choosing_jokers:
-                return Cards(ask_jokers(matches.top.context, seated.address))
-            return unpack(ask_move(matches.top.context, seated.address, Kind.ANY.value))
+                return Cards(ask_jokers(context, seated.address))
+            return unpack(ask_move(context, seated.address, Kind.ANY.value))
         except PlayerFailed:
-            del self._seated[key]
             raise StrategyError(describe_failure(matches, [seated])) from None
+
+    def _ask_remembering(self, seated: SeatedBot, key: Any) -> Move | Cards:
+        """A second game follows this one up to the present decision, with the player at this seat."""
+        seat = self.seat
+        if (key, seat) not in self._followers:
+            self._followers[key, seat] = _Follower(Game(**self.__getstate__()["began"]), Matches())
+        follower = self._followers[key, seat]
+        game, matches = follower.game, follower.matches
+
+        def tell(state: GameState) -> None:
+            primitives.copy(matches.top.state, state)
+            matches.top.bots[seat] = seated.address
+            if tell_round_over(matches.top, [seated]) < 0:
+                raise StrategyError(describe_failure(matches, [seated]))
+
+        while True:
+            if game.seat == seat and follower.answer is None:
+                follower.answer = game._ask(seated, matches)
+            if len(game._made) == len(self._made):
+                assert follower.answer is not None
+                return follower.answer
+            game._advance(self._made[len(game._made)], tell)
+            follower.answer = None
 
     def step(self, choice: Any) -> None:
         """Make a choice for the seat to move. An illegal one raises `InputError`, and changes nothing."""
-        packed, state = _packed(choice), self._state
-        check_choice(state.observation, packed)
+        packed = _packed(choice)
+        check_choice(self._state.observation, packed)
+        self._advance(packed)
+
+    def _advance(self, packed: Packed, when_round_ends: Callable[[GameState], None] | None = None) -> None:
+        state = self._state
         step(state, packed)
         self._made.append(packed)
         if state.observation.now.phase == ROUND_OVER:
+            if when_round_ends:
+                when_round_ends(state)
             if self._whole_round:
                 self._finished.append(self._round_record())
             self._whole_round = True
@@ -230,6 +288,7 @@ class Game:
         vars(twin).update(vars(self))
         twin._state = GameState.from_buffer_copy(self._state)
         twin._made, twin._finished, twin._seated = list(self._made), list(self._finished), dict(self._seated)
+        twin._followers = {}
         return twin
 
     def __copy__(self) -> "Game":

@@ -12,14 +12,24 @@ An id names what lands on the table. It is made the cheapest way: see `movegen.c
 import numpy as np
 
 from ..jit.declare import jitable
-from ..jit.primitives import WORD, lookup, words
-from .cards import SUIT_A, SUIT_B, Suit, add, card, lowest_card, lowest_cards, remove, values_held
-from .legality import top_bomb
+from ..jit.primitives import lookup, popcount, select, spread, words
+from .cards import ONCE, add, card, lowest_card, lowest_cards, remove, without_face
+from .legality import (
+    beating_lows,
+    bombing_lows,
+    joker_allowance,
+    may_bomb,
+    may_turn,
+    playing_lows,
+    top_bomb,
+    turning_lows,
+)
 from .movegen import cheapest_way, first_way, get, list_families
 from .moves import (
     LAY_JOKERS,
     ROWS,
     Action,
+    Kind,
     Packed,
     action_of,
     is_among,
@@ -41,7 +51,8 @@ _LED = [(1,), (2,), (3,), (4,), (1, 1), (1, 1, 1), (1, 1, 1, 1)]
 OTHER_PATTERN, BOMB, TURN, LAY = 7, 8, 9, 12
 ACTIONS = 14 * BLOCK
 
-_PATTERN_OF_BLOCK = np.array([code_of(counts) for counts in _LED], np.int64)
+_LED_CODES = tuple(map(code_of, _LED))
+_PATTERN_OF_BLOCK = np.array(_LED_CODES, np.int64)
 _BLOCK_OF_ROW = np.zeros(ROWS, np.int64)
 _BLOCK_OF_ROW[[row_of(code) for code in _PATTERN_OF_BLOCK]] = range(len(_LED))
 _BYTES_OF_BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.int64)
@@ -63,12 +74,17 @@ def _place_among_jokers(jokers: int, take: int) -> int:
 
 
 @jitable
+def _block_of_play(code: int) -> int:
+    return select(is_variant(code), OTHER_PATTERN, lookup(_BLOCK_OF_ROW, row_of(code)))
+
+
+@jitable
 def _block_of(observation: Observation, code: int) -> int:
     if action_of(code) == Action.TURN:
         return TURN + _place_among_jokers(observation.jokers, take_of(code))
     if action_of(code) == Action.BOMB:
         return BOMB
-    return OTHER_PATTERN if is_variant(code) else lookup(_BLOCK_OF_ROW, row_of(code))
+    return _block_of_play(code)
 
 
 @jitable
@@ -78,31 +94,78 @@ def action_id(observation: Observation, code: int) -> int:
 
 
 @jitable
-def _allow(mask: list[int], block: int, places: int) -> None:
-    mask[2 * block] |= as_bytes(places)
-    mask[2 * block + 1] |= as_bytes(places >> 8)
+def _two_blocks(lows: int, next_lows: int) -> int:
+    """A bit for each id of two blocks in a row."""
+    return (lows << 1) | (next_lows << (BLOCK + 1))
 
 
 @jitable
-def write_mask(observation: Observation, kinds: int, picked: int, out: int, scratch: int) -> None:
+def _lead_lows(observation: Observation, block: int, jokers: int) -> int:
+    return playing_lows(observation.rules, observation.hand, _LED_CODES[block], jokers)
+
+
+@jitable
+def _write_leads(observation: Observation, out: int) -> None:
+    jokers = joker_allowance(observation, Action.PLAY)
+    spread(out, _two_blocks(_lead_lows(observation, 0, jokers), _lead_lows(observation, 1, jokers)), 0)
+    spread(out + 2 * BLOCK, _two_blocks(_lead_lows(observation, 2, jokers), _lead_lows(observation, 3, jokers)), 0)
+    spread(out + 4 * BLOCK, _two_blocks(_lead_lows(observation, 4, jokers), _lead_lows(observation, 5, jokers)), 0)
+    spread(out + 6 * BLOCK, _two_blocks(_lead_lows(observation, 6, jokers), 0), 0)
+
+
+@jitable
+def _allow(out: int, block: int, ids: int) -> None:
+    """`ids` has a bit for each id of the block."""
+    mask = words(out + BLOCK * block)
+    mask[0], mask[1] = mask[0] | as_bytes(ids), mask[1] | as_bytes(ids >> 8)
+
+
+@jitable
+def _write_answers(observation: Observation, out: int) -> None:
+    now, rules, hand = observation.now, observation.rules, observation.hand
+    wild, block = joker_allowance(observation, Action.PLAY), _block_of_play(now.formation)
+    _allow(out, block, beating_lows(observation, hand, wild, now.tide) << 1)
+    words(out)[0] |= 1  # the pass
+    if may_bomb(observation):
+        _allow(out, BOMB, bombing_lows(top_bomb(observation), hand, wild, rules.values) << 1)
+    untried, block = select(may_turn(observation), observation.jokers, 0), TURN
+    while untried:
+        take = lowest_card(untried)
+        lows = turning_lows(observation, take, joker_allowance(observation, Action.TURN))
+        _allow(out, block, (lows << 1) | rules.play_after_turn_optional)
+        untried, block = without_face(untried, take), block + popcount(untried) - popcount(without_face(untried, take))
+
+
+@jitable
+def write_mask(observation: Observation, picked: int, out: int) -> None:
     """A byte for each id: 1 if it is legal. `picked` are the jokers chosen so far, while they are laid down."""
-    mask = words(out)
-    for index in range(ACTIONS // WORD):
-        mask[index] = 0
+    for start in range(0, ACTIONS, 2 * BLOCK):
+        spread(out + start, 0, 0)
     if observation.now.phase == LAYING_JOKERS:
-        left = remove(observation.hand, picked)
-        _allow(mask, LAY + Suit.A, values_held(left & SUIT_A) << 1)
-        _allow(mask, LAY + Suit.B, values_held(left & SUIT_B) << 1)
+        spread(out + BLOCK * LAY, (remove(observation.hand, picked) & ONCE) << 1, 0)
+    elif observation.now.formation == 0:
+        _write_leads(observation, out)
+    else:
+        _write_answers(observation, out)
+
+
+@jitable
+def write_mask_among(observation: Observation, kinds: int, picked: int, out: int, scratch: int) -> None:
+    """The same, when a study allows only some kinds of move. `scratch` has room for `MOST_FAMILIES` moves."""
+    if kinds == Kind.ANY or observation.now.phase == LAYING_JOKERS:
+        write_mask(observation, picked, out)
         return
+    for start in range(0, ACTIONS, 2 * BLOCK):
+        spread(out + start, 0, 0)
     for index in range(list_families(observation, kinds, MAX_JOKERS, scratch)):
         family, lows, _ = get(scratch, index)
-        _allow(mask, _block_of(observation, family), lows << (length_of(family) != 0))
+        _allow(out, _block_of(observation, family), lows << (length_of(family) != 0))
 
 
 @jitable
 def is_allowed(mask: int, action: int) -> bool:
     """`mask` is the address that `write_mask` wrote at."""
-    return 0 <= action < ACTIONS and (words(mask)[action // WORD] >> (8 * (action % WORD))) & 1 != 0
+    return 0 <= action < ACTIONS and (words(mask)[action >> 3] >> (8 * (action & 7))) & 1 != 0
 
 
 @jitable

@@ -4,7 +4,7 @@ A row is written a word, or eight columns, at a time. docs/learning.md describes
 """
 
 from ..jit.declare import jitable
-from ..jit.primitives import WORD, deposit, popcount, select, unsigned_shift, words, wrapping_multiply
+from ..jit.primitives import WORD, deposit, popcount, select, spread, unsigned_shift, words, wrapping_multiply
 from .actions import as_bytes
 from .cards import MAX_VALUE, add, remove
 from .dealing import unseen_cards
@@ -14,7 +14,19 @@ from .options import MAX_BOMBS, MAX_PLAYERS
 from .patterns import MAX_PATTERN_VALUES, packed_counts
 from .state import LAYING_JOKERS, Observation, has_passed
 
-_BY_VALUE = ("hand_a", "hand_b", "jokers_a", "jokers_b", "unseen_a", "unseen_b", "seen", "shown", "table")
+_BY_VALUE = (
+    "hand_a",
+    "hand_b",
+    "jokers_a",
+    "jokers_b",
+    "unseen_a",
+    "unseen_b",
+    "seen_a",
+    "seen_b",
+    "shown_a",
+    "shown_b",
+    "table",
+)
 _BY_SEAT = ("hand_sizes", "joker_counts", "passed", "scores")
 _SINGLE = (
     *("laying", "leading", "high_tide", "turned", "bombed", "bomb_one_suit", "bomb_alternating", "table_length"),
@@ -37,30 +49,18 @@ def _columns() -> dict[str, slice]:
 
 
 COLUMNS = _columns()
-FEATURES = 208  # whole words; the columns between and after the fields are 0
+FEATURES = 240  # whole words; the columns between and after the fields are 0
 _HAND, _JOKERS, _UNSEEN, _SEEN, _SHOWN, _TABLE, _SEATS, _BOMB, _FLAGS = (
     COLUMNS[name].start // WORD
-    for name in ("hand_a", "jokers_a", "unseen_a", "seen", "shown", "table", "hand_sizes", "bomb_card", "laying")
+    for name in ("hand_a", "jokers_a", "unseen_a", "seen_a", "shown_a", "table", "hand_sizes", "bomb_card", "laying")
 )
 _LOW_NIBBLES = 0x0F0F0F0F0F0F0F0F
 
 
 @jitable
-def _suit_counts(cards: int, start: int) -> int:
-    """The copies held of eight values of one suit, from this bit of the bitboard on."""
-    return as_bytes(cards >> start) + as_bytes(cards >> (start + 32))
-
-
-@jitable
-def _write_by_suit(row: list[int], first: int, cards: int) -> None:
-    for part in range(4):
-        row[first + part] = _suit_counts(cards, 8 * part)
-
-
-@jitable
-def _write_by_value(row: list[int], first: int, cards: int) -> None:
-    for part in range(2):
-        row[first + part] = _suit_counts(cards, 8 * part) + _suit_counts(cards, 16 + 8 * part)
+def _write_by_suit(out: int, first: int, cards: int) -> None:
+    """The copies held of each value of suit a, and then of suit b."""
+    spread(out + first * WORD, cards, cards >> 32)
 
 
 @jitable
@@ -74,9 +74,9 @@ def _write_table(row: list[int], formation: int) -> None:
 
 
 @jitable
-def _write_seats(row: list[int], observation: Observation) -> None:
+def _write_seats(out: int, observation: Observation) -> None:
     """In playing order, from the seat to move."""
-    now, players, seat = observation.now, observation.rules.players, observation.now.seat
+    row, now, players, seat = words(out), observation.now, observation.rules.players, observation.now.seat
     hands, jokers, passed, scores, shown = 0, 0, 0, 0, 0
     for place in range(players):
         hands |= now.hand_sizes[seat] << (8 * place)
@@ -87,7 +87,7 @@ def _write_seats(row: list[int], observation: Observation) -> None:
         shown = add(shown, select(place, now.shown[seat], 0))
         seat = select(seat + 1 < players, seat + 1, 0)
     row[_SEATS], row[_SEATS + 1], row[_SEATS + 2], row[_SEATS + 3] = hands, jokers, passed, scores
-    _write_by_value(row, _SHOWN, shown)
+    _write_by_suit(out, _SHOWN, shown)
 
 
 @jitable
@@ -99,12 +99,12 @@ def _four_bytes(first: int, second: int, third: int, fourth: int) -> int:
 def write_features(observation: Observation, picked: int, out: int) -> None:
     """`picked` are the jokers chosen so far, while they are laid down. They count as jokers already."""
     row, now, rules, bomb = words(out), observation.now, observation.rules, top_bomb(observation)
-    _write_by_suit(row, _HAND, remove(observation.hand, picked))
-    _write_by_suit(row, _JOKERS, observation.jokers | picked)
-    _write_by_suit(row, _UNSEEN, unseen_cards(observation))
-    _write_by_value(row, _SEEN, now.seen)
+    _write_by_suit(out, _HAND, remove(observation.hand, picked))
+    _write_by_suit(out, _JOKERS, observation.jokers | picked)
+    _write_by_suit(out, _UNSEEN, unseen_cards(observation))
+    _write_by_suit(out, _SEEN, now.seen)
     _write_table(row, now.formation)
-    _write_seats(row, observation)
+    _write_seats(out, observation)
     row[_BOMB] = select(rules.bomb_count, as_bytes(1 << now.bomb), 0)
     row[_BOMB + 1] = deposit(packed_counts(bomb.pattern), _LOW_NIBBLES)
     laying = int(now.phase == LAYING_JOKERS)

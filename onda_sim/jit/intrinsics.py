@@ -52,6 +52,21 @@ def _deposit(builder: Any, bits: Any, places: Any) -> Any:
     )
 
 
+def _spread(builder: Any, address: Any, *words: Any) -> Any:
+    flags, lanes = ir.VectorType(ir.IntType(1), 32), ir.VectorType(ir.IntType(8), 32)
+    parts = [builder.zext(builder.bitcast(builder.trunc(word, ir.IntType(32)), flags), lanes) for word in words]
+    builder.store(builder.add(*parts), builder.inttoptr(address, lanes.as_pointer()), align=1)
+    return I64(0)
+
+
+def _prefetch(builder: Any, address: Any) -> Any:
+    number = ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [BYTES, number, number, number])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [builder.inttoptr(address, BYTES), number(0), number(3), number(1)])  # to read, kept, data
+    return I64(0)
+
+
 def _lookup(builder: Any, typed: Any, table: Any, index: Any) -> Any:
     data = default_manager[typed.args[0]].get(builder, table, "data")
     return builder.load(builder.gep(data, [index], inbounds=True))
@@ -83,6 +98,8 @@ if can_deposit():
     _on_words(primitives.deposit, _deposit)
 else:
     jitable(primitives.deposit)
+_on_words(primitives.spread, _spread)
+_on_words(primitives.prefetch, _prefetch)
 _on_words(primitives.call, _call)
 _twin(primitives.lookup, lambda table, _: WORD(table, WORD), _lookup)
 _twin(primitives.at, lambda kind, _: RecordType(kind.cls)(kind, WORD), _pointer)

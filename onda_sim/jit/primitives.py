@@ -73,6 +73,17 @@ def deposit(bits: int, places: int) -> int:
     return bits
 
 
+def spread(address: int, bits: int, more: int) -> int:
+    """Write 32 bytes, each the sum of one bit of `bits` and the same bit of `more`. Compiled, it is vector code."""
+    ctypes.memmove(int(address), bytes((bits >> place & 1) + (more >> place & 1) for place in range(32)), 32)
+    return 0
+
+
+def prefetch(address: int) -> int:
+    """Start to load this memory into the cache, without waiting for it."""
+    return 0
+
+
 def lookup(table: Any, index: int) -> int:
     """An entry of a constant array of words, unchecked."""
     return int(table[index])

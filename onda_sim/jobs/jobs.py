@@ -21,6 +21,7 @@ from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
 from ..players.trial import probe_trial
 from ..view.context import ASK_JOKERS
+from ..players.trained import warn_outside_training
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
 RESULTS_VERSION = 1
@@ -69,6 +70,7 @@ class Job:
 
     def compile(self, deals: int = 0) -> "CompiledJob":
         self.rules.check(self.players)
+        warn_outside_training(self.bots, self.rules, self.players)
         # Debugging is for users' files; beside one, bundled players stay fast.
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
         debugged = tuple(self.debug and not (spare_bundled and bot.strategy.bundled) for bot in self.bots)

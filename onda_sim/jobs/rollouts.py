@@ -1,9 +1,10 @@
-"""Runs the rollouts of positions in batches, on threads."""
+"""Runs the rollouts of positions in batches, on threads, or for plain Python in processes."""
 
 import copy
+import functools
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 import numpy as np
@@ -16,15 +17,64 @@ from ..game.state import LAYING_JOKERS, Observation
 from ..jit import primitives
 from ..jit.primitives import address_of, call
 from ..jit.program import build, interruptibly
+from ..players import chance
 from ..players.bots import Bot
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
+from ..players.lanes import MOST_LANES, LaneMatches, side_by_side
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
+from .processes import PlainWork
 
 T = TypeVar("T")
 R = TypeVar("R")
 _ROLLOUTS_A_BATCH = 4000
+
+
+def _showing(observation: Observation, key: int, matches: Matches) -> Matches:
+    primitives.copy(matches.top.state.observation, observation)
+    matches.top.context.stream = key
+    return matches
+
+
+class _Batches:
+    """Plays batches of worlds. It can be sent to another process, and seats its players again there."""
+
+    def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, command: str, quiet: bool = False) -> None:
+        self._given = me, others, chosen_jokers, command
+        self.seated, self._chosen_jokers = [SeatedBot(bot, quiet=quiet) for bot in (me, others)], chosen_jokers
+        self.everyone = [member for seated in self.seated for member in seated.family()]
+        self.batched = any(member.batched for member in self.everyone)
+        self._entry, self._command = build(play_worlds, "the engine's rollouts").address, command
+
+    def __reduce__(self) -> Any:
+        return _Batches, (*self._given, True)
+
+    def failure(self, matches: Matches) -> StrategyError:
+        return StrategyError(f"{describe_failure(matches, self.seated)}\nTo reproduce:\n  {self._command}")
+
+    def _play(self, matches: Matches, key: int, choices: np.ndarray, worlds: range) -> np.ndarray:
+        outcomes = np.zeros((len(worlds), len(choices), OUTCOME_WORDS), np.int64)
+        me, others = (seated.address for seated in self.seated)
+        request = Request(address_of(matches.top.context), me, others, key, choices.ctypes.data, len(choices))
+        request.outcomes, request.seat = outcomes.ctypes.data, matches.top.state.observation.now.seat
+        request.chosen_jokers = self._chosen_jokers
+        if call(self._entry, address_of(request), worlds.start, worlds.stop) < 0 or matches.failed:
+            raise self.failure(matches)
+        return outcomes
+
+    def __call__(self, observation: Observation, key: int, choices: np.ndarray, worlds: range) -> np.ndarray:
+        matches = _showing(observation, key, Matches())
+        if not self.batched:
+            return self._play(matches, key, choices, worlds)
+        size = -(-len(worlds) // MOST_LANES)
+        lanes = [
+            functools.partial(
+                self._play, _showing(observation, key, LaneMatches(matches, True)), key, choices, worlds[at : at + size]
+            )
+            for at in range(0, len(worlds), size)
+        ]
+        return np.concatenate(side_by_side(lanes))
 
 
 class Rollouts:
@@ -32,9 +82,11 @@ class Rollouts:
 
     def __init__(self, me: Bot, others: Bot, chosen_jokers: bool, seed: int, threads: int | None, command: str) -> None:
         self.me, self.others = me, others
-        self._seated, self._chosen_jokers = [SeatedBot(bot) for bot in (me, others)], chosen_jokers
-        self._entry = build(play_worlds, "the engine's rollouts").address
-        self._key, self._threads, self._command = root_key(seed, "advice"), threads or joblib.cpu_count(), command
+        self._key, self._threads = root_key(seed, "advice"), threads or joblib.cpu_count()
+        self._batches = _Batches(me, others, chosen_jokers, command)
+        plain = any(member.refusal for member in self._batches.everyone)
+        self._play_batch = PlainWork(self._batches, self._threads) if plain else self._batches
+        self._generators = [one for member in self._batches.everyone for one in member.generators]
         self._worker = threading.local()
 
     def for_decision(self, *place: int) -> "Rollouts":
@@ -54,42 +106,26 @@ class Rollouts:
             return work(item)
 
         tasks = [joblib.delayed(on_worker)(item) for item in items]
-        return interruptibly(lambda: joblib.Parallel(min(self._threads, len(tasks)), backend="threading")(tasks))
-
-    def _at(self, observation: Observation) -> Matches:
-        matches = Matches()
-        primitives.copy(matches.top.state.observation, observation)
-        matches.top.context.stream = self._key
-        return matches
-
-    def _failure(self, matches: Matches) -> StrategyError:
-        return StrategyError(f"{describe_failure(matches, self._seated)}\nTo reproduce:\n  {self._command}")
+        with chance.restoring(self._generators):
+            return interruptibly(lambda: joblib.Parallel(min(self._threads, len(tasks)), backend="threading")(tasks))
 
     def preferred(self, observation: Observation, kinds: Sequence[int] = (Kind.ANY.value,)) -> list[Packed]:
         """What `me` would choose among each of these kinds of move that has a legal one; or its joker choice."""
-        matches, found = self._at(observation), []
+        matches, found, me = _showing(observation, self._key, Matches()), [], self._batches.seated[0].address
         try:
             if observation.now.phase == LAYING_JOKERS:
-                return [(LAY_JOKERS, consult(matches.top.context, self._seated[0].address, ASK_JOKERS)[1], 0)]
+                return [(LAY_JOKERS, consult(matches.top.context, me, ASK_JOKERS)[1], 0)]
             for among in kinds:
                 begin_decision(matches.top)
-                found.append(consult(matches.top.context, self._seated[0].address, among))
+                found.append(consult(matches.top.context, me, among))
         except PlayerFailed:
-            raise self._failure(matches) from None
+            raise self._batches.failure(matches) from None
         return [move for move in found if move[0] != NO_MOVE]
-
-    def _batch(self, observation: Observation, choices: np.ndarray, worlds: range) -> np.ndarray:
-        matches, outcomes = self._at(observation), np.zeros((len(worlds), len(choices), OUTCOME_WORDS), np.int64)
-        me, others = (seated.address for seated in self._seated)
-        request = Request(address_of(matches.top.context), me, others, self._key, choices.ctypes.data, len(choices))
-        request.outcomes, request.seat = outcomes.ctypes.data, observation.now.seat
-        request.chosen_jokers = self._chosen_jokers
-        if call(self._entry, address_of(request), worlds.start, worlds.stop) < 0 or matches.failed:
-            raise self._failure(matches)
-        return outcomes
 
     def play(self, observation: Observation, choices: Sequence[Packed], worlds: range) -> np.ndarray:
         """Outcomes by world and choice. A world's number fixes its cards, whatever else is asked with it."""
         size, packed = max(1, _ROLLOUTS_A_BATCH // len(choices)), np.array(choices, np.int64)
+        if self._batches.batched:  # a model wants many worlds at once
+            size = max(size, min(MOST_LANES, len(worlds) // self._threads))
         batches = [worlds[start : start + size] for start in range(0, len(worlds), size)]
-        return np.concatenate(self.each(lambda batch: self._batch(observation, packed, batch), batches))
+        return np.concatenate(self.each(lambda batch: self._play_batch(observation, self._key, packed, batch), batches))

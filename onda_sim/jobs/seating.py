@@ -18,7 +18,7 @@ class Seating:
             for bot, debug in zip(job.bots, job.debugged, strict=True)
         ]
         self.everyone = [member for seated in self.bots for member in seated.family()]
-        self.generators = [one for bot in job.uncompiled for one in bot.strategy.generators]
+        self.generators = [one for seated in self.everyone for one in seated.generators]
         self.probe_errors: list[BaseException] = []
         self.probe_address = job.probe.address if job.probe else 0
         if job.plain_probe:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import shorten
-from ..game.actions import ACTIONS, choice_of, write_mask
+from ..game.actions import ACTIONS, choice_of, write_mask_among
 from ..game.features import FEATURES, write_features
 from ..game.moves import LAY_JOKERS
 from ..jit.declare import Record, jitable, record
@@ -59,7 +59,8 @@ def translate(address: int, count: int, stage: int) -> int:
         observation = observation_of(context)
         if stage == _DESCRIBE:
             write_features(observation, question.picked, arrays.observations + row * FEATURES)
-            write_mask(observation, question.kinds, question.picked, arrays.masks + row * ACTIONS, free_buffer(context))
+            mask = arrays.masks + row * ACTIONS
+            write_mask_among(observation, question.kinds, question.picked, mask, free_buffer(context))
             numbers[row] = unsigned_shift(next_word(context), 11)
             continue
         choice = choice_of(observation, question.kinds, question.picked, numbers[row])

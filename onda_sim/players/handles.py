@@ -60,6 +60,7 @@ class SeatedBot:
         self.errors: list[BaseException] = []
         self.round_over: Callback | None = None  # for a player with memory: see `plain.round_over_entry`
         self.batched: Any = None
+        self.generators: list[Any] = []  # the global ones that it seeds: see `chance.restoring`
         program, self.refusal = (None, None) if debug else (bot.strategy.program, bot.strategy.refusal)
         self._inner = {
             name: SeatedBot(value, forked=forked, quiet=quiet)
@@ -99,7 +100,7 @@ class SeatedBot:
 
     def _plain_entry(self, forked: bool) -> Entry:
         """Its imports wait until here, as they compile what plain Python needs."""
-        strategy = self.strategy
+        strategy, self.generators = self.strategy, self.strategy.generators
         if strategy.batched:
             from .batched import BatchedPlayer
 
