@@ -83,7 +83,9 @@ def choices_by_id(game, picked):
     return by_id
 
 
-@pytest.mark.parametrize(("players", "rules"), [(4, {"rounds": 2}), (3, ODD), (5, SUITED), (2, {"jokers": 0, "bombs": []})])
+@pytest.mark.parametrize(
+    ("players", "rules"), [(4, {"rounds": 2}), (3, ODD), (5, SUITED), (2, {"jokers": 0, "bombs": []})]
+)
 def test_rows_are_the_games_that_game_plays(players, rules):
     size, rng, used = 2, random.Random(1), set()
     games, numbers = VectorGame(size, players, 7, rules), list(range(size))
@@ -132,7 +134,9 @@ def test_an_observation_does_not_change_when_the_hidden_cards_do():
                 hidden.hands[seat], hidden.jokers[seat] = swapped.hands[seat], swapped.jokers[seat]
             hidden.spent[mover] = hidden.spent[mover] if mover == after.match.state.observation.now.seat else 0
         twin.step(actions)
-        assert (twin.observation == games.observation)[~done].all() and (twin.action_mask == games.action_mask)[~done].all()
+        assert (twin.observation == games.observation)[~done].all() and (twin.action_mask == games.action_mask)[
+            ~done
+        ].all()
     assert changed > 2000
 
 
@@ -175,12 +179,18 @@ def test_against_opponents_it_plays_the_games_of_simulate(opponent):
         going &= ~done
     for seat in range(3):
         players = [first_ids if place == seat else opponent for place in range(3)]
-        scores = play(players, 6, seed=2, fixed_seats=True, rows="game", threads=1).filter(regex=r"^score_\d").to_numpy()
+        scores = (
+            play(players, 6, seed=2, fixed_seats=True, rows="game", threads=1).filter(regex=r"^score_\d").to_numpy()
+        )
         assert (scores[seat::3] == totals[seat::3]).all()
 
 
 def test_threads_change_nothing_and_the_arrays_stay_in_place():
-    one, three, rng = VectorGame(800, opponents="random"), VectorGame(800, threads=3, opponents="random"), np.random.default_rng(1)
+    one, three, rng = (
+        VectorGame(800, opponents="random"),
+        VectorGame(800, threads=3, opponents="random"),
+        np.random.default_rng(1),
+    )
     observation = three.observation
     for _ in range(60):
         actions = random_actions(one, rng)
@@ -220,7 +230,9 @@ def test_the_environment_is_the_same_game_as_a_row():
     one.reset(seed=9)
     while not one.terminations[one.agent_selection]:
         seen = one.last()[0]
-        assert (seen["observation"] == games.observation[0]).all() and (seen["action_mask"] == games.action_mask[0]).all()
+        assert (seen["observation"] == games.observation[0]).all() and (
+            seen["action_mask"] == games.action_mask[0]
+        ).all()
         actions = random_actions(games, rng)
         one.step(actions[0])
         points, done = games.step(actions)

@@ -92,7 +92,10 @@ def both_views(game, seated, kinds):
     from onda_sim.players.plain_view import PlainView
 
     matches = [game._show_in(Matches()) for _ in range(2)]
-    views = [cls(address_of(one.top), seated.address, int(kinds)) for cls, one in zip((View, PlainView), matches, strict=True)]
+    views = [
+        cls(address_of(one.top), seated.address, int(kinds))
+        for cls, one in zip((View, PlainView), matches, strict=True)
+    ]
     return *views, matches
 
 
@@ -144,6 +147,9 @@ def test_its_cards_values_and_rollouts_equal_the_views_own(greedy, rules):
                     assert outcome(getattr(own, name), *given) == outcome(getattr(quick, name), *given), (name, given)
         worlds = [one.imagine(Player(greedy.address), Player(greedy.address)) for one in (view, plain)]
         ends = [world.play_out(game.choices()[-1]) for world in worlds]
-        assert unfolded(ends[0]) == unfolded(ends[1]) and len({(end.margin, end.win, end.score_of(2)) for end in ends}) == 1
+        assert (
+            unfolded(ends[0]) == unfolded(ends[1])
+            and len({(end.margin, end.win, end.score_of(2)) for end in ends}) == 1
+        )
         with pytest.raises(ValueError, match="needs a legal move"):
             worlds[1].play_out(NO_MOVE)
