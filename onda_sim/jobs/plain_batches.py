@@ -1,5 +1,6 @@
 """Runs one batch of a job that has plain Python in it, in whichever process it has reached."""
 
+import collections
 import ctypes
 import functools
 import time
@@ -18,7 +19,8 @@ from .jobs import CompiledJob, Totals
 
 _MOST_LANES_WITH_ROWS = 256
 _CELL_BYTES_OF_ALL_LANES = 128 << 20
-_WATCHED_BATCHES = 3  # for a job in a process; digesting a large model after every batch would cost too much
+_WATCHED_BATCHES = 2  # digesting a large model after every batch would cost too much
+_batches_played: collections.Counter[tuple[str, ...]] = collections.Counter()  # by the digests of their plain Python
 
 
 def lanes_for(job: CompiledJob) -> int:
@@ -61,14 +63,17 @@ class PlainBatches:
     """Called with a first deal, the one after the last, and the run's id."""
 
     def __init__(self, job: CompiledJob) -> None:
-        self.job, self._watched = job, 0
+        self.job = job
+        question = CodeDependencies(job.plain_probe).digest
+        self._players = (question, *(bot.strategy.digest for bot in job.uncompiled))
 
     def _digests(self) -> dict[str, str]:
         found = {bot.label: bot.strategy.dependencies().digest for bot in self.job.uncompiled}
         return found | {"the study's question": CodeDependencies(self.job.plain_probe).digest}
 
     def __call__(self, first: int, end: int, run_id: str = "") -> Totals | Failed:
-        watching, self._watched = self._watched < _WATCHED_BATCHES, self._watched + 1
+        _batches_played[self._players] += 1
+        watching = _batches_played[self._players] <= _WATCHED_BATCHES
         digests, states = (self._digests(), chance.library_states()) if watching else ({}, {})
         result = self._play(first, end, run_id)
         if watching and isinstance(result, Totals):

@@ -5,6 +5,7 @@ from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import at, parameters_at
 from ..players import chance
 from ..players.handles import Callback, SeatedBot
+from ..view.asking import PlayerFailed
 from ..view.context import BotHandle
 from .jobs import CompiledJob
 
@@ -31,5 +32,6 @@ class Seating:
 
     @property
     def raised(self) -> bool:
-        """Whether plain Python raised an exception, which is then at hand."""
-        return bool(self.probe_errors) or any(seated.errors for seated in self.everyone)
+        """Whether plain Python raised an exception of its own, which is then at hand."""
+        errors = [*self.probe_errors, *(error for seated in self.everyone for error in seated.errors)]
+        return any(not isinstance(error, PlayerFailed) for error in errors)

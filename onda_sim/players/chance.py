@@ -26,7 +26,6 @@ _LOCK = threading.RLock()  # the generators are the process's
 _UNSEEDED = re.compile(
     r"\b(default_rng|Random|RandomState)\(\s*(None)?\s*\)|\b(SystemRandom|urandom|uuid4)\(|\bsecrets\."
 )
-_DRAW_WHILE_LOADING = re.compile(r"[A-Za-z_].*=.*\b(random\.(?!default_rng|Random|Generator|PCG)\w+|torch\.randn?)\(")
 
 
 def _generators_in(function: Callable[..., Any]) -> Iterator[str]:
@@ -93,11 +92,10 @@ def library_states() -> dict[str, bytes]:
 def doubts(functions: Functions, files: Iterable[Path] = ()) -> list[str]:
     """A sentence about the first line of these that starts a generator which no seed repeats, if there is one."""
     lines = [line for file in files for line in linecache.getlines(str(file))]
-    for function in filter(is_users, functions):
+    for function in (one for one in functions if is_users(one) and "-packages" not in one.__code__.co_filename):
         with contextlib.suppress(OSError, TypeError, SyntaxError, tokenize.TokenError):
             lines += inspect.getsourcelines(function.__code__)[0]
     code = [line.partition("#")[0].rstrip() for line in lines]
-    seeds_itself = any("seed(" in line for line in code)
-    found = (line for line in code if _UNSEEDED.search(line) or (_DRAW_WHILE_LOADING.match(line) and not seeds_itself))
+    found = filter(_UNSEEDED.search, code)
     advice = "so no seed repeats these results. Give it a seed, or draw from the view."
     return [f"has unseeded randomness in `{line.strip()}`, {advice}" for line in found][:1]

@@ -12,7 +12,7 @@ from typing import Any
 from ..game import cards as board
 from ..game.moves import MOVE_WORDS, seat_of, without_seat
 from ..view.cards import SUITED_RUNS, Card, Cards, Values
-from ..view.moves import Move, PastMove
+from ..view.moves import NO_MOVE, Move, PastMove
 from . import kernels
 from .kernels import UNFIT, kernel, look
 
@@ -206,6 +206,8 @@ def _facts_of(code: int) -> tuple[Any, ...]:
 def _make_move(key: bytes) -> Move:
     move: Any = object.__new__(_MoveInMaking)
     move._code, move._cards, move._jokers = MOVE_KEY.unpack(key)
+    if move._code < 0:
+        return NO_MOVE
     move.action, move.shape, move.length, move.low, move.cards_used, move.jokers_used, move.take = _FACTS[move._code]
     move.__class__ = PlainMove
     return move

@@ -162,8 +162,7 @@ class Counting:
     rounds = 0
 
     def choose_move(self, view):
-        assert self.rounds == view.round
-        return view.cheapest_moves()[-1]
+        return view.cheapest_moves()[-1 if self.rounds == view.round else 999]
 
     def round_over(self, view, points):
         self.rounds += 1
@@ -211,7 +210,7 @@ def test_other_mistakes_are_named():
     for size, options in [(0, {}), (10**9, {}), (2, {"players": 6}), (2, {"opponents": "greedy,greedy"})]:
         with pytest.raises(InputError):
             VectorGame(size, **options)
-    with pytest.raises(StrategyError, match="in row 1.*mask allows"):
+    with pytest.raises(StrategyError, match=r"(?s)in row 1.*mask allows"):
         VectorGame(2, 2, opponents=lambda batch: [0] * len(batch))
     with pytest.raises(TypeError, match="cannot be copied"):
         copy.deepcopy(VectorGame(1))

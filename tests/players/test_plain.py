@@ -39,7 +39,7 @@ def choose_move(view):
     held = collections.Counter(card.value for card in view.hand)
     moves = view.cheapest_moves()
     random.shuffle(moves)
-    return max(moves, key=lambda move: worth(move.cards_used) - view.params.cost * move.jokers_used - held[move.low] / 9)
+    return max(moves, key=lambda move: worth(move.cards_used) - view.params.cost * move.jokers_used - held[move.low])
 
 def choose_jokers(view):
     return sorted(view.hand, key=lambda card: -card.value)[: view.rules.jokers]
@@ -124,7 +124,8 @@ class Diarist:
         return moves[(self.moves - 1 + self.rounds - self.score) % len(moves)]
 
     def round_over(self, view, points):
-        assert len(view.hand) == view.player(view.seat).hand_size and len(own_moves(view)) == self.moves
+        if len(view.hand) != view.player(view.seat).hand_size or len(own_moves(view)) != self.moves:
+            raise ValueError("it is shown another seat, or another round")
         self.moves, self.rounds, self.score = 0, self.rounds + 1, self.score + points[view.seat]
 
 

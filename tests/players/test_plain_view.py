@@ -50,8 +50,10 @@ def unfolded(value):
         return [unfolded(one) for one in list(value)[:40]], len(value)
     if hasattr(value, "play_out"):
         return unfolded(value.hand_of(1))
+    if isinstance(value, Card):
+        return value.bits, value.value, value.suit
     names = [name for name in members(type(value)) if not callable(getattr(value, name))]
-    return {name: unfolded(getattr(value, name)) for name in names if isinstance(getattr(value, name), int | Cards)}
+    return {name: unfolded(getattr(value, name)) for name in {*names, *(["seat"] if hasattr(value, "seat") else [])}}
 
 
 def arguments_for(view, player):
