@@ -19,9 +19,9 @@ from ..jit.program import Program, build, fuse
 from ..players.bots import Bot
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
+from ..players.trained import warn_outside_training
 from ..players.trial import probe_trial
 from ..view.context import ASK_JOKERS
-from ..players.trained import warn_outside_training
 
 # Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
 RESULTS_VERSION = 1

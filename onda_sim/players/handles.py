@@ -10,7 +10,7 @@ from ..errors import suggest
 from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call
 from ..view.context import BotHandle, Match
 from ..view.view import Player
-from . import chance
+from . import chance, kernels
 from .bots import Bot
 from .entry import Entry
 from .fallback import allow_uncompiled, tell_once, tell_uncompiled
@@ -85,6 +85,7 @@ class SeatedBot:
             from .plain_view import PlainPlayer
 
             player = PlainPlayer
+            kernels.kernel(kernels.involve)  # compiled now, or the first decision would seem stuck
         values: dict[str, Any] = {}
         for index, (name, value) in enumerate(bot.parameters.items()):
             if isinstance(value, Bot):

@@ -11,6 +11,7 @@ from ..jit.primitives import WORD, at
 from ..view.cards import Cards
 from ..view.context import ASK_JOKERS, DecisionContext, Match
 from .entry import Entry, joker_chooser, move_chooser
+from .kernels import involve, kernel
 from .memory import AFTER_THE_ROUND, Memory
 from .plain_view import PlainView
 
@@ -65,6 +66,8 @@ def round_over_entry(parameters: Any, memory: Memory, listens: bool) -> Entry:
 
 
 def plain_probe(on_view: Callable[[Any, int], int], kinds: int, parameters_of: Callable[[int], Any]) -> Entry:
+    kernel(involve)  # compiled now, or the first decision would seem stuck
+
     def entry(context: int, bot: int, rows: int) -> int:
         view = PlainView(context, bot, kinds)
         view._parameters = parameters_of(bot)

@@ -6,13 +6,14 @@ Times are CPU seconds, and each figure is the median of five turns, taken in rot
 import argparse
 import collections
 import statistics
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import peers
 
-from onda_sim import compare
-from onda_sim.engine.vector import VectorGame
+from onda_sim import VectorGame, compare
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.jobs import Job, rotations
 from onda_sim.jobs.plain_batches import PlainBatches
@@ -99,9 +100,6 @@ def choose_jokers(view):
 
 
 def cost_of_ids(games):
-    import tempfile
-    from pathlib import Path
-
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "by_ids.py").write_text(BY_IDS)
         print(compare(Path(folder, "by_ids.py"), "expert", opponents=["expert"] * 3, games=games, seed=1).to_string())

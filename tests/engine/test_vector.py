@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
-from onda_sim import Action, Cards, Game, InputError, StrategyError, play
-from onda_sim.engine.vector import VectorGame
+from onda_sim import Action, Cards, Game, InputError, StrategyError, VectorGame, play
 from onda_sim.environment import env
 from onda_sim.game.dealing import deal_unseen
 

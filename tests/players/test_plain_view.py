@@ -119,7 +119,7 @@ def test_every_member_equals_the_views_own_and_stays_so_when_kept(greedy, rules,
                     kept.append((read, read(plain), expected))
         plain._live = 0
         memoryview(matches[1].all).cast("B")[:] = bytes(memoryview(matches[1].all).nbytes)
-        matches[1]._buffers[0, :4096] = -1
+        matches[1]._buffers[:32768] = bytes(32768)
         for read, result, expected in kept:
             assert unfolded(copy.deepcopy(result)) == expected == outcome(read, plain)
         with pytest.raises(RuntimeError, match="decision is over"):
