@@ -9,9 +9,9 @@ NEW_RULES = {
     "values": 8,
     "hand_size": {"3": 10},
     "bombs": [
-        {"counts": [1, 0, 1], "suits": "any"},
-        {"shape": "run", "length": 5, "suits": "any"},
         {"counts": [2, 2, 2], "suits": "any"},
+        {"shape": "run", "length": 5, "suits": "any"},
+        {"counts": [1, 0, 1], "suits": "any"},
         {"shape": "run", "length": 6, "suits": "any"},
         {"shape": "single", "length": 1, "suits": "b"},
     ],
