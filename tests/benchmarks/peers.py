@@ -5,13 +5,16 @@ A timer plays for a moment on one core, and returns its decisions a second.
 
 import importlib.util
 import json
+import os
 import random
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 C_FLAGS = ["-O3", "-march=native"]
+FIRST_RELEASE = "4295b0a"
 
 
 def c_baseline(folder):
@@ -25,6 +28,29 @@ def c_baseline(folder):
         return found["rounds_per_s"] * found["decisions"]
 
     return timer
+
+
+def first_release(folder):
+    """The environment in which `python -m onda_sim` is the first release, or None outside a git checkout."""
+    home, root = folder / "first-release", Path(__file__).parents[2]
+    if not home.exists():
+        archive = folder / "first-release.zip"
+        if subprocess.run(["git", "-C", root, "archive", "-o", archive, FIRST_RELEASE], check=False).returncode:
+            return None
+        shutil.unpack_archive(archive, home)
+    return {"PYTHONPATH": str(home), "ONDA_CACHE_DIR": str(home / "cache")}
+
+
+class FirstRelease:
+    def __init__(self, environment, player, games):
+        words = f"simulate --players {','.join([player] * 4)} --games {games} --fixed-seats --threads 1 --json"
+        self.command, self.environment = [sys.executable, "-P", "-m", "onda_sim", *words.split()], environment
+
+    def __call__(self):
+        printed = subprocess.check_output(self.command, env=os.environ | self.environment, stderr=subprocess.DEVNULL)
+        found = json.loads(printed)
+        self.decisions_a_round = found["decisions"] / found["rounds"]
+        return found["decisions"] / found["seconds"]
 
 
 def open_spiel(games=400, rollouts=50):

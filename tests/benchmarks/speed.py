@@ -29,15 +29,14 @@ MANUAL = Path(__file__).parents[2] / "docs/strategies.md"
 GREEDY = "greedy,greedy,greedy,greedy"
 RATIOS = [  # of, to, unit
     ("greedy", "C baseline", "decisions"),
+    ("greedy", "the first release's greedy", "rounds"),
+    ("expert", "the first release's expert", "rounds"),
     ("a copy of greedy.py", "greedy", "decisions"),
     ("greedy, 2 threads", "greedy", "decisions"),
     ("random", "OpenSpiel", "decisions"),
     ("random", "RLCard", "decisions"),
-    ("greedy", "rate_move example", "rounds"),
-    ("greedy", "expert", "rounds"),
     ("greedy", "bare bomb forks", "decisions"),
     ("greedy", "the bombs study's forks", "decisions"),
-    ("greedy", "the jokers study's forks", "decisions"),
 ]
 
 
@@ -61,17 +60,18 @@ class Table:
 def timers_in(folder):
     example = folder / "example.py"
     example.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1])
-    bombs, jokers = (import_script(EXPERIMENTS / f"{name}.py").module for name in ("bombs", "jokers"))
+    bombs, first = import_script(EXPERIMENTS / "bombs.py").module, peers.first_release(folder)
     found = {
         "C baseline": peers.c_baseline(folder),
         "greedy": Table("greedy", 200_000),
+        "the first release's greedy": first and peers.FirstRelease(first, "greedy", 200_000),
         "a copy of greedy.py": Table(shutil.copy(STRATEGIES / "greedy.py", folder / "renamed.py"), 200_000),
         "greedy, 2 threads": Table("greedy", 800_000, threads=2),
         "rate_move example": Table(example, 100_000),
-        "expert": Table("expert", 5000),
+        "expert": Table("expert", 6000),
+        "the first release's expert": first and peers.FirstRelease(first, "expert", 3000),
         "bare bomb forks": Table("greedy", 100_000, question=Fork("bomb", Kind.BOMB, ~Kind.BOMB)),
         "the bombs study's forks": Table("greedy", 100_000, question=bombs.BOMB),
-        "the jokers study's forks": Table("greedy", 3000, question=jokers.EVERY_CHOICE),
         "random": Table("random", 100_000),
         "OpenSpiel": peers.open_spiel(),
         "RLCard": peers.rlcard(),
@@ -84,21 +84,22 @@ def timers_in(folder):
 def throughput(folder, repeats):
     timers = timers_in(folder)
     laps = [{name: timer() for name, timer in timers.items()} for _ in range(repeats)]
+    speeds = {name: statistics.median(lap[name] for lap in laps) for name in timers}
     print("| Run | Decisions a second | Rounds a second |\n|---|---|---|")
     for name, timer in timers.items():
-        speed = statistics.median(lap[name] for lap in laps)
-        rounds = f"{speed / timer.decisions_a_round:,.0f}" if isinstance(timer, Table) else ""
+        speed = speeds[name]
+        rounds = f"{speed / timer.decisions_a_round:,.0f}" if hasattr(timer, "decisions_a_round") else ""
         print(f"| {name} | {speed:,.0f} | {rounds} |")
-    print("\n| Speed of | Over that of | In | Median | Quartiles |\n|---|---|---|---|---|")
+    print("\n| Speed of | Over that of | In | Ratio | Quartiles of the laps |\n|---|---|---|---|---|")
     for one, other, unit in RATIOS:
         if other in timers:
             scale = timers[other].decisions_a_round / timers[one].decisions_a_round if unit == "rounds" else 1
-            low, middle, high = statistics.quantiles([scale * lap[one] / lap[other] for lap in laps])
-            print(f"| {one} | {other} | {unit} | {middle:.2f} | {low:.2f} to {high:.2f} |")
+            low, _, high = statistics.quantiles([scale * lap[one] / lap[other] for lap in laps])
+            print(f"| {one} | {other} | {unit} | {scale * speeds[one] / speeds[other]:.2f} | {low:.2f} to {high:.2f} |")
 
 
 def command(title, words, folder, **environment):
-    started, onda = time.perf_counter(), [sys.executable, "-m", "onda_sim", *words.split()]
+    started, onda = time.perf_counter(), [sys.executable, "-P", "-m", "onda_sim", *words.split()]
     # A child's peak counts the process that it was forked from, so a small one starts it.
     peak = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr);"
     peak += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
@@ -117,20 +118,20 @@ def commands(folder, long):
     command("1,000 games, warm", small, folder, **cache)
     for rounds in (10**6, 10**7, 10**8)[: 3 if long else 2]:
         command(f"{rounds:,} rounds", f"simulate --players {GREEDY} --fixed-seats --games {rounds // 4}", folder)
-    for study in ("jokers", "tide", "bombs") if long else ():
-        (folder / f"{study}.toml").write_text(f'study = "{study}"\nplayers = "{GREEDY}"\ngames = 250_000')
-        command(f"`{study}`, 1,000,000 rounds, its compiling included", f"run {study}.toml", folder, **cache)
-    for rounds in (10**6, 10**7) if long else ():
-        command(
-            f"`tide`, {rounds:,} rounds, warm", f"run tide.toml --out {rounds} --games {rounds // 4}", folder, **cache
-        )
+    releases = {"": {}, ", first release": peers.first_release(folder)} if long else {}
+    for name, environment in releases.items():
+        if environment is not None:
+            with tempfile.TemporaryDirectory() as empty:
+                cold = environment | {"ONDA_CACHE_DIR": empty}
+                command(f"`run overview`, cold{name}", f"run overview --out {empty}/run", folder, **cold)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--long", action="store_true", help="also the studies and a hundred million rounds")
-    parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--long", action="store_true", help="also cold studies and a hundred million rounds")
+    parser.add_argument("--repeats", type=int, default=11)
+    parser.add_argument("--keep", metavar="DIR", help="work in this folder, which keeps the first release compiled")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        throughput(Path(name), args.repeats)
+        throughput(Path(args.keep or name), args.repeats)
         commands(Path(name), args.long)
