@@ -73,13 +73,14 @@ def _check_nesting(value: Any, depth: int = 0) -> None:
 
 
 def _mended(text: str) -> str:
-    """Undo what word processors and Python habits do to a file."""
+    """Undo what word processors, Markdown and Python habits do to a file."""
     pattern = rf"{_STRING_OR_COMMENT}|\b(?i:(true|false|null|none))\b|(,)(?=\s*[\]}}])"
 
     def mend(found: re.Match[str]) -> str:
         return found[1].lower().replace("none", "null") if found[1] else " " if found[2] else found[0]
 
-    return re.sub(pattern, mend, text.translate(_WORD_PROCESSOR))
+    unfenced = re.sub(r"(?m)^[ \t]*(```|~~~)\w*[ \t]*$", "", text)
+    return re.sub(pattern, mend, unfenced.translate(_WORD_PROCESSOR))
 
 
 def _parse(text: str, parser: Callable[[str], Any]) -> Any:

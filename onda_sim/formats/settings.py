@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,6 +42,8 @@ def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
         under_heading = len(written) == 1 and parsing.plain_name(next(iter(written))) == "rules"
         options = next(iter(written.values())) if under_heading else written
         Rules().updated(options)
+    if not options:
+        print(f"Note: {path} sets no rule option, so the default rules hold.", file=sys.stderr)
     return options
 
 

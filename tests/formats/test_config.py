@@ -26,6 +26,7 @@ def load(name, **flags):
     [
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.encode("utf-16"),
+        f"```toml\n{CLEAN}```\n",
         CLEAN.encode("utf-16-be"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("1_000_000", "1e6"),
