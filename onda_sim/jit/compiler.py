@@ -16,18 +16,19 @@ from . import (
     lower_network,  # noqa: F401  (importing registers them)
     trust,
 )
-from .arithmetic import REAL, WORD, Guard, plain
 from .constants import for_numba
 from .declare import ArrayKind, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
 from .explain import caller_blames, explain
+from .guard import REAL, WORD, Guard, plain
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
 from .numba_internals import NO_WRAPPERS, WATCHER, LeanCompiler, Step, translate, translating
 from .places import Obstacle, Obstructed, Places
 from .primitives import RAISED
-from .rewriting import DEPTH, HINTS, OURS, Rewriter
+from .rewrite_base import DEPTH, HINTS, OURS
+from .rewriting import Rewriter
 from .syntax import definition_of, statement
 from .trust import Doubt
 
@@ -96,11 +97,10 @@ class _Translation:
         code, node = function.__code__, definition_of(function)
         if node is None:
             imports = [step.positions for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
-            line = imports[0].lineno if imports and imports[0] else code.co_firstlineno
+            line = next((at.lineno for at in imports if at and at.lineno), code.co_firstlineno)
             self.refuse(code.co_filename, line, HINTS["Import"] if imports else _NO_SOURCE)
-            node = ast.parse("def unknown(*args): pass").body[0]
             self._incomplete.add(function)
-            return self.define(node, code.co_filename, False)
+            return self.define(ast.parse("def unknown(*args): pass").body[0], code.co_filename, False)
         if recursive:
             node.args.posonlyargs.insert(0, statement(f"def f({DEPTH}): pass", node).args.args[0])
         if all(node.args.kw_defaults):  # numba knows no default for a keyword-only argument

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.datamodel import default_manager
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba import types
+from numba.extending import lower_builtin
 
 from . import primitives
 from .declare import jitable
 from .lower_records import BYTES, I64, ParametersType, RecordType, RowType, item_pointer
 from .machine import can_deposit
+from .numba_internals import AbstractTemplate, cgutils, default_manager, infer_global
 
 I128 = ir.IntType(128)
 WORD = types.int64

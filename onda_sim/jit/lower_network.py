@@ -3,13 +3,12 @@
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import models, register_model
+from numba import types
+from numba.extending import lower_builtin, models, register_model
 
 from . import network
 from .network import UNITS
+from .numba_internals import AbstractTemplate, cgutils, infer_global
 
 I16, I32, I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 SUMS = ir.VectorType(I16, UNITS)

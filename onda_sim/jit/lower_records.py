@@ -6,15 +6,22 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import types
-from numba.core.imputils import lower_constant, lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import intrinsic, models, overload, register_model, typeof_impl
-from numba.np.numpy_support import from_dtype
+from numba import types
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    overload,
+    register_model,
+    typeof_impl,
+)
 
 from .declare import ArrayKind, Layout, RecordClass
 from .lower_values import INLINE, VALUE_TYPES, make_value
 from .machine import SETTING
+from .numba_internals import AttributeTemplate, from_dtype, lower_constant
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()

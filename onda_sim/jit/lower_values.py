@@ -7,9 +7,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import cgutils, types
-from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_constant
+from numba import types
 from numba.extending import (
+    lower_builtin,
     make_attribute_wrapper,
     models,
     overload,
@@ -21,7 +21,7 @@ from numba.extending import (
 )
 
 from . import declare
-from .numba_internals import NO_WRAPPERS, LeanCompiler
+from .numba_internals import NO_WRAPPERS, LeanCompiler, RefType, cgutils, iternext_impl, lower_constant
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
 _OUTLINE = {**NO_WRAPPERS, "pipeline_class": LeanCompiler, "_nrt": False, "error_model": "numpy"}
@@ -151,7 +151,9 @@ def _register_derived(function: Callable[..., Any], body: Callable[..., Any]) ->
 
 def _register_by_class(function: Any, cls: type, special: Any, general: Any) -> None:
     options = {**INLINE["jit_options"], "_nrt": True}  # the value may be a list
-    overload(function, jit_options=options, strict=False)(lambda value: special if getattr(value, "cls", None) is cls else general)
+    overload(function, jit_options=options, strict=False)(
+        lambda value: special if getattr(value, "cls", None) is cls else general
+    )
 
 
 _registered: set[Any] = set()

@@ -80,8 +80,8 @@ def _link(texts: list[str]) -> Any:
     return modules[0]
 
 
-def combine(texts: list[str]) -> tuple[str, tuple[str, ...]]:
-    """Link and optimise what `ENTRY` needs. Returns the text, and the symbols that it takes from outside."""
+def combine(texts: list[str]) -> str:
+    """Link and optimise what `ENTRY` needs."""
     with _LOCK:
         module = _link([text.replace(" linkonce_odr ", " weak_odr ") for text in texts])
         for symbol in [*module.functions, *module.global_variables]:
@@ -93,8 +93,7 @@ def combine(texts: list[str]) -> tuple[str, tuple[str, ...]]:
             text = re.sub(r"(?m)^(attributes #\d+ = (?!.*\bcold\b).*)\bnoinline\b", r"\1nounwind", str(module))
             module = llvm.parse_assembly(text, llvm.create_context())
         _optimise(module)
-        symbols = [one.name for one in [*module.functions, *module.global_variables] if one.is_declaration]
-        return str(module), tuple(name for name in symbols if not name.startswith("llvm."))
+        return str(module)
 
 
 def fix_settings(text: str, values: Mapping[str, int]) -> str:
@@ -151,11 +150,13 @@ def fuse(host: str, guests: list[str], thirds: Sequence[int]) -> str:
         return str(module)
 
 
-def assemble(text: str) -> bytes:
+def assemble(text: str) -> tuple[tuple[str, ...], bytes]:
+    """The symbols that the text takes from outside, and its machine code."""
     with _LOCK:
         module = llvm.parse_assembly(text, llvm.create_context())
         module.triple = llvm.get_process_triple()
-        return _target().emit_object(module)
+        symbols = [one.name for one in [*module.functions, *module.global_variables] if one.is_declaration]
+        return tuple(name for name in symbols if not name.startswith("llvm.")), _target().emit_object(module)
 
 
 class Loaded(NamedTuple):

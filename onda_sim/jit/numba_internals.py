@@ -16,13 +16,30 @@ from llvmlite import ir
 from numba.core import cgutils, codegen, compiler, config, inline_closurecall, typed_passes, types, untyped_passes
 from numba.core import ir as nodes
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.datamodel import default_manager
 from numba.core.extending import _Intrinsic
+from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.interpreter import Interpreter
 from numba.core.lowering import Lower
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import _OverloadFunctionTemplate
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, _OverloadFunctionTemplate, infer_global
+from numba.np.numpy_support import as_dtype, from_dtype
 
 from . import declare
+
+# For writing types and operations, beside what `numba.extending` offers.
+__all__ = [
+    "AbstractTemplate",
+    "AttributeTemplate",
+    "RefType",
+    "as_dtype",
+    "cgutils",
+    "default_manager",
+    "from_dtype",
+    "infer_global",
+    "iternext_impl",
+    "lower_constant",
+]
 
 WATCHER = "_onda_watcher"
 NO_WRAPPERS = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}  # only compiled code calls these functions
@@ -145,7 +162,8 @@ def _step(lowering: Any, statement: Any) -> Step | None:
         loads = [functools.partial(lowering.loadvar, one.name) for one in given]
         return step("merge", loads, given, [taken] * len(given))
 
-    line, value = statement.loc.line, getattr(statement, "value", None)
+    value: Any = getattr(statement, "value", None)
+    line = statement.loc.line
     if isinstance(statement, nodes.SetItem | nodes.StaticSetItem):
         return step("set", None, [statement.target, getattr(statement, "index_var", statement.index), value])
     if not isinstance(statement, nodes.Assign):

@@ -1,30 +1,30 @@
 """A compiled entry point: built once, cached on disk by content, and able to travel to a worker."""
 
+import contextlib
 import functools
 import hashlib
 import json
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib import metadata
-from typing import TypeVar
 
 from ..errors import InputError, NotCompilable
-from . import cache, machine
+from . import cache, child, machine
 from .declare import Layout
 from .dependencies import CodeDependencies, engine_digest
 from .places import Obstacle, Obstructed, Places, fault_obstacle
+from .waiting import compiling, interruptibly
 
-T = TypeVar("T")
 Trial = Callable[["Program"], None]  # raises `NotCompilable` if the program does not do what its Python does
 
 _programs: dict[str, "Program"] = {}
 _places: dict[str, Places] = {}
 _refusals: dict[str, Obstacle] = {}
 _loaded: dict[str, machine.Loaded] = {}
-_LOCK = threading.RLock()
+_locks: dict[str, threading.Lock] = {}
+_IN_PYTHON = threading.RLock()  # translating and trying share one interpreter, and both silence its warnings
 _LOAD_LOCK = threading.RLock()
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
 
@@ -56,15 +56,14 @@ class Program:
     def address(self) -> int:
         return self._load().entry
 
-    def _load(self) -> machine.Loaded:
+    def _load(self, code: bytes | None = None) -> machine.Loaded:
         with _LOAD_LOCK:
             if self.key not in _loaded:
                 local_key = _digest(self.key, machine.processor())
-                code = cache.read(local_key, "code") if self.portable else None
-                if code is None:
-                    code = machine.assemble(self.text)
-                    if self.portable:
-                        cache.write(local_key, "code", code)
+                stored = cache.read(local_key, "code") if self.portable and not code else None
+                code = code or stored or machine.assemble(self.text)[1]
+                if self.portable and not stored:
+                    cache.write(local_key, "code", code)
                 _loaded[self.key] = machine.load(code, self.symbols, [guest.address for guest in self.guests])
             return _loaded[self.key]
 
@@ -84,57 +83,56 @@ def _refuse(key: str, obstacle: Obstacle) -> None:
     cache.write(key, "refused", json.dumps(obstacle).encode())
 
 
-def interruptibly(work: Callable[[], T]) -> T:
-    """LLVM does not return to Python for seconds at a time, so it works on a thread and Ctrl-C finds us waiting."""
-    result: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except BaseException as error:
-            result.set_exception(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    while thread.is_alive():
-        thread.join(0.1)
-    return result.result()
+def _finished(key: str, guests: tuple[Program, ...], make: Callable[..., str], *args: object) -> Program:
+    text, symbols, code = child.optimise(make, *args)
+    program = Program(key, text, symbols, guests)
+    program._load(code)
+    return program
 
 
 def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Program, ...] = ()) -> Program:
-    def make_and_load() -> Program:
-        program = make()
-        program.address  # noqa: B018  (assembling is slow too, so it belongs on this thread)
-        if program.portable:
-            cache.write(key, "ir", json.dumps([program.text, program.symbols]).encode())
-        return program
+    def make_once() -> None:
+        with _locks.setdefault(key, threading.Lock()):
+            if key not in _programs and key not in _refusals:
+                with compiling(name):
+                    _programs[key] = program = make()
+                if program.portable:
+                    cache.write(key, "ir", json.dumps([program.text, program.symbols]).encode())
 
-    with _LOCK:
-        if key not in _programs:
-            stored = cache.read(key, "ir")
-            if stored is None:
-                print(f"Compiling {name}...", file=sys.stderr, flush=True)
-                _programs[key] = interruptibly(make_and_load)
-            else:
-                text, symbols = json.loads(stored)
-                _programs[key] = Program(key, text, tuple(symbols), guests)
-        return _programs[key]
+    if key not in _programs and key not in _refusals:
+        if refused := cache.read(key, "refused"):
+            _refusals[key] = Obstacle(*json.loads(refused))
+        elif stored := cache.read(key, "ir"):
+            text, symbols = json.loads(stored)
+            _programs.setdefault(key, Program(key, text, tuple(symbols), guests))
+        else:
+            with contextlib.suppress(Obstructed):
+                interruptibly(make_once)
+    if key in _refusals:
+        raise _places[key].refusal(_refusals[key])
+    return _programs[key]
+
+
+def _translated(function: Callable[..., int], layout: Layout, every_obstacle: bool = False) -> list[str]:
+    with _IN_PYTHON:
+        from .compiler import translate_entry
+
+        return translate_entry(function, layout, every_obstacle)
 
 
 def _compile(key: str, function: Callable[..., int], layout: Layout, trial: Trial | None) -> Program:
-    from .compiler import translate_entry
-
     try:
-        program = Program(key, *machine.combine(translate_entry(function, layout)))
+        program = _finished(key, (), machine.combine, _translated(function, layout))
     except Obstructed as obstructed:
         _refuse(key, obstructed.obstacles[0])
-        raise _places[key].refusal(obstructed.obstacles[0]) from None
-    try:
-        if trial:
-            trial(program)
-    except NotCompilable as reason:
-        program.distrust(reason)
         raise
+    if trial:
+        with _IN_PYTHON:
+            try:
+                trial(program)
+            except NotCompilable as reason:
+                program.distrust(reason)
+                raise Obstructed([_refusals[key]]) from None
     return program
 
 
@@ -146,19 +144,13 @@ def build(function: Callable[..., int], name: str, layout: Layout | None = None,
     dependencies = CodeDependencies(function)
     key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
     _places[key] = Places(dependencies)
-    if key not in _refusals and key not in _programs and (stored := cache.read(key, "refused")):
-        _refusals[key] = Obstacle(*json.loads(stored))
-    if key in _refusals:
-        raise _places[key].refusal(_refusals[key])
     return _cached(key, name, lambda: _compile(key, function, layout or {}, trial))
 
 
 def obstacles(function: Callable[..., int], layout: Layout | None = None) -> list[InputError]:
     """Every line that keeps a function from being translated. It takes as long as compiling."""
-    from .compiler import translate_entry
-
     try:
-        interruptibly(lambda: translate_entry(function, layout or {}, every_obstacle=True))
+        interruptibly(lambda: _translated(function, layout or {}, every_obstacle=True))
     except Obstructed as obstructed:
         return [*map(Places(CodeDependencies(function)).refusal, obstructed.obstacles)]
     return []
@@ -177,6 +169,6 @@ def fuse(host: Program, callees: Iterable[Program], thirds: Sequence[int], setti
 
     def make() -> Program:
         own, *inner = (machine.fix_settings(one.text, settings) for one in (host, *guests))
-        return Program(key, machine.fuse(own, inner, thirds), host.symbols, guests)
+        return _finished(key, guests, machine.fuse, own, inner, thirds)
 
     return _cached(key, "these players into the engine, for a long run", make, guests)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from .arithmetic import NARROW_HINT, REAL, TRUTH, WIDE, WORD, is_number, plain
+from .arithmetic import NARROW_HINT, is_number
+from .guard import REAL, TRUTH, WIDE, WORD, plain
 from .lower_values import ValueType
 from .numba_internals import Step
 

@@ -14,7 +14,7 @@ from ..game.moves import Packed
 from ..game.scoring import MARGIN_UNIT, round_margin
 from ..game.state import LAYING_JOKERS, ROUND_OVER, GameState, has_passed, past_move, restore, save
 from ..jit.primitives import ENTRY_POINT, RAISED
-from ..jit.program import interruptibly
+from ..jit.waiting import interruptibly
 from ..view.asking import PlayerFailed
 from .executor import BatchExecutor, Failed
 from .failures import explain_batch

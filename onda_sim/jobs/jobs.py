@@ -1,6 +1,7 @@
 """A job says what to play on each deal; totals hold what its first so many deals came to."""
 
 import dataclasses
+import functools
 import hashlib
 import json
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from ..errors import NotCompilable
 from ..formats.rules import Rules
 from ..game.moves import Kind
 from ..jit.program import Program, build, fuse
+from ..jit.waiting import side_by_side
 from ..players.bots import Bot
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
@@ -76,13 +78,18 @@ class Job:
         debugged = tuple(self.debug and not (spare_bundled and bot.strategy.bundled) for bot in self.bots)
         compiled = [bot for bot, debug in zip(self.bots, debugged, strict=True) if not debug]
         inner = [one for bot in self.bots for one in list(bot.family())[1:]]
-        uncompiled = tuple(bot for bot in (*compiled, *inner) if bot.strategy.refusal)
         seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
-        probe, probe_refusal = self._compile_probe()
+        engine, observer, (probe, probe_refusal), *_ = side_by_side(
+            [
+                lambda: build(play_deals, "the engine"),
+                lambda: build(seen.entry, f"the engine's {seen.name}") if seen else None,
+                self._compile_probe,
+                *(functools.partial(getattr, bot.strategy, "program") for bot in (*compiled, *inner)),
+            ]
+        )
+        uncompiled = tuple(bot for bot in (*compiled, *inner) if bot.strategy.refusal)
         for refusal in (*(bot.strategy.refusal for bot in uncompiled), probe_refusal):
             allow_uncompiled(refusal)
-        engine = build(play_deals, "the engine")
-        observer = build(seen.entry, f"the engine's {seen.name}") if seen else None
         players = [bot.strategy.program for bot in compiled if bot.strategy.program and long_run]
         if observer and probe:  # forks make most of the decisions
             observer = fuse(observer, players, _USUAL_QUESTIONS, self.rules.constants())
@@ -103,7 +110,7 @@ class Job:
         defaults = {} if holder is None else self.bots[holder].strategy.defaults
         trial = probe_trial(seen.probe, defaults, seen.forks_jokers, (MOST_PROBE_ROWS, PROBE_ROW_WORDS))
         try:
-            return build(seen.probe, "a study's question", layout, trial), None
+            return build(seen.probe, "the study's questions", layout, trial), None
         except NotCompilable as refusal:
             return None, refusal.with_traceback(None)
 

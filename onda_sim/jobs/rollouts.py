@@ -16,7 +16,8 @@ from ..game.rng import draw, root_key
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit import primitives
 from ..jit.primitives import address_of, call
-from ..jit.program import build, interruptibly
+from ..jit.program import build
+from ..jit.waiting import interruptibly
 from ..players import chance
 from ..players.bots import Bot
 from ..players.failures import describe_failure

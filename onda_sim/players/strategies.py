@@ -113,8 +113,14 @@ class Strategy:
     def entry(self, compiled: bool) -> Entry:
         return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions, compiled))
 
-    @functools.cached_property
+    @property
     def _compiled(self) -> Program | NotCompilable:
+        """No `cached_property`: in Python 3.11 its one lock would keep strategies from compiling side by side."""
+        if "_compiled" not in vars(self):
+            vars(self)["_compiled"] = self._compile()
+        return vars(self)["_compiled"]
+
+    def _compile(self) -> Program | NotCompilable:
         odd = [one for one in self.functions.values() if not isinstance(one, types.FunctionType)]
         if self.batched:
             hint = "`choose_actions` is always called in Python, once for many decisions."

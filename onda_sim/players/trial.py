@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import functools
 import linecache
-import random
 import sys
 import time
 import types
@@ -30,6 +29,7 @@ from .entry import Entry, entry_point
 
 SECONDS = 0.5  # of the processor, for the Python side
 _TABLES = (4, 2, 5)
+_STRIDE = 11
 _DIFFERS = "Compiled, this gives another result than Python does."
 _RAISES = "Python raises an exception here, and compiled code would not."
 
@@ -87,7 +87,7 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
 
 @functools.cache
 def _positions() -> list[Observation]:
-    """A round of random play at each of some tables, shuffled so that a slow strategy sees a bit of everything."""
+    """A round of random play at each of some tables, mixed so that a slow strategy sees a bit of everything."""
     matches, found = Matches(1), list[Observation]()
     context, state = matches.top.context, matches.top.state
     for players in _TABLES:
@@ -98,8 +98,7 @@ def _positions() -> list[Observation]:
             begin_decision(matches.top)
             answer = _ask_player(_at_random, context, 0, phase == LAYING_JOKERS)
             step(state, answer if phase == PLAYING else (LAY_JOKERS, answer[1], 0))
-    random.Random(1).shuffle(found)
-    return found
+    return [found[index] for index in sorted(range(len(found)), key=lambda index: index % _STRIDE)]
 
 
 class _StandIn:

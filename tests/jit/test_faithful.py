@@ -15,8 +15,10 @@ NUMBERS = [
     "return math.exp(a * 11) * 0 + math.acos(b) + math.pow(a, 0.5) + math.tanh(c)",
     "return round(a / 2) + math.floor(a / 4) + math.ceil(a / 4) + int(a / -4) + round(b)",
     "return int(math.inf if a == 3 else math.nan if a == 2 else 1.5) + divmod(a, b)[1] + math.gcd(a, b)",
-    "return max(a, b, 1.5) + min(a, True) + (max(math.nan, a) != a) + (min(a, math.nan) == a) + max((a, b), (b, c))[1]",
-    "return MIXED[a] + (1, 2.5)[b] + [1, 2][-c] + Pair(a, 0.5).right + scaled(a) + scaled(a, by=b, plus=c)",
+    "return max(a, b, 1.5) + min(a, True) + (max(math.nan, a) != a) + (min(a, math.nan) == a)",
+    "return max((a, b), (b, c))[1]",
+    "return MIXED[a] + (1, 2.5)[b] + [1, 2][-c] + Pair(a, 0.5).right",
+    "return scaled(a) + scaled(a, by=b, plus=c)",
     "return steps(a) + even(b) + halves(c)",
     "x = float('inf') if a else 0\nreturn min(x, b)",
 ]
@@ -27,9 +29,15 @@ STATEMENTS = [
     "while a > 0:\n    a -= 2\n    if a == 3:\n        break\nelse:\n    return -a\nreturn 99",
     "for _ in range(c):\n    a, b = b, a + b\nreturn a",
     "assert a != 2, f'{a}'\nif b == 2:\n    raise KeyError(a)\nreturn 1",
-    "match a:\n    case 1 | 2 if b:\n        return 5\n    case Colour.RED:\n        return 6\n    case _:\n        return 7",
+    (
+        "match a:\n    case 1 | 2 if b:\n        return 5\n    case Colour.RED:\n        return 6\n    case _:\n   "
+        "     return 7"
+    ),
     "best = None\nfor x in range(a):\n    if best is None or x % 4 > best:\n        best = x % 4\nreturn best + 1",
-    "def near(x):\n    return x + a\nfar = lambda x: near(x) * b\na += 1\nreturn far(c) + sum(near(a) for a in range(3))",
+    (
+        "def near(x):\n    return x + a\nfar = lambda x: near(x) * b\na += 1\nreturn far(c)"
+        " + sum(near(a) for a in range(3))"
+    ),
     "xs = [0.0] * 3\nxs[a] += b\nxs.append(c)\nxs += [1.0]\nreturn xs[-2] + xs[1] + len(xs[a:b]) + xs.pop(b)",
 ]
 IDIOMS = [
@@ -38,11 +46,20 @@ IDIOMS = [
     "return max(range(a), key=lambda x: x % 3) + min((x for x in range(b)), key=lambda y: (y % 2, -y + c), default=7)",
     "return max(a, b, c, key=abs) + next((x for x in range(a) if x > b), -1) + math.prod(x + 1 for x in range(c))",
     "return sum(n * x for n, x in enumerate(sorted(range(a), key=lambda x: x * 7 % 5, reverse=b > 0)))",
-    "xs = [x * 5 % 7 for x in range(a)]\nxs.sort(key=scaled)\nreturn xs[b] + sum(n * x for n, x in zip(MIXED, reversed(xs)))",
+    (
+        "xs = [x * 5 % 7 for x in range(a)]\nxs.sort(key=scaled)\nreturn xs[b]"
+        " + sum(n * x for n, x in zip(MIXED, reversed(xs)))"
+    ),
     "return len({x % 3 for x in range(a)}) + sorted(set([a, b, c]))[1] + (a in {1, 2}) + (b / 2 not in [c, 1])",
     "return WORTH[a] + BY_NAME['two']",
-    "return WORTH.get(a, -1) + (b in WORTH) + len(WORTH) + sum(k * v for k, v in WORTH.items()) + max(WORTH, key=WORTH.get)",
-    "w = {'cards': a, 'jokers': -2.5}\nreturn w['cards'] * w['jokers'] + sum(w.values()) + w['cards' if b else 'jokers']",
+    (
+        "return WORTH.get(a, -1) + (b in WORTH) + len(WORTH) + sum(k * v for k, v in WORTH.items())"
+        " + max(WORTH, key=WORTH.get)"
+    ),
+    (
+        "w = {'cards': a, 'jokers': -2.5}\nreturn w['cards'] * w['jokers'] + sum(w.values())"
+        " + w['cards' if b else 'jokers']"
+    ),
     "return [[x * y for x in range(c)] for y in range(3)][b][a]",
 ]
 ARRAYS = [

@@ -5,10 +5,12 @@ import random
 import subprocess
 import sys
 
+import pytest
 from helpers import spawn
 
+from onda_sim.errors import OndaError
 from onda_sim.files import STRATEGIES
-from onda_sim.jit import program
+from onda_sim.jit import cache, machine, program, waiting
 from onda_sim.jit.primitives import call, deposit
 from onda_sim.players.bots import BotLoader
 
@@ -43,8 +45,9 @@ print([primitives.call(built.address, *case, 0) for case in json.loads(sys.argv[
 
 
 def decisions(onda, player, *more):
+    before = len(waiting._started)
     found = onda("simulate", "--players", f"{player},greedy", "--games", 50, "--json", *more)
-    return json.loads(found.out)["decisions"], "Compiling" in found.err
+    return json.loads(found.out)["decisions"], len(waiting._started) > before
 
 
 def test_an_edited_helper_or_data_file_is_never_served_stale(onda, write):
@@ -123,3 +126,40 @@ def test_deposit_is_the_same_in_python_and_compiled_with_or_without_its_instruct
     address = program.build(spread, "spread").address
     assert [deposit(*case) for case in cases] == [call(address, *case, 0) for case in cases] == expected
     assert json.loads(subprocess.check_output([sys.executable, "go.py", json.dumps(cases)])) == expected
+
+
+def test_the_cache_drops_what_was_used_longest_ago_and_no_file_of_others(tmp_path, monkeypatch):
+    monkeypatch.setenv("ONDA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "MOST_BYTES", 3 * 4096)
+    (tmp_path / "notes.ir").write_bytes(bytes(99_999))
+    for age, letter in enumerate("abc"):
+        cache.write(letter * 32, "ir", b"code")
+        os.utime(tmp_path / f"{letter * 32}.ir", (age, age))
+    assert cache.read("a" * 32, "ir") == b"code"
+    cache.write("d" * 32, "ir", b"code")
+    assert sorted(path.name[0] for path in tmp_path.iterdir()) == list("acdn")
+
+
+@pytest.mark.parametrize("use", ["load i64, ptr @absent_word", "call i64 @absent_function()"])
+def test_code_with_a_symbol_that_this_process_lacks_is_never_loaded(use):
+    declared = "@absent_word = external global i64" if "load" in use else "declare i64 @absent_function()"
+    symbols, code = machine.assemble(f"{declared}\ndefine i64 @{machine.ENTRY}() {{\n %x = {use}\n ret i64 %x }}")
+    with pytest.raises(OndaError, match="absent_"):
+        machine.load(code, symbols, [])
+
+
+def test_optimised_text_suits_every_machine_of_a_platform(monkeypatch):
+    features = machine._without_scalable_vectors("+neon,+sve,+sve2-aes,+sme2,+crc", "aarch64-unknown-linux-gnu")
+    assert features == "+neon,+crc,-sve,-sve2,-sme"
+    found = set()
+    for triple in ("arm64-apple-darwin24.1.0", "arm64-apple-darwin24.2.0"):
+        monkeypatch.setattr(machine.llvm, "get_process_triple", lambda triple=triple: triple)
+        found.add(machine.platform())
+    assert len(found) == 1
+
+
+def test_no_semaphore_is_left_behind_where_processes_are_spawned(write):
+    start = "import multiprocessing as m; m.set_start_method('spawn'); from onda_sim.cli.main import run; run()"
+    words = "simulate --players greedy,greedy --games 9".split()
+    done = subprocess.run([sys.executable, "-c", start, *words], capture_output=True, text=True, check=True)
+    assert "leaked" not in done.stderr

@@ -1,0 +1,194 @@
+"""What every part of the rewriting needs: the state of one function, and the values known before it runs."""
+
+import ast
+import builtins
+import collections
+import contextlib
+import enum
+import functools
+import operator
+import types
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from ..errors import OndaError
+from . import arithmetic
+from .constants import is_among
+from .declare import VALUE_CLASSES
+from .dependencies import cells_of
+from .places import Fault
+from .syntax import assignments
+from .trust import Doubt
+
+OURS = "_onda_"  # starts every name that the rewriting adds
+DEPTH = f"{OURS}depth"
+UNKNOWN = object()
+BINARY = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.MatMult: operator.matmul,
+}
+UNARY: dict[type, Any] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+_FOR_TEMPLATES = {f"{OURS}len": len, f"{OURS}rounding_error": arithmetic.rounding_error}
+HINTS = {
+    "Import": "Move the import to the top of the file.",
+    "ImportFrom": "Move the import to the top of the file.",
+    "Global": "Compiled code cannot change a global.",
+    "Nonlocal": "Compiled code cannot change a variable of an outer function.",
+    "Try": "Compiled code cannot catch an exception. Test for the case with `if`.",
+    "GeneratorExp": "A generator compiles only inside sum, min, max, any, all, next, sorted or list.",
+    "Set": "A set compiles only after `in`, or inside len or sorted. Use a list.",
+    "SetComp": "A set compiles only after `in`, or inside len or sorted. Use a list.",
+    "Dict": "A dict compiles only if its keys are constants, and it is set once and never changed.",
+    "DictComp": "A dict compiles only if its keys are constants, and it is set once and never changed.",
+    "Lambda": "A lambda compiles only as `key=`, or under a name of its own.",
+    "Yield": "Return a list in place of `yield`.",
+    "JoinedStr": "Compiled code cannot build text.",
+}
+checked_binary = functools.cache(arithmetic.binary)
+
+
+class Module(Protocol):
+    """What the functions of one program share."""
+
+    beside_numpy: bool
+
+    def name_for(self, value: Any) -> str: ...
+    def constant(self, value: Any, in_recursion: bool) -> Any: ...
+    def define(self, definition: ast.FunctionDef, file: str, recursive: bool) -> Any: ...
+    def recursive_twin(self, function: Any) -> Any: ...
+    def place(self, file: str, line: int) -> int: ...
+    def refuse(self, file: str, line: int, hint: str) -> None: ...
+    def is_refused(self, file: str, line: int) -> bool: ...
+    def is_incomplete(self, function: Any) -> bool: ...
+
+
+class Refused(Doubt):
+    def __init__(self, node: Any, hint: str) -> None:
+        super().__init__(hint)
+        self.line = node.lineno
+
+
+def known_as(value: Any, place: ast.AST) -> ast.expr:
+    node: Any = ast.copy_location(ast.Constant(None), place)
+    node.known = (value,)
+    return node
+
+
+def _is_python_number(value: Any) -> bool:
+    return type(value) in (int, float) or isinstance(value, enum.IntEnum)
+
+
+class BaseRewriter:
+    def __init__(
+        self, module: Module, function: Any, node: ast.FunctionDef, outer: "BaseRewriter | None" = None
+    ) -> None:
+        self.module, self.function, self.node = module, function, node
+        self.file: str = function.__code__.co_filename
+        self.assigned = collections.Counter(assignments(node))
+        self.bound = set(assignments(node.args))  # variables that surely have a value at this point
+        self.flagged: set[str] = set()  # those that are read where they may have none
+        self.spoilt: set[str] = set()  # those that a refused statement assigns
+        self.incomplete = False
+        self.is_outermost = outer is None
+        self.dicts: dict[str, tuple[Any, ...]] = dict(outer.dicts) if outer else {}  # a local one becomes its values
+        self.inner: dict[str, tuple[Any, list[str]]] = dict(outer.inner) if outer else {}
+
+    def rewritten(self) -> ast.FunctionDef:
+        raise NotImplementedError
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, ast.expr) and (value := self.static(node)) is not UNKNOWN:
+            return self.constant(value, node)
+        method = getattr(self, f"visit_{type(node).__name__}", None)
+        if method is None:
+            raise Refused(node, HINTS.get(type(node).__name__, "This kind of Python is not compiled."))
+        result = method(node)
+        return result if isinstance(result, list) else ast.copy_location(result, node)
+
+    def constant(self, value: Any, node: ast.AST) -> ast.expr:
+        try:
+            value = self.module.constant(value, DEPTH in self.assigned)
+        except Doubt as doubt:
+            raise Refused(node, str(doubt)) from None
+        literal = value is None or type(value) in (bool, int, float, str)
+        return ast.copy_location(ast.Constant(value) if literal else self.named(value), node)
+
+    def named(self, value: Any) -> ast.Name:
+        return ast.Name(self.module.name_for(value), ast.Load())
+
+    def checked(self, function: Any, node: Any, *args: ast.expr) -> ast.expr:
+        place = ast.Constant(self.module.place(self.file, node.lineno))
+        return ast.copy_location(ast.Call(self.named(function), [place, *args], []), node)
+
+    def require(self, node: Any, condition: ast.expr, fault: Fault) -> ast.expr:
+        return self.checked(arithmetic.require, node, condition, ast.Constant(int(fault)))
+
+    def fresh(self, name: str = "") -> str:
+        return f"{self.module.name_for(object())}_{name.removeprefix(OURS)}"
+
+    @contextlib.contextmanager
+    def perhaps(self) -> Iterator[None]:
+        """For code that may not run."""
+        before = set(self.bound)
+        yield
+        self.bound = before
+
+    def static(self, node: Any) -> Any:
+        """The value of a global, of a literal, or of simple expressions over them."""
+        if hasattr(node, "known"):
+            return node.known[0]
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, ast.Name):
+            return UNKNOWN if node.id in self.assigned or node.id in self.inner else self.global_named(node)
+        if isinstance(node, ast.Attribute):
+            owner = self.static(node.value)
+            is_member = isinstance(owner, enum.Enum) and node.attr in ("value", "name")
+            is_field = isinstance(owner, tuple) and node.attr in getattr(owner, "_fields", ())
+            if is_member or is_field or isinstance(owner, types.ModuleType | enum.EnumMeta):
+                if not hasattr(owner, node.attr):
+                    raise Refused(node, f"There is no {ast.unparse(node)}.")
+                return getattr(owner, node.attr)
+            return UNKNOWN
+        with contextlib.suppress(
+            ArithmeticError, LookupError, TypeError, ValueError, OndaError
+        ):  # left to fail when it runs
+            return self.folded(node)
+        return UNKNOWN
+
+    def folded(self, node: Any) -> Any:
+        if isinstance(node, ast.Subscript):
+            owner, index = self.static(node.value), self.static(node.slice)
+            is_table = isinstance(owner, tuple) or type(owner) in (list, dict, types.MappingProxyType)
+            return owner[index] if is_table and index is not UNKNOWN else UNKNOWN
+        if isinstance(node, ast.Tuple):
+            items = tuple(map(self.static, node.elts))
+            return UNKNOWN if is_among(UNKNOWN, items) else items
+        if isinstance(node, ast.Call) and is_among(kind := self.static(node.func), (float, *VALUE_CLASSES)):
+            args = [*map(self.static, node.args)]
+            return UNKNOWN if node.keywords or is_among(UNKNOWN, args) else kind(*args)
+        if isinstance(node, ast.UnaryOp) and type(node.op) in UNARY:
+            value = self.static(node.operand)
+            return UNARY[type(node.op)](value) if _is_python_number(value) else UNKNOWN
+        if isinstance(node, ast.BinOp) and _is_python_number(right := self.static(node.right)):
+            left, grows = self.static(node.left), isinstance(node.op, ast.Pow | ast.LShift)
+            if _is_python_number(left) and not (grows and right > 1000):
+                return BINARY[type(node.op)](left, right)
+        return UNKNOWN
+
+    def global_named(self, node: ast.Name) -> Any:
+        for scope in (_FOR_TEMPLATES, cells_of(self.function), self.function.__globals__, vars(builtins)):
+            if node.id in scope:
+                return scope[node.id]
+        raise Refused(node, f"The name '{node.id}' is not defined.")
