@@ -83,7 +83,7 @@ def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
     rows = [["", "choice", "margin", "own points", "wins", "loss (95% interval)", ""]]
     for place, one in enumerate(ranked[:top], 1):
         loss = one.win_loss if for_win else one.loss
-        form = "{:.1%} ({:.1%} to {:.1%})" if for_win else "{:.2f} ({:.2f} to {:.2f})"
+        form = "{:z.1%} ({:z.1%} to {:z.1%})" if for_win else "{:z.2f} ({:z.2f} to {:z.2f})"
         figures = [f"{one.margin.value:+.2f}", f"{one.score:.2f}", f"{one.win.value:.1%}"]
         if place == 1:
             verdict = ["best", ""]

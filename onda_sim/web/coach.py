@@ -20,8 +20,9 @@ from ..study.review_rounds import review_round, summarize_seat
 from ..study.review_scenes import drawn_choice
 from .practice import PERSON, PracticeGame
 
-_HINT_ROLLOUTS, _HINTS = 14_000, 3
+_HINT_ROLLOUTS, _HINTS = 18_000, 3
 _ADVICE_ROLLOUTS, _PIECES_OF_ADVICE = 40_000, 6
+_SPARES = 3
 _USUAL_HAND = 12
 
 
@@ -39,6 +40,14 @@ def _drawn_advice(advice: Advice) -> dict[str, Any]:
         "loss": advice.loss.value,
         "close": advice.loss.low <= 0,
     }
+
+
+def _best_few(judge: Rollouts, observation: Observation, rules: Rules, budget: int, count: int) -> list[dict[str, Any]]:
+    """Of choices that differ only in which joker they spend, the better stands for both."""
+    distinct: dict[tuple[int, int], Advice] = {}
+    for one in quick_advice(judge, observation, rules, _within_time(budget, observation), count + _SPARES):
+        distinct.setdefault(one.choice[:2], one)
+    return [_drawn_advice(one) for one in distinct.values()][:count]
 
 
 @functools.cache
@@ -60,14 +69,13 @@ def playbook_view(game: Game, player: Bot) -> dict[str, Any]:
         lines = sorted((line for line in lead if lead[line] > 0), key=lambda line: -lead[line])[:2]
     return {
         "choice": drawn_choice(choice._as_choice()),
+        "counted": not game.choosing_jokers,
         "lines": [{"number": line.number, "text": line.text} for line in lines],
     }
 
 
 def hint(judge: Rollouts, game: PracticeGame) -> list[dict[str, Any]]:
-    observation, _ = game.own_position()
-    budget = _within_time(_HINT_ROLLOUTS, observation)
-    return list(map(_drawn_advice, quick_advice(judge, observation, game.rules, budget, _HINTS)))
+    return _best_few(judge, game.own_position()[0], game.rules, _HINT_ROLLOUTS, _HINTS)
 
 
 def warning(judge: Rollouts, game: PracticeGame, choice: Packed) -> dict[str, Any] | None:
@@ -87,6 +95,5 @@ def round_review(judge: Rollouts, game: PracticeGame, number: int) -> dict[str, 
 
 def advice(judge: Rollouts, written: Any, rules: Rules) -> dict[str, Any]:
     position = read_position(written, rules)
-    budget = _within_time(_ADVICE_ROLLOUTS, position.observation)
-    ranked = quick_advice(judge, position.observation, rules, budget, _PIECES_OF_ADVICE)
-    return {"choices": list(map(_drawn_advice, ranked)), "assumed": position.assumed}
+    choices = _best_few(judge, position.observation, rules, _ADVICE_ROLLOUTS, _PIECES_OF_ADVICE)
+    return {"choices": choices, "assumed": position.assumed}

@@ -26,7 +26,7 @@ function drawOpponent(game, index) {
     el("span", { class: "avatar", "aria-hidden": "true" }, AVATARS[index]),
     el("span", { class: "name" }, el("b", {}, game.names[index]), el("small", {}, `${points(game.totals[index])} pts`)),
     el("span", { class: "holding", role: "group", "aria-label": `${plural(seat.hand, "card")} and ${plural(seat.jokers, "joker")}` }, held),
-    el("span", { class: `did${earlier ? " earlier" : ""}` }, earlier && seat.last.action === "pass" ? "passed before" : drawLastMove(seat.last)),
+    el("span", { class: `did${earlier ? " earlier" : ""}` }, earlier && seat.last.action === "pass" ? "passed last trick" : drawLastMove(seat.last)),
     !over && seat.shown.length > 0 && el("span", { class: "shown" }, "holds ", drawCards(seat.shown)),
   );
 }
@@ -48,8 +48,8 @@ export function drawTide({ scene }) {
 export function drawBombStack({ scene, bombs }) {
   if (!bombs.length) return el("div");
   const [top, ...coming] = [...bombs.slice(scene.bomb), ...bombs.slice(0, scene.bomb)];
-  const card = [el("b", {}, `Bomb ${top.letter}`), el("small", {}, `${top.text}, like`), drawCards(top.faces), scene.bombed && el("em", {}, "used")];
-  return button(card, () => openSheet("The bomb cards, from the top", drawBombs([top, ...coming])), { class: "token bomb-card" });
+  const card = [el("b", {}, `Bomb ${top.letter}`), drawCards(top.faces), el("small", {}, top.text), scene.bombed && el("em", {}, "used")];
+  return button(card, () => openSheet("The bomb cards, from the top", drawBombs([top, ...coming])), { class: "token bomb-card", title: "The cards shown are one example" });
 }
 
 export function drawComingBombs({ scene, bombs }) {

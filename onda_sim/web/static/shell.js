@@ -90,8 +90,8 @@ export function dropdown(label, options, current, choose) {
 /** The best choices of a hint or of advice. `pick`, if given, is called with one that is clicked. */
 export function drawAdvice(choices, pick = null) {
   const entry = (choice, place) => {
-    const cost = place === 0 ? "Best" : choice.close ? "About as good" : `Costs ${choice.loss.toFixed(2)}`;
-    const figures = `${signed(choice.margin, 1)} on the others this round · ${percent(choice.win)} to win the game`;
+    const cost = place === 0 ? "Best" : choice.close ? "Close" : `Costs ${choice.loss.toFixed(2)}`;
+    const figures = `${signed(choice.margin, 1)} on the others · wins ${percent(choice.win)} of games`;
     const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
     return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
   };

@@ -205,7 +205,7 @@ class Table {
       return this.actions.lastChild.focus({ preventScroll: true });
     }
     const { offers, reason } = this.offered;
-    const hinted = this.hint && el("p", {}, "Hint: ", drawChoice(this.hint.chosen ?? this.hint.choices[0]), button("Why?", () => openSheet("Hint", this.drawHint())));
+    const hinted = this.hint && el("p", {}, "Hint: ", drawChoice({ ...(this.hint.chosen ?? this.hint.choices[0]), spent: [] }), button("Why?", () => openSheet("Hint", this.drawHint())));
     fill(this.prompt, reason ? el("p", { class: "reason" }, reason) : hinted || el("p", {}, this.promptText()));
     if (this.game.scene.phase === "over") {
       return fill(this.actions, button("Review", () => this.openResults()), drawOnward(this.game, () => this.change("next")));
@@ -226,6 +226,7 @@ class Table {
     return [
       drawAdvice(choices, (choice) => (closeSheet(), (this.hint = { ...this.hint, chosen: choice }), this.pickFor(choice))),
       el("p", { class: "row" }, "The playbook says: ", drawChoice(playbook.choice)),
+      playbook.counted && playbook.lines.length > 0 && el("small", {}, "It makes the move that counts the most. Here that is decided by:"),
       playbook.lines.map(line),
     ];
   }

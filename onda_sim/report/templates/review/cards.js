@@ -54,7 +54,7 @@ function drawChoice(choice) {
     choice.take && [el("small", {}, "take"), drawCard(choice.take, "laid")],
     choice.take && el("small", {}, choice.faces.length ? "play" : "and leave the trick"),
     drawCards(choice.faces),
-    choice.spent.length > 0 && el("small", {}, `with the joker ${choice.spent.map(faceLabel).join(", ")}`),
+    choice.spent.length > 0 && el("small", {}, `spending joker${choice.spent.length > 1 ? "s" : ""} ${choice.spent.map(faceLabel).join(", ")}`),
   );
 }
 
