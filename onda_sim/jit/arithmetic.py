@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from numba import TypingError, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 from .guard import DIVISIONS, DOUBLE, I64, REAL, RING, TRUTH, WIDE, WORD, Guard, plain
 from .numba_internals import as_dtype, cgutils, from_dtype
@@ -299,6 +299,32 @@ def rounding_error(_: Any, total: Any, item: Any) -> Any:
     if REAL in (plain(total), plain(item)) and is_number(plain(total)) and is_number(plain(item)):
         return REAL(REAL, REAL), build
     return TRUTH(total, item), lambda *_: cgutils.false_bit
+
+
+@intrinsic
+def corrected(_: Any, total: Any, lost: Any) -> Any:
+    """A sum with its rounding errors added back, if it is a float."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        context.nrt.incref(builder, total, args[0])
+        return builder.fadd(*args) if total == REAL else args[0]
+
+    return total(total, REAL), build
+
+
+@intrinsic
+def _present(_: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        context.nrt.incref(builder, value.type, args[0])
+        return args[0]
+
+    return value.type(value.type), build
+
+
+@overload(bool, strict=False)
+def _truth_of_optional(value: Any) -> Any:
+    """For `if best:`, where `best` began as None."""
+    return (lambda value: value is not None and bool(_present(value))) if isinstance(value, types.Optional) else None
 
 
 UNARY: dict[Any, Any] = {

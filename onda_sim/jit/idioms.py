@@ -20,7 +20,7 @@ def total():
     for item in ITEMS:
         lost = lost + rounding_error(total, item)
         total = total + item
-    return total + lost
+    return corrected(total, lost)
 """
 
 _EXTREME = """

@@ -39,7 +39,11 @@ BINARY = {
     ast.MatMult: operator.matmul,
 }
 UNARY: dict[type, Any] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
-_FOR_TEMPLATES = {f"{OURS}len": len, f"{OURS}rounding_error": arithmetic.rounding_error}
+_FOR_TEMPLATES = {
+    f"{OURS}len": len,
+    f"{OURS}rounding_error": arithmetic.rounding_error,
+    f"{OURS}corrected": arithmetic.corrected,
+}
 HINTS = {
     "Import": "Move the import to the top of the file.",
     "ImportFrom": "Move the import to the top of the file.",

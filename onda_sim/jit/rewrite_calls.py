@@ -76,6 +76,8 @@ class CallRewriter(ExpressionRewriter):
         if is_among(function, arithmetic.OF_REALS):
             given = ast.Tuple([self.visit(one) for one in args], ast.Load())
             return self.checked(arithmetic.OF_REALS[function], node, given)
+        if function is arithmetic.rounding_error or function is arithmetic.corrected:
+            return ast.Call(self.named(function), args, [])
         if function is pow and len(args) == 2:
             return self.visit(ast.copy_location(ast.BinOp(args[0], ast.Pow(), args[1]), node))
         if function is divmod and len(args) == 2:
@@ -162,7 +164,7 @@ class CallRewriter(ExpressionRewriter):
     ) -> ast.expr:
         """A call of one of `idioms`. `values` are rewritten already; a `fused` comprehension makes no list."""
         definition = statement(idioms.template(name, "DEFAULT" in values), node)
-        own = {*assignments(definition), *values, "ITEMS", "len", "rounding_error"}
+        own = {*assignments(definition), *values, "ITEMS", "len", "rounding_error", "corrected"}
         syntax.rename([definition], {word: f"{OURS}{word}" for word in own})
         if source is not None:
             loop = next(one for one in definition.body if isinstance(one, ast.For))

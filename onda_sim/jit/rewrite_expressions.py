@@ -74,7 +74,7 @@ class ExpressionRewriter(BaseRewriter):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         node.operand = self.visit(node.operand)
         if isinstance(node.op, ast.Not):
-            return node
+            return ast.UnaryOp(node.op, ast.Call(self.named(bool), [node.operand], []))
         return self.checked(arithmetic.UNARY[UNARY[type(node.op)]], node, node.operand)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:

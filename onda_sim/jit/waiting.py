@@ -40,7 +40,9 @@ class _Display:
             if self._bar is None:
                 from tqdm import tqdm
 
-                self._bar = tqdm(total=1, leave=False, bar_format="{desc} {bar:20} {n}/{total} [{elapsed}]")
+                self._bar = tqdm(
+                    None, "Compiling", len(names), leave=False, bar_format="{desc} {bar:20} {n}/{total} [{elapsed}]"
+                )
             done = _finished[self._done_before :]
             self._bar.total, self._bar.n = len(names), min(len(done), len(names))
             self._bar.set_description_str(f"Compiling {next((one for one in names if one not in done), names[-1])}")

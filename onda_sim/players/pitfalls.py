@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..jit.dependencies import CodeDependencies, globals_of, is_users
 from ..jit.syntax import assignments, definition_of
 from ..view.moves import Move
+from .fallback import tell_once
 from .glossary import ENUM_ATTRIBUTES
 
 _NEVER_NONE = ("table", "take")
@@ -94,12 +95,22 @@ def _pitfalls(function: _Function, own_attributes: set[str]) -> Iterator[tuple[i
                         yield node.lineno, "`is` never finds two moves the same. Write == or != in its place."
 
 
+def _warn_of_reading_defaults(function: Any, node: ast.FunctionDef) -> None:
+    lines = [one.lineno for one in ast.walk(node) if isinstance(one, ast.Name) and one.id == "PARAMS"]
+    if lines and "PARAMS" in globals_of(function):
+        tell_once(
+            f"{function.__code__.co_filename}, line {min(lines)}: PARAMS holds only the defaults, so values from the "
+            "command line, a sweep or tuning have no effect here. Write view.params.NAME."
+        )
+
+
 def refuse_pitfalls(dependencies: CodeDependencies) -> None:
     functions = [one for one in dependencies.functions if is_users(one) and "-packages" not in one.__code__.co_filename]
     definitions = [(function, node) for function in functions if (node := definition_of(function))]
     stores = [one for _, node in definitions for one in ast.walk(node) if isinstance(one, ast.Attribute)]
     own_attributes = {one.attr for one in stores if isinstance(one.ctx, ast.Store)} | dependencies.fields
     for function, node in definitions:
+        _warn_of_reading_defaults(function, node)
         for line, hint in _pitfalls(_Function(node, globals_of(function)), own_attributes):
             file = function.__code__.co_filename
             raise InputError(f"{file}, line {line}: {hint}\n    {linecache.getline(file, line).strip()}")

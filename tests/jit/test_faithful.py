@@ -23,6 +23,7 @@ NUMBERS = [
     "x = float('inf') if a else 0\nreturn min(x, b)",
 ]
 STATEMENTS = [
+    "best = b if a else None\nreturn (1 if best else 2) + 4 * (not best) + (best or 8)",
     "if a > 1:\n    bonus = 5\nreturn bonus - b",
     "for x in range(a):\n    last = x\nreturn last + x",
     "if a and (y := b + 1):\n    return y\nreturn y",

@@ -53,3 +53,8 @@ def test_an_inner_player_keeps_a_colon_in_its_path(write, tmp_path):
         pytest.skip("there the colon is a drive's")
     write("D:/inner.py", "def rate_move(view, move): return 1")
     assert BotLoader().load("search:others=D:/inner.py").spec(tmp_path) == "search:others=D:/inner.py"
+
+
+def test_reading_the_defaults_in_place_of_the_parameters_gets_a_warning(write, capsys):
+    BotLoader().load(write("mine.py", "PARAMS = {'x': 1}\ndef rate_move(view, move):\n    return PARAMS['x']\n"))
+    assert "mine.py, line 3: PARAMS holds only the defaults" in capsys.readouterr().err
