@@ -87,7 +87,9 @@ class VectorGame:
         self._seated, self._failure = [SeatedBot(bot) for bot in bots], ""
         everyone = [one.strategy for bot in bots for one in bot.family()]
         self._generators = [one for seated in self._seated for member in seated.family() for one in member.generators]
-        self._rows = (Row * self.size).from_buffer(np.zeros(self.size * ctypes.sizeof(Row), np.uint8))  # in huge pages
+        self._rows = (Row * self.size).from_buffer(
+            np.zeros(self.size * ctypes.sizeof(Row), np.uint8).data
+        )  # in huge pages
         settings.game_rules.fill(self._rows[0].match.state.observation.rules, self.players)
         for row in self._rows[1:]:
             copy(row.match.state.observation.rules, self._rows[0].match.state.observation.rules)
@@ -95,7 +97,8 @@ class VectorGame:
         self._points = np.zeros((self.size, self.players), np.int64)
         self._observations = np.zeros((self.size, FEATURES), np.int8)
         self._masks = np.zeros((self.size, ACTIONS), np.bool_)
-        self.seat, self.observation, self.action_mask = map(_read_only, (self._seats, self._observations, self._masks))
+        self.seat, self.observation = _read_only(self._seats), _read_only(self._observations)
+        self.action_mask = _read_only(self._masks)
         self._batched = any(one.batched for one in everyone)
         most = 1 if any(one.refusal for one in everyone) else settings.threads or joblib.cpu_count()
         self._scratch = [Matches() for _ in range(max(1, min(most, self.size // _FEWEST_ROWS_A_THREAD)))]

@@ -14,7 +14,7 @@ from ..jit.primitives import WORD, address_of, call, copy
 from ..players.handles import Callback, tell_round_over
 from ..view.context import Matches
 from . import processes
-from .jobs import CompiledJob, Totals
+from .jobs import CompiledJob, Job, Totals
 from .seating import Seating
 
 _running: dict["BatchExecutor", str] = {}
@@ -32,6 +32,11 @@ class Failed:
     end_deal: int
     story: str = ""
     lineup: int = 0
+
+
+def rows_a_deal(job: Job) -> int:
+    """The room that an observer gets at first."""
+    return 64 * len(job.lineups) * job.rules.rounds
 
 
 class BatchExecutor:
@@ -74,7 +79,7 @@ class BatchExecutor:
             self.record = settings.observer.new_record(self.seating.probe_address)
             batch.observer, batch.observer_record = job.observer.address, address_of(self.record)
             batch.rows.width = settings.observer.row_width
-            batch.rows.room = 64 * (end_deal - first_deal) * len(settings.lineups) * settings.rules.rounds
+            batch.rows.room = (end_deal - first_deal) * rows_a_deal(settings)
         self._last_place, self._since = self._place(), time.monotonic()
 
     def _attempt(self) -> Totals | Failed:

@@ -13,12 +13,11 @@ from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import WORD, address_of
 from ..players import chance
 from ..players.lanes import MOST_LANES, LaneMatches, side_by_side, untouched_memory
-from .executor import BatchExecutor, Failed
+from .executor import BatchExecutor, Failed, rows_a_deal
 from .failures import story_of
 from .jobs import CompiledJob, Totals
 
-_MOST_LANES_WITH_ROWS = 256
-_CELL_BYTES_OF_ALL_LANES = 128 << 20
+_BYTES_OF_ALL_LANES = 256 << 20  # for their cells and rows
 _WATCHED_BATCHES = 2  # digesting a large model after every batch would cost too much
 _batches_played: collections.Counter[tuple[str, ...]] = collections.Counter()  # by the digests of their plain Python
 
@@ -27,9 +26,9 @@ def lanes_for(job: CompiledJob) -> int:
     """How many deals are played side by side."""
     if not job.batched:
         return 1
-    observer = job.settings.observer
-    most = _MOST_LANES_WITH_ROWS if observer and observer.row_width else MOST_LANES
-    return max(1, min(most, MOST_LANES, _CELL_BYTES_OF_ALL_LANES // (job.settings.cells * ctypes.sizeof(Cell))))
+    settings = job.settings
+    row_words = settings.observer.row_width * rows_a_deal(settings) if settings.observer else 0
+    return max(1, min(MOST_LANES, _BYTES_OF_ALL_LANES // (settings.cells * ctypes.sizeof(Cell) + row_words * WORD)))
 
 
 def _executors(job: CompiledJob, first: int, end: int) -> list[BatchExecutor]:

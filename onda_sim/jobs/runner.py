@@ -22,6 +22,7 @@ from .plain_batches import lanes_for
 CHECKPOINT_SECONDS = 1.0
 WARN_STUCK_SECONDS = 10.0
 _WATCH_SECONDS = 0.5
+_FEWEST_LANES = 1024  # with fewer, a model's calls cost more than the other cores gain
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
 
@@ -40,7 +41,7 @@ class _Dispatcher(threading.Thread):
         settings, (first, end), size = self.job.settings, self.span, 1
         with_rows = settings.observer and settings.observer.row_width
         most = _MOST_ROUNDS_WITH_ROWS // (len(settings.lineups) * settings.rules.rounds) if with_rows else end
-        share = -(-(end - first) // self.backend.slots)
+        share = max(-(-(end - first) // self.backend.slots), _FEWEST_LANES)
         while first < end and not self.stopping:
             paced = int(self._deals_a_second * self.backend.batch_seconds)
             # Small batches at the start, while the pace is a guess, and at the end, so that all slots finish together.

@@ -14,6 +14,7 @@ import cloudpickle
 from ..errors import OndaError
 
 _LOCK = threading.Lock()  # cloudpickle's list of modules to send by value is the process's
+_INSTALLED = sys.stdlib_module_names | {"onda_sim"}
 _CACHED_FUNCTION = type(functools.cache(len))
 
 
@@ -26,7 +27,10 @@ def _cached_again(function: Any, parameters: dict[str, Any]) -> Any:
 
 
 def _is_users_module(name: str) -> bool:
-    return name == "__main__" or name.startswith("onda_user_") or name not in sys.modules
+    """Not installed. A worker might import it too, but would miss what has been changed in it since."""
+    file = str(getattr(sys.modules.get(name), "__dict__", {}).get("__file__"))
+    installed = name.partition(".")[0] in _INSTALLED or "-packages" in file or not file.endswith(".py")
+    return name == "__main__" or name not in sys.modules or not installed
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -41,7 +45,7 @@ def _dumps(value: Any) -> bytes:
     with _LOCK, contextlib.ExitStack() as stack:
         registered = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
-            if name.startswith("onda_user_") and name not in registered:
+            if name not in registered and _is_users_module(name) and getattr(module, "__name__", "") == name:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         _Pickler(out).dump(value)

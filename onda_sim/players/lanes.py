@@ -34,6 +34,8 @@ def untouched_memory(size: int) -> tuple[mmap.mmap, int]:
 class LaneMatches(Matches):
     """Without `nested` questions, no move list is in use while a lane waits, so all can borrow the same buffer."""
 
+    _owner: object
+
     def __init__(self, lender: Matches, nested: bool) -> None:
         self.all = (Match * MATCH_DEPTH)() if nested else (Match * 1)()
         self.top, size = self.all[0], BUFFER_MOVES * MOVE_BYTES
@@ -61,7 +63,7 @@ def wait_for(oracle: Oracle, *question: int) -> int:
     lanes, questions = lane.waiting[oracle]
     lanes.append(lane)
     questions += question
-    return lane.parent.switch()  # type: ignore[union-attr]
+    return lane.parent.switch()
 
 
 def side_by_side(tasks: Sequence[Callable[[], T]]) -> list[T]:

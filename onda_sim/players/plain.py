@@ -16,14 +16,15 @@ from .memory import AFTER_THE_ROUND, Memory
 from .plain_view import PlainView
 
 _Answer = ctypes.c_int64 * 2
-assert (DecisionContext.answer_cards.offset, DecisionContext.answer_jokers.offset) == (0, WORD)
+assert [vars(DecisionContext)[name].offset for name in ("answer_cards", "answer_jokers")] == [0, WORD]
 
 
 def _laid_down(choice: Any) -> int:
     if isinstance(choice, Cards):
         return choice.bits
     try:
-        return Cards([choice] if isinstance(choice, int) else choice).bits
+        cards: Any = [choice] if isinstance(choice, int) else choice  # a bare number would pass for a bitboard
+        return Cards(cards).bits
     except Exception:
         raise TypeError(f"{WRONG_RESULTS['_laid_down']} It returned {choice!r}.") from None
 

@@ -48,6 +48,15 @@ class Unchanging:
         return self
 
 
+def compares_with_anything(cls: Any) -> Any:
+    """The view's types compare only with their own kind. Plain Python also asks `move == None`."""
+    base = next(base for base in cls.__mro__ if "__eq__" in vars(base))
+    equal, alike = base.__eq__, Move if base is Move else (Card, Cards, Values)
+    cls.__eq__ = lambda self, other: equal(self, other) if isinstance(other, alike) else NotImplemented
+    cls.__hash__ = base.__hash__ or (lambda self: self.bits)
+    return cls
+
+
 def writable(cls: Any) -> Any:
     """Lifts the dataclass's guard, which makes setting a field ten times slower."""
     cls.__setattr__, cls.__delattr__ = object.__setattr__, object.__delattr__
@@ -55,12 +64,13 @@ def writable(cls: Any) -> Any:
 
 
 def _filled(cls: type, **fields: Any) -> Any:
-    made = object.__new__(cls)
+    made: Any = object.__new__(cls)
     for name, value in fields.items():
         object.__setattr__(made, name, value)
     return made
 
 
+@compares_with_anything
 class PlainCard(Unchanging, Card):
     __slots__ = ("bits", "suit", "value")
 
@@ -68,6 +78,7 @@ class PlainCard(Unchanging, Card):
         return Card, (self.bits,)
 
 
+@compares_with_anything
 class PlainValues(Unchanging, Values):
     __slots__ = ("_values", "bits")
     _values: tuple[int, ...]
@@ -112,6 +123,7 @@ _OF_VALUE = {value: board.all_cards_of(board.value_bit(value)) for value in rang
 
 
 @writable
+@compares_with_anything
 class PlainCards(Unchanging, Cards):
     __slots__ = ("_word", "bits")
 
@@ -164,6 +176,7 @@ class PlainCards(Unchanging, Cards):
         return Cards, (self._word,)
 
 
+@compares_with_anything
 class _MoveFields(Unchanging, Move):
     __slots__ = ("_cards", "_code", "_jokers", "action", "cards_used", "jokers_used", "length", "low", "shape", "take")
 

@@ -55,8 +55,8 @@ _PLAYERS, _SUITED = (
     (OBSERVATION_OFFSET + Observation.rules.offset + getattr(RuleSet, name).offset) // WORD
     for name in ("players", "suited_runs")
 )
-_LISTED_AT = DecisionContext.listed_at.offset // WORD
-_ANSWER_BYTE = DecisionContext.failure.offset + Failure.answer.offset
+_LISTED_AT = vars(DecisionContext)["listed_at"].offset // WORD
+_ANSWER_BYTE = DecisionContext.failure.offset + vars(Failure)["answer"].offset
 
 _Listed = ctypes.c_char * (MOST_LISTED * MOVE_BYTES)
 _KEYS = Interned(lambda count: struct.Struct(f"{MOVE_BYTES}s" * count).unpack_from)
@@ -115,7 +115,7 @@ class PlainWorld(Unchanging, World):
         self._key, self._me, self._others, self._chosen_jokers = self._world  # type: ignore[misc]
 
     @property
-    def _context(self) -> int:  # type: ignore[override]
+    def _context(self) -> int:
         return self._view._context
 
     def play_out(self, choice: Move | Cards) -> Outcome:
@@ -139,7 +139,7 @@ class PlainView(Unchanging, View):
         self._bot, self._kinds = bot, kinds  # type: ignore[misc]
 
     @property
-    def _context(self) -> int:  # type: ignore[override]
+    def _context(self) -> int:
         if not self._live:
             raise RuntimeError("this view's decision is over: it still tells what was known, but cannot draw or search")
         return self._live
@@ -149,7 +149,7 @@ class PlainView(Unchanging, View):
         return OwningAddress(self._copy_at + OBSERVATION_OFFSET, self._known)
 
     @functools.cached_property
-    def _observation(self) -> Observation:  # type: ignore[override]
+    def _observation(self) -> Observation:
         return Observation.from_buffer(self._known, OBSERVATION_OFFSET)
 
     def _cards(self, bits: int) -> Cards:

@@ -1,16 +1,21 @@
 """Plain Python in worker processes."""
 
 import concurrent.futures
+import importlib
 import os
+import pickle
 import signal
+import sys
 import time
 
+import distributed
 import pytest
-from helpers import spawn
+from helpers import spawn, tables
 
 from onda_sim import OndaError, play
 from onda_sim.jobs import processes
 from onda_sim.jobs.processes import PlainWork
+from onda_sim.jobs.shipping import Shipment
 
 TELLS_ITS_PROCESS = """
 import functools, os, pathlib, random, time
@@ -84,3 +89,37 @@ def test_ctrl_c_names_the_stuck_player_and_leaves_no_worker(write, tmp_path):
     for path in signed:
         status = tmp_path.joinpath("/proc", path.stem, "status")
         assert not status.exists() or "zombie" in status.read_text()
+
+
+def test_a_module_travels_as_it_is_now_and_not_as_its_file_says(write, tmp_path, monkeypatch):
+    write("my_weights.py", "WEIGHT = 1\n\ndef weight():\n    return WEIGHT\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("my_weights")
+    module.WEIGHT = 2
+    packed = pickle.dumps(Shipment(module.weight))
+    monkeypatch.delitem(sys.modules, "my_weights")
+    assert pickle.loads(packed).value() == 2
+
+
+STUDY = """
+import pandas as pd
+
+def study(lab):
+    lab.report.table("Scores", pd.DataFrame({"score": [one.score for one in lab.play().players]}))
+"""
+
+
+def test_dask_workers_play_plain_python_and_a_stopped_run_goes_on(onda, write, tmp_path):
+    write("helper.py", HELPER)
+    write("mine.py", "from helper import Counting as Player")
+    write("model.py", "def choose_actions(batch):\n    return batch.action_mask.argmax(axis=1)\n")
+    write("study.py", STUDY)
+    write("run.toml", 'study = "study.py"\nplayers = ["mine.py", "model.py", "greedy"]\n')
+    onda("run", "run.toml", "--out", "local", "--games", 60, "--threads", 1)
+    onda("run", "run.toml", "--out", "remote", "--games", 30, "--threads", 1)
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        onda("run", "run.toml", "--out", "remote", "--games", 60, "--scheduler", cluster.scheduler_address)
+    assert tables("remote") == tables("local")
+    assert len(list(tmp_path.glob("remote/**/*.checkpoint.json"))) == 1

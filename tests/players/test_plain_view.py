@@ -140,7 +140,7 @@ def test_its_cards_values_and_rollouts_equal_the_views_own(greedy, rules):
         }
         pairs = [(view.hand, plain.hand), (view.unseen, plain.unseen), (view.playable(), plain.playable())]
         for own, quick in [*pairs, (view.hand.values(), plain.hand.values())]:
-            assert own == quick == pickle.loads(pickle.dumps(quick))
+            assert own == quick == pickle.loads(pickle.dumps(quick)) and quick not in (None, 7) and quick in {quick}
             for name in members(type(own)) + [name for name in arguments if name[0] == "_" and hasattr(own, name)]:
                 if not callable(getattr(type(own), name, None)):
                     assert outcome(getattr, own, name) == outcome(getattr, quick, name)
