@@ -165,7 +165,7 @@ class PlainView(Unchanging, View):
 
     @property
     def jokers(self) -> Cards:
-        return self._cards(self._known[_JOKERS])
+        return PlainCards(self._known[_JOKERS])
 
     @property
     def jokers_left(self) -> int:
@@ -175,7 +175,7 @@ class PlainView(Unchanging, View):
         return self._cards(board.remove(board.add(self._known[_HAND], move.take.bits), move._cards))
 
     def jokers_after(self, move: Move) -> Cards:
-        return self._cards(board.remove(board.remove(self._known[_JOKERS], move.take.bits), move._jokers))
+        return PlainCards(board.remove(board.remove(self._known[_JOKERS], move.take.bits), move._jokers))
 
     @property
     def table(self) -> Formation:
