@@ -1,17 +1,34 @@
-"""Plan the hand, count cards, watch the bombs and the shortest hand, and pick what a trained judge rates best.
+"""Plan the hand, count cards, watch the bombs, the passes and the scores, and pick what a trained network rates best.
 
-The judge is in expert_senses.py. `caution` and the other biases are in points, and are 0 for the strongest play
-that we know; `onda tune expert` searches them for a way to beat it.
+It plays to win the game; with `to_win=false` it ignores the scores and plays for each round's margin. `caution` and the
+other biases are in points, and are 0 for the strongest play that we know.
 """
 
 import math
 
-from expert_senses import WEIGHTS, candidates, notice_jokers, notice_move, survey, weigh, worth_a_look
+from expert_features import gaps_to_fill
+from expert_network import (
+    Judge,
+    candidates,
+    glance,
+    goes_out,
+    joker_rating,
+    judge_of,
+    likeliest_jokers,
+    load_beside,
+    move_rating,
+    worth_rating,
+)
 
-from onda_sim import PASS, Action, Cards, Move, View
+from onda_sim import NO_MOVE, Action, Cards, Move, Moves, View
 
+WEIGHTS, SCREEN, TRAINED_ON = load_beside(__file__)
 PARAMS = {
     "weights": WEIGHTS,
+    "screen": SCREEN,
+    "to_win": True,
+    "doubt": 0.25,
+    "spare_cards": 3,
     "caution": 0.0,
     "turn_bias": 0.0,
     "bomb_bias": 0.0,
@@ -19,35 +36,83 @@ PARAMS = {
     "length_bias": 0.0,
     "low_bias": 0.0,
 }
+LONGEST_MOVE = 6
+STEPS = 1024  # a guess is one whole number: its rating in these steps of a point, and then the move's index
+NO_GUESS = -(2**62)
 
 
 def choose_move(view: View) -> Move:
-    moves = candidates(view)
-    if len(moves) == 1:
+    """First the formation, and then the suits and the jokers to make it with."""
+    spares_jokers = view.leading and view.hand_size > LONGEST_MOVE and gaps_to_fill(view.hand) == 0
+    moves = view.cheapest_moves(jokers=0) if spares_jokers else candidates(view)
+    if len(moves) == 1 and moves[0].length == 0:
         return moves[0]
-    scene, best, highest = survey(view), PASS, -math.inf
-    for move in moves:
-        if move.action != Action.PASS and not view.hand_after(move):
-            return move
-        if worth_a_look(view, move):
-            rating = weigh(view.params.weights, notice_move(view, scene, move)) + bias(view, move)
+    if view.hand_size <= LONGEST_MOVE:
+        for move in moves:
+            if goes_out(view, move):
+                return move
+    judge = judge_of(view, view.params.to_win)
+    move = best_formation(view, judge, moves)
+    if move and not has_other_ways(view, move):
+        return move
+    # There is no move yet if a study has narrowed them to those that hardly ever pay.
+    return best_of(view, judge, view.ways(move) if move else view.cheapest_moves())
+
+
+def has_other_ways(view: View, move: Move) -> bool:
+    return 0 < move.jokers_used < view.jokers_left or bool(move.cards.values() & view.hand_after(move).values())
+
+
+def best_formation(view: View, judge: Judge, moves: Moves) -> Move:
+    """A glance at each move finds the three likeliest. Those within `doubt` points of the first are rated in full."""
+    first = second = third = NO_GUESS
+    plays, biased = view.hand.plays_needed(), is_biased(view)
+    for index, move in enumerate(moves):
+        if worth_rating(view, move, plays):
+            guess = int((glance(view, judge, move) + (bias(view, move) if biased else 0.0)) * STEPS) * STEPS + index
+            first, second, third = max(first, guess), max(second, min(first, guess)), max(third, min(second, guess))
+    if first == NO_GUESS:
+        return NO_MOVE
+    bar = max(first - int(max(view.params.doubt, 0.0) * STEPS) * STEPS, NO_GUESS + 1)
+    best, highest = moves[first % STEPS], -math.inf
+    if second >= bar:
+        while first >= bar:
+            move = moves[first % STEPS]
+            rating = move_rating(view, judge, move) + (bias(view, move) if biased else 0.0)
             if rating > highest:
                 best, highest = move, rating
+            first, second, third = second, third, NO_GUESS
+    return best
+
+
+def best_of(view: View, judge: Judge, moves: Moves) -> Move:
+    if len(moves) == 1:
+        return moves[0]
+    best, highest = NO_MOVE, -math.inf
+    for move in moves:
+        rating = move_rating(view, judge, move) + bias(view, move)
+        if rating > highest:
+            best, highest = move, rating
     return best
 
 
 def choose_jokers(view: View) -> Cards:
-    choices = view.joker_choices()
-    scene, best, highest = survey(view), choices[0], -math.inf
-    fewest = view.hand_size
-    for cards in choices:
-        fewest = min(fewest, (view.hand - cards).plays_needed())
-    for cards in choices:
-        if (view.hand - cards).plays_needed() <= fewest + 1:  # a longer plan is hardly ever right
-            rating = weigh(view.params.weights, notice_jokers(view, scene, cards))
-            if rating > highest:
-                best, highest = cards, rating
+    judge, likely = (
+        judge_of(view, view.params.to_win),
+        likeliest_jokers(view, view.rules.jokers + max(view.params.spare_cards, 0)),
+    )
+    best, highest = likely.lowest(view.rules.jokers), -math.inf
+    for cards in view.joker_choices_among(likely):
+        rating = joker_rating(view, judge, cards)
+        if rating > highest:
+            best, highest = cards, rating
     return best
+
+
+def is_biased(view: View) -> bool:
+    params = view.params
+    by_action = params.caution != 0 or params.turn_bias != 0 or params.bomb_bias != 0
+    return by_action or params.wild_bias != 0 or params.length_bias != 0 or params.low_bias != 0
 
 
 def bias(view: View, move: Move) -> float:

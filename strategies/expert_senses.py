@@ -1,13 +1,14 @@
-"""What `expert` notices about a choice, and how it weighs that.
+"""The network of release 1's `expert`, kept for the copies of that player and of its `search` that import it.
 
 Each thing noticed picks one row of a table of weights. The rows are added up into a layer of units; the rating is
-what the first half of the units holds above zero, less what the second half does. `onda train` fits the table.
+what the first half of the units holds above zero, less what the second half does.
 """
 
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+import expert_network
 import numpy as np
 
 from onda_sim import PASS, Action, Cards, Move, Moves, Shape, Tide, Values, View
@@ -40,7 +41,7 @@ SIZES = (
 )
 STARTS = tuple(accumulate(SIZES, initial=0))
 ROWS = STARTS[-1]
-WEIGHTS = np.load(Path(__file__).with_name("expert_weights.npz"))["weights"]
+WEIGHTS = np.load(Path(expert_network.__file__).with_name("expert_senses_weights.npz"))["weights"]
 
 
 class Scene(NamedTuple):

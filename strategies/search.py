@@ -1,78 +1,134 @@
-"""Imagine the hidden cards many times, play the likeliest choices out in each, and take the one that ends best.
+"""Guess the hidden cards from the others' play, play the best few choices out in each guess, and take the best.
 
-`rollouts` is the budget for one decision. `expert`'s judge picks the `width` choices to try, and its rating counts
-as much as `trust` rollouts. The weaker half is dropped after each stage. `me` and `others` play the imagined rounds.
-`ambition` goes from 0, playing for points, to 1, playing only to win the game.
+`rollouts` is the most that one decision may use. `expert`'s network picks the `width` choices to try, and its rating
+counts as much as `trust` rollouts. A choice is dropped as soon as it is clearly behind. `me` and `others` play the
+imagined rounds. `ambition` goes from 0, playing for margin, to 1, playing only to win the game.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from expert_senses import WEIGHTS, notice_jokers, notice_move, survey, weigh
+from expert_network import (
+    Judge,
+    candidates,
+    glance,
+    goes_out,
+    joker_rating,
+    judge_of,
+    load_beside,
+    move_rating,
+    shortlist,
+    worth_rating,
+)
 
-from onda_sim import Action, Cards, Move, View
+from onda_sim import Cards, Move, View
 
+WEIGHTS, SCREEN, TRAINED_ON = load_beside(__file__)
 PARAMS = {
-    "rollouts": 1600,
-    "width": 8,
-    "trust": 60.0,
-    "ambition": 0.8,
+    "rollouts": 3000,
+    "width": 6,
+    "trust": 40.0,
+    "ambition": 0.85,
     "me": "expert",
     "others": "expert",
     "weights": WEIGHTS,
+    "screen": SCREEN,
 }
-HOPELESS = 2.5  # points below the judge's favourite
-LUCK_A_ROUND = 2.0  # points; the lead that makes a win e times as likely with one round to go
+HOPELESS = 1.5  # points below the network's favourite; it has hardly trained on such moves
+CLEARLY = 2.0  # standard errors
+FIRST_WORLDS = 24
+USUAL_SLOPE = 0.1  # the chance to win that a typical swing of a round's margin is worth, at level scores
 
 
 def choose_move(view: View) -> Move:
-    moves, scene = view.cheapest_moves(), survey(view)
-    if not moves:  # only when a study has narrowed the moves
-        return view.params.me.choose_move(view)
-    for move in moves:
-        if move.action != Action.PASS and not view.hand_after(move):
-            return move
-    ratings = [weigh(view.params.weights, notice_move(view, scene, move)) for move in moves]
-    return survivor(view, moves, np.array(ratings))
+    own = view.params.me.choose_move(view)
+    if not own or goes_out(view, own):
+        return own
+    judge, plays = judge_of(view, view.params.ambition > 0), view.hand.plays_needed()
+    moves, ratings, bar = [own], [move_rating(view, judge, own)], glance(view, judge, own) - 2 * HOPELESS
+    for formation in candidates(view):
+        if worth_rating(view, formation, plays) and glance(view, judge, formation) > bar:
+            move = best_way(view, judge, formation)
+            if move != own:
+                moves.append(move)
+                ratings.append(move_rating(view, judge, move))
+    return moves[survivor(view, moves, np.array(ratings))]
+
+
+def best_way(view: View, judge: Judge, formation: Move) -> Move:
+    best, highest = formation, -math.inf
+    for move in view.ways(formation):
+        rating = move_rating(view, judge, move)
+        if rating > highest:
+            best, highest = move, rating
+    return best
 
 
 def choose_jokers(view: View) -> Cards:
-    choices, scene = view.joker_choices(), survey(view)
-    ratings = [weigh(view.params.weights, notice_jokers(view, scene, cards)) for cards in choices]
-    return survivor(view, choices, np.array(ratings))
+    judge = judge_of(view, view.params.ambition > 0)
+    choices = view.joker_choices_among(shortlist(view, 0.4))
+    return choices[survivor(view, choices, np.array([joker_rating(view, judge, cards) for cards in choices]))]
 
 
-def best_first(indices: list[int], worth: np.ndarray, count: int) -> list[int]:
-    """The `count` worthiest, by insertion: numba takes seconds to compile `sorted`."""
-    for done in range(1, len(indices)):
-        place = done
-        while place > 0 and worth[indices[place]] > worth[indices[place - 1]]:
-            indices[place], indices[place - 1] = indices[place - 1], indices[place]
-            place -= 1
-    return indices[: max(count, 1)]
+def favourites(ratings: np.ndarray, width: int) -> list[int]:
+    """The indices of the best few ratings, best first."""
+    left, picked = ratings.copy(), [int(ratings.argmax())]
+    left[picked[0]] = -math.inf
+    while len(picked) < width and left.max() > ratings[picked[0]] - HOPELESS:
+        picked.append(int(left.argmax()))
+        left[picked[-1]] = -math.inf
+    return picked
 
 
-def worth_of(view: View, outcome: Any) -> float:
-    """In points: partly the margin, and partly the chance to win the game from the new scores."""
-    spread = LUCK_A_ROUND * math.sqrt(view.rules.rounds - view.round - 1) + 0.5
-    own, odds = view.score + outcome.score, 0.0
-    for other in view.others:
-        odds += math.exp(min((other.score + outcome.score_of(other.seat) - own) / spread, 30.0))
-    winning = 4 * max(spread, LUCK_A_ROUND) / (1 + odds)
-    return view.params.ambition * winning + (1 - view.params.ambition) * outcome.margin
+def exchange_rates(wins: np.ndarray, margins: np.ndarray, worlds: int, ambition: float) -> tuple[float, float]:
+    """What a win and a point of margin each add to a rollout's worth, which is in points whatever the scores are."""
+    win, margin, both, square = 0.0, 0.0, 0.0, 0.0
+    for world in range(worlds):
+        win, margin = win + wins[world] / worlds, margin + margins[world] / worlds
+        both, square = both + wins[world] * margins[world] / worlds, square + margins[world] ** 2 / worlds
+    spread = math.sqrt(max(square - margin**2, 1.0))
+    slope, usual = max(both - win * margin, 0.0) / spread**2, USUAL_SLOPE / spread
+    scale = max(ambition * slope + (1 - ambition) * usual, usual / 20)
+    return ambition / scale, (1 - ambition) * usual / scale
 
 
-def survivor(view: View, choices: Any, ratings: np.ndarray) -> Any:
-    params, favourite = view.params, ratings.max()
-    hopeful = [index for index in range(len(choices)) if ratings[index] > favourite - HOPELESS]
-    alive, worth, budget = best_first(hopeful, ratings, params.width), params.trust * ratings, params.rollouts
-    while len(alive) > 1:
-        worlds = budget // (math.ceil(math.log2(len(alive))) * len(alive))
-        for _ in range(worlds):
-            world = view.imagine(params.me, params.others, chosen_jokers=True)
-            for index in alive:
-                worth[index] += worth_of(view, world.play_out(choices[index]))
-        budget -= worlds * len(alive)
-        alive = best_first(alive, worth, (len(alive) + 1) // 2)
-    return choices[alive[0]]
+def difference(worths: np.ndarray, ratings: np.ndarray, one: int, other: int, worlds: int, trust: float) -> Any:
+    """How much better one choice is than another, from the ratings and the rollouts, and its standard error."""
+    total, square = 0.0, 0.0
+    for world in range(worlds):
+        gain = worths[one, world] - worths[other, world]
+        total, square = total + gain, square + gain**2
+    variance = (square - total**2 / worlds + 8.0) / (worlds + 2)  # a few equal outcomes do not prove two choices equal
+    return (total + trust * (ratings[one] - ratings[other])) / (worlds + trust), math.sqrt(variance / (worlds + trust))
+
+
+def survivor(view: View, choices: Any, ratings: np.ndarray) -> int:
+    """A race: every choice that is still alive is played out in the same worlds."""
+    params = view.params
+    alive, budget, worlds = favourites(ratings, params.width), params.rollouts, 0
+    if len(alive) == 1 or budget < len(alive):
+        return alive[0]
+    ratings, indices, alive = np.array([ratings[index] for index in alive]), alive, list(range(len(alive)))
+    wins, margins = np.empty((len(alive), budget // 2)), np.empty((len(alive), budget // 2))
+    worths, world, best = np.empty(wins.shape), view.infer(params.me, params.others), 0
+    while 1 < len(alive) <= budget:
+        for _ in range(min(max(worlds // 3, FIRST_WORLDS), budget // len(alive))):
+            for place in alive:
+                outcome = world.play_out(choices[indices[place]])
+                wins[place, worlds], margins[place, worlds] = outcome.win, outcome.margin
+            world, worlds, budget = world.next(), worlds + 1, budget - len(alive)
+        for_win, for_margin = exchange_rates(wins[best], margins[best], worlds, params.ambition)
+        for place in alive:
+            for past in range(worlds):
+                worths[place, past] = for_win * wins[place, past] + for_margin * margins[place, past]
+        for place in alive:
+            if difference(worths, ratings, place, best, worlds, params.trust)[0] > 0:
+                best = place
+        close = [best]
+        for place in alive:
+            lead, error = difference(worths, ratings, best, place, worlds, params.trust)
+            if place != best and lead < CLEARLY * error:
+                close.append(place)
+        alive = close
+    return indices[best]

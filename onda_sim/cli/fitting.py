@@ -1,4 +1,4 @@
-"""`onda tune` and `onda train`."""
+"""`onda tune`."""
 
 import itertools
 import json
@@ -66,14 +66,3 @@ def tune_command(args: Namespace) -> Output:
     if len({one.digest for one in opponents}) == 1:
         yield f"So {opponents[0].label} can be exploited by at least {max(margin.low, 0):.2f} points a round."
     yield f"Name it as a player: {path}"
-
-
-def train_command(args: Namespace) -> Output:
-    from ..learn.training import train
-
-    settings, generations, out = settings_of(args), whole_flag(args, "generations", 1, 10**6), Path(args.out)
-    if out.exists():
-        raise InputError(f"{out} exists. Move it away, or choose another --out.")
-    runner = Runner(Threads(settings.threads), command=shell_command(args.words), progress=False)
-    train(out, generations, settings.seed_or_default, runner)
-    yield f"Wrote {out}. Name it expert_weights.npz, beside copies of expert.py and expert_senses.py, to play with it."

@@ -18,7 +18,7 @@ from . import (
 )
 from .constants import for_numba
 from .declare import ArrayKind, Layout
-from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
+from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_unchecked, is_users, unwrap
 from .explain import caller_blames, explain
 from .guard import REAL, WORD, Guard, plain
 from .lower_records import ParametersType
@@ -63,7 +63,8 @@ class _Translation:
 
     def twin(self, function: Any) -> Any:
         if function not in self._twins:
-            self._twins[function] = self._users_twin(function) if is_users(function) else self._glue_twin(function)
+            checked = is_users(function) and not is_unchecked(function)
+            self._twins[function] = self._users_twin(function) if checked else self._glue_twin(function)
         return self._twins[function]
 
     def _glue_twin(self, function: Any) -> Any:

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from ..files import PACKAGE
+from ..files import PACKAGE, STRATEGIES
 from . import declare
 
 _DATA_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".onnx", ".safetensors", ".json")
@@ -55,6 +55,11 @@ def is_plug_in(value: Any) -> bool:
 
 def is_users(function: Callable[..., Any]) -> bool:
     return str(function.__module__).partition(".")[0] != "onda_sim"
+
+
+def is_unchecked(function: Any) -> bool:
+    """A bundled file that tests prove to play alike uncompiled may say `UNCHECKED = True`. A copy of it is checked."""
+    return function.__globals__.get("UNCHECKED") is True and Path(function.__code__.co_filename).parent == STRATEGIES
 
 
 def is_plug_in_module(value: Any) -> bool:
@@ -192,7 +197,7 @@ class CodeDependencies:
     @property
     def digest(self) -> str:
         """Of the bytecode: comments and line numbers do not change it."""
-        return self._digest_with([bytecode(function.__code__) for function in self.functions])
+        return self._digest_with([(bytecode(one.__code__), is_unchecked(one)) for one in self.functions])
 
     @property
     def source_digest(self) -> str:

@@ -1,134 +1,148 @@
-"""Fits `expert`'s weights by self-play.
+"""Trains `expert`'s network by playing: from scratch, for other rules, or against one opponent.
 
-A generation plays fresh deals, forks a few other choices at each of expert's decisions, and moves the weights
-towards the differences in margin that the forks found. The next generation plays with the new weights.
+After every few generations the pupil's averaged weights challenge the champion's on fresh deals, and only a champion is
+ever written out. The run is saved after each generation, and goes on from there with the same results.
 """
 
-import io
-import math
+import hashlib
+import json
 from collections.abc import Iterator
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from tqdm import tqdm
 
-from ..engine.forks import ROW_EFFECT, ROW_LEVELS, ForkObserver
-from ..engine.probes import OPTION, describe_all, options_probe
-from ..files import STRATEGIES, write_atomically
-from ..formats.rules import Rules
 from ..game.rng import derived_seed
-from ..game.scoring import MARGIN_UNIT
-from ..jobs.jobs import Job, rotations
+from ..jobs.jobs import contest
 from ..jobs.runner import Runner
-from ..players.bots import BotLoader
-from ..players.importing import import_script
+from ..players.bots import Bot
+from ..stats.estimates import Estimate
+from ..study.standings import Comparison
+from .curriculum import Curriculum, Table
+from .pupil import SESSIONS, Expert, Optimiser, Pupil
+from .training_files import Progress, TrainingFiles
 
-# Each table's opponents and rules. The default game against itself gets the most weight.
-_SELF = "expert"
-_TABLES: list[tuple[list[str], dict[str, object]]] = [
-    *[([_SELF] * 3, {})] * 6,
-    *[(["greedy"] * 3, {})] * 2,
-    ([_SELF, "greedy", "tidy"], {}),
-    ([_SELF], {}),
-    ([_SELF] * 2, {}),
-    ([_SELF] * 4, {}),
-    ([_SELF] * 3, {"preset": "online"}),
-    ([_SELF, "greedy"], {"preset": "online", "new_round": "keep"}),
-]
-_RARE_RULES: list[dict[str, object]] = [
-    {"joker_penalty": 0},
-    {"joker_penalty": 3},
-    {"hand_size": 9, "jokers": 1},
-    {"hand_size": 15, "jokers": 3},
-    {"jokers_after_turn": True, "values": 12},
-    {"turns": False, "max_jokers_per_play": 2},
-    {"max_jokers_per_play": 0, "bombs": []},
-]
-_GAMES_A_TABLE = 48
-_FORKS_A_STEP = 1024
-_FIRST_RATE, _LAST_RATE = 2e-3, 4e-5
-_DECAY = 2e-3  # pulls rows that are seldom seen towards zero
+STEPS_A_GENERATION = 64
+GENERATIONS_A_GATE = 20
+_FOR_POINTS = 4  # in self-play, one seat in so many plays for margin alone
 
 
-class _Adam:
-    def __init__(self, weights: np.ndarray) -> None:
-        self.weights, self.steps = weights, 0
-        self._mean, self._square = np.zeros_like(weights), np.zeros_like(weights)
+@dataclass(frozen=True)
+class Schedule:
+    """The learning rate and the temperature, in points, each fall from their first value to their last."""
 
-    def step(self, gradient: np.ndarray, rate: float) -> None:
-        self.steps += 1
-        self._mean += 0.1 * (gradient - self._mean)
-        self._square += 0.001 * (gradient * gradient - self._square)
-        scale = np.sqrt(self._square / (1 - 0.999**self.steps)) + 0.05
-        self.weights -= rate * (self._mean / scale + _DECAY * self.weights)
+    rates: tuple[float, float]
+    temperatures: tuple[float, float]
 
-
-def _batches(rows: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Whole forks in random order: their rows, and how many each fork has."""
-    starts = np.flatnonzero(rows[:, ROW_LEVELS + OPTION] < 0)
-    sizes = np.diff(starts, append=len(rows))
-    for picked in np.array_split(rng.permutation(len(starts)), max(1, len(starts) // _FORKS_A_STEP)):
-        counts = sizes[picked]
-        yield rows[np.repeat(starts[picked] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())], counts
+    def at(self, done: float) -> tuple[float, float]:
+        (first, last), (hot, cold) = self.rates, self.temperatures
+        return hot * (cold / hot) ** done, last + (first - last) * (1 - done) ** 2
 
 
-def _gradient(weights: np.ndarray, signs: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Of the squared error within each fork: only differences between choices matter."""
-    noticed = rows[:, ROW_LEVELS + OPTION + 1 :].astype(np.int32)
-    picks = sparse.csr_matrix(
-        (np.ones(noticed.size, np.float32), noticed.ravel(), np.arange(0, noticed.size + 1, noticed.shape[1])),
-        shape=(len(rows), len(weights)),
-    )
-    units = picks @ weights
-    errors = (np.maximum(units, 0) * signs).sum(axis=1) - rows[:, ROW_EFFECT] / np.float32(MARGIN_UNIT)
-    errors -= np.repeat(np.add.reduceat(errors, np.cumsum(counts) - counts) / counts, counts).astype(np.float32)
-    return picks.T @ ((units > 0) * signs * errors[:, None])
+FROM_SCRATCH = Schedule((1e-2, 1e-4), (0.45, 0.15))
+FINE_TUNING = Schedule((4e-3, 1e-4), (0.3, 0.15))
 
 
-def train(out: Path, generations: int, seed: int, runner: Runner) -> None:
-    """Start from random weights. `out` is rewritten as the training goes."""
-    senses, lessons = (import_script(STRATEGIES / f"expert_{part}.py").module for part in ("senses", "lessons"))
-    loader, rng = BotLoader(), np.random.default_rng(seed)
-    observers = [
-        ForkObserver(
-            row_width=ROW_LEVELS + OPTION + 1 + len(senses.SIZES),
-            probe=options_probe(options, describe_all(noticed), jokers),
-            forks_jokers=jokers,
-            one_in=2 if jokers else 1,
-            first_bot_only=True,
-            reads_params=True,
+@dataclass(frozen=True)
+class Plan:
+    curriculum: Curriculum
+    generations: int
+    seed: int
+    gate_games: int
+    from_scratch: bool
+    opponent: Bot | None = None  # to exploit; the pupil then plays for margin
+    yardstick: Bot | None = None  # only measured against, for the learning curve
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two plans that train alike."""
+        opponent = self.opponent and self.opponent.digest
+        parts = [self.curriculum.trained_on, self.generations, self.seed, self.gate_games, self.from_scratch, opponent]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+
+
+class Training:
+    def __init__(self, plan: Plan, expert_bot: Bot, files: TrainingFiles, runner: Runner) -> None:
+        self.plan, self._files, self._runner, self._expert = plan, files, runner, Expert()
+        self._bot = expert_bot.with_parameters({"to_win": plan.opponent is None})
+        self.progress = files.resume(plan.fingerprint, self._expert) or self._start()
+
+    def _start(self) -> Progress:
+        expert, rng = self._expert, np.random.default_rng(derived_seed(self.plan.seed, "training/weights"))
+        weights = expert.random_weights(rng) if self.plan.from_scratch else expert.shipped_weights()
+        return Progress(Optimiser(weights, weights.copy(), expert.zeros(), expert.zeros()), weights.copy())
+
+    def player(self, weights: np.ndarray) -> Bot:
+        return self._bot.with_parameters(self._expert.parameters(weights))
+
+    def measure(self, rivals: list[Bot], opponent: Bot, purpose: str, games: int) -> Comparison:
+        """Each rival alone among copies of the opponent, on deals that serve no other purpose."""
+        table = self.plan.curriculum.gate_table
+        job = contest(rivals, [opponent] * (len(table.seats) - 1), table.rules, derived_seed(self.plan.seed, purpose))
+        return Comparison(job, self._runner.play(job, -(-games // len(table.seats))))
+
+    def verdict(self, opponent: Bot) -> Comparison:
+        """The champion's result, on deals that neither training nor the gate has seen."""
+        return self.measure(
+            [self.player(self.progress.champion)], opponent, "training/verdict", 4 * self.plan.gate_games
         )
-        for options, noticed, jokers in [
-            (lessons.moves_to_try, lessons.rows_of_move, False),
-            (lessons.jokers_to_try, lessons.rows_of_jokers, True),
-        ]
-    ]
-    adam, signs = (
-        _Adam(rng.normal(0, 0.02, (senses.ROWS, senses.UNITS)).astype(np.float32)),
-        senses.SIGNS.astype(np.float32),
-    )
-    largest = (2**15 - 1) // len(senses.SIZES)  # so that no sum of rows overflows
 
-    def whole_weights() -> np.ndarray:
-        return np.round(adam.weights * senses.POINT).clip(-largest, largest).astype(np.int16)
+    def _lessons(self, step: int) -> list[tuple[Table, int]]:
+        rng = np.random.default_rng(derived_seed(self.plan.seed, f"training/step/{step}"))
+        return [(self.plan.curriculum.table(rng), int(rng.integers(2**62))) for _ in range(SESSIONS)]
 
-    for generation in tqdm(range(generations), "Training", unit=" generations", mininterval=5):
-        pupil, parts = loader.load(_SELF).with_parameters({"weights": whole_weights()}), []
-        for index, (opponents, rules) in enumerate(
-            [*_TABLES, ([_SELF] * 3, _RARE_RULES[generation % len(_RARE_RULES)])]
-        ):
-            names = list(dict.fromkeys([_SELF, *opponents]))
-            bots = (pupil, *map(loader.load, names[1:]))
-            lineups = tuple(dict.fromkeys(rotations([0, *map(names.index, opponents)])))
-            for observer in observers:
-                purpose = f"training/{generation}/{index}/{observer.forks_jokers}"
-                job = Job(bots, lineups, Rules().updated(rules), derived_seed(seed, purpose), observer)
-                parts.append(runner.play(job, _GAMES_A_TABLE).rows)
-        cooled = (1 + math.cos(math.pi * generation / generations)) / 2
-        for rows, counts in _batches(np.concatenate(parts), rng):
-            adam.step(_gradient(adam.weights, signs, rows, counts), _LAST_RATE + (_FIRST_RATE - _LAST_RATE) * cooled)
-        if generation % 10 == 9 or generation == generations - 1:
-            packed = io.BytesIO()
-            np.savez_compressed(packed, weights=whole_weights())
-            write_atomically(out, packed.getvalue())
+    def _gate(self) -> dict[str, Any]:
+        plan, progress = self.plan, self.progress
+        challenger, champion = self.player(progress.optimiser.average), self.player(progress.champion)
+        purpose = f"training/gate/{progress.generation}"
+        if plan.opponent:
+            gain = self.measure([challenger, champion], plan.opponent, purpose, plan.gate_games).gain
+        else:
+            gain = self.measure([challenger], champion, purpose, plan.gate_games).players[0].margin
+        if gain.value > 0:
+            progress.champion = progress.optimiser.average.copy()
+        entry = {"generation": progress.generation, "rounds": progress.rounds, **_cells("gain", gain)}
+        entry["promoted"] = gain.value > 0
+        if plan.yardstick:
+            standing = self.measure(
+                [self.player(progress.champion)], plan.yardstick, "training/curve", plan.gate_games
+            ).players[0]
+            entry |= _cells("margin", standing.margin) | _cells("win_rate", standing.win_rate)
+        return entry
+
+    def run(self) -> Iterator[dict[str, Any]]:
+        """Plays the generations that are left, and yields a line of the learning curve at each gate."""
+        plan, progress = self.plan, self.progress
+        schedule, steps = FROM_SCRATCH if plan.from_scratch else FINE_TUNING, plan.generations * STEPS_A_GENERATION
+        pupil = Pupil(self._expert, self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
+        threads = min(self._runner.backend.slots, SESSIONS)
+        bar = tqdm(
+            desc="Training",
+            total=plan.generations,
+            initial=progress.generation,
+            unit=" generations",
+            mininterval=5,
+            leave=False,
+        )
+        with ThreadPoolExecutor(threads) as pool, bar:
+            while progress.generation < plan.generations:
+                for step in range(
+                    progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
+                ):
+                    spread = pool.map if threads > 1 else map
+                    progress.rounds += pupil.step(step, self._lessons(step), *schedule.at(step / steps), spread)
+                progress.generation += 1
+                gated = progress.generation % GENERATIONS_A_GATE == 0 or progress.generation == plan.generations
+                if gated:
+                    progress.curve.append(self._gate())
+                    self._files.write_player(self._expert, progress, plan.curriculum.trained_on, plan.opponent is None)
+                self._files.save(plan.fingerprint, self._expert, progress)
+                bar.update()
+                if gated:
+                    yield progress.curve[-1]
+
+
+def _cells(name: str, estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate.value, f"{name}_ci": [estimate.low, estimate.high]}

@@ -57,15 +57,9 @@ def unknown_rules(trained_on: dict[str, Any], rules: Rules, players: int) -> lis
     return unknown
 
 
-def _with_helpers(bots: Iterable[Bot]) -> Iterator[Bot]:
-    for bot in bots:
-        yield bot
-        yield from _with_helpers(value for value in bot.parameters.values() if isinstance(value, Bot))
-
-
 def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
     """On stderr, and once for each player and set of unknown rules."""
-    for bot in _with_helpers(bots):
+    for bot in (member for seated in bots for member in seated.family()):
         trained_on = getattr(bot.strategy.script.module, "TRAINED_ON", None)
         unknown = unknown_rules(trained_on, rules, players) if isinstance(trained_on, dict) else []
         name = bot.strategy.script.path.stem

@@ -17,6 +17,7 @@ from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount
 from .asking import consult
 from .cards import Card, Cards, Values, cards_under, checked_pattern, checked_value, is_other_pattern
 from .context import ASK_JOKERS, OBSERVATION_OFFSET, BotHandle, DecisionContext, free_buffer, next_word
+from .inference import LikelyWorld, first_likely_world
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
 from .world import World, forget_world
@@ -330,6 +331,13 @@ class View:
         """
         forget_world(self._at_context)
         return World(self._context, next_word(self._at_context) | 1, me._bot, others._bot, chosen_jokers)
+
+    def infer(self, me: Player, others: Player) -> LikelyWorld:
+        """Like `imagine`, but favours the cards with which `others` would have played as the other seats did.
+
+        `world.next()` gives the next guess, at a small part of the cost of the first.
+        """
+        return first_likely_world(self.imagine(me, others, True))
 
     @property
     def _deciding_bot(self) -> int:

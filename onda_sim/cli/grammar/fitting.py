@@ -1,4 +1,4 @@
-"""The flags of `onda tune` and `onda train`."""
+"""The flags of `onda tune`."""
 
 from .shared import USUAL, Commands
 
@@ -13,7 +13,3 @@ def declare(command: Commands) -> None:
     tune.add_argument("--generations", metavar="N", default="30", help="default: 30")
     tune.add_argument("--only", metavar="A,B,..", help="tune just these parameters")
     tune.add_argument("--out", metavar="FILE", help="default: <name>.tuned.json")
-
-    train = command("train", "fit expert's weights from scratch by self-play", "--seed", "--threads")
-    train.add_argument("--generations", metavar="N", default="800", help="default: 800")
-    train.add_argument("--out", metavar="FILE", default="expert_weights.npz", help="default: expert_weights.npz")

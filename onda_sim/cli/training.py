@@ -1,0 +1,90 @@
+"""`onda train`."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ..formats.settings import Settings
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+from ..jobs.backends import Threads
+from ..jobs.failures import shell_command
+from ..jobs.runner import Runner
+from ..learn.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
+from ..learn.training import Plan, Training
+from ..learn.training_files import TrainingFiles
+from ..players.bots import BotLoader
+from ..players.trained import unwarned
+from .shared import Output, settings_of, whole_flag
+
+_GENERATIONS, _FINE_TUNING_GENERATIONS = 400, 150
+_GATE_GAMES = 8000
+
+
+def _plan(args: Namespace, settings: Settings, loader: BotLoader) -> Plan:
+    rules, opponent = settings.game_rules, loader.load(args.against) if args.against else None
+    from_scratch = not (settings.rules or args.rules or opponent or args.table_size)
+    if args.table_size:
+        sizes = [whole_flag(args, "table_size", MIN_PLAYERS, MAX_PLAYERS)]
+    else:
+        sizes = [size for size in range(MIN_PLAYERS, MAX_PLAYERS + 1) if rules.fits(size)] or [MIN_PLAYERS]
+        sizes = [min(max(sizes), USUAL_SIZE)] if opponent else sizes
+    rules.check(sizes[0])
+    usual = _GENERATIONS if from_scratch else _FINE_TUNING_GENERATIONS
+    return Plan(
+        Everything([loader.load(name) for name in SPARRING_PARTNERS])
+        if from_scratch
+        else OneGame(rules, sizes, opponent),
+        whole_flag(args, "generations", 1, 10**6) if args.generations else usual,
+        settings.seed_or_default,
+        settings.games or _GATE_GAMES,
+        from_scratch,
+        opponent,
+        loader.load(args.yardstick) if args.yardstick else None,
+    )
+
+
+def _usual_name(args: Namespace, plan: Plan) -> str:
+    if plan.opponent:
+        return f"beats_{plan.opponent.strategy.script.path.stem}"
+    return "expert_weights" if plan.from_scratch else "adapted_expert"
+
+
+def _curve_line(entry: dict[str, Any]) -> str:
+    verdict = "promoted" if entry["promoted"] else "the champion stays"
+    line = f"Generation {entry['generation']}: {entry['gain']:+.3f} points a round over the champion; {verdict}."
+    if "win_rate" in entry:
+        line += f" Against the yardstick: {entry['margin']:+.3f} points, {entry['win_rate']:.1%} of games."
+    return line
+
+
+def train_command(args: Namespace) -> Output:
+    settings, loader = settings_of(args), BotLoader()
+    plan, shipped = _plan(args, settings, loader), loader.load("expert")
+    files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
+    runner = Runner(Threads(settings.threads), command=shell_command(args.words), progress=False)
+    with unwarned():
+        training = Training(plan, shipped, files, runner)
+        if training.progress.generation:
+            print(f"Going on from generation {training.progress.generation} of {files.checkpoint}.", file=sys.stderr)
+        for entry in training.run():
+            tqdm.write(_curve_line(entry), file=sys.stderr)
+        opponent, size = plan.opponent or shipped, len(plan.curriculum.gate_table.seats)
+        verdict = training.verdict(opponent)
+    margin, won = verdict.players[0].margin, verdict.players[0].win_rate
+    if args.json:
+        result = {"gain": margin.value, "gain_ci": [margin.low, margin.high]}
+        result |= {"win_rate": won.value, "win_rate_ci": [won.low, won.high]}
+        about = {"file": str(files.player), "weights": str(files.weights), "opponent": opponent.label, "players": size}
+        yield json.dumps({**about, "games": verdict.games, **result, "curve": training.progress.curve})
+        return
+    yield (
+        f"On {verdict.games:,} fresh games against {size - 1} of {opponent.label}, the new player gains {margin} "
+        f"points a round, and wins {won.value:.1%} ± {won.half_width:.1%} where par is {1 / size:.0%}."
+    )
+    if plan.opponent:
+        yield f"So {opponent.label} can be exploited by at least {max(margin.low, 0):.2f} points a round."
+    yield f"Wrote {files.weights} and {files.player}. Name it as a player: {files.player}"

@@ -1,0 +1,46 @@
+"""Adds rows of a float32 table in vector registers. numba's own loops keep the sum in memory, at half the speed.
+
+Both functions take (vector, table, line, first, end, units): the rows are `line[first:end]`, and `units` is a constant.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+
+def _over_rows(emit: Callable[[Any, Any, Any], Any], write_back: bool) -> Any:
+    """`emit(builder, vector, address of a row)` returns the vector as it is after that row."""
+
+    @intrinsic(prefer_literal=True)
+    def over_rows(_: Any, vector: Any, table: Any, line: Any, first: Any, end: Any, units: Any) -> Any:
+        kind = ir.VectorType(ir.FloatType(), units.literal_value)
+
+        def build(context: Any, builder: Any, typed: Any, args: Any) -> None:
+            own, rows, indices = (context.make_array(typed.args[i])(context, builder, args[i]).data for i in range(3))
+            own, rows = builder.bitcast(own, kind.as_pointer()), builder.bitcast(rows, kind.as_pointer())
+            held = cgutils.alloca_once_value(builder, builder.load(own, align=4, typ=kind))
+            with cgutils.for_range(builder, args[4], start=args[3]) as loop:
+                row = builder.gep(rows, [builder.load(builder.gep(indices, [loop.index]))])
+                builder.store(emit(builder, builder.load(held), row), held)
+            if write_back:
+                builder.store(builder.load(held), own, align=4)
+
+        return types.none(vector, table, line, types.int64, types.int64, units), build
+
+    return over_rows
+
+
+def _plus_row(builder: Any, vector: Any, row: Any) -> Any:
+    return builder.fadd(vector, builder.load(row, align=4, typ=vector.type))
+
+
+def _add_to_row(builder: Any, vector: Any, row: Any) -> Any:
+    builder.store(_plus_row(builder, vector, row), row, align=4)
+    return vector
+
+
+gather_rows = _over_rows(_plus_row, write_back=True)
+scatter_rows = _over_rows(_add_to_row, write_back=False)

@@ -1,0 +1,223 @@
+"""Imagined deals that explain what the others did: the jokers they took, the moves they made and their passes.
+
+A deal is the less likely the more often `others` would have chosen otherwise with it. Such deals are drawn by a
+Metropolis chain: swap a few hidden cards, replay the round, and keep the swap if it explains the round about as well.
+The chain lives in the imagined match, as each seat's `dealt` and `laid` cards.
+"""
+
+from ..game.cards import add, gather, lowest_cards, remove
+from ..game.dealing import take_from, unseen_cards
+from ..game.flow import start_round, step
+from ..game.moves import LAY_JOKERS, Kind, jokers_in, length_of, seat_of, take_of, without_seat
+from ..game.rng import as_fraction, draw
+from ..game.state import PLAYING, Observation, every_seat, observe, save, seat_bit
+from ..jit.declare import jitable, jitable_cold, value_class
+from ..jit.primitives import at, copy, popcount
+from .asking import ask_jokers, ask_move, begin_decision
+from .context import IMAGINED, DecisionContext, Match, begin_branch
+from .world import World
+
+SURPRISE = 0.15  # how much less likely a deal is for each choice that it does not explain
+_MISSED_WIN = 3  # not going out counts as this many surprises
+_WARM_UP = 16  # sweeps of the chain before its first deal
+_SWAPPED = 3  # cards in one proposal
+_LEAST_PILE = 6  # with fewer undealt cards, seats swap with each other
+_MOST_SURPRISES = 255  # a seat's count is one byte of a word
+
+
+@jitable
+def _cards_played(real: Observation, seat: int) -> tuple[int, int, int]:
+    """A seat's hand cards played, the jokers that it took, and how many cards and jokers it shed."""
+    played, taken, shed = 0, 0, 0
+    for index in range(real.now.move_count):
+        code = real.past_codes[index]
+        if seat_of(code) == seat:
+            played, taken, shed = add(played, real.past_cards[index]), add(taken, take_of(code)), shed + length_of(code)
+    return played, taken, shed
+
+
+@jitable
+def can_infer(real: Observation) -> bool:
+    """Only from the whole history of the round, which a typed position lacks."""
+    whole = real.now.phase == PLAYING and real.now.move_count > 0
+    for seat in range(real.rules.players):
+        left = real.now.hand_sizes[seat] + real.now.joker_counts[seat]
+        whole = whole and left + _cards_played(real, seat)[2] == real.rules.hand_size
+    return whole
+
+
+@jitable
+def _known(real: Observation, seat: int) -> int:
+    return add(_cards_played(real, seat)[0], real.now.shown[seat])
+
+
+@jitable
+def _rewind(match: Match, real: Observation) -> None:
+    observation, now = match.state.observation, match.state.observation.now
+    start_round(observation, real.round_number)
+    rotations = real.now.bomb_count if real.rules.bombs_rotate_when_played else real.now.trick
+    now.tide, now.bomb = (
+        real.now.tide ^ real.now.turn_count & 1,
+        (real.now.bomb - rotations) % max(real.rules.bomb_count, 1),
+    )
+    now.first_leader = real.now.first_leader
+    if now.phase == PLAYING:
+        now.seat = now.first_leader
+    for seat in range(real.rules.players):
+        match.state.hidden.hands[seat], match.state.hidden.jokers[seat] = match.state.dealt[seat], 0
+        match.state.hidden.spent[seat] = 0
+    observe(match.state)
+
+
+@jitable
+def _nearest_jokers(real: Observation, seat: int, dealt: int, wanted: int, key: int) -> int:
+    """Jokers that agree with what the seat has shown and played, and as far as possible with `wanted`."""
+    taken, free = _cards_played(real, seat)[1], remove(dealt, _known(real, seat))
+    missing = real.rules.jokers - popcount(taken)
+    kept = lowest_cards(remove(wanted, wanted & taken) & free, missing)
+    return add(add(taken, kept), gather(take_from(remove(free, kept), missing - popcount(kept), key)))
+
+
+@jitable_cold
+def _replay(match: Match, real: Observation, judged: int, key: int, limit: int) -> int:
+    """Plays the round so far on the chain's deal. Returns the surprises of the seats in `judged`, a byte for each.
+
+    These seats lay their jokers again. It gives up, with -1, when there are more than `limit` surprises.
+    """
+    state, now, surprises, total = match.state, match.state.observation.now, 0, 0
+    _rewind(match, real)
+    begin_branch(match, IMAGINED)
+    while now.phase != PLAYING:
+        seat, jokers = now.seat, state.laid[now.seat]
+        if judged & seat_bit(seat):
+            begin_decision(match)
+            wanted = ask_jokers(match.context, match.bots[seat])
+            jokers = _nearest_jokers(real, seat, state.dealt[seat], wanted, key)
+            surprises, total = surprises + (int(jokers != wanted) << 8 * seat), total + int(jokers != wanted)
+        step(state, (LAY_JOKERS, jokers, 0))
+    for index in range(real.now.move_count):
+        if total > limit:
+            return -1
+        seat, code = now.seat, without_seat(real.past_codes[index])
+        if judged & seat_bit(seat) and surprises >> 8 * seat & 255 < _MOST_SURPRISES - _MISSED_WIN:
+            begin_decision(match)
+            other, cards, _ = ask_move(match.context, match.bots[seat], Kind.ANY)
+            goes_out = cards == add(state.observation.hand, take_of(other))
+            surprise = _MISSED_WIN if goes_out else int(other != code)
+            surprises, total = surprises + (surprise << 8 * seat), total + surprise
+        spendable = _spendable(real, state.observation, index)
+        step(state, (code, real.past_cards[index], lowest_cards(spendable, jokers_in(code))))
+    return -1 if total > limit else surprises
+
+
+@jitable
+def _spendable(real: Observation, replayed: Observation, index: int) -> int:
+    """The mover's jokers, but for those that it is known to take from now on, or to hold still."""
+    if jokers_in(real.past_codes[index]) == 0:
+        return 0
+    jokers = remove(replayed.jokers, real.jokers) if replayed.now.seat == real.now.seat else replayed.jokers
+    for later in range(index, real.now.move_count):
+        if seat_of(real.past_codes[later]) == replayed.now.seat:
+            jokers = remove(jokers, take_of(real.past_codes[later]))
+    return jokers
+
+
+@jitable
+def _undealt(match: Match, real: Observation) -> int:
+    pile = unseen_cards(real)
+    for seat in range(real.rules.players):
+        if seat != real.now.seat:
+            pile = remove(pile, remove(match.state.dealt[seat], _known(real, seat)))
+    return pile
+
+
+@jitable
+def _try_swap(match: Match, real: Observation, seat: int, surprises: int, key: int) -> int:
+    """One Metropolis step for a seat. Returns all seats' surprises after it."""
+    dealt, laid, players = match.state.dealt, match.state.laid, real.rules.players
+    own, theirs, partner = remove(dealt[seat], _known(real, seat)), _undealt(match, real), seat
+    if popcount(theirs) < _LEAST_PILE:
+        partner = draw(key, 0) % players  # the player's own seat stands for the pile
+        if partner == real.now.seat:
+            partner = seat
+        if partner != seat:
+            theirs = remove(dealt[partner], _known(real, partner))
+    count = min(1 + draw(key, 1) % _SWAPPED, popcount(own), popcount(theirs))
+    given, received = gather(take_from(own, count, draw(key, 2))), gather(take_from(theirs, count, draw(key, 3)))
+    before = dealt[seat], laid[seat], dealt[partner], laid[partner]
+    dealt[seat] = add(remove(dealt[seat], given), received)
+    limit, luck = surprises >> 8 * seat & 255, as_fraction(draw(key, 4))
+    if partner != seat:
+        dealt[partner] = add(remove(dealt[partner], received), given)
+        limit += surprises >> 8 * partner & 255
+    while luck < SURPRISE and limit < _MOST_SURPRISES:
+        limit, luck = limit + 1, luck / SURPRISE
+    found = _replay(match, real, seat_bit(seat) | seat_bit(partner), draw(key, 5), limit)
+    if found < 0:
+        dealt[seat], laid[seat], dealt[partner], laid[partner] = before
+        return surprises
+    return surprises & ~(255 << 8 * seat | 255 << 8 * partner) | found
+
+
+@jitable_cold
+def _advance(match: Match, real: Observation, surprises: int, key: int, sweeps: int) -> int:
+    """Moves the chain on, and makes its deal the start of the rollouts."""
+    for sweep in range(sweeps):
+        for seat in range(real.rules.players):
+            if seat != real.now.seat:
+                surprises = _try_swap(match, real, seat, surprises, draw(draw(key, sweep), seat))
+    _replay(match, real, 0, 0, 0)
+    copy(match.state.observation.now, real.now)
+    match.context.stream, match.world_key = ~key, key
+    save(match.world_start, match.state)
+    return surprises
+
+
+@jitable_cold
+def _start_chain(match: Match, real: Observation, me: int, others: int, key: int) -> int:
+    state, own, pile = match.state, real.now.seat, unseen_cards(real)
+    copy(state.observation, real)
+    match.context.stream = ~key
+    for seat in range(real.rules.players):
+        match.bots[seat] = me if seat == own else others
+        played, taken, _ = _cards_played(real, seat)
+        if seat == own:
+            state.laid[own] = add(add(real.jokers, real.spent), taken)
+            state.dealt[own] = add(add(real.hand, played), add(real.jokers, real.spent))
+        else:
+            hidden = take_from(pile, real.rules.hand_size - popcount(_known(real, seat)), draw(~key, seat))
+            state.dealt[seat], pile = add(_known(real, seat), gather(hidden)), pile ^ hidden
+    return _replay(match, real, every_seat(real.rules.players) ^ seat_bit(own), key, 1 << 30)
+
+
+@value_class
+class LikelyWorld(World):
+    """A `World` that explains the round so far. It lasts until the next world is made or used."""
+
+    _surprises: int  # -1 where nothing can be inferred, and each world is dealt afresh
+
+    def _match(self) -> Match:
+        plain = World(self._context, self._key, self._me, self._others, self._chosen_jokers)
+        deeper = at(DecisionContext, self._context).deeper
+        if self._surprises >= 0 and at(Match, deeper).world_key != self._key:
+            raise ValueError(
+                "this world is gone: a world from view.infer lasts only until the next one is made or used"
+            )
+        return plain._match()
+
+    def next(self) -> "LikelyWorld":
+        """The next world of the chain. It differs from this one in some cards."""
+        key, surprises = draw(self._key, 1 << 20) | 1, self._surprises
+        if surprises >= 0:
+            surprises = _advance(self._match(), self._real, surprises, key, 1)
+        return LikelyWorld(self._context, key, self._me, self._others, True, surprises)
+
+
+@jitable
+def first_likely_world(world: World) -> LikelyWorld:
+    context, real, surprises = at(DecisionContext, world._context), world._real, -1
+    if context.deeper and can_infer(real):
+        match = at(Match, context.deeper)
+        surprises = _start_chain(match, real, world._me, world._others, world._key)
+        surprises = _advance(match, real, surprises, world._key, _WARM_UP)
+    return LikelyWorld(world._context, world._key, world._me, world._others, True, surprises)

@@ -1,0 +1,184 @@
+"""How `expert` rates a choice, and which choices it rates at all.
+
+The rows of the decision and of the choice add up to a layer of units, and a few more rows to a gate for each unit. The
+rating is the sum of the units above zero, each times its gate. `onda train` fits the rows.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from expert_features import (
+    LAYING,
+    NETWORK,
+    SCREEN,
+    Scene,
+    choice_rows,
+    decision_gates,
+    decision_rows,
+    glance_rows,
+    scene_of,
+    screen_rows,
+)
+
+from onda_sim import (
+    NO_CARDS,
+    PASS,
+    Action,
+    Card,
+    Cards,
+    InputError,
+    Move,
+    Moves,
+    Shape,
+    Tide,
+    View,
+    gated_sum,
+    sum_rows,
+)
+
+UNCHECKED = True  # compile this bundled file without overflow checks
+WEIGHTS_FORMAT = 2
+WEIGHTS_NAME = "expert_weights.npz"
+ONE = 512  # a weight of 1, as a whole number
+POINT = ONE * ONE
+LAYOUT = {"network": NETWORK.layout, "screen": SCREEN.layout}
+CACHE_LINE = 64
+NO_SCORES = (-(2**62),) * 7
+SHORT_ENOUGH = 9  # cards
+
+
+class Trained(NamedTuple):
+    weights: np.ndarray
+    screen: np.ndarray
+    trained_on: dict[str, Any]
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, so that a row of weights fills two lines and not three."""
+    room = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % CACHE_LINE
+    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def load(path: Path) -> Trained:
+    try:
+        with np.load(path) as stored:
+            about, weights, screen = json.loads(str(stored["about"])), stored["network"], stored["screen"]
+    except Exception as error:  # numpy, zipfile and zlib each have their own
+        raise InputError(f"{path} holds no weights that this release's `onda train` wrote: {error}") from None
+    if about["format"] != WEIGHTS_FORMAT or json.dumps(about["layout"]) != json.dumps(LAYOUT):
+        raise InputError(f"{path} was trained for other features than those of expert_features.py. Train it again.")
+    return Trained(aligned(weights), screen, about["trained_on"])
+
+
+def load_beside(script: str) -> Trained:
+    """The weights in a script's folder, or else those in this file's."""
+    own = Path(script).with_name(WEIGHTS_NAME)
+    return load(own if own.exists() else Path(__file__).with_name(WEIGHTS_NAME))
+
+
+class Judge(NamedTuple):
+    """The sums that all choices of one decision share."""
+
+    scene: Scene
+    units: Any
+    gates: Any
+
+
+def judge_of(view: View, to_win: bool) -> Judge:
+    scene, weights = scene_of(view, to_win), view.params.weights
+    return Judge(scene, sum_rows(weights, decision_rows(view, scene)), sum_rows(weights, decision_gates(view, scene)))
+
+
+def evaluate(view: View, judge: Judge, rows: Any, gate: int) -> float:
+    """In points, up to a constant that is the same for every choice of one decision."""
+    weights = view.params.weights
+    return gated_sum(sum_rows(weights, rows, judge.units), sum_rows(weights, (gate,), judge.gates)) / POINT
+
+
+def glance(view: View, judge: Judge, move: Move) -> float:
+    """A quick guess at `move_rating`."""
+    rows, gate = glance_rows(view, move)
+    return evaluate(view, judge, rows, gate)
+
+
+def rating(view: View, judge: Judge, hand: Cards, jokers: Cards, action: int, move: Move) -> float:
+    rows, gate = choice_rows(view, judge.scene, hand, jokers, action, move)
+    return evaluate(view, judge, rows, gate)
+
+
+def move_rating(view: View, judge: Judge, move: Move) -> float:
+    return rating(view, judge, view.hand_after(move), view.jokers_after(move), int(move.action), move)
+
+
+def joker_rating(view: View, judge: Judge, cards: Cards) -> float:
+    return rating(view, judge, view.hand - cards, cards, LAYING, PASS)
+
+
+def candidates(view: View) -> Moves:
+    """One way to make each formation. Several jokers at once pay only near the end."""
+    return view.cheapest_moves(jokers=3 if view.hand_size <= 3 else 2 if view.hand_size <= 6 else 1)
+
+
+def goes_out(view: View, move: Move) -> bool:
+    return move.cards_used == view.hand_size + bool(move.take)
+
+
+def worth_rating(view: View, move: Move, plays: int) -> bool:
+    """Leaves out moves that hardly ever pay. `plays` is the number that the hand needs now."""
+    high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)
+    if move.jokers_used == 0:
+        return not view.leading or view.hand_after(move).plays_needed() <= plays
+    if move.action == Action.BOMB and (view.bomb.alternating or move.length > 4):
+        return True
+    top = move.low + (move.length - 1) * (move.shape == Shape.RUN)
+    at_best = top == view.rules.values if high else move.low == 1
+    if move.cards_used == 0:
+        return at_best and not view.leading
+    if not at_best and (move.low if high else top) not in move.cards.values():
+        return False  # the same cards make a better run, with the joker at its other end
+    return view.hand_after(move).plays_needed() <= plays - view.leading
+
+
+def screen_score(view: View, card: Card) -> int:
+    nearby, own = screen_rows(view, card)
+    return int(view.params.screen[nearby]) + int(view.params.screen[own])
+
+
+def likeliest_jokers(view: View, count: int) -> Cards:
+    """The `count` dealt cards, and at most seven, that the screen rates highest."""
+    best, likely = NO_SCORES, NO_CARDS
+    for card in view.hand:
+        new = screen_score(view, card) << 32 | card.bits
+        best = (
+            max(best[0], new),
+            max(best[1], min(best[0], new)),
+            max(best[2], min(best[1], new)),
+            max(best[3], min(best[2], new)),
+            max(best[4], min(best[3], new)),
+            max(best[5], min(best[4], new)),
+            max(best[6], min(best[5], new)),
+        )
+    for place in range(min(count, len(best))):
+        likely += Card(best[place] & 0xFFFF_FFFF)
+    return likely
+
+
+def shortlist(view: View, slack: float) -> Cards:
+    """A longer list, for training and search: the cards that the screen puts above its mean less `slack`."""
+    kept = view.hand
+    while len(kept) > SHORT_ENOUGH:
+        total, likely = 0, NO_CARDS
+        for card in kept:
+            total += screen_score(view, card)
+        bar = total / len(kept) - slack * ONE
+        for card in kept:
+            likely += card if screen_score(view, card) > bar else Card(0)
+        if len(likely) <= view.rules.jokers or likely == kept:
+            break
+        kept = likely
+    return kept
