@@ -83,7 +83,7 @@ def _hint(value: Any) -> str:
     home = str(getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__)
     name = getattr(value, "__name__", None)
     if "random" in home:
-        return "Compiled code draws only from the view. Use view.random()."
+        return declare.GLOSSARY.random_hint
     if isinstance(value, dict | types.MappingProxyType):
         return "A compiled dict is a constant: look up in it, or loop over it, where it is named."
     if isinstance(name, str):

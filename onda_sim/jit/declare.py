@@ -33,6 +33,7 @@ class Glossary:
 
     hints: list[tuple[str, str]]  # a pattern in numba's message, and what to tell the user
     enum_attributes: dict[str, type]  # attributes that always hold a member of this enum
+    random_hint: str = "Compiled code cannot draw from a random generator."
 
 
 GLOSSARY = Glossary([], {})
@@ -70,7 +71,7 @@ def jitable_unless(cls: type, special: Callable[[Any], T]) -> Callable[[Callable
 
 
 class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]
-    """Lets compiled code name a record's class, as in `at(Table, address)`."""
+    """Lets compiled code name a record's class, as in `at(Header, address)`."""
 
 
 if typing.TYPE_CHECKING:

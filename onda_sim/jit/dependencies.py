@@ -120,7 +120,7 @@ def _is_from_numpy(value: Any) -> bool:
 
 
 def _is_global_generator(value: Any) -> bool:
-    """Its state is no part of a player, as it is seeded for each decision."""
+    """Its state is no part of the code, as its caller seeds it."""
     modules = [sys.modules.get(name) for name in ("random", "numpy.random")]
     return any(module and value is module.random.__self__ for module in modules if hasattr(module, "random"))
 

@@ -37,7 +37,7 @@ def extreme():
     return best
 """
 
-# By insertion, which is stable, quick for a hand's worth of items, and quick to compile.
+# By insertion, which is stable, quick for short lists, and quick to compile.
 _SORTED = """
 def in_order():
     items, keys, descending = [], [], REVERSE

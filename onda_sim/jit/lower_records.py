@@ -46,9 +46,9 @@ class RowType(RecordType):
 
 
 class ParametersType(types.Type):
-    """One word a parameter. One type serves all strategies, so the view's methods compile once."""
+    """One word a parameter. One type serves all plug-ins, so the methods that return it compile once."""
 
-    layout: Layout = {}  # of the strategy being compiled; numba's compiler lock guards it
+    layout: Layout = {}  # of the plug-in being compiled; numba's compiler lock guards it
 
     def __init__(self) -> None:
         super().__init__("PARAMS")

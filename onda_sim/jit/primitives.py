@@ -1,6 +1,6 @@
 """Machine operations on 64-bit words, in plain Python. `intrinsics` gives each its compiled twin.
 
-A strategy may hand in numpy's integers, which ctypes refuses and which overflow, so these convert with `int`.
+A plug-in may hand in numpy's integers, which ctypes refuses and which overflow, so these convert with `int`.
 """
 
 import ctypes
@@ -15,7 +15,7 @@ WORD = 8
 ENTRY_POINT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 RAISED = -9  # what an entry point returns after an exception
 
-# Uncompiled code finds a strategy's parameters here, by the address that compiled code reads them from.
+# Uncompiled code finds a plug-in's parameters here, by the address that compiled code reads them from.
 PARAMETERS: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 
 _UNSIGNED = (1 << 64) - 1

@@ -137,7 +137,7 @@ def _compile(key: str, function: Callable[..., int], layout: Layout, trial: Tria
 
 
 def build(function: Callable[..., int], name: str, layout: Layout | None = None, trial: Trial | None = None) -> Program:
-    """Compile a function of three words, unless the cache has it. `layout` types `view.params`.
+    """Compile a function of three words, unless the cache has it. `layout` types its parameters.
 
     Raises `NotCompilable` for users' code that has to run as plain Python. Fresh code is kept only after its `trial`.
     """
@@ -171,4 +171,4 @@ def fuse(host: Program, callees: Iterable[Program], thirds: Sequence[int], setti
         own, *inner = (machine.fix_settings(one.text, settings) for one in (host, *guests))
         return _finished(key, guests, machine.fuse, own, inner, thirds)
 
-    return _cached(key, "these players into the engine, for a long run", make, guests)
+    return _cached(key, "all parts into one, for a long run", make, guests)

@@ -10,6 +10,7 @@ from ..jit.declare import GLOSSARY
 ENUM_ATTRIBUTES = {"action": Action, "shape": Shape, "tide": Tide, "other_tide": Tide, "suit": Suit}
 
 GLOSSARY.enum_attributes.update(ENUM_ATTRIBUTES)
+GLOSSARY.random_hint = "Compiled code draws only from the view. Use view.random()."
 GLOSSARY.hints += [
     *((rf"Unknown attribute '{name}'", hint) for name, hint in WRONG_RESULTS.items()),
     (r"getitem\(PARAMS, Literal\[str\]\((\w+)", "Write view.params.{0}."),
