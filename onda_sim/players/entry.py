@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import WRONG_RESULTS
+from ..errors import WRONG_RESULTS, shorten
 from ..game.cards import add, lowest_value, without_lowest
 from ..game.movegen import MOST_FAMILIES, code_at, first_way, get, list_families
 from ..game.options import MAX_JOKERS
@@ -49,8 +49,19 @@ def _number(rating: float | None) -> float:
     return number * 1.0
 
 
+def _plain_number(rating: Any) -> float:
+    try:
+        if type(rating) is not int:  # a whole number may be too large to ask whether it is NaN
+            _comparable(rating)
+    except TypeError:
+        if rating is None:
+            raise
+        raise TypeError(f"a rating must be a number, not {shorten(rating)}") from None
+    return rating
+
+
 def _best_listed(rate: Rater, listed: Chooser, compiled: bool) -> Chooser:
-    number = _number if compiled else _comparable
+    number = _number if compiled else _plain_number
 
     def choose(view: View) -> Any:
         choices = listed(view)

@@ -73,6 +73,11 @@ def test_a_nan_rating_stops_the_run(onda, write):
     assert "the rating is NaN" in simulate(onda, "nan.py", status=1).err
 
 
+def test_a_rating_that_is_no_number_stops_the_run(onda, write):
+    write("text.py", "def rate_move(view, move):\n    return 'high'\n")
+    assert "a rating must be a number, not 'high'" in simulate(onda, "text.py", status=1).err
+
+
 def test_a_failure_in_a_rollout_names_the_player_that_failed(onda, write):
     write("bad.py", MISTAKES.replace('"kind": 0', '"kind": 8'))
     assert re.search(
