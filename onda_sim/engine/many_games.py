@@ -20,9 +20,9 @@ EVERY_SEAT = -1  # in place of the learner's seat, when there are no opponents
 ALL_LEGAL = -1
 _CACHE_LINE = 64
 _HIDDEN_BYTES = ctypes.sizeof(Hidden)
-_OPTION_BYTES = RuleSet.card_penalties.offset
-_PAST_CODES, _PAST_CARDS = Observation.past_codes.offset, Observation.past_cards.offset
-_PAST_SPENT = GameState.past_spent.offset
+_OPTION_BYTES = vars(RuleSet)["card_penalties"].offset
+_PAST_CODES, _PAST_CARDS = (vars(Observation)[name].offset for name in ("past_codes", "past_cards"))
+_PAST_SPENT = vars(GameState)["past_spent"].offset
 
 
 @record

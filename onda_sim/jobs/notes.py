@@ -12,7 +12,8 @@ from .executor import BatchExecutor
 from .jobs import CompiledJob, Job, Totals
 
 _ENOUGH_SECONDS = 0.5
-_ENOUGH_COMPILED_SECONDS = 0.01
+_ENOUGH_COMPILED_SECONDS = 0.05  # well above the wait for the GIL
+_MOST_ROUNDS, _MOST_ROUNDS_WITH_ROWS = 60_000, 2000
 
 
 @dataclass(frozen=True)
@@ -38,38 +39,47 @@ def _compiled_only(bot: Bot, stand_in: Bot) -> Bot:
     return bot.with_parameters(inner)
 
 
-def _speed(job: Job, compiled: CompiledJob, pace: Pace) -> str:
-    """Against the same job with compiled `greedy` standing in. Nothing can stand in for a question."""
-    rounds = pace.deals * len(job.lineups) * job.rules.rounds / pace.seconds
-    rate = f"This run plays {float(f'{rounds:.2g}'):,g} rounds a second on a core"
-    if compiled.plain_probe:
-        return f"{rate}, and each call of the question is typically 100 times slower or more."
-    greedy = BotLoader().load("greedy")
-    stand_in, deals = dataclasses.replace(job, bots=tuple(_compiled_only(bot, greedy) for bot in job.bots)).compile(), 1
-    while True:
-        totals = BatchExecutor(stand_in, 0, deals).run()
-        if not isinstance(totals, Totals):
-            return f"{rate}."
-        if totals.seconds >= _ENOUGH_COMPILED_SECONDS or deals >= 4096:
-            times = (pace.seconds / pace.deals) / (totals.seconds / deals)
-            return f"{rate}: {float(f'{times:.2g}'):,g} times slower than with compiled greedy in its place."
-        deals *= 4
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
 
 
-def tell_about_plain_python(job: Job, compiled: CompiledJob, pace: Pace, make_room: Callable[[], object]) -> None:
-    refusals = {bot.label: bot.strategy.refusal for bot in compiled.uncompiled}
-    refusals["the study's question"] = compiled.probe_refusal
-    untold = {name: refusal for name, refusal in refusals.items() if refusal and not was_told(refusal)}
-    if untold and pace.deals:
-        speed = _speed(job, compiled, pace)
-        make_room()
-        for name, refusal in untold.items():
-            tell_uncompiled(name, refusal, speed)
-        doubts = [f"{bot.label} {doubt}" for bot in compiled.uncompiled for doubt in bot.strategy.doubts]
-        doubts += [
-            f"the study's question {one}" for one in chance.doubts(CodeDependencies(compiled.plain_probe).functions)
-        ]
-        for doubt in doubts:
-            tell_once(doubt)
-    for note in sorted(pace.notes):
-        tell_once(note)
+class PlainPythonNotes:
+    """The cost is measured against the same job with compiled `greedy` standing in. Nothing can for a question."""
+
+    def __init__(self, job: Job, compiled: CompiledJob) -> None:
+        self._compiled, self._rounds_a_deal = compiled, len(job.lineups) * job.rules.rounds
+        refusals = {bot.label: bot.strategy.refusal for bot in compiled.uncompiled}
+        refusals["the study's question"] = compiled.probe_refusal
+        self._untold = {name: refusal for name, refusal in refusals.items() if refusal and not was_told(refusal)}
+        self._stand_in: CompiledJob | None = None
+        if self._untold and not compiled.plain_probe and not job.debug:
+            greedy = BotLoader().load("greedy")
+            bots = tuple(_compiled_only(bot, greedy) for bot in job.bots)
+            self._stand_in = dataclasses.replace(job, bots=bots).compile()
+
+    def _speed(self, pace: Pace) -> str:
+        seconds_a_deal, deals = pace.seconds / pace.deals, 1
+        rate = f"This run plays {_rounded(self._rounds_a_deal / seconds_a_deal)} rounds a second on a core"
+        while self._stand_in and isinstance(totals := BatchExecutor(self._stand_in, 0, deals).run(), Totals):
+            most = _MOST_ROUNDS_WITH_ROWS if totals.row_parts else _MOST_ROUNDS
+            if totals.seconds >= _ENOUGH_COMPILED_SECONDS or deals * self._rounds_a_deal >= most:
+                times = _rounded(seconds_a_deal * deals / totals.seconds)
+                return f"{rate}: {times} times slower than with compiled greedy in its place."
+            deals *= 4
+        return f"{rate}. Each call of plain Python is typically 100 times slower than a compiled one, or more."
+
+    def _doubts(self) -> list[str]:
+        of_players = [f"{bot.label} {doubt}" for bot in self._compiled.uncompiled for doubt in bot.strategy.doubts]
+        of_question = chance.doubts(CodeDependencies(self._compiled.plain_probe).functions)
+        return of_players + [f"the study's question {doubt}" for doubt in of_question]
+
+    def tell(self, pace: Pace, make_room: Callable[[], object] = lambda: None) -> None:
+        if self._untold and pace.deals:
+            untold, self._untold, speed = self._untold, {}, self._speed(pace)
+            make_room()
+            for name, refusal in untold.items():
+                tell_uncompiled(name, refusal, speed)
+            for doubt in self._doubts():
+                tell_once(doubt)
+        for note in sorted(pace.notes):
+            tell_once(note)

@@ -16,7 +16,7 @@ from .checkpoints import Checkpoints
 from .executor import BatchExecutor, Failed
 from .failures import explain_batch, explain_failed
 from .jobs import CompiledJob, Job, Totals
-from .notes import Pace, tell_about_plain_python
+from .notes import Pace, PlainPythonNotes
 from .plain_batches import lanes_for
 
 CHECKPOINT_SECONDS = 1.0
@@ -87,12 +87,14 @@ class Runner:
             return totals
         compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
         BatchExecutor(compiled, 0, 0).run()  # loads the machine code, which is no part of the simulation's time
+        dispatcher, notes = _Dispatcher(self.backend, compiled, totals, span), PlainPythonNotes(job, compiled)
         started = time.perf_counter()
         if job.debug:
             totals = totals.plus(self._debug(job, compiled, span))
         else:
-            totals = self._supervise(job, _Dispatcher(self.backend, compiled, totals, span), name, deals, title)
+            totals = self._supervise(job, dispatcher, notes, name, deals, title)
         totals.seconds = time.perf_counter() - started
+        notes.tell(dispatcher.pace)
         return totals
 
     def _debug(self, job: Job, compiled: CompiledJob, span: Span) -> Totals:
@@ -103,7 +105,9 @@ class Runner:
             raise explain_batch(executor, job, self.command)
         return result
 
-    def _supervise(self, job: Job, dispatcher: _Dispatcher, name: str, deals: int, title: str) -> Totals:
+    def _supervise(
+        self, job: Job, dispatcher: _Dispatcher, notes: PlainPythonNotes, name: str, deals: int, title: str
+    ) -> Totals:
         games = len(job.lineups)
         bar = tqdm(
             desc=title,
@@ -129,7 +133,7 @@ class Runner:
                     saved_deals = totals.deals
                     next_save = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
                 if dispatcher.pace.is_known:
-                    tell_about_plain_python(job, dispatcher.job, dispatcher.pace, bar.clear)
+                    notes.tell(dispatcher.pace, bar.clear)
                 if time.monotonic() > next_watch:
                     warned, next_watch = self._watch(dispatcher.run_id, warned), time.monotonic() + _WATCH_SECONDS
         except BaseException:
@@ -146,7 +150,6 @@ class Runner:
             raise explain_failed(dispatcher.problem, job, self.command)
         if dispatcher.problem:
             raise dispatcher.problem
-        tell_about_plain_python(job, dispatcher.job, dispatcher.pace, bar.clear)
         return dispatcher.totals
 
     def _watch(self, run_id: str, warned: bool) -> bool:
