@@ -12,13 +12,13 @@ from onda_sim import play, run_experiment
 from onda_sim.learn.playbook_sheet import read_sheet
 
 MORE = '''
-from playbook_library import bombing, fewer_cards, spending_jokers
+from playbook_library import end_cards, fewer_cards, fewer_groups, playing_strong, spending_jokers
 
 def noise(view, move):
     """for a "random" \\\\ reason"""
     return (7 * move.low + view.trick) % 2 * (view.round > 90)
 
-MEASURES += [bombing, fewer_cards, spending_jokers, noise]
+MEASURES += [fewer_groups, fewer_cards, spending_jokers, playing_strong, end_cards, noise]
 '''
 RULES = {"run_suits": "same", "play_after_turn": "optional", "out_bonus": 3, "values": 12}
 RULES["bombs"] = [{"counts": [1, 0, 1]}, {"shape": "set", "length": 2}]
@@ -53,7 +53,7 @@ def test_the_strategy_file_gains_what_the_report_says(run):
     again = play([str(run / "playbook.py"), "greedy", "greedy"], 3000, seed=99, rules=RULES).margin[0]
     whole = steps.iloc[-1]
     assert 0.3 < again == pytest.approx(whole["points a round"], abs=0.1)
-    assert f"wins {whole['games won %']:.0f}% of" in json.loads((run / "report.json").read_text())["answers"][0]
+    assert f"wins {whole['games won %']:.1f}% of" in json.loads((run / "report.json").read_text())["answers"][0]
 
 
 def test_an_examples_sums_are_right_and_favour_the_advice(run):
