@@ -12,7 +12,7 @@ from .trials import Trials
 _LADDER_SHARE = 0.25
 # A searching player takes some hundred times as long, so it plays in full only where its match is close.
 _SEARCH_SHARE = 0.04
-_LOPSIDED = 0.75  # points a round
+_LOPSIDED = 0.6  # points a round
 
 
 Pair = tuple[int, int]
