@@ -15,6 +15,7 @@ TOPICS = {
     "bombs": (bombs, "When a bomb is worth playing", 1.0),
 }
 CHAPTERS = {
+    "last_round": ("Ahead or behind in the last round", 1.0),
     "tournament": ("How strong are the computer players?", 0.08),
     "balance": ("How do rule variants change the game?", 0.1),
 }

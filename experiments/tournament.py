@@ -9,6 +9,10 @@ from onda_sim import Lab
 
 STYLE_SHARE, SEARCH_STYLE_SHARE = 0.25, 0.02
 WORTH_SAYING = 0.05
+SETTINGS = {
+    "lines": "The player knows only so many of the playbook's first lines.",
+    "rollouts": "The player imagines so many ends of the round before each move. More is stronger, and slower.",
+}
 
 
 def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
@@ -49,7 +53,7 @@ def study(lab: Lab) -> None:
     report, size = lab.report, lab.table_sizes[0]
     result = lab.tournament(size)
     first = [name for name, place in result.places.items() if place == 1]
-    thin = any(edge.thin for edge in result.edges.values())
+    thin = bool(result.edges) and any(rating.thin for rating in result.ratings.values())
     if thin:
         report.answer("These are too few games to rank the strategies.")
     elif len(first) > 1:
@@ -71,6 +75,7 @@ def study(lab: Lab) -> None:
             "one and are tied."
         )
 
+    report.explain({f"{key}=": text for key, text in SETTINGS.items() if any(f":{key}=" in one for one in lab.players)})
     report.section("Ratings")
     how = (
         "The players form a ladder, and the best has 0. Each step down is what a player loses head to head, in points "

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse.csgraph import connected_components
 
-from .estimates import Estimate
+from .estimates import NO_DATA, Estimate
 
 Edges = Mapping[tuple[int, int], Estimate]  # for each ordered pair of players: what the first gains on the second
 
@@ -50,16 +50,17 @@ def _ratings(edges: Edges, rungs: Sequence[np.ndarray]) -> list[Estimate]:
     gains = np.zeros((count, count, 3))
     for pair, edge in edges.items():
         gains[pair] = edge.value, edge.low, edge.high
-    ends, above = np.zeros((count, 3)), rungs[0]
+    ratings, ends, above = [NO_DATA] * count, np.zeros((count, 3)), rungs[0]
     for rung in rungs:
         height = np.zeros(3) if rung is rungs[0] else above @ ends
         for player in np.flatnonzero(rung).tolist():
             ends[player] = height + above @ gains[player]
+            others = [other for other in range(count) if other != player]
+            duels = [edges[player, other] for other in others if above[other]] or [edges[player, one] for one in others]
+            cases, deals = sum(one.n for one in duels), max(one.deals for one in duels)
+            value, low, high = ends[player].tolist()
+            ratings[player] = Estimate(value, low, high, cases, deals)
         above = rung
-    ratings = []
-    for player, (value, low, high) in enumerate(ends.tolist()):
-        duels = [edges[player, other] for other in range(count) if other != player]
-        ratings.append(Estimate(value, low, high, sum(one.n for one in duels), min(one.deals for one in duels)))
     return ratings
 
 

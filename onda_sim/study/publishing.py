@@ -11,7 +11,7 @@ from typing import Any
 from .. import __version__
 from ..files import EXPERIMENTS, STRATEGIES
 from ..formats.config import Config
-from ..players.bots import Bot, relative_path
+from ..players.bots import Bot, relative_path, split_spec
 from ..report.document import Report
 from .trials import RunContext, Trials
 
@@ -61,6 +61,11 @@ def _summary(bot: Bot) -> str:
     return f"A computer player. {said}".strip()
 
 
+def _summaries(trials: Trials) -> dict[str, str]:
+    """One for each strategy, whatever its parameters."""
+    return {split_spec(name)[0]: _summary(trials.context.bot(name)) for name in trials.players}
+
+
 def _about(page: Page, config: Config) -> dict[str, Any]:
     own, players, rules, folder = page.config, page.trials.players, page.trials.rules, page.trials.page
     seats = f"{len(players)} × {players[0]}" if len(set(players)) == 1 else ", ".join(players)
@@ -72,7 +77,7 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
             f"Players: {seats}. Rules: the defaults{', with ' + '; '.join(changes) if changes else ''}. Some are "
             "assumed."
         ),
-        "players": {name: _summary(page.trials.context.bot(name)) for name in dict.fromkeys(players)},
+        "players": _summaries(page.trials),
         "assumptions": rules.assumptions(),
         "config": config.as_toml(),
         "command": page.trials.context.runner.command,

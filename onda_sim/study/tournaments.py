@@ -74,6 +74,8 @@ def hold(trials: Trials, size: int) -> Tournament:
     first_look = _edges(_duels(scouting, names, size, slow))
     short = [pair for pair in slow if abs(first_look[pair].value) > _LOPSIDED]
     rungs = ladder(_edges(_duels(scouting, names, size, short)) if short != slow else first_look, len(names))
+    heights = {int(player): height for height, rung in enumerate(rungs) for player in rung.nonzero()[0]}
+    short = [(one, two) for one, two in short if abs(heights[one] - heights[two]) > 1]  # ratings rest on the others
     duels = _duels(trials, names, size, short)
     edges = _edges(duels)
     ranking, mix = rank(edges, rungs), rungs[0]
