@@ -194,11 +194,14 @@ def _close_round(session: Session, match: Match, first_state: int) -> bool:
 
 
 def _state_writer(lessons: Any) -> Callable[[Session, Match], int]:
+    can_follow, critic_rows = lessons.can_follow, lessons.critic_rows
+    quick_plays = lessons.quick_plays
+
     def write_state(session: Session, match: Match) -> int:
         """Shows the critic the game from every seat. Returns the state's number."""
         state, view = match.state, _view_of(session, Kind.ANY)
         now, hidden, rules = state.observation.now, state.hidden, state.observation.rules
-        mover, holder, can_follow, plays = now.seat, now.seat, 0, session.plays
+        mover, holder, answers, plays = now.seat, now.seat, 0, session.plays
         for back in range(now.move_count):
             past = view.history[now.move_count - 1 - back]
             if past.length:
@@ -207,23 +210,23 @@ def _state_writer(lessons: Any) -> Callable[[Session, Match], int]:
         for seat in range(rules.players):
             now.seat = seat
             observe(state)
-            plays[seat] = lessons.quick_plays(view.hand, min(view.jokers_left, rules.max_jokers_per_play))
+            plays[seat] = quick_plays(view.hand, min(view.jokers_left, rules.max_jokers_per_play))
             if not view.player(seat).passed:
-                can_follow |= lessons.can_follow(view) << 2 * seat
+                answers |= can_follow(view) << 2 * seat
         for seat in range(rules.players):
             now.seat = seat
             observe(state)
             best_plays, others_can, opposing, best_score, leader_plays = 99, 0, Values(0), -(1 << 40), 0
             for other in view.others:
                 best_plays = min(best_plays, plays[other.seat])
-                others_can = max(others_can, can_follow >> 2 * other.seat & 3)
+                others_can = max(others_can, answers >> 2 * other.seat & 3)
                 opposing |= Cards(hidden.hands[other.seat]).values()
                 if other.score > best_score:
                     best_score, leader_plays = other.score, plays[other.seat]
             stage = min(rules.rounds - view.round, 3) * session.to_win[seat]
             line = new_line(session.states)
             line[columns.MOVES_MADE] = now.move_count
-            rows = lessons.critic_rows(view, mover, holder, best_plays, others_can, opposing, stage, leader_plays)
+            rows = critic_rows(view, mover, holder, best_plays, others_can, opposing, stage, leader_plays)
             write(line, columns.CRITIC_ROWS, rows)
         now.seat = mover
         observe(state)
@@ -233,9 +236,13 @@ def _state_writer(lessons: Any) -> Callable[[Session, Match], int]:
 
 
 def _decider(features: Any, network: Any) -> Callable[..., tuple[Packed, Packed]]:
+    laying, choice_rows = features.LAYING, features.choice_rows
+    decision_gates, decision_rows = features.decision_gates, features.decision_rows
+    rating = network.rating
+
     def position_after(view: View, choice: Packed) -> Any:
         if choice[0] == LAY_JOKERS:
-            return view.hand - Cards(choice[1]), Cards(choice[1]), features.LAYING, PASS
+            return view.hand - Cards(choice[1]), Cards(choice[1]), laying, PASS
         move = unpack(choice)
         return view.hand_after(move), view.jokers_after(move), int(move.action), move
 
@@ -247,7 +254,7 @@ def _decider(features: Any, network: Any) -> Callable[..., tuple[Packed, Packed]
             return _offered(session, 0), _offered(session, 0)
         for index in range(choices.used):
             hand, jokers, action, move = position_after(view, _offered(session, index))
-            line_of(choices, index)[_RATING] = int(WHOLE * network.rating(view, judge, hand, jokers, action, move))
+            line_of(choices, index)[_RATING] = int(WHOLE * rating(view, judge, hand, jokers, action, move))
         total, mean = _softmax(choices, _RATING, _ODDS, session.temperature)
         taken, best, first_option = (
             _drawn(session, view.random_below(total)),
@@ -258,9 +265,9 @@ def _decider(features: Any, network: Any) -> Callable[..., tuple[Packed, Packed]
             for index in range(choices.used):
                 if line_of(choices, index)[_PUSH]:
                     hand, jokers, action, move = position_after(view, _offered(session, index))
-                    rows, gate = features.choice_rows(view, judge.scene, hand, jokers, action, move)
+                    rows, gate = choice_rows(view, judge.scene, hand, jokers, action, move)
                     _write_option(session.options, line_of(choices, index)[_PUSH], rows, gate)
-            gates, shared = features.decision_gates(view, judge.scene), features.decision_rows(view, judge.scene)
+            gates, shared = decision_gates(view, judge.scene), decision_rows(view, judge.scene)
             line = _write_decision(session.decisions, first_option, session.options.used, gates, shared)
             baseline = line_of(choices, best)[_RATING] if state < 0 else mean
             line[columns.SEAT], line[columns.EXPECTED] = view.seat, line_of(choices, taken)[_RATING] - baseline
@@ -271,12 +278,15 @@ def _decider(features: Any, network: Any) -> Callable[..., tuple[Packed, Packed]
 
 
 def _joker_layer(features: Any, network: Any, decide: Any, write_state: Any) -> Callable[[Session, Match], int]:
+    screen_rows = features.screen_rows
+    judge_of, shortlist = network.judge_of, network.shortlist
+
     def draw_jokers(session: Session) -> int:
         view, decisions = _view_of(session, ASK_JOKERS), session.decisions.used
-        likely, session.choices.used = network.shortlist(view, SLACK), 0
+        likely, session.choices.used = shortlist(view, SLACK), 0
         for cards in view.joker_choices_among(likely):
             _offer(session, cards._as_choice())
-        taken, best = decide(session, view, network.judge_of(view, session.to_win[view.seat] != 0), -1)
+        taken, best = decide(session, view, judge_of(view, session.to_win[view.seat] != 0), -1)
         session.favourites[view.seat] = best[1]
         session.joker_decisions[view.seat] = decisions if session.decisions.used > decisions else -1
         for card in likely:
@@ -286,7 +296,7 @@ def _joker_layer(features: Any, network: Any, decide: Any, write_state: Any) -> 
                 laid, total = laid + choice[_ODDS] * (card in Cards(choice[_CARDS])), total + choice[_ODDS]
             line = new_line(session.cards)
             line[columns.LAID] = WHOLE * laid // total
-            write(line, columns.SCREEN_ROWS, features.screen_rows(view, card))
+            write(line, columns.SCREEN_ROWS, screen_rows(view, card))
         return taken[1]
 
     def lay_jokers(session: Session, match: Match) -> int:
@@ -320,9 +330,17 @@ def _joker_layer(features: Any, network: Any, decide: Any, write_state: Any) -> 
 
 
 def self_play(features: Any, network: Any, lessons: Any) -> Entry:
-    """The entry point that plays a `Session`, from the modules of `expert`."""
+    """The entry point that plays a `Session`, from the modules of `expert`.
+
+    Compiled code can close over functions but not over modules, so each maker names those that it needs.
+    """
     write_state, decide = _state_writer(lessons), _decider(features, network)
     lay_jokers = _joker_layer(features, network, decide, write_state)
+    decision_gates, decision_rows = features.decision_gates, features.decision_rows
+    glance_rows = features.glance_rows
+    candidates, glance = network.candidates, network.glance
+    goes_out, judge_of = network.goes_out, network.judge_of
+    worth_rating = network.worth_rating
 
     def write_glances(session: Session, view: View, judge: Any) -> None:
         choices, first_option = session.choices, session.glance_options.used
@@ -332,18 +350,18 @@ def self_play(features: Any, network: Any, lessons: Any) -> Entry:
             line = line_of(choices, index)
             push = WHOLE * line[_ODDS] // total - WHOLE * line[_GLANCE_ODDS] // guessed
             if abs(push) > WHOLE // 200:
-                rows, gate = features.glance_rows(view, unpack(_offered(session, index)))
+                rows, gate = glance_rows(view, unpack(_offered(session, index)))
                 _write_option(session.glance_options, push, rows, gate)
-        gates, shared = features.decision_gates(view, judge.scene), features.decision_rows(view, judge.scene)
+        gates, shared = decision_gates(view, judge.scene), decision_rows(view, judge.scene)
         _write_decision(session.glances, first_option, session.glance_options.used, gates, shared)
 
     def draw_move(session: Session, match: Match) -> Packed:
         view, session.choices.used = _view_of(session, Kind.ANY), 0
-        moves, plays = network.candidates(view), view.hand.plays_needed()
+        moves, plays = candidates(view), view.hand.plays_needed()
         for move in moves:
-            if network.goes_out(view, move):
+            if goes_out(view, move):
                 return move._packed()
-            if network.worth_rating(view, move, plays):
+            if worth_rating(view, move, plays):
                 _offer(session, move._packed())
         if session.choices.used == 0:
             _offer(session, moves[0]._packed())
@@ -352,10 +370,10 @@ def self_play(features: Any, network: Any, lessons: Any) -> Entry:
         state = session.states.used // view.rules.players - 1
         if len(view.history):
             state = write_state(session, match)
-        judge = network.judge_of(view, session.to_win[view.seat] != 0)
+        judge = judge_of(view, session.to_win[view.seat] != 0)
         for index in range(session.choices.used):
             line_of(session.choices, index)[_GLANCE] = int(
-                WHOLE * network.glance(view, judge, unpack(_offered(session, index)))
+                WHOLE * glance(view, judge, unpack(_offered(session, index)))
             )
         thorough = view.random_below(_THOROUGH) == 0
         if not thorough:
