@@ -11,6 +11,7 @@ from onda_sim import NO_MOVE, Cards, Estimate, Feature, Fork, JokerFork, Kind, L
 CLEAR_GAP = 4  # points
 FEW_CARDS = 5
 BEHIND, CLOSE, AHEAD = "behind", "close", "ahead"
+SHORT, LONG = f"up to {FEW_CARDS} cards", f"{FEW_CARDS + 1} or more cards"
 WINS = "wins in 100 games"
 
 
@@ -32,7 +33,7 @@ def hand_length(view: View, move: Move) -> int:
 
 
 STANDING = Feature(standing, "Your score", [BEHIND, CLOSE, AHEAD], "you are {}")
-LENGTH = Feature(hand_length, "Cards in hand", [f"up to {FEW_CARDS}", f"{FEW_CARDS + 1} or more"], "you hold {} cards")
+LENGTH = Feature(hand_length, "Cards in hand", [SHORT, LONG], "you hold {}")
 
 
 def in_last_round(kinds: int) -> Callable[[View], Move]:
@@ -83,6 +84,17 @@ def finding(doing: str, wins: dict[str, Estimate], claims: int) -> str:
     return f"{doing}, against the best other move, in games out of 100: {'; '.join(parts) or 'it never came up'}."
 
 
+def exception(by_length: dict[tuple[str, str], Estimate], claims: int) -> str:
+    """Where the length of the hand turns the answer round, the mean over both lengths would mislead."""
+    for level in (CLOSE, AHEAD, BEHIND):
+        short, long = by_length.get((level, SHORT)), by_length.get((level, LONG))
+        if short and long and short.sign(claims) * long.sign(claims) < 0:
+            return (
+                f" But when {level}, it {verdict(short, claims)} with {SHORT} and {verdict(long, claims)} with {LONG}."
+            )
+    return ""
+
+
 def difference(doing: str, margins: dict[str, Estimate], wins: dict[str, Estimate], claims: int) -> str:
     """Whether playing for points would lead the player astray."""
     astray = [level for level in wins if wins[level].sign(claims) * margins[level].sign(claims) < 0]
@@ -96,11 +108,11 @@ def move_section(lab: Lab, name: str, topic: Topic) -> None:
     picks = in_last_round(topic.kinds), int(Kind.ANY & ~topic.kinds)
     for_win, for_margin = (lab.fork(Fork(name, *picks, [STANDING, LENGTH], objective=aim)) for aim in ("win", "margin"))
     wins, margins = in_wins(for_win.by(STANDING)), for_margin.by(STANDING)
-    report.answer(finding(topic.doing, wins, claims))
+    by_length = in_wins(for_win.by(STANDING, LENGTH))
+    report.answer(finding(topic.doing, wins, claims) + exception(by_length, 2 * claims))
     report.section(topic.doing, difference(topic.doing, margins, wins, claims))
     how = "The player's best move of this kind against its best other move, at every chance in the last round."
     report.plot(f"{topic.doing} by score", wins, how, WINS, STANDING.title)
-    by_length = in_wins(for_win.by(STANDING, LENGTH))
     report.plot(f"{topic.doing} by score and cards", by_length, how, WINS, STANDING.title, LENGTH.title)
     rows = [[level, wins[level], margins[level]] for level in wins]
     report.table(f"{topic.doing} in wins and in points", pd.DataFrame(rows, columns=[STANDING.title, WINS, A_DECISION]))

@@ -40,7 +40,7 @@ class Table:
 
 
 def _pick(rng: np.random.Generator, options: Sequence[Any]) -> Any:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def _varied_rules(rng: np.random.Generator, players: int) -> Rules:
