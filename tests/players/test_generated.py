@@ -16,11 +16,11 @@ from onda_sim.players.strategies import load_strategy
 CASES = 12
 GRAMMAR = {
     "I": [
-        *"move.low move.cards_used move.jokers_used view.hand_size view.trick n n m 2 -3 7 4611686018427387904".split(),
+        *"move.low move.cards_used move.jokers_used view.hand_size view.trick n n m 2 -3 7 (n+2**62)".split(),
         "move.action",
         "len(move.cards)",
         *(f"(I {sign} I)" for sign in "+ + - - * * // % & | ^ >>".split()),
-        "(I << I % 70); ((I) ** (I % 30 - 2))",
+        "(I << (n + I) % 70); ((I) ** ((n + I) % 30 - 2))",
         "-I; ~I; abs(I); min(I, I); max(I, I, I); int(F); round(F); math.floor(F); (B + B); (I if B else I)",
         "(I or I); (I and I); TABLE[I % 4 - 2]; TABLE[I]; WORTH[move.action]; COUNTS.get(I, I); (m := I); steps(I % 9)",
         "sum(card.value * I for card in view.hand if card.value > I); max((v for v in range(I % 5)), default=I)",
