@@ -4,7 +4,7 @@ import json
 import browser
 import numpy as np
 import pytest
-from helpers import flags, lines
+from helpers import code_blocks, flags, lines
 
 from onda_sim import Game
 from onda_sim.formats.position import read_whole_position
@@ -208,3 +208,10 @@ def test_the_pages_step_through_the_game_and_open_the_mistakes(onda, write, tmp_
 def test_a_page_that_is_no_review_is_left_alone(onda, write):
     write("mine.html", "<p>My own page")
     assert "left alone" in onda("review", as_file(write, recorded(onda)), "--out", "mine.html", *GREEDY, status=2).err
+
+
+def test_the_manuals_examples_work():
+    found = {}
+    exec(code_blocks("docs/advice.md")[0], found)
+    assert all(len(found[name]) for name in ("decisions", "habits", "advice"))
+    assert Game(position=json.loads(code_blocks("docs/advice.md", "json")[0])).scores == [-9, -6]
