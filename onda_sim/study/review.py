@@ -13,7 +13,7 @@ from ..formats.settings import Settings
 from ..game.options import MAX_PLAYERS
 from . import review_report as report
 from .positions import Placed, read_positions, rollouts_for
-from .review_pricing import ROLLOUTS_A_DECISION, rollouts_to_measure_in
+from .review_pricing import JUDGE, ROLLOUTS_A_DECISION, rollouts_to_measure_in
 from .review_rounds import RoundReview, review_rounds, summarize_seats
 from .review_strategy import StrategyReview
 
@@ -115,8 +115,8 @@ def review(
     seat: int | None = None,
     games: int | None = None,
     rollouts: int | None = None,
-    player: str = "expert",
-    opponents: str = "expert",
+    player: str = JUDGE,
+    opponents: str = JUDGE,
     chosen_jokers: bool = True,
     fixed_seats: bool = False,
     seed: int | None = None,

@@ -23,6 +23,7 @@ from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate
 from .advice import Advice, Trial, legal_choices
 
+JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
 ROLLOUTS_A_DECISION = 3000
 FEWEST_TO_SEARCH = 600  # with fewer rollouts, the judge's own choice is a better alternative than any they would find
 GRADES = {"blunder": 1.2, "mistake": 0.6, "inaccuracy": 0.2}  # the least loss of each, under the default scoring

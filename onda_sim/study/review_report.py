@@ -66,7 +66,7 @@ def _drawn_example(decision: Decision, price: Price, rules: Rules) -> dict[str, 
 
 def method(rollouts: Rollouts, budget: int) -> str:
     me, others = rollouts.me.label, rollouts.others.label
-    playing_on = f"{me} plays on for the player and {others} for the others"
+    playing_on = f"{me} plays on" if me == others else f"{me} plays on for the player and {others} for the others"
     if budget < FEWEST_TO_SEARCH:
         return (
             f"Each decision is compared with the choice of {me}, in {max(budget // 2, 2)} imagined deals where "

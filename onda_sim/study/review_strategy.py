@@ -19,10 +19,11 @@ from .review_pricing import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Price, measur
 from .review_rounds import RoundReview, review_rounds
 
 DEFAULT_GAMES = 1000
-_GAMES_OF_THE_JUDGE = 100  # it never differs from its own choice, so each of its decisions needs a search
+_GAMES_OF_THE_JUDGE = 100  # it hardly differs from its own choice, so each of its decisions needs a search
 _ROLLOUTS_IN_ALL = 2_000_000
 _FEWEST_ROLLOUTS = 24
 _DECISIONS_A_ROUND = 7
+_NEARLY_ALL = 0.75
 _UNIT = 1000  # gaps are summed in thousandths of a point
 _EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLE_DEALS = 2, 6, 600
 
@@ -60,6 +61,15 @@ def _total(slips: Iterable[_Slip]) -> int:
     return sum(slip.gap for slip in slips)
 
 
+def _most_telling(costliest: Habit, fitting: dict[Habit, list[_Slip]]) -> Habit:
+    """A player who never turns mostly passes instead. Where an earlier habit explains nearly all, it is the cause."""
+    own, whole = set(map(id, fitting[costliest])), _total(fitting[costliest])
+    for habit, slips in fitting.items():
+        if habit == costliest or _total(slip for slip in slips if id(slip) in own) >= _NEARLY_ALL * whole > 0:
+            return habit
+    return costliest
+
+
 class StrategyReview:
     """Of the first of `players`. Go through `rounds()` first: the findings are of the rounds that it has given."""
 
@@ -73,7 +83,8 @@ class StrategyReview:
         debug: bool = False,
     ) -> None:
         self.job, self.rollouts = OneTable(players, settings, fixed_seats, debug).job, rollouts
-        is_judge = self.job.bots[0].digest == rollouts.me.digest
+        own = self.job.bots[0]
+        is_judge = own.digest == rollouts.me.digest or own.label == rollouts.me.label.partition(":")[0]
         games = settings.games or (_GAMES_OF_THE_JUDGE if is_judge else DEFAULT_GAMES)
         self._table = OneTable(players, dataclasses.replace(settings, games=games), fixed_seats, debug)
         self.games = self.job.deals_for(games) * len(self.job.lineups)
@@ -152,6 +163,7 @@ class StrategyReview:
         assigned = {}
         while fitting:
             habit = max(fitting, key=lambda habit: _total(fitting[habit]))
+            habit = _most_telling(habit, fitting)
             assigned[habit] = fitting.pop(habit)
             taken = set(map(id, assigned[habit]))
             fitting = {other: [slip for slip in own if id(slip) not in taken] for other, own in fitting.items()}

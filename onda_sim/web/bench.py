@@ -10,6 +10,7 @@ from ..errors import OndaError, unknown
 from ..formats.settings import DEFAULT_SEED
 from ..jobs.rollouts import Rollouts
 from ..players.bots import Bot, BotLoader
+from ..study.review_pricing import JUDGE
 
 # From the weakest up: the player as typed, its name on the page, and a line about it.
 BUNDLED = (
@@ -30,7 +31,7 @@ class Compiling(OndaError):
 class Bench:
     """Only the players named here are ever loaded: a request picks one of them, and never names a file."""
 
-    def __init__(self, named: Sequence[str] = (), judge: str = "expert", threads: int | None = None) -> None:
+    def __init__(self, named: Sequence[str] = (), judge: str = JUDGE, threads: int | None = None) -> None:
         self._loader, self._judge, self._threads = BotLoader(), judge, threads
         self._bots = {spec: self._loader.load(spec) for spec in (*named, judge)}  # a wrong name stops the command
         bundled = {spec: (name, about) for spec, name, about in BUNDLED}

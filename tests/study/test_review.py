@@ -124,8 +124,8 @@ def test_luck_is_what_the_deal_was_worth():
 
 
 def test_a_weak_seat_loses_more(onda):
-    seats = review(recorded(onda, "random,expert"), rollouts=900, threads=1).attrs["seats"]
-    assert seats[0]["loss"].low > 1.5 > 0.5 > seats[1]["loss"].low
+    seats = review(recorded(onda, "random,expert:to_win=false"), rollouts=900, threads=1).attrs["seats"]
+    assert seats[0]["loss"].low > 1.5 and seats[1]["loss"].value < seats[0]["loss"].value / 3
     assert seats[0]["margin"] == pytest.approx(seats[0]["luck"] - seats[0]["loss"].value + seats[0]["rest"])
 
 
@@ -175,7 +175,7 @@ def test_a_record_of_the_first_release_reads_with_the_rules_given(onda, write):
 )
 def test_a_planted_flaw_is_named_first(write, flaw, habit):
     players = [f"{write('flawed.py', FLAWED)}:flaw={flaw}", "expert", "expert"]
-    found = review(players=players, games=32, fixed_seats=True, rollouts=60, threads=1).attrs
+    found = review(players=players, games=48, fixed_seats=True, rollouts=60, threads=1).attrs
     assert found["habits"][0]["habit"] == habit and next(iter(found["kinds"])) == found["habits"][0]["kind"]
     assert sum(loss.value for loss in found["kinds"].values()) == pytest.approx(found["loss"].value)
 

@@ -16,13 +16,11 @@ class _Once(argparse.Action):
         setattr(found, self.dest, value)
 
 
-def declare_playing_on(parser: argparse.ArgumentParser) -> None:
+def declare_playing_on(parser: argparse.ArgumentParser, usual: str) -> None:
     """Who plays the imagined deals out."""
+    parser.add_argument("--opponents", metavar="NAME", default=usual, help=f"how the others play on (default: {usual})")
     parser.add_argument(
-        "--opponents", metavar="NAME", default="expert", help="how the others play on (default: expert)"
-    )
-    parser.add_argument(
-        "--player", metavar="NAME", default="expert", help="how the one who chooses plays on (default: expert)"
+        "--player", metavar="NAME", default=usual, help=f"how the one who chooses plays on (default: {usual})"
     )
     parser.add_argument(
         "--chosen-jokers",
@@ -44,7 +42,7 @@ def declare(command: Commands) -> None:
         nargs="?",
         help="positions or recorded rounds as JSON; - is stdin. Or use the flags below",
     )
-    declare_playing_on(advise)
+    declare_playing_on(advise, "expert")
     advise.add_argument(
         "--for", dest="goal", metavar="margin|win", default="margin", help="rank by points, or by the chance to win"
     )

@@ -18,4 +18,4 @@ def declare(command: Commands) -> None:
     review.add_argument(
         "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
     )
-    declare_playing_on(review)
+    declare_playing_on(review, "expert:to_win=false")

@@ -9,6 +9,9 @@ def declare(command: Commands) -> None:
     play.add_argument("--no-browser", action="store_true", help="only print the address")
     play.add_argument("--opponents", metavar="A,B,..", help="strategies to offer besides the bundled ones")
     play.add_argument(
-        "--judge", metavar="NAME", default="expert", help="who plays on in hints and reviews (default: expert)"
+        "--judge",
+        metavar="NAME",
+        default="expert:to_win=false",
+        help="who plays on in hints and reviews (default: %(default)s)",
     )
     play.add_argument("--folder", metavar="DIR", help="where games are saved (default: your data folder)")
