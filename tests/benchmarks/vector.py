@@ -105,6 +105,14 @@ def cost_of_ids(games):
         print(compare(Path(folder, "by_ids.py"), "expert", opponents=["expert"] * 3, games=games, seed=1).to_string())
 
 
+def in_cpu_time(timer):
+    def converted():
+        wall, cpu = time.perf_counter(), time.process_time()
+        return timer() * (time.perf_counter() - wall) / (time.process_time() - cpu)
+
+    return converted
+
+
 def speeds():
     decisions = {
         "VectorGame(4096)": stepping(4096, 60),
@@ -117,7 +125,7 @@ def speeds():
         "with a Counter of the hand": against_greedy(counting, 200),
         "two-layer numpy model": against_greedy(two_layers, 2048),
     }
-    timers = decisions | rounds | ({"OpenSpiel": peer} if (peer := peers.open_spiel()) else {})
+    timers = decisions | rounds | ({"OpenSpiel": in_cpu_time(peer)} if (peer := peers.open_spiel()) else {})
     turns = [{name: timer() for name, timer in timers.items()} for _ in range(TURNS)]
     rate = {name: statistics.median(turn[name] for turn in turns) for name in timers}
     for name in [*decisions, *(["OpenSpiel"] if peer else [])]:

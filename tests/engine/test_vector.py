@@ -6,6 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
+from helpers import code_blocks
 from pettingzoo.test import api_test, seed_test
 
 from onda_sim import Action, Cards, Game, InputError, StrategyError, VectorGame, play
@@ -237,3 +238,15 @@ def test_the_environment_is_the_same_game_as_a_row():
         assert list(one.rewards.values()) == points[0].tolist()
         totals += points.sum()
     assert done[0] and totals < 0
+
+
+def test_the_manuals_model_learns_and_plays(write):
+    """A short training must already beat none. The manual's own takes minutes."""
+    train, model, loop = code_blocks("docs/learning.md")
+    assert "= 1500, " in train
+    margins = []
+    for updates in (0, 60):
+        exec(train.replace("= 1500, ", f"= {updates}, "), {})
+        margins.append(play([write("model.py", model), "greedy", "greedy", "greedy"], 400, threads=1).iloc[0])
+    assert margins[1].margin_low > margins[0].margin_high
+    exec(loop, {})
