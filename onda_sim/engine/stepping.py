@@ -212,7 +212,7 @@ class Game:
         seated = self._seated[key][0]
         try:
             with chance.restoring([one for member in seated.family() for one in member.generators]):
-                if any(member.round_over for member in seated.family()):
+                if any(member.strategy.remembers for member in seated.family()):
                     return self._ask_remembering(seated, key)
                 return self._ask(seated, Matches())
         except BaseException:

@@ -108,7 +108,9 @@ class Job:
         holder = 0 if seen.reads_params else seen.parameters_bot
         layout = {} if holder is None else self.bots[holder].strategy.layout
         defaults = {} if holder is None else self.bots[holder].strategy.defaults
-        trial = probe_trial(seen.probe, defaults, seen.forks_jokers, (MOST_PROBE_ROWS, PROBE_ROW_WORDS))
+        trial = probe_trial(
+            seen.probe, defaults, getattr(seen, "forks_jokers", False), (MOST_PROBE_ROWS, PROBE_ROW_WORDS)
+        )
         try:
             return build(seen.probe, "the study's questions", layout, trial), None
         except NotCompilable as refusal:

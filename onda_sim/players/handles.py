@@ -58,7 +58,7 @@ class SeatedBot:
     def __init__(self, bot: Bot, *, debug: bool = False, forked: bool = False, quiet: bool = False) -> None:
         self.label, self.strategy = bot.label, bot.strategy
         self.errors: list[BaseException] = []
-        self.round_over: Callback | None = None  # for a player with memory: see `plain.round_over_entry`
+        self.round_over: Callback | None = None  # for a player that has that method: see `plain.round_over_entry`
         self.batched: Any = None
         self.generators: list[Any] = []  # the global ones that it seeds: see `chance.restoring`
         program, self.refusal = (None, None) if debug else (bot.strategy.program, bot.strategy.refusal)
@@ -110,8 +110,8 @@ class SeatedBot:
         from .plain import plain_entry, round_over_entry
 
         memory = Memory(strategy.new_player, forked) if strategy.remembers else None
-        if memory:
-            told = round_over_entry(self._parameters, memory, hasattr(strategy.player, "round_over"))
+        if memory and hasattr(strategy.player, "round_over"):
+            told = round_over_entry(self._parameters, memory)
             self.round_over = Callback(chance.seeded(told, strategy.generators), self.errors)
         return chance.seeded(plain_entry(strategy.functions, self._parameters, memory), strategy.generators)
 

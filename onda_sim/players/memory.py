@@ -97,6 +97,8 @@ class Memory:
         known, line = self._in_match(address, match), match.line
         if known.deciding is not None:  # it asks itself what it would do
             view._memory = copy_of(known.deciding)
+        elif line.kind == PLAYED and not self._keeps_past and seat in known.real:  # the usual case, kept quick
+            view._memory = known.real[seat]
         elif line.kind == PLAYED:
             view._memory = self.real(address, seat, decision_number(match.state.observation))
         elif line.kind in (FORKED, IMAGINED):

@@ -48,19 +48,18 @@ def plain_entry(functions: dict[str, Any], parameters: Any, memory: Memory | Non
     return entry
 
 
-def round_over_entry(parameters: Any, memory: Memory, listens: bool) -> Entry:
+def round_over_entry(parameters: Any, memory: Memory) -> Entry:
     """Its third argument is a seat, whose player is shown the end of the round."""
 
     def entry(context: int, bot: int, seat: int) -> int:
         player, state = memory.real(context, seat, AFTER_THE_ROUND), at(Match, context).state
-        if listens:
-            now = state.observation.now
-            went_out, now.seat = now.seat, seat
-            observe(state)
-            view, now.seat = PlainView(context, bot, Kind.ANY.value), went_out
-            observe(state)
-            view._parameters, view._live = parameters, 0
-            player.round_over(view, now.points[: state.observation.rules.players])
+        now = state.observation.now
+        went_out, now.seat = now.seat, seat
+        observe(state)
+        view, now.seat = PlainView(context, bot, Kind.ANY.value), went_out
+        observe(state)
+        view._parameters, view._live = parameters, 0
+        player.round_over(view, now.points[: state.observation.rules.players])
         return 0
 
     return entry

@@ -288,3 +288,15 @@ def test_a_change_of_a_class_or_of_its_data_changes_the_checkpoints_name():
     other = Diarist()
     other.moves = 1
     assert key(Diarist()) == key(Diarist()) and len({key(one) for one in (Diarist(), other, Diarist, Clumsy)}) == 4
+
+
+def test_memory_needs_no_round_over():
+    class Counting:
+        round, moves = 0, 0
+
+        def choose_move(self, view):
+            self.round, self.moves = view.round, (self.moves if view.round == self.round else 0) + 1
+            return pick(view, self.moves - 1)
+
+    for question in (None, TURN):
+        assert (cells([Counting, "greedy"], question) == cells([FORGETFUL, "greedy"], question)).all()
