@@ -176,7 +176,7 @@ def script_config(given: dict[str, Any], flags: Settings) -> Config:
 
 def _completed(path: Path, study: str, script: Path, given: dict[str, Any], flags: Settings) -> Config:
     defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
-    for key in given.keys() & set(_STUDY_KEYS) - set(_keys_read_by(study)):
+    for key in given.keys() & (set(_STUDY_KEYS) - set(_keys_read_by(study))):
         readers = " and ".join(name for name in bundled_configs() if key in _keys_read_by(name))
         raise InputError(f"{key}: only the {readers} study reads it. Elsewhere 'players' sets the table.")
     own, full = Settings.read(given, folder=path.parent), {**defaults, **given}

@@ -51,7 +51,7 @@ def give_suits(bare: Sequence[int], placed: int) -> int:
             raise InputError(f"the deck has only four cards of the value {value}, and this makes five")
         of_value = placed & all_cards_of(value_bit(value))
         suits = (value % 2, 1 - value % 2)
-        suit = min(suits, key=lambda suit: popcount(of_value & (card(value, suit) | card(value, suit) << 32)))
+        suit = min(suits, key=lambda suit: popcount(of_value & (card(value, suit) | (card(value, suit) << 32))))
         given, placed = add(given, card(value, suit)), add(placed, card(value, suit))
     return given
 

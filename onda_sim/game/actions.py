@@ -165,7 +165,7 @@ def write_mask_among(observation: Observation, kinds: int, picked: int, out: int
 @jitable
 def is_allowed(mask: int, action: int) -> bool:
     """`mask` is the address that `write_mask` wrote at."""
-    return 0 <= action < ACTIONS and (words(mask)[action >> 3] >> (8 * (action & 7))) & 1 != 0
+    return 0 <= action < ACTIONS and ((words(mask)[action >> 3] >> (8 * (action & 7))) & 1) != 0
 
 
 @jitable

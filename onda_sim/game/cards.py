@@ -15,11 +15,11 @@ from ..jit.primitives import highest_bit, lookup, lowest_bit, popcount, rotate_l
 
 MAX_VALUE = 15
 LANE = 0x7FFF
-ONCE = LANE | LANE << 16
-SUIT_A = LANE | LANE << 32
+ONCE = LANE | (LANE << 16)
+SUIT_A = LANE | (LANE << 32)
 SUIT_B = SUIT_A << 16
 ALL_CARDS = SUIT_A | SUIT_B
-EVERY_LANE = 1 | 1 << 16 | 1 << 32 | 1 << 48
+EVERY_LANE = 1 | (1 << 16) | (1 << 32) | (1 << 48)
 
 
 class Suit(IntEnum):
@@ -64,7 +64,7 @@ def value_of(one_card: int) -> int:
 
 @jitable
 def suit_of(one_card: int) -> int:
-    return lowest_bit(one_card) >> 4 & 1
+    return (lowest_bit(one_card) >> 4) & 1
 
 
 @jitable
@@ -74,14 +74,14 @@ def all_cards_of(values: int) -> int:
 
 @jitable
 def add(cards: int, more: int) -> int:
-    return cards | more | (cards & more & ONCE) << 32
+    return cards | more | ((cards & more & ONCE) << 32)
 
 
 @jitable
 def remove(cards: int, gone: int) -> int:
     """Taking one of two copies clears the "twice" bit: 7a 7a - 7a = 7a."""
     left = cards & ~gone
-    return left & ~((gone & ONCE) << 32) | left >> 32
+    return (left & ~((gone & ONCE) << 32)) | (left >> 32)
 
 
 @jitable
@@ -93,18 +93,18 @@ def gather(loose: int) -> int:
 @jitable
 def strays(part: int, cards: int) -> int:
     """Zero exactly when `part` is a well-formed bitboard that `cards` contains."""
-    return part & ~cards | part >> 32 & ~part
+    return (part & ~cards) | ((part >> 32) & ~part)
 
 
 @jitable
 def values_held(cards: int) -> int:
-    return (cards | cards >> 16) & LANE
+    return (cards | (cards >> 16)) & LANE
 
 
 @jitable
 def values_of(cards: int) -> int:
     """Like `values_held`, for any bits: all four lanes are folded into one."""
-    return values_held(cards | cards >> 32)
+    return values_held(cards | (cards >> 32))
 
 
 @jitable
@@ -122,7 +122,7 @@ _OWN_LANES, _PAIR_LANES = np.array(COUNTING_LANES, np.int64).T.copy()
 @jitable
 def values_held_times(cards: int, times: int) -> int:
     """The values of which there are at least `times` cards, for 1 to 4."""
-    return values_of(cards & lookup(_OWN_LANES, times) | lane_pairs(cards) & lookup(_PAIR_LANES, times))
+    return values_of((cards & lookup(_OWN_LANES, times)) | (lane_pairs(cards) & lookup(_PAIR_LANES, times)))
 
 
 @jitable
@@ -166,4 +166,4 @@ def highest_cards(cards: int, count: int) -> int:
 @jitable
 def without_face(cards: int, one_card: int) -> int:
     """Drop both copies of a card."""
-    return cards & ~(one_card | one_card << 32)
+    return cards & ~(one_card | (one_card << 32))

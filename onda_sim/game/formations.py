@@ -67,7 +67,9 @@ def _first_copies(count: int) -> int:
 
 def _used_lanes(suit_a: int) -> np.ndarray:
     """The lanes that a formation takes its cards from, when so many of suit a are at hand."""
-    return _by_row(lambda span, depth: ONCE if span > 1 else _first_copies(depth) | _first_copies(depth - suit_a) << 16)
+    return _by_row(
+        lambda span, depth: ONCE if span > 1 else _first_copies(depth) | (_first_copies(depth - suit_a) << 16)
+    )
 
 
 _SPAN = _by_row(lambda span, _: span)
@@ -93,7 +95,7 @@ def footprint(code: int) -> int:
 @jitable
 def repeats_in_run(cards: int, code: int) -> int:
     """Zero unless a run would hold both suits of one value."""
-    return cards & cards >> 16 & lookup(_RUN_LANE, row_of(code))
+    return cards & (cards >> 16) & lookup(_RUN_LANE, row_of(code))
 
 
 @jitable
@@ -106,9 +108,9 @@ def possible_lows(pattern: int, values: int) -> int:
 def complete_lows(cards: int, pattern: int) -> int:
     """The lows of the formations that `cards` make. Values 3 4 5 6 make runs of 3 from 3 and from 4."""
     row = row_of(pattern)
-    lows = values_of(cards & lookup(_OWN_LANES, row) | lane_pairs(cards) & lookup(_PAIR_LANES, row))
+    lows = values_of((cards & lookup(_OWN_LANES, row)) | (lane_pairs(cards) & lookup(_PAIR_LANES, row)))
     lows &= lows >> lookup(_FIRST_STEP, row)
-    return lows & lows >> lookup(_SECOND_STEP, row)
+    return lows & (lows >> lookup(_SECOND_STEP, row))
 
 
 @jitable
@@ -117,8 +119,8 @@ def _gapped_run_lows(held: int, length: int, gaps: int) -> int:
     first, second = held, held >> 1
     third, fourth = select(length > 2, held >> 2, LANE), select(length > 3, held >> 3, LANE)
     one_of_front, one_of_back, front, back = first | second, third | fourth, first & second, third & fourth
-    three = front & one_of_back | back & one_of_front
-    two = front | back | one_of_front & one_of_back
+    three = (front & one_of_back) | (back & one_of_front)
+    two = front | back | (one_of_front & one_of_back)
     return select(gaps == 1, three, select(gaps == 2, two, one_of_front | one_of_back))
 
 

@@ -153,7 +153,7 @@ def _is_made_of(move: Packed, hand: int, jokers: int, observation: Observation) 
 
 @jitable
 def _beats(code: int, lying: int, tide: int) -> bool:
-    return same_pattern(code, lying) and better_lows(low_of(lying), tide) & value_bit(low_of(code)) != 0
+    return same_pattern(code, lying) and (better_lows(low_of(lying), tide) & value_bit(low_of(code))) != 0
 
 
 @jitable
@@ -161,12 +161,12 @@ def legal(observation: Observation, move: Packed) -> bool:
     code, cards, spent = move
     action, take, now = action_of(code), take_of(code), observation.now
     if code == 0:
-        return now.formation != 0 and cards | spent == 0
+        return now.formation != 0 and (cards | spent) == 0
     if action == Action.PLAY:
         made = take == 0 and _is_made_of(move, observation.hand, observation.jokers, observation)
         return made and (now.formation == 0 or _beats(code, now.formation, now.tide))
     if action == Action.TURN:
-        one_own_joker = take != 0 and without_lowest(take) | strays(take, observation.jokers) == 0
+        one_own_joker = take != 0 and (without_lowest(take) | strays(take, observation.jokers)) == 0
         allowed = may_turn(observation) and one_own_joker and (spent == 0 or observation.rules.jokers_after_turn != 0)
         if code == move_code(Action.TURN, 0, 0, take):
             return allowed and observation.rules.play_after_turn_optional != 0 and (cards | spent) == 0
@@ -182,7 +182,7 @@ def legal(observation: Observation, move: Packed) -> bool:
     return (
         made
         and same_pattern(code, bomb.pattern)
-        and bomb.lows & value_bit(low_of(code)) != 0
+        and (bomb.lows & value_bit(low_of(code))) != 0
         and suits_fit((bomb.masks[0], bomb.masks[1]), cards)
     )
 

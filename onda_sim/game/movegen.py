@@ -111,7 +111,7 @@ def list_families(observation: Observation, kinds: int, most_jokers: int, out: i
             count = _put_family(
                 out, count, kinds, code, beating_lows(observation, observation.hand, jokers, observation.now.tide)
             )
-    untried = select(may_turn(observation) & (kinds & Kind.TURN != 0), observation.jokers, 0)
+    untried = select(may_turn(observation) & ((kinds & Kind.TURN) != 0), observation.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)

@@ -7,7 +7,7 @@ from .cards import LANE, SUIT_A, SUIT_B, all_cards_of, values_held, values_held_
 
 @jitable
 def neighbours(values: int) -> int:
-    return values << 1 | values >> 1
+    return (values << 1) | (values >> 1)
 
 
 @jitable
@@ -23,12 +23,12 @@ def _plays_as_runs(values: int, joints: int) -> int:
 
     At a joint there is a second card, so one run ends there and the next begins: 1 2 3 3 4 5 is two plays.
     """
-    starts, inner = values & ~(values << 1) | joints, values & ~joints
-    five = inner >> 1 & inner >> 2 & inner >> 3 & values >> 4
+    starts, inner = (values & ~(values << 1)) | joints, values & ~joints
+    five = (inner >> 1) & (inner >> 2) & (inner >> 3) & (values >> 4)
     later = five & inner
     second = starts & five
-    third = second & later >> 4
-    return popcount(starts) + popcount(second | third << 1 | (third & later >> 8) << 2)
+    third = second & (later >> 4)
+    return popcount(starts) + popcount(second | (third << 1) | ((third & (later >> 8)) << 2))
 
 
 @jitable
@@ -36,7 +36,7 @@ def plays_needed(cards: int) -> int:
     """A quick plan: sets stay whole unless they bridge two lone values, or are pairs side by side."""
     once, twice, thrice = values_held(cards), values_held_times(cards, 2), values_held_times(cards, 3)
     alone, pairs = once & ~twice, twice & ~thrice
-    bridges = twice & alone << 1 & alone >> 1
+    bridges = twice & (alone << 1) & (alone >> 1)
     paired = pairs & neighbours(pairs)
     joints = bridges & pairs
     sets = twice & ~paired & ~joints

@@ -27,7 +27,7 @@ def _count_family(observation: Observation, out: int, index: int) -> int:
     family, lows, _ = get(out, index)
     hand, ways = add(observation.hand, take_of(family)), allowed_ways(observation, family)
     marks, count, word = _marks_of(out, index), 0, 0
-    while ways >> WAYS_A_WORD * word:
+    while ways >> (WAYS_A_WORD * word):
         marks[word] = lows_by_way(hand, family, ways, lows, word)
         count, word = count + popcount(marks[word]), word + 1
     return count * list_spares(observation, family, out + _SPARES) if jokers_in(family) else count

@@ -18,7 +18,7 @@ def root_key(seed: int, purpose: str) -> int:
 
 def derived_seed(seed: int, purpose: str) -> int:
     """A seed for deals that share nothing with those of `seed`."""
-    return root_key(seed, f"seed/{purpose}") & (1 << 62) - 1
+    return root_key(seed, f"seed/{purpose}") & ((1 << 62) - 1)
 
 
 @jitable
@@ -33,7 +33,7 @@ def draw(key: int, index: int) -> int:
 @jitable
 def decision_index(move_count: int, seat: int, draws: int) -> int:
     """Each decision has a stretch of the round's stream to itself, so one decision's draws shift no other's."""
-    return ((move_count + 1) * 8 + seat << 40) + draws
+    return (((move_count + 1) * 8 + seat) << 40) + draws
 
 
 @jitable

@@ -115,7 +115,7 @@ def past_move(state: GameState, index: int) -> Packed:
 
 @jitable
 def has_passed(now: Round, seat: int) -> bool:
-    return now.in_trick >> seat & 1 == 0
+    return ((now.in_trick >> seat) & 1) == 0
 
 
 @jitable

@@ -33,14 +33,14 @@ def _row(code: int) -> int:
 @jitable
 def _holding(cards: int, suit: int) -> int:
     """The places that some cards at low 1 fill with one suit, a bit each."""
-    own = cards >> 16 * suit & SUIT_A
-    return (own | own >> 31) & _HOLDINGS - 1
+    own = (cards >> (16 * suit)) & SUIT_A
+    return (own | (own >> 31)) & (_HOLDINGS - 1)
 
 
 @jitable
 def _to_lanes(ways: int, word: int) -> int:
     """Four of the ways, each moved to the foot of a lane: 0b0101 sets bits 0 and 32."""
-    return (ways >> WAYS_A_WORD * word & 15) * (1 | 1 << 15 | 1 << 30 | 1 << 45) & EVERY_LANE
+    return (((ways >> (WAYS_A_WORD * word)) & 15) * (1 | (1 << 15) | (1 << 30) | (1 << 45))) & EVERY_LANE
 
 
 def _all_ways(size: int, run: bool) -> list[int]:
@@ -51,7 +51,7 @@ def _all_ways(size: int, run: bool) -> list[int]:
 
 
 def _allowed_by_holding(row: list[int], suit: int, holding: int) -> int:
-    return sum(1 << way for way, cards in enumerate(row) if _holding(cards, suit) & ~holding == 0)
+    return sum(1 << way for way, cards in enumerate(row) if (_holding(cards, suit) & ~holding) == 0)
 
 
 _ROWS = [_all_ways(size, run) for size in range(MAX_LENGTH + 1) for run in (False, True)]
@@ -62,7 +62,7 @@ _ALLOWED = np.array(
 )
 _NEEDING = np.array(  # by row, suit, place and word: full lanes for the ways that need that place filled
     [
-        LANE * _to_lanes(~int(allowed[_HOLDINGS - 1 ^ 1 << place]), word)
+        LANE * _to_lanes(~int(allowed[(_HOLDINGS - 1) ^ (1 << place)]), word)
         for allowed in _ALLOWED.reshape(-1, _HOLDINGS)
         for place in range(_PLACES)
         for word in range(WAY_WORDS)
@@ -74,7 +74,7 @@ _NEEDING = np.array(  # by row, suit, place and word: full lanes for the ways th
 @jitable
 def ways_to_make(cards: int, code: int) -> int:
     """The ways in which `cards` fill all the places of a move that its jokers do not."""
-    useful, start = (cards & footprint(code)) >> low_of(code) - 1, 2 * _HOLDINGS * _row(code)
+    useful, start = (cards & footprint(code)) >> (low_of(code) - 1), 2 * _HOLDINGS * _row(code)
     return lookup(_ALLOWED, start + _holding(useful, 0)) & lookup(_ALLOWED, start + _HOLDINGS + _holding(useful, 1))
 
 
@@ -106,7 +106,7 @@ def every_way(code: int) -> int:
 
 @jitable
 def cards_of_way(way: int, code: int) -> int:
-    return lookup(_CARDS, _MOST_WAYS * _row(code) + way) << low_of(code) - 1
+    return lookup(_CARDS, _MOST_WAYS * _row(code) + way) << (low_of(code) - 1)
 
 
 @jitable
@@ -114,11 +114,11 @@ def lows_by_way(cards: int, code: int, ways: int, lows: int, word: int) -> int:
     """All lows at once: four of `ways` to a word, each in a lane with those of `lows` at which `cards` allow it."""
     barred = 0
     for suit in range(2):
-        once, twice = all_cards_of(cards >> 16 * suit & LANE), all_cards_of(cards >> 32 + 16 * suit & LANE)
+        once, twice = all_cards_of((cards >> (16 * suit)) & LANE), all_cards_of((cards >> (32 + 16 * suit)) & LANE)
         for place in range(_PLACES):
             filled = select((place == 1) & (shape_of(code) != Shape.RUN), twice, once >> place)
             barred |= ~filled & lookup(_NEEDING, ((2 * _row(code) + suit) * _PLACES + place) * WAY_WORDS + word)
-    return _to_lanes(ways, word) * lows & ~barred
+    return (_to_lanes(ways, word) * lows) & ~barred
 
 
 @jitable

@@ -54,7 +54,7 @@ def wrapping_multiply(left: int, right: int) -> int:
 
 def high_product(left: int, right: int) -> int:
     """The upper word of the unsigned 128-bit product."""
-    return _signed((int(left) & _UNSIGNED) * (int(right) & _UNSIGNED) >> 64)
+    return _signed(((int(left) & _UNSIGNED) * (int(right) & _UNSIGNED)) >> 64)
 
 
 def unsigned_shift(word: int, places: int) -> int:
@@ -62,20 +62,20 @@ def unsigned_shift(word: int, places: int) -> int:
 
 
 def rotate_left(word: int, places: int) -> int:
-    return _signed(int(word) << places | unsigned_shift(word, 64 - places))
+    return _signed((int(word) << places) | unsigned_shift(word, 64 - places))
 
 
 def deposit(bits: int, places: int) -> int:
     """Move the lowest bits to the set bits of `places`, in order: 0b101 into 0b11010 is 0b10010."""
-    gaps = ~places & (1 << highest_bit(places) + 1) - 1
+    gaps = ~places & ((1 << (highest_bit(places) + 1)) - 1)
     while gaps:
-        bits, gaps = bits + (bits & -(gaps & -gaps)), gaps & gaps - 1
+        bits, gaps = bits + (bits & -(gaps & -gaps)), gaps & (gaps - 1)
     return bits
 
 
 def spread(address: int, bits: int, more: int) -> int:
     """Write 32 bytes, each the sum of one bit of `bits` and the same bit of `more`. Compiled, it is vector code."""
-    ctypes.memmove(int(address), bytes((bits >> place & 1) + (more >> place & 1) for place in range(32)), 32)
+    ctypes.memmove(int(address), bytes(((bits >> place) & 1) + ((more >> place) & 1) for place in range(32)), 32)
     return 0
 
 

@@ -203,7 +203,7 @@ class CallRewriter(ExpressionRewriter):
         """An inner function as one of its own, and the variables to pass it first."""
         reads = free_names(node) | {DEPTH}
         reads |= {name for called in reads & set(self.inner) for name in self.inner[called][1]}
-        own, passed = set(assignments(node)), sorted(reads & set(self.assigned) - set(self.inner))
+        own, passed = set(assignments(node)), sorted(reads & (set(self.assigned) - set(self.inner)))
         if own & {*passed, *self.inner}:
             raise Refused(node, "Move this function to the top of the file.")
         node.args.posonlyargs[:0] = [ast.copy_location(ast.arg(name), node) for name in passed]

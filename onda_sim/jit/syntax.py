@@ -117,4 +117,4 @@ def free_names(node: ast.AST) -> set[str]:
     if not isinstance(node, Scope):
         return found
     outside = free_names(node.generators[0].iter) if isinstance(node, Comprehension) else set()
-    return found - set(assignments(node)) | outside
+    return (found - set(assignments(node))) | outside

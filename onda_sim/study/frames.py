@@ -26,7 +26,7 @@ def _card_texts(boards: np.ndarray) -> np.ndarray:
     """Millions of hands differ, but few pieces of three values do. So only the pieces are written in Python."""
     texts = np.full(len(boards), "", dtype=object)
     for first in range(0, MAX_VALUE, _VALUES_A_PIECE):
-        places, pieces = pd.factorize(boards & (((1 << _VALUES_A_PIECE) - 1 << first) * EVERY_LANE))
+        places, pieces = pd.factorize(boards & ((((1 << _VALUES_A_PIECE) - 1) << first) * EVERY_LANE))
         words = np.array([f"{cards_text(piece)} ".lstrip() for piece in pieces.tolist()], dtype=object)
         texts += words[places]
     return np.array([text[:-1] for text in texts], dtype=object)

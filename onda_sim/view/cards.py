@@ -122,7 +122,7 @@ class Values(Chain[int]):
         return popcount(self.bits)
 
     def __contains__(self, value: int) -> bool:
-        return 1 <= value <= MAX_VALUE and self.bits & board.value_bit(value) != 0
+        return 1 <= value <= MAX_VALUE and (self.bits & board.value_bit(value)) != 0
 
     def __eq__(self, other: "Values") -> bool:  # type: ignore[override]
         return self.bits == other.bits

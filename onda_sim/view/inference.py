@@ -57,7 +57,7 @@ def _rewind(match: Match, real: Observation) -> None:
     start_round(observation, real.round_number)
     rotations = real.now.bomb_count if real.rules.bombs_rotate_when_played else real.now.trick
     now.tide, now.bomb = (
-        real.now.tide ^ real.now.turn_count & 1,
+        real.now.tide ^ (real.now.turn_count & 1),
         (real.now.bomb - rotations) % max(real.rules.bomb_count, 1),
     )
     now.first_leader = real.now.first_leader
@@ -93,18 +93,18 @@ def _replay(match: Match, real: Observation, judged: int, key: int, limit: int) 
             begin_decision(match)
             wanted = ask_jokers(match.context, match.bots[seat])
             jokers = _nearest_jokers(real, seat, state.dealt[seat], wanted, key)
-            surprises, total = surprises + (int(jokers != wanted) << 8 * seat), total + int(jokers != wanted)
+            surprises, total = surprises + (int(jokers != wanted) << (8 * seat)), total + int(jokers != wanted)
         step(state, (LAY_JOKERS, jokers, 0))
     for index in range(real.now.move_count):
         if total > limit:
             return -1
         seat, code = now.seat, without_seat(real.past_codes[index])
-        if judged & seat_bit(seat) and surprises >> 8 * seat & 255 < _MOST_SURPRISES - _MISSED_WIN:
+        if judged & seat_bit(seat) and ((surprises >> (8 * seat)) & 255) < _MOST_SURPRISES - _MISSED_WIN:
             begin_decision(match)
             other, cards, _ = ask_move(match.context, match.bots[seat], Kind.ANY)
             goes_out = cards == add(state.observation.hand, take_of(other))
             surprise = _MISSED_WIN if goes_out else int(other != code)
-            surprises, total = surprises + (surprise << 8 * seat), total + surprise
+            surprises, total = surprises + (surprise << (8 * seat)), total + surprise
         spendable = _spendable(real, state.observation, index)
         step(state, (code, real.past_cards[index], lowest_cards(spendable, jokers_in(code))))
     return -1 if total > limit else surprises
@@ -146,17 +146,17 @@ def _try_swap(match: Match, real: Observation, seat: int, surprises: int, key: i
     given, received = gather(take_from(own, count, draw(key, 2))), gather(take_from(theirs, count, draw(key, 3)))
     before = dealt[seat], laid[seat], dealt[partner], laid[partner]
     dealt[seat] = add(remove(dealt[seat], given), received)
-    limit, luck = surprises >> 8 * seat & 255, as_fraction(draw(key, 4))
+    limit, luck = (surprises >> (8 * seat)) & 255, as_fraction(draw(key, 4))
     if partner != seat:
         dealt[partner] = add(remove(dealt[partner], received), given)
-        limit += surprises >> 8 * partner & 255
+        limit += (surprises >> (8 * partner)) & 255
     while luck < SURPRISE and limit < _MOST_SURPRISES:
         limit, luck = limit + 1, luck / SURPRISE
     found = _replay(match, real, seat_bit(seat) | seat_bit(partner), draw(key, 5), limit)
     if found < 0:
         dealt[seat], laid[seat], dealt[partner], laid[partner] = before
         return surprises
-    return surprises & ~(255 << 8 * seat | 255 << 8 * partner) | found
+    return (surprises & ~((255 << (8 * seat)) | (255 << (8 * partner)))) | found
 
 
 @jitable_cold
