@@ -15,6 +15,7 @@ from ..game.options import (
     MIN_PLAYERS,
     OPTIONS,
     PRESETS,
+    SETTINGS,
     USUAL_HAND_SIZE,
     Either,
     Option,
@@ -221,7 +222,7 @@ class Rules(_Values):
         target = RuleSet()
         self.fill(target, MIN_PLAYERS)
         target.unusual_bits = 0  # no default bomb brings another pattern to the table
-        return {name: getattr(target, name) for name in sorted(RuleSet.SETTINGS)}
+        return {name: getattr(target, name) for name in sorted(SETTINGS)}
 
     def score_range(self) -> tuple[int, int]:
         """No round gives a player fewer or more points than these, at any table size."""

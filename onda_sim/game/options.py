@@ -253,4 +253,5 @@ record(RuleSet)
 
 # The words that a long run may compile in as constants. An imagined joker choice changes the hand size and the number
 # of jokers for a moment, and the rounds are read too seldom to matter.
-RuleSet.SETTINGS = ({option.field for option in OPTIONS} - {"hand_size", "jokers", "rounds"}) | {"unusual_bits"}
+SETTINGS = ({option.field for option in OPTIONS} - {"hand_size", "jokers", "rounds"}) | {"unusual_bits"}
+RuleSet.SETTINGS = SETTINGS  # type: ignore[attr-defined]  # which tells the compiler to mark their loads

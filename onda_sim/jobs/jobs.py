@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..engine.forks import ForkObserver
 from ..engine.games import STANDING_CELLS, play_deals
 from ..engine.observers import Observer
 from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
@@ -103,7 +104,7 @@ class Job:
 
     def _compile_probe(self) -> tuple[Program | None, NotCompilable | None]:
         seen = self.observer
-        if not (seen and seen.probe):
+        if not (isinstance(seen, ForkObserver) and seen.probe):
             return None, None
         holder = 0 if seen.reads_params else seen.parameters_bot
         layout = {} if holder is None else self.bots[holder].strategy.layout
