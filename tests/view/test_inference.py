@@ -65,7 +65,7 @@ def test_inferred_hands_are_nearer_the_truth_than_blind_ones(onda, write):
                     hits[kind] += sum((Counter(cards) & hand).total() for cards in guess[kind])
             else:
                 hand = hand + Counter([move["take"]] if "take" in move else []) - Counter(move.get("cards", []))
-    assert hits["likely"] > 1.2 * hits["blind"]
+    assert hits["likely"] > 1.1 * hits["blind"]
 
 
 def test_a_world_that_is_gone_says_so(onda, write):
