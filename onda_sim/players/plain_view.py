@@ -20,6 +20,7 @@ from ..jit.primitives import WORD, at
 from ..view.asking import PlayerFailed
 from ..view.cards import SUITED_RUNS, Card, Cards, Values
 from ..view.context import ASK_JOKERS, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
+from ..view.inference import LikelyWorld
 from ..view.moves import NO_MOVE, Formation, Move
 from ..view.public import Seat
 from ..view.view import Player, View
@@ -124,6 +125,21 @@ class PlainWorld(Unchanging, World):
             return super().play_out(choice)
         score, margin, went_out, *points = found
         return Outcome(score, margin, self._view._observed_at, went_out, *points)
+
+
+class PlainLikelyWorld(PlainWorld, LikelyWorld):
+    """Its chain of deals is interpreted, and only its rollouts are quick."""
+
+    def __init__(self, view: "PlainView", world: LikelyWorld) -> None:
+        super().__init__(view, world)
+        self._surprises = world._surprises  # type: ignore[misc]
+
+    def play_out(self, choice: Move | Cards) -> Outcome:
+        self._match()  # refuses a world that is gone, which the kernel would deal afresh
+        return super().play_out(choice)
+
+    def next(self) -> LikelyWorld:
+        return PlainLikelyWorld(self._view, super().next())
 
 
 @writable
@@ -298,6 +314,9 @@ class PlainView(Unchanging, View):
 
     def imagine(self, me: Player, others: Player, chosen_jokers: bool = False) -> World:
         return PlainWorld(self, super().imagine(me, others, chosen_jokers))
+
+    def infer(self, me: Player, others: Player) -> LikelyWorld:
+        return PlainLikelyWorld(self, super().infer(me, others))
 
     def _own_player(self) -> Player:
         return PlainPlayer(self._deciding_bot)

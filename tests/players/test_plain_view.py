@@ -23,7 +23,7 @@ ODD = {
 }
 NUMBERS = [(-1,), (0,), (1,), (2,), (9,), (300,)]
 PATTERNS = [(Shape.SINGLE, 1), (Shape.SET, 2), (Shape.RUN, 3), (Shape.RUN, 5), (Shape.SET, 9), (Shape.PATTERN, 3)]
-DRAWING = {"random", "random_below", "random_cards", "random_move", "imagine", "preferred", "preferred_jokers"}
+DRAWING = {"random", "random_below", "random_cards", "random_move", "imagine", "infer", "preferred", "preferred_jokers"}
 
 
 def outcome(function, *arguments):
@@ -73,6 +73,7 @@ def arguments_for(view, player):
         "joker_choices_among": [(view.hand.lowest(5),)],
         "random_cards": [(view.hand, 3)],
         "imagine": [(player, player)],
+        "infer": [],  # slow uncompiled, so it has a test of its own
         "preferred": [] if view._observation.now.phase else [(Kind.ANY,), (Kind.TURN,), (Kind.WILD,)],
     }
 
@@ -155,3 +156,19 @@ def test_its_cards_values_and_rollouts_equal_the_views_own(greedy, rules):
         )
         with pytest.raises(ValueError, match="needs a legal move"):
             worlds[1].play_out(NO_MOVE)
+
+
+def test_inferred_worlds_equal_the_views_own_and_end_with_their_decision(greedy):
+    game, player = Game(2, 1, {"hand_size": 7}), Player(greedy.address)
+    for _ in range(4):
+        game.step(game.choices()[0])
+    view, plain, _matches = both_views(game, greedy, Kind.ANY)
+    firsts = [one.infer(player, player) for one in (view, plain)]
+    worlds = [first.next() for first in firsts]
+    assert worlds[0]._surprises >= 0 and worlds[0].hand_of(1) == worlds[1].hand_of(1)
+    assert unfolded(worlds[0].play_out(game.choices()[-1])) == unfolded(worlds[1].play_out(game.choices()[-1]))
+    with pytest.raises(ValueError, match="world is gone"):
+        firsts[1].play_out(game.choices()[-1])
+    plain._live = 0
+    with pytest.raises(RuntimeError, match="decision is over"):
+        worlds[1].next()
