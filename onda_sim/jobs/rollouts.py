@@ -11,6 +11,7 @@ import numpy as np
 
 from ..engine.rollouts import OUTCOME_WORDS, Request, play_worlds
 from ..errors import StrategyError
+from ..formats.rules import Rules
 from ..game.moves import LAY_JOKERS, NO_MOVE, Kind, Packed
 from ..game.rng import draw, root_key
 from ..game.state import LAYING_JOKERS, Observation
@@ -18,7 +19,7 @@ from ..jit import primitives
 from ..jit.primitives import address_of, call
 from ..jit.program import build
 from ..jit.waiting import interruptibly
-from ..players import chance
+from ..players import chance, trained
 from ..players.bots import Bot
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
@@ -89,6 +90,9 @@ class Rollouts:
         self._play_batch = PlainWork(self._batches, self._threads) if plain else self._batches
         self._generators = [one for member in self._batches.everyone for one in member.generators]
         self._worker = threading.local()
+
+    def warn_outside_training(self, rules: Rules, players: int) -> None:
+        trained.warn_outside_training((self.me, self.others), rules, players)
 
     def for_decision(self, *place: int) -> "Rollouts":
         """The same players in deals of their own, so that the noise of many decisions cancels."""

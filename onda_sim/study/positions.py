@@ -101,7 +101,12 @@ def advice_for(
     with located("goal"):
         figure = read_goal(goal)
     rollouts = rollouts_for(settings, player, opponents, chosen_jokers, command)
-    return (rank_choices(rollouts, table, settings.game_rules, deals, figure) for table in tables)
+
+    def ranked(table: Observation) -> list[Advice]:
+        rollouts.warn_outside_training(settings.game_rules, table.rules.players)
+        return rank_choices(rollouts, table, settings.game_rules, deals, figure)
+
+    return map(ranked, tables)
 
 
 def assumptions_of(position: Any, settings: Settings) -> list[str]:

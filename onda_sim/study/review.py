@@ -53,6 +53,8 @@ class ReviewOfRecords:
             if not self._recorded:
                 raise InputError(f"{self.subject} has no seat {seat}: seats are numbered from 0")
         self._seat, self._budget, self._rollouts = seat, budget or ROLLOUTS_A_DECISION, rollouts_for(settings, *judges)
+        for rules, players in dict.fromkeys((one.written.rules, len(one.written.dealt)) for one in self._recorded):
+            self._rollouts.warn_outside_training(rules, players)
         self.round_count, self.reviews = len(self._recorded), list[RoundReview]()
         self.method = report.method(self._rollouts, self._budget)
 
@@ -72,6 +74,7 @@ class ReviewOfRecords:
 class ReviewOfStrategy:
     def __init__(self, players: Any, settings: Settings, budget: int | None, judges: Any, **seating: bool) -> None:
         self.found = StrategyReview(players, settings, rollouts_for(settings, *judges), budget, **seating)
+        self.found.rollouts.warn_outside_training(settings.game_rules, self.found.job.players)
         self.subject, self._first_game = Path(self.found.job.bots[0].label).name, list[RoundReview]()
         self.round_count = self.found.games * settings.game_rules.rounds
         self.method = report.method(self.found.rollouts, self.found.budget)

@@ -29,3 +29,10 @@ def test_expert_warns_once_outside_its_rules_and_gives_the_command(onda, monkeyp
     warning = onda(*words, "card_penalty=value").err
     assert warning.count("expert was not trained on card_penalty=value") == 1
     assert shlex.join(["onda", "train", "--rule", "card_penalty=value", "--table-size", "3"]) in warning
+
+
+def test_advice_and_review_warn_of_their_judge(onda, write):
+    rules = ["--rule", "card_penalty=3", "--rule", "rounds=1"]
+    assert "not trained on card_penalty=3" in onda("advise", "--hand", "4b", "9a", "--games", 5, *rules).err
+    write("game.jsonl", onda("replay", "--players", "greedy,greedy", "--json", *rules, "--rule", "card_penalty=4").out)
+    assert "not trained on card_penalty=4" in onda("review", "game.jsonl", "--json", "--games", 5).err
