@@ -11,13 +11,13 @@ from onda_sim import InputError, Lab, Playbook, fit_playbook, read_playbook
 
 TOPICS = {
     "jokers": (jokers, "Which cards to lay down as jokers", 0.25),  # a joker fork replays the whole round
-    "tide": (tide, "When to turn the tide", 1.0),
-    "bombs": (bombs, "When a bomb is worth playing", 1.0),
+    "tide": (tide, "When to turn the tide", 0.5),
+    "bombs": (bombs, "When a bomb is worth playing", 0.5),
 }
 CHAPTERS = {
-    "last_round": ("Ahead or behind in the last round", 1.0),
-    "tournament": ("How strong are the computer players?", 0.08),
-    "balance": ("How do rule variants change the game?", 0.1),
+    "last_round": ("Ahead or behind in the last round", 0.5),
+    "tournament": ("How strong are the computer players?", 0.05),
+    "balance": ("How do rule variants change the game?", 0.05),
 }
 
 
@@ -42,7 +42,7 @@ def study(lab: Lab) -> None:
     for name, (script, title, share) in TOPICS.items():
         script.study(lab.but(share=share).page(name, title), with_rules=False)
         report.link(title, f"{name}/report.html")
-    overview.frequencies(lab.page("overview", "How the games go"))
+    overview.frequencies(lab.but(share=0.5).page("overview", "How the games go"))
     report.link("How the games go", "overview/report.html")
     for name, (title, share) in CHAPTERS.items():
         lab.but(share=share).run(name, keep_players=name == "last_round")
