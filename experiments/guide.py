@@ -23,14 +23,17 @@ CHAPTERS = {
 
 def playbook_for(lab: Lab) -> Playbook:
     """The bundled playbook is for the default rules; other rules get their own, unless `[options]` names one."""
-    if unknown := set(lab.options) - {"playbook"}:
-        raise InputError(f"options: there is no '{min(unknown)}'. Allowed: playbook.")
     if "playbook" in lab.options or not lab.rules.changes():
         return read_playbook(lab, lab.options.get("playbook", "playbook"))
     return fit_playbook(lab)
 
 
 def study(lab: Lab) -> None:
+    if unknown := set(lab.options) - {"playbook", "entrants"}:
+        raise InputError(f"options: there is no '{min(unknown)}'. Allowed: playbook, entrants.")
+    entrants = lab.options.get("entrants", [])
+    if not isinstance(entrants, list) or len(entrants) == 1:
+        raise InputError("options: entrants: expected a list of at least two players for the tournament")
     report, playbook = lab.report, playbook_for(lab)
     playbook_pages.teach(lab, playbook, robustness.check(lab, playbook))
     report.as_index()
@@ -45,5 +48,6 @@ def study(lab: Lab) -> None:
     overview.frequencies(lab.but(share=0.5).page("overview", "How the games go"))
     report.link("How the games go", "overview/report.html")
     for name, (title, share) in CHAPTERS.items():
-        lab.but(share=share).run(name, keep_players=name == "last_round")
+        players = {"last_round": lab.players, "tournament": entrants}.get(name)  # else the chapter's own
+        lab.but(players, share=share).run(name, keep_players=bool(players))
         report.link(title, f"{name}/report.html")

@@ -10,14 +10,15 @@ from helpers import ROOT
 
 from onda_sim import play, run_experiment
 
-PAGES = ["", "evidence", "jokers", "tide", "bombs", "robustness", "overview", "tournament", "balance"]
+PAGES = ["", "evidence", "jokers", "tide", "bombs", "robustness", "overview", "last_round", "tournament", "balance"]
 COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
 
 
 @pytest.fixture(scope="module")
 def guide(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guide")
-    (folder / "guide.toml").write_text('study = "guide"\nplayers = "greedy,greedy,greedy"\ngames = 2000')
+    config = 'study = "guide"\nplayers = "greedy,greedy,greedy"\ngames = 2000\n'
+    (folder / "guide.toml").write_text(config + 'options = {entrants = ["playbook", "tidy", "greedy", "random"]}')
     run_experiment(folder / "guide.toml", folder / "out")
     return folder / "out"
 
