@@ -7,8 +7,7 @@ from typing import Any
 from .plots import Chart, distinct, merged_order, short_count
 
 _BLUE, _ORANGE = (86, 170, 230), (240, 150, 70)  # black text is legible on both
-_COLUMNS, _COLUMNS_BESIDE_WORDS = 8, 6
-_SHORT_LABEL = 4
+_SHORT_LABEL, _LONG_LABEL = 4, 12  # letters
 
 
 def _square(point: dict[str, Any], middle: float, reach: float) -> dict[str, Any]:
@@ -47,7 +46,8 @@ def laid_out(chart: Chart) -> dict[str, Any]:
     middle = statistics.median(solid) if one_sided else 0.0
     reach = max((abs(value - middle) for value in solid), default=0) or 1
     squares = {tuple(point["keys"]): _square(point, middle, reach) for point in points}
-    most = _COLUMNS if max(map(len, rows)) <= _SHORT_LABEL else _COLUMNS_BESIDE_WORDS
+    widest = max(map(len, rows))
+    most = 8 if widest <= _SHORT_LABEL else 6 if widest <= _LONG_LABEL else 4  # columns beside the rows' labels
     width = math.ceil(len(columns) / math.ceil(len(columns) / most))
     parts = []
     for start in range(0, len(columns), width):
