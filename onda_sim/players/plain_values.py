@@ -7,6 +7,7 @@ answers up, or ask a compiled kernel. An argument that no kernel takes goes to t
 import dataclasses
 import struct
 from collections.abc import Callable, Iterator
+from numbers import Integral
 from typing import Any
 
 from ..game import cards as board
@@ -35,6 +36,8 @@ class Interned(dict[Any, Any]):
     def __missing__(self, key: Any) -> Any:
         if len(self) >= _MOST_KEPT:
             self.clear()
+        if isinstance(key, Integral):  # a numpy integer equals its int, and would be handed on in its place
+            key = int(key)
         made = self[key] = self._make(key)
         return made
 

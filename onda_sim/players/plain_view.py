@@ -240,7 +240,7 @@ class PlainView(Unchanging, View):
         return ask(self._copy_at, kernels.RANDOM_FRACTION, self._context) / kernels.FRACTION_UNITS
 
     def random_cards(self, cards: Cards, count: int) -> Cards:
-        return PlainCards(super().random_cards(cards, count).bits)
+        return PlainCards(int(super().random_cards(cards, count).bits))
 
     def random_move(self) -> Move:
         return self._move(kernels.RANDOM_MOVE, self._context) or super().random_move()

@@ -103,5 +103,5 @@ def test_balance_gives_direction_size_and_a_numeric_axis(onda, write):
     assert length.loc["hand_size=8"].max() < 0 < length.loc["hand_size=14"].min()
     report = json.loads(Path("out/report.json").read_text())
     assert f"'hand_size=8' lowers it by {-length.loc['hand_size=8'].iloc[0]:.2f}" in report["answers"][1]
-    curves = [block for block in report["blocks"] if block.get("numeric")]
+    curves = [block for block in report["blocks"] if block["kind"] == "curve"]
     assert {block["by"] for block in curves} == {"hand_size"} and len(curves[0]["points"]) == 8

@@ -29,7 +29,7 @@ def choose_move(view):
     one, two = np.arange(1, 3)[0], np.arange(1, 3)[1]
     moves = view.cheapest_moves(jokers=one)
     lows = view.playable(jokers=two).above(two) | view.bombable(one) & view.coming_bomb(one).lows(view.hand, two)
-    if view.leading:
+    if view.leading and view.random_cards(view.hand, two):
         pairs = view.hand.with_values(view.leadable(one, two, one)).lowest(two).formations(one, two)
         return view.lead(one, two, pairs.lowest * one) if pairs else moves[len(moves) - one]
     if view.history[-one].low in lows or view.others[one - one].hand_size < view.hand.count(two):
