@@ -57,7 +57,7 @@ class Table:
         return decisions / totals.seconds
 
 
-def timers_in(folder):
+def timers_in(folder, only):
     example = folder / "example.py"
     example.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1])
     bombs, first = import_script(EXPERIMENTS / "bombs.py").module, peers.first_release(folder)
@@ -78,11 +78,12 @@ def timers_in(folder):
     }
     for name in [name for name, timer in found.items() if timer is None]:
         print(f"{name} is not installed, and is left out.", file=sys.stderr)
-    return {name: timer for name, timer in found.items() if timer and timer()}  # a first go compiles
+    wanted = {name: timer for name, timer in found.items() if timer and re.search(only, name)}
+    return {name: timer for name, timer in wanted.items() if timer()}  # a first go compiles
 
 
-def throughput(folder, repeats):
-    timers = timers_in(folder)
+def throughput(folder, repeats, only):
+    timers = timers_in(folder, only)
     laps = [{name: timer() for name, timer in timers.items()} for _ in range(repeats)]
     speeds = {name: statistics.median(lap[name] for lap in laps) for name in timers}
     print("| Run | Decisions a second | Rounds a second |\n|---|---|---|")
@@ -92,10 +93,10 @@ def throughput(folder, repeats):
         print(f"| {name} | {speed:,.0f} | {rounds} |")
     print("\n| Speed of | Over that of | In | Ratio | Quartiles of the laps |\n|---|---|---|---|---|")
     for one, other, unit in RATIOS:
-        if other in timers:
+        if one in timers and other in timers:
             scale = timers[other].decisions_a_round / timers[one].decisions_a_round if unit == "rounds" else 1
-            low, _, high = statistics.quantiles([scale * lap[one] / lap[other] for lap in laps])
-            print(f"| {one} | {other} | {unit} | {scale * speeds[one] / speeds[other]:.2f} | {low:.2f} to {high:.2f} |")
+            low, median, high = statistics.quantiles([scale * lap[one] / lap[other] for lap in laps])
+            print(f"| {one} | {other} | {unit} | {median:.2f} | {low:.2f} to {high:.2f} |")
 
 
 def command(title, words, folder, **environment):
@@ -131,7 +132,9 @@ if __name__ == "__main__":
     parser.add_argument("--long", action="store_true", help="also cold studies and a hundred million rounds")
     parser.add_argument("--repeats", type=int, default=11)
     parser.add_argument("--keep", metavar="DIR", help="work in this folder, which keeps the first release compiled")
+    parser.add_argument("--only", default="", metavar="REGEX", help="only the runs with such names, and no commands")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        throughput(Path(args.keep or name), args.repeats)
-        commands(Path(name), args.long)
+        throughput(Path(args.keep or name), args.repeats, args.only)
+        if not args.only:
+            commands(Path(name), args.long)
