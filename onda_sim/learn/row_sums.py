@@ -7,8 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
 from numba.extending import intrinsic
+
+from ..jit.numba_internals import cgutils
 
 
 def _over_rows(emit: Callable[[Any, Any, Any], Any], write_back: bool) -> Any:

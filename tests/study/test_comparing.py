@@ -38,7 +38,7 @@ def test_a_sweep_is_a_comparison_for_each_value_and_zero_at_the_default(onda, wr
     frame = sweep("tidy", "joker_worth", np.array([3, 0.9, 0]), ["greedy"] * 2, 300, out="out")
     assert frame.gain.tolist() == [one["gain"] for one in found]
     plots = json.loads(Path("out/report.json").read_text())["blocks"]
-    assert [block["numeric"] for block in plots] == [True, True]
+    assert [block["kind"] for block in plots] == ["curve", "curve"]
     config = {"study": "sweep", "players": "tidy,greedy,greedy", "games": 300, "sweep": {"joker_worth": [3, 0.9, 0]}}
     assert run_experiment(config)["points_gained_by_joker_worth"].value.tolist() == pytest.approx(frame.gain, abs=1e-6)
 
