@@ -61,17 +61,6 @@ def describe_each(features: Sequence[Callable[[View, Any], int]]) -> Describe:
     return describe
 
 
-def describe_all(features: Callable[[View, Any], Sequence[int]]) -> Describe:
-    """From one function that returns a tuple of fewer than `MAX_COLUMNS` levels."""
-
-    def describe(view: View, choice: Any, levels: list[int]) -> None:
-        found = features(view, choice)
-        for column in range(min(len(found), MAX_COLUMNS - 1)):
-            levels[OPTION + 1 + column] = found[column]
-
-    return describe
-
-
 def _picker(pick: Pick) -> Callable[[View], Move]:
     if callable(pick):
         return pick

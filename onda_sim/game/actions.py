@@ -36,7 +36,6 @@ from .moves import (
     is_variant,
     jokers_in,
     length_of,
-    low_of,
     move_code,
     row_of,
     take_of,
@@ -85,12 +84,6 @@ def _block_of(observation: Observation, code: int) -> int:
     if action_of(code) == Action.BOMB:
         return BOMB
     return _block_of_play(code)
-
-
-@jitable
-def action_id(observation: Observation, code: int) -> int:
-    """Of a legal move."""
-    return BLOCK * _block_of(observation, code) + low_of(code)
 
 
 @jitable
