@@ -57,18 +57,26 @@ def unknown_rules(trained_on: dict[str, Any], rules: Rules, players: int) -> lis
     return unknown
 
 
-def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
-    """On stderr, and once for each player and set of unknown rules."""
+def outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> list[str]:
+    """A sentence for each player, or player that one of them names, that was not trained on this table."""
+    sentences = []
     for bot in (member for seated in bots for member in seated.family()):
         trained_on = getattr(bot.strategy.script.module, "TRAINED_ON", None)
-        unknown = unknown_rules(trained_on, rules, players) if isinstance(trained_on, dict) else []
-        name = bot.strategy.script.path.stem
-        warning = f"Warning: {name} was not trained on {', '.join(unknown)}, and may play badly."
-        if unknown and not _silenced and warning not in _given:
-            _given.add(warning)
-            flags = [word for change in rules.changes() for word in ("--rule", change)]
-            command = shlex.join(["onda", "train", *flags, "--table-size", str(players)])
-            advice = (
-                f"To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:\n  {command}"
-            )
-            print(warning, advice, file=sys.stderr)
+        if unknown := unknown_rules(trained_on, rules, players) if isinstance(trained_on, dict) else []:
+            name = bot.strategy.script.path.stem
+            sentences.append(f"{name} was not trained on {', '.join(unknown)}, and may play badly.")
+    return list(dict.fromkeys(sentences))
+
+
+def training_command(rules: Rules, players: int) -> str:
+    flags = [word for change in rules.changes() for word in ("--rule", change)]
+    return shlex.join(["onda", "train", *flags, "--table-size", str(players)])
+
+
+def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
+    """On stderr, and once for each player and set of unknown rules."""
+    for sentence in outside_training(bots, rules, players):
+        if not _silenced and sentence not in _given:
+            _given.add(sentence)
+            advice = "To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:"
+            print(f"Warning: {sentence} {advice}\n  {training_command(rules, players)}", file=sys.stderr)

@@ -12,6 +12,7 @@ from ..formats import parsing
 from ..formats.choices import read_choice
 from ..formats.notation import parse_cards
 from ..formats.parsing import located
+from ..formats.position import read_position
 from ..formats.rules import Rules
 from ..game.options import MAX_PLAYERS
 from ..game.state import MAX_MOVES
@@ -98,8 +99,10 @@ def _add_game_routes(app: flask.Flask, bench: Bench, library: Library) -> None:
     @app.get("/api/games/<name>")
     def show(name: str) -> Json:
         with library.opened(name) as game:
-            bench.warm_up([spec for spec in game.notes.opponents if spec in bench.opponents])
-            return game.shown()
+            opponents = game.notes.opponents
+            untrained = bench.untrained(opponents, game.rules, len(opponents) + 1)
+            bench.warm_up([spec for spec in opponents if spec in bench.opponents])
+            return game.shown() | {"untrained": untrained}
 
     @app.post("/api/games/<name>/offers")
     def offers(name: str) -> Json:
@@ -209,6 +212,9 @@ def create_app(bench: Bench, library: Library, rules: Rules, port: int) -> flask
     @app.post("/api/advice")
     def advise() -> Json:
         body = _body(("position", "rules"))
-        return coach.advice(bench.judge(), body.get("position"), read_form(body.get("rules"), rules))
+        chosen = read_form(body.get("rules"), rules)
+        position = read_position(body.get("position"), chosen)
+        untrained = bench.untrained([], chosen, position.observation.rules.players)
+        return coach.advice(bench.judge(), position, chosen) | {"untrained": untrained}
 
     return app

@@ -7,9 +7,11 @@ from typing import Any
 
 from ..engine.stepping import Game
 from ..errors import OndaError, unknown
+from ..formats.rules import Rules
 from ..formats.settings import DEFAULT_SEED
 from ..jobs.rollouts import Rollouts
 from ..players.bots import Bot, BotLoader
+from ..players.trained import outside_training, training_command
 from ..study.review_pricing import JUDGE
 
 # From the weakest up: the player as typed, its name on the page, and a line about it.
@@ -53,8 +55,14 @@ class Bench:
             raise Compiling(f"Compiling {what}. This happens once, and can take a minute.")
         return future.result()
 
+    def _loaded(self, spec: str) -> Bot:
+        with self._lock:
+            if spec not in self._bots:
+                self._bots[spec] = self._loader.load(spec)
+            return self._bots[spec]
+
     def _compiled(self, spec: str) -> Bot:
-        bot = self._bots.get(spec) or self._loader.load(spec)
+        bot = self._loaded(spec)
         Game(2).ask(bot)
         return bot
 
@@ -66,6 +74,15 @@ class Bench:
         if not isinstance(spec, str) or spec not in self.opponents:
             raise unknown("opponent", spec, self.opponents)
         return spec
+
+    def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any] | None:
+        """What a page says when the judge or an opponent does not know these rules."""
+        seated = [self._loaded(spec) for spec in opponents if spec in self.opponents]
+        judged = outside_training([self._bots[self._judge]], rules, players)
+        sentences = list(dict.fromkeys([*outside_training(seated, rules, players), *judged]))
+        if judged:
+            sentences.append("Hints, reviews and advice rest on its play.")
+        return {"sentences": sentences, "command": training_command(rules, players)} if sentences else None
 
     def warm_up(self, opponents: Sequence[str]) -> None:
         for spec in opponents:

@@ -6,7 +6,7 @@ from typing import Any
 from ..engine.stepping import Game
 from ..files import STRATEGIES
 from ..formats.notation import choice_json
-from ..formats.position import read_position
+from ..formats.position import Position
 from ..formats.rules import Rules
 from ..game.moves import Packed
 from ..game.state import Observation
@@ -93,7 +93,6 @@ def round_review(judge: Rollouts, game: PracticeGame, number: int) -> dict[str, 
     return drawn_round(review) | {"names": game.names, "summary": drawn_summary(summarize_seat([review], PERSON))}
 
 
-def advice(judge: Rollouts, written: Any, rules: Rules) -> dict[str, Any]:
-    position = read_position(written, rules)
+def advice(judge: Rollouts, position: Position, rules: Rules) -> dict[str, Any]:
     choices = _best_few(judge, position.observation, rules, _ADVICE_ROLLOUTS, _PIECES_OF_ADVICE)
     return {"choices": choices, "assumed": position.assumed}

@@ -322,3 +322,27 @@ def test_while_a_player_compiles_the_answer_says_so(tmp_path, monkeypatch):
     compiled.set()
     assert answer.status_code == 503 and "Compiling the player greedy" in answer.json["error"]
     assert visitor.do("opponent")["scene"]["seat"] == 2
+
+
+def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(tmp_path, write):
+    judge = write(
+        "narrow.py", "TRAINED_ON = {'hand_size': [12]}\ndef choose_move(view):\n    return view.legal_moves()[0]"
+    )
+    visitor = Visitor(Bench(judge=judge, threads=1), tmp_path)
+    visitor.bench.warm_up = lambda opponents: None
+
+    def warning(opponent, **rules):
+        game = visitor.ask("games", {"opponents": [opponent], "rules": rules})
+        return visitor.ask(f"games/{game['id']}")["untrained"]
+
+    assert warning("expert") is None
+    assert warning("greedy", hand_size=8) == {
+        "sentences": [
+            "narrow was not trained on hand_size=8, and may play badly.",
+            "Hints, reviews and advice rest on its play.",
+        ],
+        "command": "onda train --rule hand_size=8 --table-size 2",
+    }
+    assert warning("expert", card_penalty=3)["sentences"][0].startswith("expert was not trained on card_penalty=3")
+    advice = visitor.ask("advice", {"position": {"hand": "9a 4b"}, "rules": {"hand_size": 8}})
+    assert "hand_size=8" in advice["untrained"]["sentences"][0]

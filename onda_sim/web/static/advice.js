@@ -1,5 +1,5 @@
 // A position from a real table, set up by tapping cards. The server checks it and ranks its choices.
-import { drawRulesForm } from "./rules.js";
+import { drawRulesForm, drawUntrained } from "./rules.js";
 import { ask, button, drawAdvice, dropdown, keepingFocus, recall, remember, segments, toggle } from "./shell.js";
 
 const ZONES = { hand: "Your hand", jokers: "Your jokers", table: "On the table", seen: "Played before" };
@@ -113,7 +113,7 @@ export async function showAdvicePage(root) {
     const waiting = el("p", {}, "Thinking…");
     fill(answer, waiting);
     const found = await ask("advice", { position: written(position), rules: changes }).then(
-      ({ choices, assumed }) => [drawAdvice(choices), assumed.map((sentence) => el("p", { class: "assumed" }, sentence))],
+      ({ choices, assumed, untrained }) => [drawAdvice(choices), untrained && drawUntrained(untrained), assumed.map((sentence) => el("p", { class: "assumed" }, sentence))],
       (error) => el("p", { class: "problem" }, error.message),
     );
     if (waiting.isConnected) fill(answer, found).scrollIntoView({ block: "nearest" });

@@ -9,6 +9,16 @@ const list = (lines) => el("ul", {}, lines.map((line) => el("li", {}, line)));
 export const drawBombs = (bombs) =>
   el("ul", { class: "bomb-list" }, bombs.map((bomb) => el("li", {}, el("b", {}, bomb.letter), drawCards(bomb.faces), bomb.text)));
 
+/** The server's warning that a trained player does not know these rules. */
+export const drawUntrained = ({ sentences, command }) =>
+  el(
+    "div",
+    { class: "untrained" },
+    sentences.map(para),
+    para("To fit a player to these rules, run this command. Then start the table with its file as --judge and as --opponents."),
+    el("code", {}, command),
+  );
+
 export function openRules({ bombs, rules }) {
   openSheet("How to play", [
     lesson(

@@ -1,5 +1,6 @@
 // The game in play. The server says what is legal: this only gathers the picked cards and shows its offers.
 import { drawOnward, openResults, resultTitle } from "./results.js";
+import { drawUntrained } from "./rules.js";
 import { drawBombStack, drawComingBombs, drawLog, drawOpponents, drawPile, drawScores, drawTide, moveSentence } from "./scene.js";
 import { ask, button, closeSheet, drawAdvice, dropdown, keepingFocus, openSheet, pause, recall, remember, sheetIsOpen, tell, toggle } from "./shell.js";
 
@@ -273,5 +274,6 @@ export async function showTable(root, signal, id) {
   const game = await ask(`games/${encodeURIComponent(id)}`);
   const table = new Table(root, signal);
   table.show(game);
+  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to the computer", drawUntrained(game.untrained));
   return { rules: () => table.game };
 }
