@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import os
+import random
 import re
 import shutil
 import statistics
@@ -84,7 +85,8 @@ def timers_in(folder, only):
 
 def throughput(folder, repeats, only):
     timers = timers_in(folder, only)
-    laps = [{name: timer() for name, timer in timers.items()} for _ in range(repeats)]
+    order = random.Random(0)  # another in each lap, as a run's speed depends on what ran before it
+    laps = [{name: timers[name]() for name in order.sample(list(timers), len(timers))} for _ in range(repeats)]
     speeds = {name: statistics.median(lap[name] for lap in laps) for name in timers}
     print("| Run | Decisions a second | Rounds a second |\n|---|---|---|")
     for name, timer in timers.items():

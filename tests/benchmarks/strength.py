@@ -7,7 +7,10 @@ The first three take about a minute each. `search` takes about half a second a g
 
 import argparse
 import statistics
+import time
 from pathlib import Path
+
+import numpy as np
 
 from onda_sim.engine.games import DECISIONS
 from onda_sim.formats.settings import Settings
@@ -15,6 +18,7 @@ from onda_sim.study.one_table import OneTable
 from onda_sim.study.standings import Standings
 
 SEED = 2026
+BATCHES, T_OF_BATCHES = 25, 2.064  # Student's t for a 95% interval
 RELEASE_1 = str(Path(__file__).parents[1] / "fixtures/release-1/expert.py")
 STYLES = ["random", "greedy", "bomber", "miser", "surfer", "tidy"]
 TABLES = {
@@ -50,15 +54,14 @@ def speed(args):
 
 
 def against_release_1(player, size, rules, games, threads):
-    standings, totals = play([player] + [RELEASE_1] * (size - 1), rules, games, threads)
-    own, cost = standings.players[0], 1000 * totals.seconds * threads * size / totals[DECISIONS].total
-    return percent(own.win_rate), f"{own.margin.value:+.2f} ± {own.margin.half_width:.2f}", f"{cost:.2g}"
+    own = play([player] + [RELEASE_1] * (size - 1), rules, games, threads)[0].players[0]
+    return percent(own.win_rate), f"{own.margin.value:+.2f} ± {own.margin.half_width:.2f}"
 
 
 def expert(args):
     row("Table", "`expert` wins", "Margin")
     for name, table in TABLES.items():
-        row(name, *against_release_1("expert", *table, args.games or 40_000, args.threads)[:2])
+        row(name, *against_release_1("expert", *table, args.games or 40_000, args.threads))
 
 
 def styles(args):
@@ -70,12 +73,36 @@ def styles(args):
         row(name, percent(found[hardest].win_rate), f"`{hardest}`")
 
 
+def batches(player, size, games, threads):
+    """Each batch of deals gives a share of games won and a margin. Every player meets the same batches."""
+    play([player] + [RELEASE_1] * (size - 1), {}, size, threads)  # compiles
+    started = time.process_time()
+    played = [
+        play([player] + [RELEASE_1] * (size - 1), {}, games // BATCHES, threads, SEED + 1 + batch)
+        for batch in range(BATCHES)
+    ]
+    results = [
+        [100 * standings.players[0].win_rate.value, standings.players[0].margin.value] for standings, _ in played
+    ]
+    seconds = time.process_time() - started
+    return np.array(results), 1000 * seconds * size / sum(totals[DECISIONS].total for _, totals in played)
+
+
+def means(results, won=""):
+    mean, half = results.mean(axis=0), T_OF_BATCHES * results.std(axis=0, ddof=1) / BATCHES**0.5
+    return f"{mean[0]:{won}.1f} ± {half[0]:.1f}", f"{mean[1]:+.2f} ± {half[1]:.2f}"
+
+
 def search(args):
-    """Every budget meets the same deals."""
-    row("Player", "Table", "Wins", "Margin", "Mean ms a decision")
-    for player in args.search.split(","):
-        for size in (4, 2):
-            row(f"`{player}`", f"{size} players", *against_release_1(player, size, {}, args.games or 200, args.threads))
+    """The gains are over the row above, deal by deal."""
+    row("Table", "Player", "Wins", "Margin", "Gain in wins", "Gain in margin", "Mean ms a decision")
+    for size in args.sizes:
+        before = None
+        for player in ["expert", *args.search.split(",")]:
+            results, cost = batches(player, size, args.games or 400, args.threads)
+            gains = ("", "") if before is None else means(results - before, won="+")
+            row(f"{size} players", f"`{player}`", *means(results), *gains, f"{cost:.2g}")
+            before = results
 
 
 if __name__ == "__main__":
@@ -85,6 +112,7 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, help="at each table")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--search", default="search", help="as in search:rollouts=300,search")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[4, 2], help="the tables of `search`")
     args = parser.parse_args()
     for name in args.parts:
         parts[name](args)
