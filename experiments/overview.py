@@ -2,7 +2,7 @@
 
 import findings
 import pandas as pd
-from joker_ways import WAYS, advice, best_way
+from joker_ways import SIMPLE_WAYS, WAYS, advice, best_way
 from situations import HAND, PLAIN, PLAN, SPENT, TO_ACT
 
 from onda_sim import Fork, Kind, Lab
@@ -115,6 +115,7 @@ def move_effects(lab: Lab, topic: str, doing: str, fork: Fork) -> None:
 
 
 def study(lab: Lab) -> None:
+    lab.prepare(SIMPLE_WAYS, TURN, BOMB)
     frequencies(lab)
     report, rules, first = lab.report, lab.rules, lab.players[0]
     report.section(

@@ -14,7 +14,7 @@ import llvmlite
 from ..files import PACKAGE
 from . import machine
 
-_ONE_AT_A_TIME = threading.Lock()  # translating takes longer, so a second child would only cost memory
+_CHILDREN = threading.Semaphore(2)  # a large program, and the small ones behind it; more would only cost memory
 _START = f"import sys; sys.path += sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -38,7 +38,7 @@ def optimise(make: Callable[..., str], *args: Any) -> tuple[str, tuple[str, ...]
         str(PACKAGE.parent),
         str(Path(llvmlite.__file__).parent.parent),
     ]
-    with _ONE_AT_A_TIME, contextlib.suppress(OSError, pickle.UnpicklingError, EOFError):
+    with _CHILDREN, contextlib.suppress(OSError, pickle.UnpicklingError, EOFError):
         answer = subprocess.run(command, input=pickle.dumps((make, args)), capture_output=True, check=False)
         return pickle.loads(answer.stdout)
     return _work(make, args)  # where no process can start; or else to raise the child's error here

@@ -87,7 +87,7 @@ def combine(texts: list[str]) -> str:
         for symbol in [*module.functions, *module.global_variables]:
             if symbol.name not in (ENTRY, FAULT) and not symbol.is_declaration and OWN_ADDRESS not in symbol.name:
                 symbol.linkage = "internal"
-        if any("!llvm.loop" in text or 'call void @"NRT_' in text for text in texts):
+        if any('call void @"NRT_decref' in text for text in texts):  # it uses arrays or lists
             _optimise(module, vectorise=False)  # bounds checks leave a loop only after inner loops are unrolled
             # numba keeps reference counts as calls, so that they can be cancelled. Those that are left may be inlined.
             text = re.sub(r"(?m)^(attributes #\d+ = (?!.*\bcold\b).*)\bnoinline\b", r"\1nounwind", str(module))

@@ -15,7 +15,7 @@ from . import cache, child, machine
 from .declare import Layout
 from .dependencies import CodeDependencies, engine_digest
 from .places import Obstacle, Obstructed, Places, fault_obstacle
-from .waiting import compiling, interruptibly
+from .waiting import LargestFirst, compiling, interruptibly
 
 Trial = Callable[["Program"], None]  # raises `NotCompilable` if the program does not do what its Python does
 
@@ -24,7 +24,7 @@ _places: dict[str, Places] = {}
 _refusals: dict[str, Obstacle] = {}
 _loaded: dict[str, machine.Loaded] = {}
 _locks: dict[str, threading.Lock] = {}
-_IN_PYTHON = threading.RLock()  # translating and trying share one interpreter, and both silence its warnings
+_IN_PYTHON = LargestFirst()  # translating and trying share one interpreter, and both silence its warnings
 _LOAD_LOCK = threading.RLock()
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
 
@@ -114,7 +114,7 @@ def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Prog
 
 
 def _translated(function: Callable[..., int], layout: Layout, every_obstacle: bool = False) -> list[str]:
-    with _IN_PYTHON:
+    with _IN_PYTHON.turn(len(CodeDependencies(function).functions)):
         from .compiler import translate_entry
 
         return translate_entry(function, layout, every_obstacle)
@@ -127,7 +127,7 @@ def _compile(key: str, function: Callable[..., int], layout: Layout, trial: Tria
         _refuse(key, obstructed.obstacles[0])
         raise
     if trial:
-        with _IN_PYTHON:
+        with _IN_PYTHON.turn():
             try:
                 trial(program)
             except NotCompilable as reason:

@@ -23,6 +23,7 @@ from ..formats.config import Config, complete_config, script_config
 from ..formats.rules import Rules
 from ..formats.settings import Settings, split_players
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+from ..jit.waiting import side_by_side
 from ..jobs.backends import Threads
 from ..jobs.examples import typical_forks
 from ..jobs.runner import Runner
@@ -126,6 +127,11 @@ class Lab:
         Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
         """
         return self._with(_trials=self._trials.but(players, rules, deals, share, paired))
+
+    def prepare(self, *questions: Question) -> None:
+        """Compile the players, `play` and some questions side by side. It only saves time in a first run."""
+        jobs = [self._trials.job(FREQUENCIES), *map(self._trials.fork_job, questions)]
+        side_by_side([job.compile for job in jobs])
 
     def play(self) -> Frequencies:
         """Standings, and how often things happen. Frequencies, not effects."""

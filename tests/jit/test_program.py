@@ -4,6 +4,8 @@ import os
 import random
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from helpers import spawn
@@ -163,3 +165,21 @@ def test_no_semaphore_is_left_behind_where_processes_are_spawned(write):
     words = "simulate --players greedy,greedy --games 9".split()
     done = subprocess.run([sys.executable, "-c", start, *words], capture_output=True, text=True, check=True)
     assert "leaked" not in done.stderr
+
+
+def test_the_largest_piece_of_work_that_waits_goes_first():
+    lock, order = waiting.LargestFirst(), []
+
+    def work(size):
+        with lock.turn(size), lock.turn():
+            order.append(size)
+
+    threads = [threading.Thread(target=work, args=[size]) for size in (2, 9, 0, 5)]
+    with lock.turn():
+        for thread in threads:
+            thread.start()
+        while len(lock._waiting) < len(threads):
+            time.sleep(0.001)
+    for thread in threads:
+        thread.join()
+    assert order == [9, 5, 2, 0]

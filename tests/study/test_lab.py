@@ -3,9 +3,10 @@ import nbformat
 import pytest
 from helpers import ROOT, code_blocks, lines
 
-from onda_sim import play, run_experiment
+from onda_sim import Fork, Kind, Lab, play, run_experiment
 from onda_sim.files import STRATEGIES
 from onda_sim.formats.rules import Rules
+from onda_sim.jit import program
 from onda_sim.jobs.jobs import contest
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
@@ -125,3 +126,11 @@ def test_the_example_notebook_runs(tmp_path):
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     assert (tmp_path / "reports/tour/report.html").is_file()
     assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
+
+
+def test_a_prepared_lab_compiles_nothing_more(monkeypatch):
+    lab, bomb = Lab("greedy,greedy", 20), Fork("bomb", Kind.BOMB, Kind.PASS)
+    monkeypatch.setattr(program, "_programs", {})
+    lab.prepare(bomb)
+    prepared = set(program._programs)
+    assert lab.play().rounds and lab.fork(bomb).overall.n and set(program._programs) == prepared
