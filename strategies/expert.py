@@ -8,16 +8,19 @@ import math
 
 from expert_features import gaps_to_fill
 from expert_network import (
+    INDICES,
+    NEVER,
+    POINT,
     Judge,
     candidates,
-    glance,
     goes_out,
     joker_rating,
     judge_of,
     likeliest_jokers,
     load_beside,
     move_rating,
-    worth_rating,
+    plays_allowed,
+    ranked_glance,
 )
 
 from onda_sim import NO_MOVE, Action, Cards, Move, Moves, View
@@ -37,7 +40,8 @@ PARAMS = {
     "low_bias": 0.0,
 }
 LONGEST_MOVE = 6
-STEPS = 1024  # a guess is one whole number: its rating in these steps of a point, and then the move's index
+HEADS_UP_DOUBT = 4  # times `doubt`: against one opponent, more rides on what a glance misses
+LARGEST_BIAS = 1e6  # points
 NO_GUESS = -(2**62)
 
 
@@ -68,16 +72,21 @@ def best_formation(view: View, judge: Judge, moves: Moves) -> Move:
     first = second = third = NO_GUESS
     plays, biased = view.hand.plays_needed(), is_biased(view)
     for index, move in enumerate(moves):
-        if worth_rating(view, move, plays):
-            guess = int((glance(view, judge, move) + (bias(view, move) if biased else 0.0)) * STEPS) * STEPS + index
+        allowed = plays_allowed(view, move, plays)
+        if allowed == NEVER:
+            continue
+        after = view.hand_after(move).plays_needed()
+        if after <= allowed:
+            guess = ranked_glance(view, judge, move, after, whole(bias(view, move)) if biased else 0, index)
             first, second, third = max(first, guess), max(second, min(first, guess)), max(third, min(second, guess))
     if first == NO_GUESS:
         return NO_MOVE
-    bar = max(first - int(max(view.params.doubt, 0.0) * STEPS) * STEPS, NO_GUESS + 1)
-    best, highest = moves[first % STEPS], -math.inf
+    doubt = max(view.params.doubt, 0.0) * (HEADS_UP_DOUBT if view.rules.players == 2 else 1)
+    bar = max(first - whole(doubt) * INDICES, NO_GUESS + 1)
+    best, highest = moves[first % INDICES], -math.inf
     if second >= bar:
         while first >= bar:
-            move = moves[first % STEPS]
+            move = moves[first % INDICES]
             rating = move_rating(view, judge, move) + (bias(view, move) if biased else 0.0)
             if rating > highest:
                 best, highest = move, rating
@@ -107,6 +116,10 @@ def choose_jokers(view: View) -> Cards:
         if rating > highest:
             best, highest = cards, rating
     return best
+
+
+def whole(points: float) -> int:
+    return int(min(max(points, -LARGEST_BIAS), LARGEST_BIAS) * POINT)
 
 
 def is_biased(view: View) -> bool:

@@ -31,18 +31,21 @@ UNCHECKED = True  # compile this bundled file without overflow checks
 LAYING = 4  # the action of laying down jokers, after the four kinds of move
 PATTERNS = 8  # nothing, a single, sets of 2 to 4, runs of 2 to 4
 NO_RANK = 15
+NO_SEAT = -1
 FOR_POINTS, LAST_ROUND, LAST_BUT_ONE, EARLY = range(4)
 
 NETWORK = FeatureTable()
 # The decision, which all its choices share
-OPPONENT = NETWORK.add("opponent", place=6, cards=11, jokers=3, passed=2)
-THREAT = NETWORK.add("threat", cards=7, jokers=3, passed=2, players=4)
+OPPONENT = NETWORK.add("opponent", place=6, cards=11, jokers=3, role=3)
+THREAT = NETWORK.add("threat", cards=7, jokers=3, role=3, players=4)
 SHOWN = NETWORK.add("shown", cards=3, rank=9)
+TIDE_SETTER = NETWORK.add("tide_setter", who=4, tide=2, this_trick=2, shortest=4)
 UNSEEN = NETWORK.add("unseen", best=10, worst=10)
 BOMB_CARDS = NETWORK.add("bomb_cards", pattern=PATTERNS, suited=2, next_pattern=PATTERNS, stays=2)
 RULES = NETWORK.add("rules", jokers_a_play=3, joker_penalty=4, turns=3)
 STANDING = NETWORK.add("standing", stage=4, lead=13)
 OUT_NOW = NETWORK.add("out_now", lead=10, leader_cards=6)
+RIVAL = NETWORK.add("rival", stage=4, lead=5, cards=5, role=3)
 # The cards that a choice leaves
 WORST_VALUES = NETWORK.add("worst_values", copies=243)
 MIDDLE_VALUES = NETWORK.add("middle_values", copies=243)
@@ -76,7 +79,7 @@ GLANCE_MOVE = NETWORK.add("glance_move", action=4, pattern=PATTERNS, jokers=2, l
 GLANCE_HEIGHT = NETWORK.add("glance_height", length=3, rank=15, turned=2)
 # The gates, which say how much each unit counts
 TABLE_GATE = NETWORK.add("table_gate", players=4, opponents_in_trick=5)
-THREAT_GATE = NETWORK.add("threat_gate", cards=8, passed=2)
+THREAT_GATE = NETWORK.add("threat_gate", cards=8, role=3)
 STANDING_GATE = NETWORK.add("standing_gate", stage=4, lead=7)
 CHOICE_GATE = NETWORK.add("choice_gate", action=5, plays=6, tide=2)
 GLANCE_GATE = NETWORK.add("glance_gate", action=4, plays=6, tide=2)
@@ -99,10 +102,12 @@ class Scene(NamedTuple):
     shortest_seat: int
     shortest_in_trick: int
     jokers_in_trick: int
-    passes: int  # for each opponent, a bit for each tide and pattern on which it has passed
+    passes: int  # for each opponent in the trick, a bit for each tide and pattern on which it has passed
+    tide_setter: int  # the seat that turned last
+    holder: int  # the seat whose cards lie on the table
     stage: int
     lead: int  # over the best of the others' scores
-    leader_cards: int
+    leader_seat: int
     lead_if_out: int  # the same, if the round ended now with the player out
     lead_if_caught: int  # and with the shortest hand out, before the player's own loss
 
@@ -144,64 +149,81 @@ def copies_of_values(hand: Cards, tide: int, top: int) -> tuple[int, int, int]:
     )
 
 
-def passes_so_far(view: View) -> int:
-    passes, pattern, turns = 0, 0, 0
+def read_history(view: View) -> tuple[int, int]:
+    """The passes so far, and the seat that turned last."""
+    passes, pattern, turns, tide_setter = 0, 0, 0, NO_SEAT
     for past in view.history:
         turns ^= past.action == Action.TURN
+        tide_setter = past.seat if past.action == Action.TURN else tide_setter
         pattern = pattern_of(past.shape, past.length) if past.length else pattern
         passed = (past.action == Action.PASS) & (past.seat != view.seat)
         passes |= int(passed) << (16 * (past.seat - (past.seat > view.seat)) + 8 * turns + pattern & 63)
     if turns ^ view.tide:  # they were filed by the number of turns, and the round may have begun at either tide
         passes = (passes & 255 * EACH_SEAT) << 8 | passes >> 8 & 255 * EACH_SEAT
-    return passes
+    return passes, tide_setter
 
 
 def scene_of(view: View, to_win: bool) -> Scene:
     shortest, shortest_seat, shortest_in_trick, jokers_in_trick = 99, 0, 99, 0
-    best_score, leader_cards, best_total = -9999, 0, -9999
+    best_score, leader_seat, best_total, holder, in_trick = -9999, 0, -9999, NO_SEAT, 0
     for other in view.others:
         if other.hand_size < shortest:
             shortest, shortest_seat = other.hand_size, other.seat
         shortest_in_trick = min(shortest_in_trick, other.hand_size + 99 * other.passed)
         jokers_in_trick += 0 if other.passed else other.jokers_left
+        holder = holder if other.passed else other.seat
+        in_trick |= 0 if other.passed else 0xFFFF << 16 * (other.seat - (other.seat > view.seat))
         if other.score > best_score:
-            best_score, leader_cards = other.score, other.hand_size
+            best_score, leader_seat = other.score, other.seat
         best_total = max(best_total, other.score - other.hand_size - view.rules.joker_penalty * other.jokers_left)
+    passes, tide_setter = read_history(view)
     return Scene(
         view.unseen,
         shortest,
         shortest_seat,
         shortest_in_trick,
         jokers_in_trick,
-        passes_so_far(view),
+        passes & in_trick,
+        tide_setter,
+        NO_SEAT if view.leading else holder,
         min(view.rules.rounds - view.round, EARLY) if to_win else FOR_POINTS,
         view.score - best_score if to_win else 0,
-        leader_cards,
+        leader_seat,
         view.score - best_total,
         view.score - max(best_total, view.player(shortest_seat).score),
     )
 
 
-def opponent_row(view: View, place: int) -> int:
+def role_of(other: Any, scene: Scene) -> int:
+    """0 if still to play in this trick, 1 if passed, and 2 for whoever holds it."""
+    return other.passed + 2 * (other.seat == scene.holder)
+
+
+def opponent_row(view: View, scene: Scene, place: int) -> int:
     """By place after the player. A lone opponent, and an empty place, have rows of their own."""
     if place >= len(view.others):
         return feature_row(OPPONENT, 5, 0, 0, 0)
     other = view.others[place]
-    return feature_row(OPPONENT, place if len(view.others) > 1 else 4, other.hand_size, other.jokers_left, other.passed)
+    return feature_row(
+        OPPONENT, place if len(view.others) > 1 else 4, other.hand_size, other.jokers_left, role_of(other, scene)
+    )
 
 
 def decision_rows(view: View, scene: Scene) -> tuple[int, ...]:
     rules, threat, bomb, coming = view.rules, view.player(scene.shortest_seat), view.bomb, view.coming_bomb(1)
     highest = len(scene.unseen.with_values(Values(7 << max(rules.values - 3, 0))))
     lowest = len(scene.unseen.with_values(Values(7)))
+    leader, setter, scored = view.player(scene.leader_seat), scene.tide_setter, scene.stage != FOR_POINTS
+    who_set = 0 if setter == NO_SEAT else 1 if setter == view.seat else 2 + (setter == threat.seat)
     high, last = view.tide == Tide.HIGH, scene.stage == LAST_ROUND
     return (
-        opponent_row(view, 0),
-        opponent_row(view, 1),
-        opponent_row(view, 2),
-        opponent_row(view, 3),
-        feature_row(THREAT, threat.hand_size - 1, threat.jokers_left, threat.passed, rules.players - 2),
+        opponent_row(view, scene, 0),
+        opponent_row(view, scene, 1),
+        opponent_row(view, scene, 2),
+        opponent_row(view, scene, 3),
+        feature_row(THREAT, threat.hand_size - 1, threat.jokers_left, role_of(threat, scene), rules.players - 2),
         feature_row(SHOWN, threat.hand_size - 1, (rank_of(threat.shown.values(), view.tide, rules.values) + 1) >> 1),
+        feature_row(TIDE_SETTER, who_set, high, view.turned, (threat.hand_size - 1) >> 1),
         feature_row(UNSEEN, (highest if high else lowest) - 3, (lowest if high else highest) - 3),
         feature_row(
             BOMB_CARDS,
@@ -212,14 +234,21 @@ def decision_rows(view: View, scene: Scene) -> tuple[int, ...]:
         ),
         feature_row(RULES, rules.max_jokers_per_play, rules.joker_penalty, rules.turns * (1 + rules.jokers_after_turn)),
         feature_row(STANDING, scene.stage, (scene.lead + 15) >> 1),
-        feature_row(OUT_NOW, max(scene.lead_if_out + 12, 2) >> 1 if last else 0, (scene.leader_cards - 1) * last),
+        feature_row(OUT_NOW, max(scene.lead_if_out + 12, 2) >> 1 if last else 0, (leader.hand_size - 1) * last),
+        feature_row(
+            RIVAL,
+            scene.stage,
+            (scene.lead + 12) // 5,
+            ((leader.hand_size - 1) >> 1) * scored,
+            role_of(leader, scene) * scored,
+        ),
     )
 
 
 def decision_gates(view: View, scene: Scene) -> tuple[int, ...]:
     return (
         feature_row(TABLE_GATE, view.rules.players - 2, 0 if view.leading else view.opponents_in_trick),
-        feature_row(THREAT_GATE, scene.shortest - 1, view.player(scene.shortest_seat).passed),
+        feature_row(THREAT_GATE, scene.shortest - 1, role_of(view.player(scene.shortest_seat), scene)),
         feature_row(STANDING_GATE, scene.stage, (scene.lead + 17) >> 2),
     )
 
@@ -350,10 +379,10 @@ def choice_rows(view: View, scene: Scene, hand: Cards, jokers: Cards, action: in
     return rows, feature_row(CHOICE_GATE, action, plays - 1, tide)
 
 
-def glance_rows(view: View, move: Move) -> tuple[Any, int]:
-    """Like `choice_rows`, from the features that cost least."""
+def glance_rows(view: View, move: Move, plays: int) -> tuple[Any, int]:
+    """Like `choice_rows`, from the features that cost least. `plays` is the number that the hand needs afterwards."""
     hand, turns, top = view.hand_after(move), move.action == Action.TURN, view.rules.values
-    tide, plays = view.tide ^ turns, hand.plays_needed()
+    tide = view.tide ^ turns
     worst, middle, best = copies_of_values(hand, tide, top)
     rank = top + 1 - move.low - move.length if move.shape == Shape.RUN else top - move.low
     rows = (

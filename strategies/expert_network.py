@@ -5,6 +5,7 @@ rating is the sum of the units above zero, each times its gate. `onda train` fit
 """
 
 import json
+import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,6 +46,8 @@ ONE = 512  # a weight of 1, as a whole number
 POINT = ONE * ONE
 LAYOUT = {"network": NETWORK.layout, "screen": SCREEN.layout}
 CACHE_LINE = 64
+INDICES = 1024  # more than there are cheapest moves
+NEVER, ALWAYS = -1, 99
 NO_SCORES = (-(2**62),) * 7
 SHORT_ENOUGH = 9  # cards
 
@@ -94,25 +97,41 @@ def judge_of(view: View, to_win: bool) -> Judge:
     return Judge(scene, sum_rows(weights, decision_rows(view, scene)), sum_rows(weights, decision_gates(view, scene)))
 
 
-def evaluate(view: View, judge: Judge, rows: Any, gate: int) -> float:
-    """In points, up to a constant that is the same for every choice of one decision."""
+def evaluate(view: View, judge: Judge, rows: Any, gate: int) -> int:
+    """`POINT` to a point, up to a constant that is the same for every choice of one decision."""
     weights = view.params.weights
-    return gated_sum(sum_rows(weights, rows, judge.units), sum_rows(weights, (gate,), judge.gates)) / POINT
+    return gated_sum(sum_rows(weights, rows, judge.units), sum_rows(weights, (gate,), judge.gates))
 
 
 def glance(view: View, judge: Judge, move: Move) -> float:
     """A quick guess at `move_rating`."""
-    rows, gate = glance_rows(view, move)
-    return evaluate(view, judge, rows, gate)
+    rows, gate = glance_rows(view, move, view.hand_after(move).plays_needed())
+    return evaluate(view, judge, rows, gate) / POINT
+
+
+def ranked_glance(view: View, judge: Judge, move: Move, plays: int, nudge: int, index: int) -> int:
+    """One whole number that sorts moves: the glance plus `nudge`, and below it the move's index."""
+    rows, gate = glance_rows(view, move, plays)
+    return (evaluate(view, judge, rows, gate) + nudge) * INDICES + index
 
 
 def rating(view: View, judge: Judge, hand: Cards, jokers: Cards, action: int, move: Move) -> float:
     rows, gate = choice_rows(view, judge.scene, hand, jokers, action, move)
-    return evaluate(view, judge, rows, gate)
+    return evaluate(view, judge, rows, gate) / POINT
 
 
 def move_rating(view: View, judge: Judge, move: Move) -> float:
     return rating(view, judge, view.hand_after(move), view.jokers_after(move), int(move.action), move)
+
+
+def best_way(view: View, judge: Judge, formation: Move) -> tuple[Move, float]:
+    """The suits and the jokers that are rated highest for a move, and that rating."""
+    best, highest = formation, -math.inf
+    for move in view.ways(formation):
+        worth = move_rating(view, judge, move)
+        if worth > highest:
+            best, highest = move, worth
+    return best, highest
 
 
 def joker_rating(view: View, judge: Judge, cards: Cards) -> float:
@@ -130,18 +149,23 @@ def goes_out(view: View, move: Move) -> bool:
 
 def worth_rating(view: View, move: Move, plays: int) -> bool:
     """Leaves out moves that hardly ever pay. `plays` is the number that the hand needs now."""
+    return view.hand_after(move).plays_needed() <= plays_allowed(view, move, plays)
+
+
+def plays_allowed(view: View, move: Move, plays: int) -> int:
+    """The most plays that the hand may need after a move that is worth rating."""
     high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)
     if move.jokers_used == 0:
-        return not view.leading or view.hand_after(move).plays_needed() <= plays
+        return plays if view.leading else ALWAYS
     if move.action == Action.BOMB and (view.bomb.alternating or move.length > 4):
-        return True
+        return ALWAYS
     top = move.low + (move.length - 1) * (move.shape == Shape.RUN)
     at_best = top == view.rules.values if high else move.low == 1
     if move.cards_used == 0:
-        return at_best and not view.leading
+        return ALWAYS if at_best and not view.leading else NEVER
     if not at_best and (move.low if high else top) not in move.cards.values():
-        return False  # the same cards make a better run, with the joker at its other end
-    return view.hand_after(move).plays_needed() <= plays - view.leading
+        return NEVER  # the same cards make a better run, with the joker at its other end
+    return plays - view.leading
 
 
 def screen_score(view: View, card: Card) -> int:
@@ -169,7 +193,7 @@ def likeliest_jokers(view: View, count: int) -> Cards:
 
 
 def shortlist(view: View, slack: float) -> Cards:
-    """A longer list, for training and search: the cards that the screen puts above its mean less `slack`."""
+    """A longer list, for training: the cards that the screen puts above its mean less `slack`."""
     kept = view.hand
     while len(kept) > SHORT_ENOUGH:
         total, likely = 0, NO_CARDS

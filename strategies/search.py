@@ -1,8 +1,8 @@
 """Guess the hidden cards from the others' play, play the best few choices out in each guess, and take the best.
 
-`rollouts` is the most that one decision may use. `expert`'s network picks the `width` choices to try, and its rating
-counts as much as `trust` rollouts. A choice is dropped as soon as it is clearly behind. `me` and `others` play the
-imagined rounds. `ambition` goes from 0, playing for margin, to 1, playing only to win the game.
+`rollouts` is the most that one decision may use. `expert`'s network picks `width` moves, or twice as many choices of
+jokers, and its rating counts as much as `trust` rollouts. A choice is dropped as soon as it is clearly behind.
+`me` and `others` play the imagined rounds. `ambition` goes from 0, playing for margin, to 1, playing only to win.
 """
 
 import math
@@ -10,30 +10,27 @@ from typing import Any
 
 import numpy as np
 from expert_network import (
-    Judge,
+    best_way,
     candidates,
-    glance,
     goes_out,
     joker_rating,
     judge_of,
     load_beside,
     move_rating,
-    shortlist,
     worth_rating,
 )
 
 from onda_sim import Cards, Move, View
 
-WEIGHTS, SCREEN, TRAINED_ON = load_beside(__file__)
+WEIGHTS, _, TRAINED_ON = load_beside(__file__)
 PARAMS = {
     "rollouts": 3000,
     "width": 6,
-    "trust": 40.0,
+    "trust": 80.0,
     "ambition": 0.85,
     "me": "expert",
     "others": "expert",
     "weights": WEIGHTS,
-    "screen": SCREEN,
 }
 HOPELESS = 1.5  # points below the network's favourite; it has hardly trained on such moves
 CLEARLY = 2.0  # standard errors
@@ -46,29 +43,21 @@ def choose_move(view: View) -> Move:
     if not own or goes_out(view, own):
         return own
     judge, plays = judge_of(view, view.params.ambition > 0), view.hand.plays_needed()
-    moves, ratings, bar = [own], [move_rating(view, judge, own)], glance(view, judge, own) - 2 * HOPELESS
+    moves, ratings = [own], [move_rating(view, judge, own)]
     for formation in candidates(view):
-        if worth_rating(view, formation, plays) and glance(view, judge, formation) > bar:
-            move = best_way(view, judge, formation)
+        if worth_rating(view, formation, plays):
+            move, rating = best_way(view, judge, formation)
             if move != own:
                 moves.append(move)
-                ratings.append(move_rating(view, judge, move))
-    return moves[survivor(view, moves, np.array(ratings))]
-
-
-def best_way(view: View, judge: Judge, formation: Move) -> Move:
-    best, highest = formation, -math.inf
-    for move in view.ways(formation):
-        rating = move_rating(view, judge, move)
-        if rating > highest:
-            best, highest = move, rating
-    return best
+                ratings.append(rating)
+    return moves[survivor(view, moves, np.array(ratings), view.params.width)]
 
 
 def choose_jokers(view: View) -> Cards:
     judge = judge_of(view, view.params.ambition > 0)
-    choices = view.joker_choices_among(shortlist(view, 0.4))
-    return choices[survivor(view, choices, np.array([joker_rating(view, judge, cards) for cards in choices]))]
+    choices = view.joker_choices()
+    ratings = np.array([joker_rating(view, judge, cards) for cards in choices])
+    return choices[survivor(view, choices, ratings, 2 * view.params.width)]
 
 
 def favourites(ratings: np.ndarray, width: int) -> list[int]:
@@ -103,11 +92,11 @@ def difference(worths: np.ndarray, ratings: np.ndarray, one: int, other: int, wo
     return (total + trust * (ratings[one] - ratings[other])) / (worlds + trust), math.sqrt(variance / (worlds + trust))
 
 
-def survivor(view: View, choices: Any, ratings: np.ndarray) -> int:
+def survivor(view: View, choices: Any, ratings: np.ndarray, width: int) -> int:
     """A race: every choice that is still alive is played out in the same worlds."""
     params = view.params
-    alive, budget, worlds = favourites(ratings, params.width), params.rollouts, 0
-    if len(alive) == 1 or budget < len(alive):
+    alive, budget, worlds = favourites(ratings, min(width, params.rollouts)), params.rollouts, 0
+    if len(alive) == 1:
         return alive[0]
     ratings, indices, alive = np.array([ratings[index] for index in alive]), alive, list(range(len(alive)))
     wins, margins = np.empty((len(alive), budget // 2)), np.empty((len(alive), budget // 2))

@@ -20,7 +20,7 @@ from ..players.bots import BotLoader
 from ..players.trained import unwarned
 from .shared import Output, settings_of, whole_flag
 
-_GENERATIONS, _FINE_TUNING_GENERATIONS = 400, 150
+_GENERATIONS, _FINE_TUNING_GENERATIONS = 1500, 150
 _GATE_GAMES = 8000
 
 

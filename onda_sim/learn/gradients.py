@@ -2,7 +2,8 @@
 
 The critic sees every hand, and values each state of a round. A choice's advantage is the critic's λ-return after it
 less the value before it. The actor's ratings are fitted to those advantages, which is a policy gradient with an entropy
-bonus, and keeps the ratings in points.
+bonus, and keeps the ratings in points. Early on, the rating of the choice taken is also fitted to its return, as whole
+deals differ by far more than the choices of one decision do.
 """
 
 from typing import Any, NamedTuple
@@ -20,9 +21,10 @@ CRITIC_UNITS = 32
 TRUST = 0.88  # λ for each move: how far the return follows the real round, and not the critic
 _TRUST_AFTER = (TRUST ** np.arange(32)).astype(np.float32)
 MARGIN, AMBITION = range(2)  # the critic's heads: a seat's strength, and what playing to win adds to its margin
-AVERAGED_STEPS = 600
+AVERAGED_STEPS = 4000
 DAMPING = 0.5  # a row that is seldom seen takes smaller steps
 DECAY = 0.02
+_LARGEST_ERROR = np.float32(10)  # points
 
 compiled = numba.njit(
     nogil=True, fastmath=True, error_model="numpy", cache=True, _nrt=False
@@ -47,11 +49,13 @@ class Scratch(NamedTuple):
     values: np.ndarray
     returns: np.ndarray
     surprises: np.ndarray
+    targets: np.ndarray  # each decision's return
+    awake: np.ndarray  # for the rating and for the glance: how often each unit was above zero, and then out of how many
 
 
 def scratch_for(room: int) -> Scratch:
     by_seat = (room + 1, MAX_PLAYERS, 2)
-    shapes = [(6, UNITS), (room, CRITIC_UNITS), by_seat, by_seat, (room,)]
+    shapes = [(6, UNITS), (room, CRITIC_UNITS), by_seat, by_seat, (room,), (room,), (2, UNITS + 1)]
     return Scratch(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
@@ -125,6 +129,7 @@ def advantages(
                 decisions[index, columns.AFTER],
             )
             surprises[index] = -decisions[index, columns.EXPECTED] / WHOLE
+            room.targets[index] = returns[after, seat, MARGIN] + returns[after, seat, AMBITION]
             for head in (MARGIN, AMBITION):
                 surprises[index] += returns[after, seat, head] - values[before, seat, head]
         first_state, first_decision = end, line[columns.END_DECISION]
@@ -132,15 +137,16 @@ def advantages(
 
 @compiled
 def teach_actor(
-    network: Any, slopes: Any, decisions: Any, options: Any, gates: int, room: Scratch, glance: bool
+    network: Any, slopes: Any, decisions: Any, options: Any, gates: int, room: Scratch, glance: bool, anchor: float
 ) -> None:
     """Adds the gradient of each option's rating, times its push and its decision's surprise.
 
+    The option taken is also drawn towards its return, with the weight `anchor`.
     The glance only imitates the full rating, so it leaves the rows that the two share alone.
     """
     shared_units, shared_gates, units = room.units[0], room.units[1], room.units[2]
     unit_slopes, gate_slopes, back = room.units[3], room.units[4], room.units[5]
-    first_unit_row = columns.SHARED_ROWS + gates
+    first_unit_row, awake = columns.SHARED_ROWS + gates, room.awake[int(glance)]
     for index in range(len(decisions)):
         line, surprise = decisions[index], 1 if glance else room.surprises[index]
         for unit in range(UNITS):
@@ -154,6 +160,14 @@ def teach_actor(
             for unit in range(UNITS):
                 units[unit] = shared_units[unit]
             gather_rows(units, network, option, columns.OPTION_ROWS, len(option), UNITS)
+            if anchor and option[columns.PUSH] > 0:
+                error = room.targets[index]
+                for unit in range(UNITS):
+                    error -= max(units[unit], np.float32(0)) * (shared_gates[unit] + network[gate, unit])
+                push += np.float32(anchor) * min(max(error, -_LARGEST_ERROR), _LARGEST_ERROR)
+            awake[UNITS] += 1
+            for unit in range(UNITS):
+                awake[unit] += np.float32(units[unit] > 0)
             for unit in range(UNITS):
                 back[unit] = push * (shared_gates[unit] + network[gate, unit]) if units[unit] > 0 else np.float32(0)
                 unit_slopes[unit] += back[unit]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,9 +31,12 @@ from .gradients import CRITIC_UNITS, Parts
 from .self_play import CHOICE_WIDTH, Session, self_play
 
 SESSIONS = 4  # a step; each can have a thread
-ROUNDS_A_SESSION = 96
+CARDS_A_SESSION = 96 * 48  # dealt, so that sessions at any tables take about as long, and no thread waits
+_MOST_ROUNDS = 192
+_LEAST_AWAKE = 0.04  # a unit that is above zero more seldom is nudged up, as one that never is cannot learn
+_NUDGE = 20  # times the learning rate
 _USUAL_SURPRISE = 2.0  # points
-_ROOM = 400 * ROUNDS_A_SESSION  # lines; a session of long rounds ends early
+_ROOM = 200 * _MOST_ROUNDS  # lines; a session of long rounds ends early
 
 
 class Expert:
@@ -92,6 +95,12 @@ class Optimiser:
     square: np.ndarray
 
 
+class Pace(NamedTuple):
+    temperature: float  # in points
+    rate: float
+    anchor: float  # how strongly ratings are drawn towards returns
+
+
 class _Classroom:
     """The memory of one session."""
 
@@ -100,11 +109,11 @@ class _Classroom:
         self.pupil, self.slopes = SeatedBot(pupil), expert.parts(slopes)
         self._listener = Callback(lambda *_: tell_round_over(self.matches.top, list(self._opponents.values())), [])
         self._opponents: dict[int, SeatedBot] = {}
-        session, self._scratch = self.session, gradients.scratch_for(_ROOM)
+        session, self.scratch = self.session, gradients.scratch_for(_ROOM)
         session.match, session.pupil = address_of(self.matches.top), self.pupil.address
         self.gates, shared, option, glance = self._row_counts(expert.features)
         self._choices = table_for(session.choices, MOST_LISTED, CHOICE_WIDTH)
-        self.rounds = table_for(session.rounds, ROUNDS_A_SESSION, columns.ROUND_WIDTH)
+        self.rounds = table_for(session.rounds, _MOST_ROUNDS, columns.ROUND_WIDTH)
         self.states = table_for(session.states, _ROOM, columns.CRITIC_ROWS + len(expert.lessons.CRITIC.layout))
         self.decisions = table_for(session.decisions, _ROOM, columns.SHARED_ROWS + self.gates + shared)
         self.glances = table_for(session.glances, _ROOM, columns.SHARED_ROWS + self.gates + shared)
@@ -124,7 +133,7 @@ class _Classroom:
             features.decision_gates(view, scene),
             features.decision_rows(view, scene),
             option,
-            features.glance_rows(view, PASS)[0],
+            features.glance_rows(view, PASS, 1)[0],
         )
         return tuple(map(len, found))
 
@@ -141,7 +150,9 @@ class _Classroom:
         session, match = self.session, self.matches.top
         table.rules.fill(match.state.observation.rules, len(table.seats))
         match.bots[: len(table.seats)] = [self._handle(bot) for bot in table.seats]
-        session.key, session.games = key, ROUNDS_A_SESSION
+        dealt = len(table.seats) * match.state.observation.rules.hand_size
+        session.key, session.games = key, min(CARDS_A_SESSION // dealt, _MOST_ROUNDS)
+        session.rounds.room = session.games
         for log in (
             session.rounds,
             session.states,
@@ -156,21 +167,21 @@ class _Classroom:
             names = ", ".join(dict.fromkeys(bot.label for bot in table.seats if bot)) or "expert"
             raise StrategyError(f"{names} failed in a training game. `onda check` with the same rules shows where.")
 
-    def learn(self, weights: Parts, players: int) -> None:
-        session = self.session
+    def learn(self, weights: Parts, players: int, anchor: float) -> None:
+        session, self.scratch.awake[:] = self.session, 0
         if session.rounds.used:
             rounds, cards = self.rounds[: session.rounds.used], self.cards[: min(session.cards.used, _ROOM)]
             decisions, glances = (
                 self.decisions[: rounds[-1, columns.END_DECISION]],
                 self.glances[: rounds[-1, columns.END_GLANCE]],
             )
-            room, network, slopes = self._scratch, weights.network, self.slopes.network
+            room, network, slopes = self.scratch, weights.network, self.slopes.network
             gradients.advantages(weights, self.slopes, rounds, self.states, decisions, players, room)
             surprises = room.surprises[: len(decisions)]
-            if len(decisions):  # rules with high stakes must not drown the others
-                surprises /= max(1.0, float(np.sqrt(np.square(surprises).mean())) / _USUAL_SURPRISE)
-            gradients.teach_actor(network, slopes, decisions, self.options, self.gates, room, False)
-            gradients.teach_actor(network, slopes, glances, self.glance_options, self.gates, room, True)
+            stakes = max(1.0, math.sqrt(np.square(surprises).sum() / max(len(decisions), 1)) / _USUAL_SURPRISE)
+            surprises /= stakes  # rules with high stakes must not drown the others
+            gradients.teach_actor(network, slopes, decisions, self.options, self.gates, room, False, anchor / stakes)
+            gradients.teach_actor(network, slopes, glances, self.glance_options, self.gates, room, True, 0.0)
             gradients.teach_screen(weights.screen, self.slopes.screen, cards)
 
 
@@ -189,8 +200,7 @@ class Pupil:
         self,
         number: int,
         tables: Sequence[tuple[Table, int]],
-        temperature: float,
-        rate: float,
+        pace: Pace,
         spread: Callable[..., Iterable[Any]],
     ) -> int:
         """Plays a session at each table, and returns how many rounds. `spread` is a `map`, which may use threads."""
@@ -199,11 +209,20 @@ class Pupil:
         gradients.round_into(self._playing["screen"], weights.screen, self._expert.network.ONE)
 
         def session(classroom: _Classroom, lesson: tuple[Table, int]) -> int:
-            classroom.session.temperature = int(WHOLE * temperature)
+            classroom.session.temperature = int(WHOLE * pace.temperature)
             classroom.play(self._entry, *lesson)
-            classroom.learn(weights, len(lesson[0].seats))
+            classroom.learn(weights, len(lesson[0].seats), pace.anchor)
             return classroom.session.rounds.used
 
         rounds = sum(spread(session, self._classrooms, tables))
-        gradients.adam_step(state.weights, self._slopes, state.mean, state.square, state.average, number + 1, rate)
+        gradients.adam_step(state.weights, self._slopes, state.mean, state.square, state.average, number + 1, pace.rate)
+        self._wake_units(weights.network, pace.rate)
         return rounds
+
+    def _wake_units(self, network: np.ndarray, rate: float) -> None:
+        """Every rating sums one row of its move's feature, so raising all those rows raises the unit."""
+        features, counts = self._expert.features, np.sum([room.scratch.awake for room in self._classrooms], axis=0)
+        for (first, *sizes), awake in zip((features.MOVE, features.GLANCE_MOVE), counts, strict=True):
+            if awake[UNITS]:
+                lack = np.maximum(_LEAST_AWAKE - awake[:UNITS] / awake[UNITS], 0)
+                network[first : first + math.prod(sizes)] += _NUDGE * rate * lack

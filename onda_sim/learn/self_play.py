@@ -350,7 +350,8 @@ def self_play(features: Any, network: Any, lessons: Any) -> Entry:
             line = line_of(choices, index)
             push = WHOLE * line[_ODDS] // total - WHOLE * line[_GLANCE_ODDS] // guessed
             if abs(push) > WHOLE // 200:
-                rows, gate = glance_rows(view, unpack(_offered(session, index)))
+                move = unpack(_offered(session, index))
+                rows, gate = glance_rows(view, move, view.hand_after(move).plays_needed())
                 _write_option(session.glance_options, push, rows, gate)
         gates, shared = decision_gates(view, judge.scene), decision_rows(view, judge.scene)
         _write_decision(session.glances, first_option, session.glance_options.used, gates, shared)

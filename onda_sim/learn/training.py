@@ -1,6 +1,6 @@
 """Trains `expert`'s network by playing: from scratch, for other rules, or against one opponent.
 
-After every few generations the pupil's averaged weights challenge the champion's on fresh deals, and only a champion is
+Now and then the pupil's averaged weights challenge the champion's on fresh deals, and only a champion is
 ever written out. The run is saved after each generation, and goes on from there with the same results.
 """
 
@@ -21,28 +21,35 @@ from ..players.bots import Bot
 from ..stats.estimates import Estimate
 from ..study.standings import Comparison
 from .curriculum import Curriculum, Table
-from .pupil import SESSIONS, Expert, Optimiser, Pupil
+from .pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
 from .training_files import Progress, TrainingFiles
 
 STEPS_A_GENERATION = 64
-GENERATIONS_A_GATE = 20
+GENERATIONS_A_GATE = 20  # at least
+MOST_GATES = 10
+_LONG_RUN = 400  # generations; a longer run starts at a lower rate
 _FOR_POINTS = 4  # in self-play, one seat in so many plays for margin alone
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The learning rate and the temperature, in points, each fall from their first value to their last."""
+    """The learning rate and the temperature each fall from their first value to their last, and the anchor to 0."""
 
     rates: tuple[float, float]
     temperatures: tuple[float, float]
+    anchor: float = 0.0
 
-    def at(self, done: float) -> tuple[float, float]:
+    def at(self, step: int, generations: int) -> Pace:
         (first, last), (hot, cold) = self.rates, self.temperatures
-        return hot * (cold / hot) ** done, last + (first - last) * (1 - done) ** 2
+        done = step / (generations * STEPS_A_GENERATION)
+        first *= min(1.0, _LONG_RUN / generations) ** 0.4
+        left = (1 - done) ** 2
+        return Pace(hot * (cold / hot) ** done, last + (first - last) * left, self.anchor * left)
 
 
-FROM_SCRATCH = Schedule((1e-2, 1e-4), (0.45, 0.15))
+FROM_SCRATCH = Schedule((1e-2, 1e-4), (0.4, 0.15), anchor=0.15)
 FINE_TUNING = Schedule((4e-3, 1e-4), (0.3, 0.15))
+BEST_RESPONSE = Schedule((1e-3, 1e-4), (0.25, 0.15))  # the start is close to the goal, and large steps would lose it
 
 
 @dataclass(frozen=True)
@@ -115,7 +122,8 @@ class Training:
     def run(self) -> Iterator[dict[str, Any]]:
         """Plays the generations that are left, and yields a line of the learning curve at each gate."""
         plan, progress = self.plan, self.progress
-        schedule, steps = FROM_SCRATCH if plan.from_scratch else FINE_TUNING, plan.generations * STEPS_A_GENERATION
+        schedule = FROM_SCRATCH if plan.from_scratch else BEST_RESPONSE if plan.opponent else FINE_TUNING
+        between_gates = max(GENERATIONS_A_GATE, plan.generations // MOST_GATES)
         pupil = Pupil(self._expert, self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
         threads = min(self._runner.backend.slots, SESSIONS)
         bar = tqdm(
@@ -132,9 +140,11 @@ class Training:
                     progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
                 ):
                     spread = pool.map if threads > 1 else map
-                    progress.rounds += pupil.step(step, self._lessons(step), *schedule.at(step / steps), spread)
+                    progress.rounds += pupil.step(
+                        step, self._lessons(step), schedule.at(step, plan.generations), spread
+                    )
                 progress.generation += 1
-                gated = progress.generation % GENERATIONS_A_GATE == 0 or progress.generation == plan.generations
+                gated = progress.generation % between_gates == 0 or progress.generation == plan.generations
                 if gated:
                     progress.curve.append(self._gate())
                     self._files.write_player(self._expert, progress, plan.curriculum.trained_on, plan.opponent is None)

@@ -1,7 +1,7 @@
 """Imagined deals that explain what the others did: the jokers they took, the moves they made and their passes.
 
 A deal is the less likely the more often `others` would have chosen otherwise with it. Such deals are drawn by a
-Metropolis chain: swap a few hidden cards, replay the round, and keep the swap if it explains the round about as well.
+Metropolis chain: swap some hidden cards, replay the round, and keep the swap if it explains the round about as well.
 The chain lives in the imagined match, as each seat's `dealt` and `laid` cards.
 """
 
@@ -17,10 +17,12 @@ from .asking import ask_jokers, ask_move, begin_decision
 from .context import IMAGINED, DecisionContext, Match, begin_branch
 from .world import World
 
-SURPRISE = 0.15  # how much less likely a deal is for each choice that it does not explain
+# How much less likely a deal is for each choice that it does not explain. A lower value fits a known opponent better,
+# but makes the chain's deals so alike that they say less in all.
+SURPRISE = 0.35
 _MISSED_WIN = 3  # not going out counts as this many surprises
-_WARM_UP = 16  # sweeps of the chain before its first deal
-_SWAPPED = 3  # cards in one proposal
+_WARM_UP = 8  # sweeps of the chain before its first deal
+_SWAPPED = 9  # the most cards in one proposal
 _LEAST_PILE = 6  # with fewer undealt cards, seats swap with each other
 _MOST_SURPRISES = 255  # a seat's count is one byte of a word
 

@@ -6,7 +6,9 @@ from helpers import lines
 
 from onda_sim import play
 from onda_sim.learn import experience, gradients, training
-from onda_sim.learn.pupil import Pupil
+from onda_sim.learn.curriculum import Everything
+from onda_sim.learn.pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
+from onda_sim.players.bots import BotLoader
 
 QUICK = ["--games", 400, "--threads", 1, "--json"]
 
@@ -16,26 +18,37 @@ def short_generations(monkeypatch):
     monkeypatch.setattr(training, "STEPS_A_GENERATION", 4)
 
 
-def test_the_actors_gradient_is_that_of_the_pushed_ratings():
+@pytest.mark.parametrize("anchor", [0.0, 0.25])
+def test_the_actors_gradient_is_that_of_the_pushed_ratings(anchor):
     rng = np.random.default_rng(0)
-    network, room = rng.normal(size=(8, 64)).astype(np.float32), gradients.scratch_for(4)
+    network, room = rng.normal(0, 0.3, size=(8, 64)).astype(np.float32), gradients.scratch_for(4)
     decision = np.zeros((1, experience.SHARED_ROWS + 2), np.int64)
     decision[0, experience.END_OPTION], decision[0, experience.SHARED_ROWS :] = 2, [0, 1]
     options = np.array([[experience.WHOLE // 2, 2, 4, 5], [-experience.WHOLE // 2, 3, 4, 6]])
-    slopes, room.surprises[0] = np.zeros_like(network), 3
-    gradients.teach_actor(network, slopes, decision, options, 1, room, False)
+    slopes, room.surprises[0], room.targets[0] = np.zeros_like(network), 3, 1.5
+    gradients.teach_actor(network, slopes, decision, options, 1, room, False, anchor)
 
     def pushed(table):
         ratings = [
             np.maximum(table[1] + table[rows].sum(axis=0), 0) @ (table[0] + table[gate])
             for gate, rows in [(2, [4, 5]), (3, [4, 6])]
         ]
-        return 3 * (ratings[0] - ratings[1]) / 2
+        return 3 * (ratings[0] - ratings[1]) / 2 - anchor * (1.5 - ratings[0]) ** 2 / 2
 
     steps = 1e-6 * np.eye(network.size).reshape(-1, *network.shape)
     assert slopes.ravel() == pytest.approx(
         [(pushed(network + step) - pushed(network - step)) / 2e-6 for step in steps], abs=1e-3
     )
+
+
+def test_a_unit_that_is_never_above_zero_is_raised():
+    expert = Expert()
+    weights, moves = expert.shipped_weights(), slice(expert.features.MOVE[0], expert.features.HEIGHT[0])
+    network = expert.parts(weights).network
+    network[moves, 0], network[moves, 1] = -30, 30
+    pupil = Pupil(expert, BotLoader().load("expert"), Optimiser(weights, *expert.zeros(3)), 1)
+    pupil.step(0, [(Everything.gate_table, key) for key in range(SESSIONS)], Pace(0.3, 0.01, 0.0), map)
+    assert network[moves, 0].min() > -29.99 and np.median(network[moves, 1]) < 30
 
 
 def test_training_from_scratch_beats_greedy_and_a_copy_of_expert_picks_its_weights_up(onda, write):

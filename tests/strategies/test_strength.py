@@ -4,7 +4,7 @@ from golden import FIXTURES
 from onda_sim import play
 from onda_sim.players.strategies import bundled_strategies
 
-OTHERS = sorted(set(bundled_strategies()) - {"expert", "search"})
+OTHERS = sorted(set(bundled_strategies()) - {"expert", "master", "search"})
 
 
 @pytest.mark.parametrize(("player", "games", "floor"), [("expert", 20000, 0.95), ("search:rollouts=100", 200, 0.90)])
@@ -31,6 +31,6 @@ def test_expert_beats_the_first_releases(size, floor):
     assert play(["expert"] + [str(FIXTURES / "release-1/expert.py")] * (size - 1), 8000, seed=11).win_rate[0] > floor
 
 
-@pytest.mark.parametrize("player", [*OTHERS, "expert", "search:rollouts=16"])
+@pytest.mark.parametrize("player", [*OTHERS, "expert", "master", "search:rollouts=16"])
 def test_every_bundled_strategy_passes_onda_check(onda, player):
     assert "only legal moves in all 16 trials" in onda("check", player, "--games", 20).out
