@@ -14,6 +14,8 @@ import numpy as np
 
 from onda_sim.engine.games import DECISIONS
 from onda_sim.formats.settings import Settings
+from onda_sim.jobs.backends import Threads
+from onda_sim.jobs.runner import Runner
 from onda_sim.study.one_table import OneTable
 from onda_sim.study.standings import Standings
 
@@ -59,9 +61,11 @@ def against_release_1(player, size, rules, games, threads):
 
 
 def expert(args):
-    row("Table", "`expert` wins", "Margin")
-    for name, table in TABLES.items():
-        row(name, *against_release_1("expert", *table, args.games or 40_000, args.threads))
+    row("Table", "`expert` wins", "Margin", "`master` wins", "Margin")
+    for name, (size, rules) in TABLES.items():
+        games = (args.games or 40_000) // (10 if "hand_size" in rules else 1)
+        found = [against_release_1(player, size, rules, games, args.threads) for player in ("expert", "master")]
+        row(name, *found[0], *found[1])
 
 
 def styles(args):
@@ -75,17 +79,14 @@ def styles(args):
 
 def batches(player, size, games, threads):
     """Each batch of deals gives a share of games won and a margin. Every player meets the same batches."""
-    play([player] + [RELEASE_1] * (size - 1), {}, size, threads)  # compiles
+    job = OneTable([player] + [RELEASE_1] * (size - 1), Settings(seed=SEED), False, False).job
+    runner, deals = Runner(Threads(threads), progress=False), max(games // BATCHES // size, 1)
+    runner.play(job, 1)  # compiles
     started = time.process_time()
-    played = [
-        play([player] + [RELEASE_1] * (size - 1), {}, games // BATCHES, threads, SEED + 1 + batch)
-        for batch in range(BATCHES)
-    ]
-    results = [
-        [100 * standings.players[0].win_rate.value, standings.players[0].margin.value] for standings, _ in played
-    ]
-    seconds = time.process_time() - started
-    return np.array(results), 1000 * seconds * size / sum(totals[DECISIONS].total for _, totals in played)
+    played = [runner.play(job, deals, first_deal=batch * deals) for batch in range(BATCHES)]
+    own = [Standings(job, totals).players[0] for totals in played]
+    cost = 1000 * size * (time.process_time() - started) / sum(totals[DECISIONS].total for totals in played)
+    return np.array([[100 * one.win_rate.value, one.margin.value] for one in own]), cost
 
 
 def means(results, won=""):

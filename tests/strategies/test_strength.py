@@ -26,9 +26,11 @@ def test_expert_is_above_par_against_the_playbook(size):
     assert play(["expert"] + ["playbook"] * (size - 1), 400, seed=11).win_rate_low[0] > 1 / size
 
 
-@pytest.mark.parametrize(("size", "floor"), [(2, 0.555), (4, 0.272)])
-def test_expert_beats_the_first_releases(size, floor):
-    assert play(["expert"] + [str(FIXTURES / "release-1/expert.py")] * (size - 1), 8000, seed=11).win_rate[0] > floor
+@pytest.mark.parametrize(
+    ("player", "size", "floor"), [("expert", 2, 0.6), ("expert", 4, 0.28), ("master", 2, 0.63), ("master", 4, 0.29)]
+)
+def test_the_network_beats_the_first_releases(player, size, floor):
+    assert play([player] + [str(FIXTURES / "release-1/expert.py")] * (size - 1), 8000, seed=11).win_rate[0] > floor
 
 
 @pytest.mark.parametrize("player", [*OTHERS, "expert", "master", "search:rollouts=16"])
