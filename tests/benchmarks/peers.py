@@ -15,13 +15,13 @@ from pathlib import Path
 
 C_FLAGS = ["-O3", "-march=native"]
 FIRST_RELEASE = "4295b0a"
-# With AVX-512, LLVM leaves the sums of the first release's expert unvectorised, and some fifteen times slower.
-WITHOUT_AVX_512 = """import llvmlite.binding as llvm
+# Tuned for Intel, LLVM leaves the sums of the first release's expert unvectorised, and fifteen times slower.
+TUNED_FOR_AMD = """import llvmlite.binding as llvm
 
-if llvm.get_host_cpu_features().get("avx512f"):
-    kept = llvm.targets.FeatureMap({name: on for name, on in llvm.get_host_cpu_features().items() if name[:3] != "avx"})
-    kept.update(avx=True, avx2=True, evex512=False)
-    llvm.get_host_cpu_name, llvm.get_host_cpu_features = lambda: "skylake", lambda: kept
+features = llvm.get_host_cpu_features()
+if features.get("avx2") and not llvm.get_host_cpu_name().startswith("znver"):
+    features.update({name: False for name in features if name.startswith(("avx512", "avx10", "evex"))})
+    llvm.get_host_cpu_name, llvm.get_host_cpu_features = lambda: "znver3", lambda: features
 """
 
 
@@ -46,7 +46,7 @@ def first_release(folder):
         if subprocess.run(["git", "-C", root, "archive", "-o", archive, FIRST_RELEASE], check=False).returncode:
             return None
         shutil.unpack_archive(archive, home)
-        (home / "sitecustomize.py").write_text(WITHOUT_AVX_512)
+        (home / "sitecustomize.py").write_text(TUNED_FOR_AMD)
     return {"PYTHONPATH": str(home), "ONDA_CACHE_DIR": str(home / "cache")}
 
 
