@@ -102,7 +102,7 @@ def _add_game_routes(app: flask.Flask, bench: Bench, library: Library) -> None:
             opponents = game.notes.opponents
             untrained = bench.untrained(opponents, game.rules, len(opponents) + 1)
             bench.warm_up([spec for spec in opponents if spec in bench.opponents])
-            return game.shown() | {"untrained": untrained}
+            return game.shown() | untrained
 
     @app.post("/api/games/<name>/offers")
     def offers(name: str) -> Json:
@@ -215,6 +215,6 @@ def create_app(bench: Bench, library: Library, rules: Rules, port: int) -> flask
         chosen = read_form(body.get("rules"), rules)
         position = read_position(body.get("position"), chosen)
         untrained = bench.untrained([], chosen, position.observation.rules.players)
-        return coach.advice(bench.judge(), position, chosen) | {"untrained": untrained}
+        return coach.advice(bench.judge(), position, chosen) | untrained
 
     return app

@@ -75,14 +75,14 @@ class Bench:
             raise unknown("opponent", spec, self.opponents)
         return spec
 
-    def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any] | None:
-        """What a page says when the judge or an opponent does not know these rules."""
+    def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any]:
+        """What a page says when the judge or an opponent does not know these rules; else nothing."""
         seated = [self._loaded(spec) for spec in opponents if spec in self.opponents]
         judged = outside_training([self._bots[self._judge]], rules, players)
         sentences = list(dict.fromkeys([*outside_training(seated, rules, players), *judged]))
         if judged:
             sentences.append("Hints, reviews and advice rest on its play.")
-        return {"sentences": sentences, "command": training_command(rules, players)} if sentences else None
+        return {"untrained": {"sentences": sentences, "command": training_command(rules, players)}} if sentences else {}
 
     def warm_up(self, opponents: Sequence[str]) -> None:
         for spec in opponents:

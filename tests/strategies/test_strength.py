@@ -7,7 +7,7 @@ from onda_sim.players.strategies import bundled_strategies
 OTHERS = sorted(set(bundled_strategies()) - {"expert", "master", "search"})
 
 
-@pytest.mark.parametrize(("player", "games", "floor"), [("expert", 20000, 0.95), ("search:rollouts=100", 200, 0.90)])
+@pytest.mark.parametrize(("player", "games", "floor"), [("expert", 20000, 0.95), ("search:rollouts=100", 800, 0.90)])
 def test_the_strong_players_beat_three_greedy(player, games, floor):
     assert play([player, "greedy", "greedy", "greedy"], games, seed=11).win_rate_low[0] > floor
 

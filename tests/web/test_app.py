@@ -333,7 +333,7 @@ def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(
 
     def warning(opponent, **rules):
         game = visitor.ask("games", {"opponents": [opponent], "rules": rules})
-        return visitor.ask(f"games/{game['id']}")["untrained"]
+        return visitor.ask(f"games/{game['id']}").get("untrained")
 
     assert warning("expert") is None
     assert warning("greedy", hand_size=8) == {
