@@ -12,9 +12,9 @@ from expert_network import (
     NEVER,
     POINT,
     Judge,
+    best_jokers,
     candidates,
     goes_out,
-    joker_rating,
     judge_of,
     likeliest_jokers,
     load_beside,
@@ -106,16 +106,8 @@ def best_of(view: View, judge: Judge, moves: Moves) -> Move:
 
 
 def choose_jokers(view: View) -> Cards:
-    judge, likely = (
-        judge_of(view, view.params.to_win),
-        likeliest_jokers(view, view.rules.jokers + max(view.params.spare_cards, 0)),
-    )
-    best, highest = likely.lowest(view.rules.jokers), -math.inf
-    for cards in view.joker_choices_among(likely):
-        rating = joker_rating(view, judge, cards)
-        if rating > highest:
-            best, highest = cards, rating
-    return best
+    likely = likeliest_jokers(view, view.rules.jokers + max(view.params.spare_cards, 0))
+    return best_jokers(view, judge_of(view, view.params.to_win), likely)
 
 
 def whole(points: float) -> int:

@@ -138,6 +138,15 @@ def joker_rating(view: View, judge: Judge, cards: Cards) -> float:
     return rating(view, judge, view.hand - cards, cards, LAYING, PASS)
 
 
+def best_jokers(view: View, judge: Judge, among: Cards) -> Cards:
+    best, highest = among.lowest(view.rules.jokers), -math.inf
+    for cards in view.joker_choices_among(among):
+        worth = joker_rating(view, judge, cards)
+        if worth > highest:
+            best, highest = cards, worth
+    return best
+
+
 def candidates(view: View) -> Moves:
     """One way to make each formation. Several jokers at once pay only near the end."""
     return view.cheapest_moves(jokers=3 if view.hand_size <= 3 else 2 if view.hand_size <= 6 else 1)

@@ -5,9 +5,9 @@ It rates every choice of jokers, and every way to make each formation that may p
 
 import math
 
-from expert_network import best_way, candidates, goes_out, joker_rating, judge_of, load_beside, worth_rating
+from expert_network import best_jokers, best_way, candidates, goes_out, judge_of, load_beside, worth_rating
 
-from onda_sim import NO_CARDS, NO_MOVE, Cards, Move, View
+from onda_sim import NO_MOVE, Cards, Move, View
 
 WEIGHTS, _, TRAINED_ON = load_beside(__file__)
 PARAMS = {"weights": WEIGHTS, "to_win": True}
@@ -30,9 +30,4 @@ def choose_move(view: View) -> Move:
 
 
 def choose_jokers(view: View) -> Cards:
-    judge, best, highest = judge_of(view, view.params.to_win), NO_CARDS, -math.inf
-    for cards in view.joker_choices():
-        rating = joker_rating(view, judge, cards)
-        if rating > highest:
-            best, highest = cards, rating
-    return best
+    return best_jokers(view, judge_of(view, view.params.to_win), view.hand)

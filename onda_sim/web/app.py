@@ -99,9 +99,9 @@ def _add_game_routes(app: flask.Flask, bench: Bench, library: Library) -> None:
     @app.get("/api/games/<name>")
     def show(name: str) -> Json:
         with library.opened(name) as game:
-            opponents = game.notes.opponents
-            untrained = bench.untrained(opponents, game.rules, len(opponents) + 1)
-            bench.warm_up([spec for spec in opponents if spec in bench.opponents])
+            at_hand = [spec for spec in game.notes.opponents if spec in bench.opponents]
+            untrained = bench.untrained(at_hand, game.rules, len(game.notes.opponents) + 1)
+            bench.warm_up(at_hand)
             return game.shown() | untrained
 
     @app.post("/api/games/<name>/offers")

@@ -77,7 +77,7 @@ class Bench:
 
     def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any]:
         """What a page says when the judge or an opponent does not know these rules; else nothing."""
-        seated = [self._loaded(spec) for spec in opponents if spec in self.opponents]
+        seated = [self._loaded(spec) for spec in opponents]
         judged = outside_training([self._bots[self._judge]], rules, players)
         sentences = list(dict.fromkeys([*outside_training(seated, rules, players), *judged]))
         if judged:
