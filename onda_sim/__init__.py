@@ -20,15 +20,15 @@ _HOMES = {
     "jit.network": ["feature_row", "gated_sum", "sum_rows"],
     # For studies
     "stats.estimates": ["Estimate"],
-    "study.effects": ["Effects"],
-    "study.questions": ["Feature", "Fork", "JokerFork"],
-    "study.lab": ["Lab"],
-    "study.rules_of_thumb": ["RulesOfThumb"],
+    "lab.effects": ["Effects"],
+    "lab.questions": ["Feature", "Fork", "JokerFork"],
+    "lab.lab": ["Lab"],
+    "lab.rules_of_thumb": ["RulesOfThumb"],
     "learn.playbook_examples": ["example_hands"],
     "learn.playbook_fit": ["fit_playbook"],
     "learn.playbook_sheet": ["Playbook", "read_playbook"],
     # For scripts
-    "study.review": ["review"],
+    "analysis.review.whole": ["review"],
     "engine.stepping": ["Game"],
     "engine.vector": ["VectorGame"],
     "api": ["advise", "compare", "legal_moves", "play", "redraw_report", "run_experiment", "sweep"],
@@ -37,6 +37,7 @@ _HOMES = {
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
+    from .analysis.review.whole import review as review
     from .api import advise as advise
     from .api import compare as compare
     from .api import legal_moves as legal_moves
@@ -57,18 +58,17 @@ if TYPE_CHECKING:
     from .jit.network import feature_row as feature_row
     from .jit.network import gated_sum as gated_sum
     from .jit.network import sum_rows as sum_rows
+    from .lab.effects import Effects as Effects
+    from .lab.lab import Lab as Lab
+    from .lab.questions import Feature as Feature
+    from .lab.questions import Fork as Fork
+    from .lab.questions import JokerFork as JokerFork
+    from .lab.rules_of_thumb import RulesOfThumb as RulesOfThumb
     from .learn.playbook_examples import example_hands as example_hands
     from .learn.playbook_fit import fit_playbook as fit_playbook
     from .learn.playbook_sheet import Playbook as Playbook
     from .learn.playbook_sheet import read_playbook as read_playbook
     from .stats.estimates import Estimate as Estimate
-    from .study.effects import Effects as Effects
-    from .study.lab import Lab as Lab
-    from .study.questions import Feature as Feature
-    from .study.questions import Fork as Fork
-    from .study.questions import JokerFork as JokerFork
-    from .study.review import review as review
-    from .study.rules_of_thumb import RulesOfThumb as RulesOfThumb
     from .view.cards import NO_CARDS as NO_CARDS
     from .view.cards import Card as Card
     from .view.cards import Cards as Cards

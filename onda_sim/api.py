@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from .analysis.advice import legal_choices
+from .analysis.positions import advice_for, advice_json, assumptions_of
 from .errors import InputError
 from .formats import parsing
 from .formats.notation import move_json
 from .formats.position import read_own_position
 from .formats.settings import MAX_GAMES, Settings
-from .study import experiment
-from .study.advice import legal_choices
-from .study.frames import COLUMNS_OF
-from .study.lab import lab_against
-from .study.one_table import OneTable
-from .study.positions import advice_for, advice_json, assumptions_of
-from .study.standings import Comparison, Standings
+from .lab import experiment
+from .lab.frames import COLUMNS_OF
+from .lab.lab import lab_against
+from .lab.one_table import OneTable
+from .lab.standings import Comparison, Standings
 
 PathName = str | os.PathLike[str]
 Options = Mapping[str, Any] | PathName | None  # rule options, or the file that holds them

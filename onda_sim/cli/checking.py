@@ -14,9 +14,9 @@ from ..jobs.failures import shell_command
 from ..jobs.jobs import Job, rotations
 from ..jobs.runner import Runner
 from ..jobs.timing import decisions_a_second
+from ..lab.standings import Standings
 from ..players.bots import BotLoader
 from ..players.strategies import Strategy
-from ..study.standings import Standings
 from .shared import Output, columns, settings_of
 
 _PATIENCE_SECONDS = 10.0

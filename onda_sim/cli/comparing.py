@@ -7,9 +7,9 @@ from pathlib import Path
 from ..errors import InputError, shorten
 from ..formats.parsing import plain_name
 from ..formats.settings import split_players
+from ..lab.comparing import comparison_json
+from ..lab.lab import lab_against
 from ..stats.estimates import Estimate
-from ..study.comparing import comparison_json
-from ..study.lab import lab_against
 from .shared import Output, columns, settings_of, typed_command
 
 

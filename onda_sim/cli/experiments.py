@@ -5,7 +5,7 @@ import textwrap
 from argparse import Namespace
 from pathlib import Path
 
-from ..study.experiment import redraw, run_experiment
+from ..lab.experiment import redraw, run_experiment
 from .shared import Output, settings_of
 
 

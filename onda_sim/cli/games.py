@@ -12,9 +12,9 @@ from ..formats.rules import BOMB_LETTERS
 from ..formats.settings import MAX_GAMES
 from ..game.cards import remove
 from ..jobs.jobs import Job
+from ..lab.one_table import OneTable, move_of, rounds_of
+from ..lab.standings import Standings
 from ..report.tables import csv_cell
-from ..study.one_table import OneTable, move_of, rounds_of
-from ..study.standings import Standings
 from .shared import Output, columns, settings_of, whole_flag
 
 Rows = list[list[int]]

@@ -6,18 +6,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from ..engine.replaying import replay_records
-from ..errors import InputError, shorten
-from ..formats.notation import choice_text, move_json, move_text
-from ..formats.parsing import located
-from ..formats.position import POSITION_KEYS, read_own_position
-from ..formats.records import is_record
-from ..formats.settings import MAX_GAMES, Settings
-from ..game.options import MAX_PLAYERS
-from ..game.state import MAX_MOVES
-from ..jobs.failures import shell_command
-from ..study.advice import GOALS, Advice, legal_choices, rank_choices
-from ..study.positions import (
+from ..analysis.advice import GOALS, Advice, legal_choices, rank_choices
+from ..analysis.positions import (
     Placed,
     advice_deals,
     advice_for,
@@ -29,6 +19,16 @@ from ..study.positions import (
     rollouts_for,
     tables_of,
 )
+from ..engine.replaying import replay_records
+from ..errors import InputError, shorten
+from ..formats.notation import choice_text, move_json, move_text
+from ..formats.parsing import located
+from ..formats.position import POSITION_KEYS, read_own_position
+from ..formats.records import is_record
+from ..formats.settings import MAX_GAMES, Settings
+from ..game.options import MAX_PLAYERS
+from ..game.state import MAX_MOVES
+from ..jobs.failures import shell_command
 from .shared import Output, columns, settings_of, whole_flag
 
 _RECORD_FLAGS = {"game": (0, MAX_GAMES), "round": (0, 99), "move": (1, MAX_MOVES), "seat": (0, MAX_PLAYERS - 1)}

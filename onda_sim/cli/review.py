@@ -5,10 +5,10 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from ..analysis.review import report
+from ..analysis.review.whole import LIMITS, ReviewOfRecords, ReviewOfStrategy, begin_review
 from ..formats.notation import choice_text
 from ..jobs.failures import shell_command
-from ..study import review_report as report
-from ..study.review import LIMITS, ReviewOfRecords, ReviewOfStrategy, begin_review
 from .shared import Output, columns, settings_of, whole_flag
 
 _MOST_LISTED, _MOST_HABITS = 12, 5  # the report has them all

@@ -6,8 +6,8 @@ from typing import Any
 from ..engine.stepping import Game
 from ..formats.notation import choice_json
 from ..jobs.examples import bomb_words
+from ..lab.lab import Lab, trials_of
 from ..players.importing import import_script
-from ..study.lab import Lab, trials_of
 from .playbook_candidates import LIBRARY, signed
 from .playbook_sheet import Playbook, SheetLine
 

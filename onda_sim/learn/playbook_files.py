@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..study.rule_files import copied
+from ..lab.rule_files import copied
 from .playbook_candidates import JOKERS_TOPIC, Candidate, Candidates
 from .playbook_search import Line
 

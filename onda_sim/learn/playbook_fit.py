@@ -12,10 +12,10 @@ from tqdm import tqdm
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.parsing import located
+from ..lab.lab import Lab, trials_of
+from ..lab.rule_files import write_player
+from ..lab.trials import Trials
 from ..players.bots import Bot
-from ..study.lab import Lab, trials_of
-from ..study.rule_files import write_player
-from ..study.trials import Trials
 from .playbook_candidates import ANSWERS, Candidates, load_candidates
 from .playbook_files import playbook_source, trial_source
 from .playbook_forks import decisions_of, fork_hands, observer_for

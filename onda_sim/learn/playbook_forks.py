@@ -12,9 +12,9 @@ from ..engine.probes import OPTION, options_probe
 from ..files import STRATEGIES
 from ..game.scoring import MARGIN_UNIT
 from ..jobs.jobs import Job, rotations
+from ..lab.trials import Trials
 from ..players.bots import Bot
 from ..players.importing import import_script
-from ..study.trials import Trials
 from ..view.moves import Move
 from ..view.view import View
 from .playbook_candidates import Candidates

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..lab.lab import Lab, trials_of
 from ..players.importing import Script, import_script
-from ..study.lab import Lab, trials_of
 from ..view.moves import Move
 from ..view.view import View
 from .playbook_candidates import ANSWERS, JOKERS_TOPIC

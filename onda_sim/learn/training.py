@@ -17,9 +17,9 @@ from tqdm import tqdm
 from ..game.rng import derived_seed
 from ..jobs.jobs import contest
 from ..jobs.runner import Runner
+from ..lab.standings import Comparison
 from ..players.bots import Bot
 from ..stats.estimates import Estimate
-from ..study.standings import Comparison
 from .curriculum import Curriculum, Table
 from .pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
 from .training_files import Progress, TrainingFiles

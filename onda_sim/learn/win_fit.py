@@ -14,7 +14,7 @@ from ..engine import transcript
 from ..formats.settings import Settings
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
 from ..game.win_chance import FITTED, WinModel, leads_to_come, odds, stake
-from ..study.one_table import OneTable
+from ..lab.one_table import OneTable
 
 SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 TABLES: list[tuple[int, dict[str, Any]]] = [

@@ -7,6 +7,8 @@ from typing import Any
 import flask
 from werkzeug.exceptions import Forbidden, HTTPException, UnsupportedMediaType
 
+from ..analysis.review.report import TEMPLATES
+from ..analysis.review.scenes import drawn_bombs
 from ..errors import InputError, OndaError, StrategyError
 from ..formats import parsing
 from ..formats.choices import read_choice
@@ -16,8 +18,6 @@ from ..formats.position import read_position
 from ..formats.rules import Rules
 from ..game.options import MAX_PLAYERS
 from ..game.state import MAX_MOVES
-from ..study.review_report import TEMPLATES
-from ..study.review_scenes import drawn_bombs
 from . import coach
 from .bench import Bench, Compiling
 from .library import Library, NoSuchGame, new_name

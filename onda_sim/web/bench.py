@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..analysis.review.pricing import JUDGE
 from ..engine.stepping import Game
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
@@ -12,7 +13,6 @@ from ..formats.settings import DEFAULT_SEED
 from ..jobs.rollouts import Rollouts
 from ..players.bots import Bot, BotLoader
 from ..players.trained import outside_training, training_command
-from ..study.review_pricing import JUDGE
 
 # From the weakest up: the player as typed, its name on the page, and a line about it.
 BUNDLED = (

@@ -3,6 +3,11 @@
 import functools
 from typing import Any
 
+from ..analysis.advice import Advice
+from ..analysis.review.pricing import ROLLOUTS_A_DECISION, has_choice, price, quick_advice
+from ..analysis.review.report import drawn_price, drawn_round, drawn_summary
+from ..analysis.review.rounds import review_round, summarize_seat
+from ..analysis.review.scenes import drawn_choice
 from ..engine.stepping import Game
 from ..files import STRATEGIES
 from ..formats.notation import choice_json
@@ -13,11 +18,6 @@ from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
 from ..learn.playbook_sheet import Playbook, read_sheet
 from ..players.bots import Bot
-from ..study.advice import Advice
-from ..study.review_pricing import ROLLOUTS_A_DECISION, has_choice, price, quick_advice
-from ..study.review_report import drawn_price, drawn_round, drawn_summary
-from ..study.review_rounds import review_round, summarize_seat
-from ..study.review_scenes import drawn_choice
 from .practice import PERSON, PracticeGame
 
 _HINT_ROLLOUTS, _HINTS = 18_000, 3

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..analysis.advice import legal_choices
+from ..analysis.review.scenes import drawn_choice
 from ..formats.choices import why_illegal
 from ..formats.notation import card_names, choice_json
 from ..formats.rules import Rules
@@ -25,8 +27,6 @@ from ..game.moves import (
 from ..game.options import MAX_JOKERS, MIN_PLAYERS
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.primitives import popcount
-from ..study.advice import legal_choices
-from ..study.review_scenes import drawn_choice
 
 _LONGEST_LEAD = 4
 

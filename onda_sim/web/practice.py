@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..analysis.advice import legal_choices
+from ..analysis.review.scenes import drawn_bombs, open_scene, public_moves, scene_with
 from ..engine.replaying import RecordedRound, replay_records
 from ..engine.stepping import Game
 from ..errors import InputError, OndaError
@@ -19,8 +21,6 @@ from ..formats.records import read_round, unfinished_round_record
 from ..formats.rules import Rules
 from ..game.moves import Packed
 from ..game.state import GameState, Observation
-from ..study.advice import legal_choices
-from ..study.review_scenes import drawn_bombs, open_scene, public_moves, scene_with
 from .offers import possibilities
 from .rules_form import sentences_of
 

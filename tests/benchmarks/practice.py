@@ -7,8 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from onda_sim.analysis.review.whole import review
 from onda_sim.formats.rules import Rules
-from onda_sim.study.review import review
 from onda_sim.web.app import create_app
 from onda_sim.web.bench import Bench
 from onda_sim.web.library import Library

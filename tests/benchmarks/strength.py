@@ -16,8 +16,8 @@ from onda_sim.engine.games import DECISIONS
 from onda_sim.formats.settings import Settings
 from onda_sim.jobs.backends import Threads
 from onda_sim.jobs.runner import Runner
-from onda_sim.study.one_table import OneTable
-from onda_sim.study.standings import Standings
+from onda_sim.lab.one_table import OneTable
+from onda_sim.lab.standings import Standings
 
 SEED = 2026
 BATCHES, T_OF_BATCHES = 25, 2.064  # Student's t for a 95% interval

@@ -8,8 +8,8 @@ from onda_sim.engine.frequencies import FREQUENCIES
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.jobs import Job, rotations
 from onda_sim.jobs.runner import Runner
+from onda_sim.lab.standings import Frequencies
 from onda_sim.players.bots import BotLoader
-from onda_sim.study.standings import Frequencies
 
 
 def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):

@@ -8,6 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from onda_sim import Kind, legal_moves
+from onda_sim.analysis.advice import legal_choices
 from onda_sim.formats.notation import card_names, move_json, parse_cards
 from onda_sim.formats.position import read_own_position
 from onda_sim.formats.rules import Rules
@@ -15,7 +16,6 @@ from onda_sim.game import movegen
 from onda_sim.game.legality import legal
 from onda_sim.game.moves import NO_MOVE
 from onda_sim.game.random_move import draw_move
-from onda_sim.study.advice import legal_choices
 
 
 @st.composite

@@ -7,9 +7,9 @@ from onda_sim.engine.tally import Moments
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.jobs import Job, Totals, rotations
+from onda_sim.lab.standings import Standings
 from onda_sim.players.bots import BotLoader
 from onda_sim.stats.estimates import mean, rate
-from onda_sim.study.standings import Standings
 
 
 def moments(counts, totals):

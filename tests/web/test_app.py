@@ -8,11 +8,11 @@ import pytest
 from helpers import lines
 
 from onda_sim import Game
+from onda_sim.analysis.advice import legal_choices
 from onda_sim.formats.choices import read_choice
 from onda_sim.formats.notation import choice_json, parse_cards
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
-from onda_sim.study.advice import legal_choices
 from onda_sim.web.app import create_app
 from onda_sim.web.bench import BUNDLED, Bench
 from onda_sim.web.library import Library

@@ -14,8 +14,8 @@ from ..game.moves import LAY_JOKERS, MOVE_WORDS, Kind, Packed
 from ..game.scoring import MARGIN_UNIT
 from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
+from ..lab.standings import effect_limits
 from ..stats.estimates import Estimate, mean, rate
-from .standings import effect_limits
 
 GOALS = {"margin": MARGIN, "win": WIN}
 _PILOT_ROLLOUTS = 30_000

@@ -8,16 +8,16 @@ from typing import Any
 
 import jinja2
 
-from .. import __version__
-from ..engine.replaying import Decision
-from ..errors import InputError
-from ..files import PACKAGE, write_atomically
-from ..formats.rules import Rules
-from ..jobs.rollouts import Rollouts
-from .review_pricing import FEWEST_TO_SEARCH, Price, grade_limits
-from .review_rounds import RoundReview, SeatSummary
-from .review_scenes import drawn_bombs, drawn_choice, open_scene, scene_with
-from .review_strategy import CostlyHabit, StrategyReview
+from ... import __version__
+from ...engine.replaying import Decision
+from ...errors import InputError
+from ...files import PACKAGE, write_atomically
+from ...formats.rules import Rules
+from ...jobs.rollouts import Rollouts
+from .pricing import FEWEST_TO_SEARCH, Price, grade_limits
+from .rounds import RoundReview, SeatSummary
+from .scenes import drawn_bombs, drawn_choice, open_scene, scene_with
+from .strategy import CostlyHabit, StrategyReview
 
 TEMPLATES = PACKAGE / "report" / "templates" / "review"
 MOST_ROUNDS_DRAWN = 60

@@ -9,19 +9,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.rollouts import MARGIN
-from ..formats.rules import Rules
-from ..game.cards import remove
-from ..game.movegen import MOST_FAMILIES, list_families
-from ..game.moves import MOVE_WORDS, Kind, Packed, jokers_in
-from ..game.options import MAX_JOKERS
-from ..game.planning import plays_needed
-from ..game.scoring import MARGIN_UNIT
-from ..game.state import LAYING_JOKERS, Observation
-from ..jit.primitives import popcount
-from ..jobs.rollouts import Rollouts
-from ..stats.estimates import Estimate
-from .advice import Advice, Trial, legal_choices
+from ...engine.rollouts import MARGIN
+from ...formats.rules import Rules
+from ...game.cards import remove
+from ...game.movegen import MOST_FAMILIES, list_families
+from ...game.moves import MOVE_WORDS, Kind, Packed, jokers_in
+from ...game.options import MAX_JOKERS
+from ...game.planning import plays_needed
+from ...game.scoring import MARGIN_UNIT
+from ...game.state import LAYING_JOKERS, Observation
+from ...jit.primitives import popcount
+from ...jobs.rollouts import Rollouts
+from ...stats.estimates import Estimate
+from ..advice import Advice, Trial, legal_choices
 
 JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
 ROLLOUTS_A_DECISION = 3000

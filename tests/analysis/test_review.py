@@ -7,13 +7,13 @@ import pytest
 from helpers import code_blocks, flags, lines
 
 from onda_sim import Game
+from onda_sim.analysis.advice import rank_choices
+from onda_sim.analysis.review.pricing import price
+from onda_sim.analysis.review.whole import review
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
-from onda_sim.study.advice import rank_choices
-from onda_sim.study.review import review
-from onda_sim.study.review_pricing import price
 
 GREEDY = ["--player", "greedy", "--opponents", "greedy", "--threads", 1]
 EXOTIC = {

@@ -6,7 +6,7 @@ import reference
 from helpers import flags, lines
 
 from onda_sim import InputError, play
-from onda_sim.study import memory
+from onda_sim.lab import memory
 
 RULES = {"values": 6, "hand_size": 7, "bombs": [{"counts": [2, 1], "suits": "any"}], "play_after_turn": "optional"}
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..game.cards import add, count_of, remove
-from ..game.moves import Action, Packed, action_of, jokers_in, length_of, low_of, take_of
-from ..game.planning import plays_needed
-from ..game.state import LAYING_JOKERS, Observation
+from ...game.cards import add, count_of, remove
+from ...game.moves import Action, Packed, action_of, jokers_in, length_of, low_of, take_of
+from ...game.planning import plays_needed
+from ...game.state import LAYING_JOKERS, Observation
 
 KINDS = ("jokers", "lead", "follow", "pass", "turn", "bomb", "wild card")
 

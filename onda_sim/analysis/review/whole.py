@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..engine.replaying import replay_records
-from ..errors import InputError, shorten
-from ..formats import parsing
-from ..formats.parsing import located
-from ..formats.settings import Settings
-from ..game.options import MAX_PLAYERS
-from . import review_report as report
-from .positions import Placed, read_positions, rollouts_for
-from .review_pricing import JUDGE, ROLLOUTS_A_DECISION, rollouts_to_measure_in
-from .review_rounds import RoundReview, review_rounds, summarize_seats
-from .review_strategy import StrategyReview
+from ...engine.replaying import replay_records
+from ...errors import InputError, shorten
+from ...formats import parsing
+from ...formats.parsing import located
+from ...formats.settings import Settings
+from ...game.options import MAX_PLAYERS
+from ..positions import Placed, read_positions, rollouts_for
+from . import report
+from .pricing import JUDGE, ROLLOUTS_A_DECISION, rollouts_to_measure_in
+from .rounds import RoundReview, review_rounds, summarize_seats
+from .strategy import StrategyReview
 
 if TYPE_CHECKING:
     import pandas as pd

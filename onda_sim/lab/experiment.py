@@ -18,9 +18,9 @@ from ..jobs.failures import shell_command
 from ..jobs.runner import Runner
 from ..players.bots import BotLoader
 from ..report.document import REPORT_FORMAT, Report
-from .folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
+from ..runs.folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
+from ..runs.publishing import Page, description_of, page_files, write_pages
 from .lab import front_lab
-from .publishing import Page, description_of, page_files, write_pages
 from .scripts import load_study, run_study
 from .trials import Roster, RunContext
 

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.replaying import Decision, RecordedRound
-from ..engine.rollouts import MARGIN
-from ..formats.notation import choice_json
-from ..game.scoring import MARGIN_UNIT, round_margin
-from ..jobs.rollouts import Rollouts
-from ..stats.estimates import Estimate
-from .advice import Trial
-from .review_pricing import GRADES, Price, has_choice, price
+from ...engine.replaying import Decision, RecordedRound
+from ...engine.rollouts import MARGIN
+from ...formats.notation import choice_json
+from ...game.scoring import MARGIN_UNIT, round_margin
+from ...jobs.rollouts import Rollouts
+from ...stats.estimates import Estimate
+from ..advice import Trial
+from .pricing import GRADES, Price, has_choice, price
 
 _ROUNDS_AT_ONCE = 16
 

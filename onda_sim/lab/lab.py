@@ -30,10 +30,10 @@ from ..jobs.runner import Runner
 from ..jobs.timing import decisions_a_second
 from ..players.bots import BotLoader
 from ..report.document import Report
+from ..runs.folder import RunFolder
+from ..runs.publishing import Page, description_of, write_pages
 from .comparing import report_sweep, sweep
 from .effects import Effects
-from .folder import RunFolder
-from .publishing import Page, description_of, write_pages
 from .questions import Question
 from .rules_of_thumb import RulesOfThumb, fit_and_prove
 from .sampling import SampleSize

@@ -1,19 +1,23 @@
 """Writes a run's pages, and says in `run.json` what was run."""
 
+from __future__ import annotations
+
 import json
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import __version__
 from ..files import EXPERIMENTS, STRATEGIES
 from ..formats.config import Config
 from ..players.bots import Bot, relative_path, split_spec
 from ..report.document import Report
-from .trials import RunContext, Trials
+
+if TYPE_CHECKING:
+    from ..lab.trials import RunContext, Trials
 
 _PACKAGES = ("numba", "llvmlite", "numpy", "pandas", "matplotlib", "joblib", "scipy", "scikit-learn")
 
@@ -87,7 +91,7 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
 
 
 def page_files(prefix: str, stored: dict[str, Any]) -> dict[str, bytes]:
-    from ..report.page import draw  # matplotlib is slow to import, and a run should start at once
+    from ..report.page import draw
 
     return {prefix + name: content for name, content in draw(stored).items()}
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..formats.notation import card_name, card_names, formation_text
-from ..formats.rules import BOMB_LETTERS, Rules
-from ..game.cards import count_of
-from ..game.moves import (
+from ...formats.notation import card_name, card_names, formation_text
+from ...formats.rules import BOMB_LETTERS, Rules
+from ...game.cards import count_of
+from ...game.moves import (
     LAY_JOKERS,
     Action,
     Packed,
@@ -17,8 +17,8 @@ from ..game.moves import (
     take_of,
     without_seat,
 )
-from ..game.patterns import Shape, counts_of
-from ..game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
+from ...game.patterns import Shape, counts_of
+from ...game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
 
 def _faces(code: int, cards: int) -> list[str]:

@@ -19,10 +19,10 @@ from ..jobs.runner import Runner
 from ..players.bots import Bot, BotLoader, split_spec
 from ..players.importing import Script
 from ..players.strategies import bundled_strategies
+from ..runs.folder import RunFolder
 from ..stats.estimates import Estimate
 from .blocks import BLOCKS, BlockTotals
 from .effects import Effects
-from .folder import RunFolder
 from .parameters import parameters_bot
 from .questions import Question
 from .sampling import SampleSize

@@ -9,8 +9,8 @@ from onda_sim.formats.rules import Rules
 from onda_sim.jit import program
 from onda_sim.jobs.jobs import contest
 from onda_sim.jobs.runner import Runner
+from onda_sim.lab.standings import Comparison
 from onda_sim.players.bots import BotLoader
-from onda_sim.study.standings import Comparison
 
 GREEDY = 'players = ["greedy", "greedy", "greedy"]\n'
 NULL = """

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..engine import transcript as column
-from ..engine.replaying import Decision, RecordedRound
-from ..engine.tally import Moments
-from ..formats.records import WrittenRound
-from ..formats.settings import Settings
-from ..jobs.rollouts import Rollouts
-from ..stats.estimates import Estimate, mean
-from .one_table import OneTable, move_of, rounds_of
-from .review_habits import HABITS, KINDS, SITUATIONS, Habit, Traits, situations_of
-from .review_pricing import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Price, measure
-from .review_rounds import RoundReview, review_rounds
+from ...engine import transcript as column
+from ...engine.replaying import Decision, RecordedRound
+from ...engine.tally import Moments
+from ...formats.records import WrittenRound
+from ...formats.settings import Settings
+from ...jobs.rollouts import Rollouts
+from ...lab.one_table import OneTable, move_of, rounds_of
+from ...stats.estimates import Estimate, mean
+from .habits import HABITS, KINDS, SITUATIONS, Habit, Traits, situations_of
+from .pricing import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Price, measure
+from .rounds import RoundReview, review_rounds
 
 DEFAULT_GAMES = 1000
 _GAMES_OF_THE_JUDGE = 100  # it hardly differs from its own choice, so each of its decisions needs a search

@@ -15,7 +15,7 @@ from onda_sim.game import planning
 from onda_sim.jobs.behaviour import _GAMES, FIRST_RELEASE, _digest_of_a_game, behaviour
 from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.runner import Runner
-from onda_sim.study.folder import RunFolder
+from onda_sim.runs.folder import RunFolder
 
 STUDY = """
 import pandas as pd

@@ -1,0 +1,1 @@
+"""Advice, hints and reviews. It needs no `Lab`."""

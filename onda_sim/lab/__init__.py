@@ -1,0 +1,1 @@
+"""The `Lab`, its questions, and tuning."""

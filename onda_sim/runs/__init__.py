@@ -1,0 +1,1 @@
+"""Run folders, and the pages that are written into them."""

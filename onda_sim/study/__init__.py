@@ -1,1 +1,0 @@
-"""The `Lab` and its questions, advice and review, and run folders."""
