@@ -24,9 +24,9 @@ _HOMES = {
     "lab.questions": ["Feature", "Fork", "JokerFork"],
     "lab.lab": ["Lab"],
     "lab.rules_of_thumb": ["RulesOfThumb"],
-    "learn.playbook_examples": ["example_hands"],
-    "learn.playbook_fit": ["fit_playbook"],
-    "learn.playbook_sheet": ["Playbook", "read_playbook"],
+    "playbook.examples": ["example_hands"],
+    "playbook.fit": ["fit_playbook"],
+    "playbook.sheet": ["Playbook", "read_playbook"],
     # For scripts
     "analysis.review.whole": ["review"],
     "engine.stepping": ["Game"],
@@ -64,10 +64,10 @@ if TYPE_CHECKING:
     from .lab.questions import Fork as Fork
     from .lab.questions import JokerFork as JokerFork
     from .lab.rules_of_thumb import RulesOfThumb as RulesOfThumb
-    from .learn.playbook_examples import example_hands as example_hands
-    from .learn.playbook_fit import fit_playbook as fit_playbook
-    from .learn.playbook_sheet import Playbook as Playbook
-    from .learn.playbook_sheet import read_playbook as read_playbook
+    from .playbook.examples import example_hands as example_hands
+    from .playbook.fit import fit_playbook as fit_playbook
+    from .playbook.sheet import Playbook as Playbook
+    from .playbook.sheet import read_playbook as read_playbook
     from .stats.estimates import Estimate as Estimate
     from .view.cards import NO_CARDS as NO_CARDS
     from .view.cards import Card as Card

@@ -11,7 +11,7 @@ from ..formats.settings import split_players
 from ..jobs.backends import Threads
 from ..jobs.failures import shell_command
 from ..jobs.runner import Runner
-from ..learn.tuning import tune
+from ..lab.tuning import tune
 from ..players.bots import BotLoader, is_tuned_file, tuned_file_text
 from .shared import Output, columns, settings_of, whole_flag
 

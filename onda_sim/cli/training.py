@@ -8,14 +8,14 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ..agent.train.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
+from ..agent.train.files import TrainingFiles
+from ..agent.train.training import Plan, Training
 from ..formats.settings import Settings
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..jobs.backends import Threads
 from ..jobs.failures import shell_command
 from ..jobs.runner import Runner
-from ..learn.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
-from ..learn.training import Plan, Training
-from ..learn.training_files import TrainingFiles
 from ..players.bots import BotLoader
 from ..players.trained import unwarned
 from .shared import Output, settings_of, whole_flag

@@ -2,7 +2,7 @@
 
 Each seat's total is projected to the end of the game, with a bonus for each first lead that it has still to come. Its
 odds fall with its gap to the best projection, and fall more slowly while more rounds are left.
-`python -m onda_sim.learn.win_fit` fits the constants to games of `expert`, and checks their calibration.
+`python -m onda_sim.agent.train.win_fit` fits the constants to games of `expert`, and checks their calibration.
 """
 
 from typing import Any, NamedTuple

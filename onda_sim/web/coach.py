@@ -16,7 +16,7 @@ from ..formats.rules import Rules
 from ..game.moves import Packed
 from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
-from ..learn.playbook_sheet import Playbook, read_sheet
+from ..playbook.sheet import Playbook, read_sheet
 from ..players.bots import Bot
 from .practice import PERSON, PracticeGame
 

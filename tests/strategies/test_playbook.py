@@ -9,7 +9,7 @@ from helpers import ROOT
 
 from onda_sim import Cards, Game, play
 from onda_sim.files import STRATEGIES
-from onda_sim.learn.playbook_sheet import read_sheet
+from onda_sim.playbook.sheet import read_sheet
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.importing import import_script
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..formats.rules import Rules
-from ..game.options import MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS
-from ..players.bots import Bot
-from ..players.trained import ORDINARY_BOMBS
+from ...formats.rules import Rules
+from ...game.options import MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS
+from ...players.bots import Bot
+from ...players.trained import ORDINARY_BOMBS
 
 USUAL_SIZE = 4
 SPARRING_PARTNERS = ("greedy", "tidy", "surfer", "bomber")

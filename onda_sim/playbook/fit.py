@@ -16,11 +16,11 @@ from ..lab.lab import Lab, trials_of
 from ..lab.rule_files import write_player
 from ..lab.trials import Trials
 from ..players.bots import Bot
-from .playbook_candidates import ANSWERS, Candidates, load_candidates
-from .playbook_files import playbook_source, trial_source
-from .playbook_forks import decisions_of, fork_hands, observer_for
-from .playbook_search import Decisions, Line, answers, first_draft, in_teaching_order, in_whole_points, search
-from .playbook_sheet import MOST_LINES, PUPILS, STEPS, Playbook, read_playbook
+from .candidates import ANSWERS, Candidates, load_candidates
+from .files import playbook_source, trial_source
+from .forks import decisions_of, fork_hands, observer_for
+from .search import Decisions, Line, answers, first_draft, in_teaching_order, in_whole_points, search
+from .sheet import MOST_LINES, PUPILS, STEPS, Playbook, read_playbook
 
 _FIRST_SHARE, _LATER_SHARE = 0.5, 0.5  # of the run's games, as hands that are forked
 _LATER_PASSES = 2

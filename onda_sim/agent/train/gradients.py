@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from ..game.options import MAX_PLAYERS
-from ..jit.network import UNITS
+from ...game.options import MAX_PLAYERS
+from ...jit.network import UNITS
 from . import experience as columns
 from .experience import WHOLE
 from .row_sums import gather_rows, scatter_rows

@@ -17,8 +17,8 @@ from ..players.bots import Bot
 from ..players.importing import import_script
 from ..view.moves import Move
 from ..view.view import View
-from .playbook_candidates import Candidates
-from .playbook_search import Decisions
+from .candidates import Candidates
+from .search import Decisions
 
 _USUAL_OPTIONS = 8  # a decision with more is forked less often, and counts for more
 _BITS = 15  # a row holds 16-bit numbers

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import StrategyError
-from ..files import STRATEGIES
-from ..formats.rules import Rules
-from ..game.flow import start
-from ..game.movegen import MOST_LISTED
-from ..game.moves import Kind
-from ..jit.network import UNITS
-from ..jit.primitives import address_of, call
-from ..jit.program import build
-from ..players.bots import Bot
-from ..players.handles import Callback, SeatedBot, tell_round_over
-from ..players.importing import import_script
-from ..view.cards import NO_CARDS
-from ..view.context import Matches
-from ..view.moves import PASS
-from ..view.view import View
+from ...errors import StrategyError
+from ...files import STRATEGIES
+from ...formats.rules import Rules
+from ...game.flow import start
+from ...game.movegen import MOST_LISTED
+from ...game.moves import Kind
+from ...jit.network import UNITS
+from ...jit.primitives import address_of, call
+from ...jit.program import build
+from ...players.bots import Bot
+from ...players.handles import Callback, SeatedBot, tell_round_over
+from ...players.importing import import_script
+from ...view.cards import NO_CARDS
+from ...view.context import Matches
+from ...view.moves import PASS
+from ...view.view import View
 from . import experience as columns
 from . import gradients
 from .curriculum import Table

@@ -1,6 +1,6 @@
 """Fits the constants of `game.win_chance` to played games, and checks their calibration on other games.
 
-python -m onda_sim.learn.win_fit [--games N] [--player NAME] [--check-only]
+python -m onda_sim.agent.train.win_fit [--games N] [--player NAME] [--check-only]
 """
 
 import argparse
@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
-from ..engine import transcript
-from ..formats.settings import Settings
-from ..game.options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
-from ..game.win_chance import FITTED, WinModel, leads_to_come, odds, stake
-from ..lab.one_table import OneTable
+from ...engine import transcript
+from ...formats.settings import Settings
+from ...game.options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
+from ...game.win_chance import FITTED, WinModel, leads_to_come, odds, stake
+from ...lab.one_table import OneTable
 
 SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 TABLES: list[tuple[int, dict[str, Any]]] = [

@@ -1,7 +1,7 @@
 import pytest
 
+from onda_sim.agent.train import win_fit
 from onda_sim.game.win_chance import FITTED, win_chance
-from onda_sim.learn import win_fit
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from helpers import lines
 
 from onda_sim import play
-from onda_sim.learn import experience, gradients, training
-from onda_sim.learn.curriculum import Everything
-from onda_sim.learn.pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
+from onda_sim.agent.train import experience, gradients, training
+from onda_sim.agent.train.curriculum import Everything
+from onda_sim.agent.train.pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
 from onda_sim.players.bots import BotLoader
 
 QUICK = ["--games", 400, "--threads", 1, "--json"]

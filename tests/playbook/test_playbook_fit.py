@@ -9,7 +9,7 @@ import pytest
 from helpers import code_blocks
 
 from onda_sim import play, run_experiment
-from onda_sim.learn.playbook_sheet import read_sheet
+from onda_sim.playbook.sheet import read_sheet
 
 MORE = '''
 from playbook_library import end_cards, fewer_cards, fewer_groups, playing_strong, spending_jokers

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ..jit.numba_internals import cgutils
+from ...jit.numba_internals import cgutils
 
 
 def _over_rows(emit: Callable[[Any, Any, Any], Any], write_back: bool) -> Any:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..lab.rule_files import copied
-from .playbook_candidates import JOKERS_TOPIC, Candidate, Candidates
-from .playbook_search import Line
+from .candidates import JOKERS_TOPIC, Candidate, Candidates
+from .search import Line
 
 _WIDTH = 120
 _BASICS = ["followed_lines", "is_best_call", "joker_rating", "other_kinds", "rating"]

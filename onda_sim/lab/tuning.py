@@ -12,8 +12,8 @@ from ..formats.rules import Rules
 from ..game.rng import derived_seed
 from ..jobs.jobs import contest
 from ..jobs.runner import Runner
-from ..lab.standings import Comparison
 from ..players.bots import Bot
+from .standings import Comparison
 
 _FIRST_STEP = 0.4  # in units of each parameter's size, or of 1 for a smaller one
 JUDGING_FACTOR = 10

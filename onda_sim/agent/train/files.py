@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..files import write_atomically
+from ...errors import InputError
+from ...files import write_atomically
 from .pupil import Expert, Optimiser
 
 CHECKPOINT_FORMAT = 1

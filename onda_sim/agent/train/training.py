@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..game.rng import derived_seed
-from ..jobs.jobs import contest
-from ..jobs.runner import Runner
-from ..lab.standings import Comparison
-from ..players.bots import Bot
-from ..stats.estimates import Estimate
+from ...game.rng import derived_seed
+from ...jobs.jobs import contest
+from ...jobs.runner import Runner
+from ...lab.standings import Comparison
+from ...players.bots import Bot
+from ...stats.estimates import Estimate
 from .curriculum import Curriculum, Table
+from .files import Progress, TrainingFiles
 from .pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
-from .training_files import Progress, TrainingFiles
 
 STEPS_A_GENERATION = 64
 GENERATIONS_A_GATE = 20  # at least

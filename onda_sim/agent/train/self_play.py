@@ -4,20 +4,20 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..game.flow import NEXT_ROUND, start, step
-from ..game.moves import LAY_JOKERS, Kind, Packed
-from ..game.rng import draw
-from ..game.scoring import MARGIN_UNIT, round_margin
-from ..game.state import LAYING_JOKERS, PLAYING, BySeat, observe
-from ..game.win_chance import win_chance, win_chance_after_round
-from ..jit.declare import Record, jitable, record
-from ..jit.primitives import address_of, at, call
-from ..players.entry import Entry
-from ..view.asking import PlayerFailed, ask_jokers, ask_move, begin_decision
-from ..view.cards import Cards, Values
-from ..view.context import ASK_JOKERS, Match
-from ..view.moves import PASS, unpack
-from ..view.view import View
+from ...game.flow import NEXT_ROUND, start, step
+from ...game.moves import LAY_JOKERS, Kind, Packed
+from ...game.rng import draw
+from ...game.scoring import MARGIN_UNIT, round_margin
+from ...game.state import LAYING_JOKERS, PLAYING, BySeat, observe
+from ...game.win_chance import win_chance, win_chance_after_round
+from ...jit.declare import Record, jitable, record
+from ...jit.primitives import address_of, at, call
+from ...players.entry import Entry
+from ...view.asking import PlayerFailed, ask_jokers, ask_move, begin_decision
+from ...view.cards import Cards, Values
+from ...view.context import ASK_JOKERS, Match
+from ...view.moves import PASS, unpack
+from ...view.view import View
 from . import experience as columns
 from .experience import WHOLE, Log, is_full, line_of, new_line, write
 

@@ -12,7 +12,7 @@ from ..lab.lab import Lab, trials_of
 from ..players.importing import Script, import_script
 from ..view.moves import Move
 from ..view.view import View
-from .playbook_candidates import ANSWERS, JOKERS_TOPIC
+from .candidates import ANSWERS, JOKERS_TOPIC
 
 MOST_LINES = 12
 STEPS = (3, 6)  # besides all the lines

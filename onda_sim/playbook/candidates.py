@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError, shorten
 from ..files import STRATEGIES
 from ..players.importing import import_script
-from .playbook_search import Line
+from .search import Line
 
 LIBRARY = STRATEGIES / "playbook_library.py"
 MOST_CANDIDATES = {"JOKER_WAYS": 50, "MEASURES": 50, "CONDITIONS": 120}

@@ -8,8 +8,8 @@ from ..formats.notation import choice_json
 from ..jobs.examples import bomb_words
 from ..lab.lab import Lab, trials_of
 from ..players.importing import import_script
-from .playbook_candidates import LIBRARY, signed
-from .playbook_sheet import Playbook, SheetLine
+from .candidates import LIBRARY, signed
+from .sheet import Playbook, SheetLine
 
 _MOST_GAMES = 40
 _CANDIDATES = 40  # for each line; the easiest to follow is drawn

@@ -1,6 +1,6 @@
 import numpy as np
 
-from onda_sim.learn.playbook_search import Decisions, Line, first_draft, in_teaching_order, in_whole_points, search
+from onda_sim.playbook.search import Decisions, Line, first_draft, in_teaching_order, in_whole_points, search
 
 PLANTED = [Line(1, (), 6), Line(8, (2,), 3, -6), Line(9, (), -3)]
 

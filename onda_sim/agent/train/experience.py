@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..game.options import MAX_PLAYERS
-from ..jit.declare import Record, jitable, record
-from ..jit.primitives import WORD, words
+from ...game.options import MAX_PLAYERS
+from ...jit.declare import Record, jitable, record
+from ...jit.primitives import WORD, words
 
 WHOLE = 1 << 20  # a fraction or a number of points, as a word
 

@@ -1,0 +1,1 @@
+"""The network player as a library: features, evaluation and search."""

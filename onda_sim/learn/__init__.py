@@ -1,1 +1,0 @@
-"""Fitting: parameters, weights and the playbook."""

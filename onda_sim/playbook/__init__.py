@@ -1,0 +1,1 @@
+"""Fits and words advice for people."""
