@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import OndaError
-from ..players.fallback import compiled_only
+from ..loading.fallback import compiled_only
 from .grammar import build_parser
 
 INTERRUPTED = 130

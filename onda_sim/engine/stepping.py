@@ -24,10 +24,10 @@ from ..game.rng import draw, root_key
 from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, GameState, has_passed, observe, past_move
 from ..jit import primitives
 from ..jit.primitives import address_of, popcount
-from ..players import chance
 from ..players.bots import BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot, tell_round_over
+from ..players.plain import chance
 from ..players.trained import warn_outside_training
 from ..view.asking import PlayerFailed, ask_jokers, ask_move, begin_decision
 from ..view.cards import Card, Cards

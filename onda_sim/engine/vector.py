@@ -21,12 +21,12 @@ from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..game.rng import root_key
 from ..jit.primitives import RAISED, address_of, at, call, copy
 from ..jit.program import build
-from ..players import chance
-from ..players.batched import checked_actions
 from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import Callback, SeatedBot, tell_round_over
-from ..players.lanes import MOST_LANES, side_by_side
+from ..players.plain import chance
+from ..players.plain.batched import checked_actions
+from ..players.plain.lanes import MOST_LANES, side_by_side
 from ..players.trained import warn_outside_training
 from ..view.context import Match, Matches
 from .many_games import ALL_LEGAL, CHECK, START, STEP, Row, Share, step_games

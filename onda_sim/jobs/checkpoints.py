@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import write_atomically
-from ..players.fallback import tell_once
+from ..loading.fallback import tell_once
 from .behaviour import FIRST_RELEASE, behaviour
 from .jobs import Job, Totals
 

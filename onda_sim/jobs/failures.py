@@ -12,9 +12,9 @@ from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text
 from ..formats.position import position_json
 from ..jit.primitives import RAISED, address_of, call
+from ..loading.importing import user_traceback
 from ..players.entry import Entry
 from ..players.failures import describe_failure, raised_by
-from ..players.importing import user_traceback
 from ..players.trial import distrust
 from ..view.asking import begin_decision
 from .executor import BatchExecutor, Failed

@@ -19,9 +19,9 @@ from ..formats.rules import Rules
 from ..game.moves import Kind
 from ..jit.program import Program, build, fuse
 from ..jit.waiting import side_by_side
+from ..loading.fallback import allow_uncompiled
 from ..players.bots import Bot
 from ..players.entry import Entry
-from ..players.fallback import allow_uncompiled
 from ..players.trained import warn_outside_training
 from ..players.trial import probe_trial
 from ..view.context import ASK_JOKERS

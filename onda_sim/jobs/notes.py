@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..jit.dependencies import CodeDependencies
-from ..players import chance
+from ..loading.fallback import tell_once, tell_uncompiled, was_told
 from ..players.bots import Bot, BotLoader
-from ..players.fallback import tell_once, tell_uncompiled, was_told
+from ..players.plain import chance
 from .executor import BatchExecutor
 from .jobs import CompiledJob, Job, Totals
 

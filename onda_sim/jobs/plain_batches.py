@@ -11,8 +11,8 @@ from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
 from ..engine.tally import Cell
 from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import WORD, address_of
-from ..players import chance
-from ..players.lanes import MOST_LANES, LaneMatches, side_by_side, untouched_memory
+from ..players.plain import chance
+from ..players.plain.lanes import MOST_LANES, LaneMatches, side_by_side, untouched_memory
 from .executor import BatchExecutor, Failed, rows_a_deal
 from .failures import story_of
 from .jobs import CompiledJob, Totals

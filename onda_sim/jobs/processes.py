@@ -19,7 +19,7 @@ from concurrent.futures import Future
 from typing import IO, Any
 
 from ..errors import OndaError
-from ..players.fallback import tell_once
+from ..loading.fallback import tell_once
 from .shipping import NotShippable, Shipment
 
 WAIT_BEFORE_STARTING_SECONDS = 0.3

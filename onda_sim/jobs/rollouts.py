@@ -19,11 +19,12 @@ from ..jit import primitives
 from ..jit.primitives import address_of, call
 from ..jit.program import build
 from ..jit.waiting import interruptibly
-from ..players import chance, trained
+from ..players import trained
 from ..players.bots import Bot
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
-from ..players.lanes import MOST_LANES, LaneMatches, side_by_side
+from ..players.plain import chance
+from ..players.plain.lanes import MOST_LANES, LaneMatches, side_by_side
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
 from .processes import PlainWork

@@ -3,8 +3,8 @@
 from ..engine.probes import parts_of
 from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import at, parameters_at
-from ..players import chance
 from ..players.handles import Callback, SeatedBot
+from ..players.plain import chance
 from ..view.asking import PlayerFailed
 from ..view.context import BotHandle
 from .jobs import CompiledJob
@@ -23,7 +23,7 @@ class Seating:
         self.probe_errors: list[BaseException] = []
         self.probe_address = job.probe.address if job.probe else 0
         if job.plain_probe:
-            from ..players.plain import plain_probe
+            from ..players.plain.callback import plain_probe
 
             generators = chance.global_generators(CodeDependencies(job.plain_probe).functions)
             probe = plain_probe(*parts_of(job.plain_probe), lambda bot: parameters_at(at(BotHandle, bot).parameters))

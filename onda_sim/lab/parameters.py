@@ -7,8 +7,8 @@ from typing import Any
 
 from ..formats.parsing import located
 from ..jit.declare import jitable
+from ..loading.importing import Script
 from ..players.bots import Bot, BotLoader
-from ..players.importing import Script
 from ..players.strategies import Strategy, read_defaults
 from ..view.moves import NO_MOVE, Move
 

@@ -15,8 +15,8 @@ from ..errors import InputError
 from ..formats.parsing import located, one_of
 from ..jit.declare import jitable
 from ..jit.dependencies import CodeDependencies
+from ..loading.pitfalls import refuse_pitfalls
 from ..players.entry import Entry, joker_choices
-from ..players.pitfalls import refuse_pitfalls
 from ..view.cards import Cards
 from ..view.view import View
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, OndaError
-from ..players.importing import Script, import_script, user_traceback
+from ..loading.importing import Script, import_script, user_traceback
 
 
 def load_study(path: Path) -> Script:

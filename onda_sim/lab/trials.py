@@ -16,8 +16,8 @@ from ..formats.settings import read_rules
 from ..game.rng import derived_seed
 from ..jobs.jobs import Job, Totals, contest, rotations
 from ..jobs.runner import Runner
+from ..loading.importing import Script
 from ..players.bots import Bot, BotLoader, split_spec
-from ..players.importing import Script
 from ..players.strategies import bundled_strategies
 from ..runs.folder import RunFolder
 from ..stats.estimates import Estimate

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..files import STRATEGIES
-from ..players.importing import import_script
+from ..loading.importing import import_script
 from .search import Line
 
 LIBRARY = STRATEGIES / "playbook_library.py"

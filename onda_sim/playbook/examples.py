@@ -7,7 +7,7 @@ from ..engine.stepping import Game
 from ..formats.notation import choice_json
 from ..jobs.examples import bomb_words
 from ..lab.lab import Lab, trials_of
-from ..players.importing import import_script
+from ..loading.importing import import_script
 from .candidates import LIBRARY, signed
 from .sheet import Playbook, SheetLine
 

@@ -13,8 +13,8 @@ from ..files import STRATEGIES
 from ..game.scoring import MARGIN_UNIT
 from ..jobs.jobs import Job, rotations
 from ..lab.trials import Trials
+from ..loading.importing import import_script
 from ..players.bots import Bot
-from ..players.importing import import_script
 from ..view.moves import Move
 from ..view.view import View
 from .candidates import Candidates

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..lab.lab import Lab, trials_of
-from ..players.importing import Script, import_script
+from ..loading.importing import Script, import_script
 from ..view.moves import Move
 from ..view.view import View
 from .candidates import ANSWERS, JOKERS_TOPIC

@@ -1,1 +1,1 @@
-"""Loads strategies, and gives each the one form that the engine can ask."""
+"""Gives each strategy the one form that the engine can ask."""

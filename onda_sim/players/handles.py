@@ -8,13 +8,13 @@ import numpy as np
 
 from ..errors import suggest
 from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call
+from ..loading.fallback import allow_uncompiled, tell_once, tell_uncompiled
 from ..view.context import BotHandle, Match
 from ..view.view import Player
-from . import chance, kernels
 from .bots import Bot
 from .entry import Entry
-from .fallback import allow_uncompiled, tell_once, tell_uncompiled
-from .memory import Memory
+from .plain import chance, kernels
+from .plain.memory import Memory
 
 
 class _Parameters:
@@ -82,7 +82,7 @@ class SeatedBot:
     def _write_parameters(self, bot: Bot, plain: bool) -> _Parameters:
         player: type[Player] = Player
         if plain and self._inner:
-            from .plain_view import PlainPlayer
+            from .plain.view import PlainPlayer
 
             player = PlainPlayer
             kernels.kernel(kernels.involve)  # compiled now, or the first decision would seem stuck
@@ -103,11 +103,11 @@ class SeatedBot:
         """Its imports wait until here, as they compile what plain Python needs."""
         strategy, self.generators = self.strategy, self.strategy.generators
         if strategy.batched:
-            from .batched import BatchedPlayer
+            from .plain.batched import BatchedPlayer
 
             self.batched = BatchedPlayer(strategy.batch_chooser(), self._parameters)
             return self.batched.entry
-        from .plain import plain_entry, round_over_entry
+        from .plain.callback import plain_entry, round_over_entry
 
         memory = Memory(strategy.new_player, forked) if strategy.remembers else None
         if memory and hasattr(strategy.player, "round_over"):

@@ -20,12 +20,12 @@ from ..formats.parsing import read_text
 from ..jit.declare import ArrayKind, Layout
 from ..jit.dependencies import CodeDependencies, is_users, names_in, unwrap
 from ..jit.program import Program, build
+from ..loading.importing import Script, import_script
+from ..loading.pitfalls import refuse_pitfalls
 from ..view.view import Player
-from . import chance
 from .entry import Entry, entry_point, joker_chooser, move_chooser
-from .importing import Script, import_script
-from .memory import copy_of
-from .pitfalls import refuse_pitfalls
+from .plain import chance
+from .plain.memory import copy_of
 from .trial import player_trial
 
 Parameter = bool | int | float | str | np.ndarray

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from onda_sim.jit.dependencies import CodeDependencies
-from onda_sim.players.importing import import_script
+from onda_sim.loading.importing import import_script
 
 HEAD = "import dataclasses, functools, threading, typing\nimport numpy as np\n"
 HIDING_PLACES = {

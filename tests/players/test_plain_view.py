@@ -92,7 +92,7 @@ def greedy():
 
 
 def both_views(game, seated, kinds):
-    from onda_sim.players.plain_view import PlainView
+    from onda_sim.players.plain.callback.view import PlainView
 
     matches = [game._show_in(Matches()) for _ in range(2)]
     views = [

@@ -9,8 +9,8 @@ from helpers import flags
 from onda_sim import play
 from onda_sim.files import STRATEGIES
 from onda_sim.jit.program import obstacles
+from onda_sim.loading.importing import import_script
 from onda_sim.players.bots import BotLoader
-from onda_sim.players.importing import import_script
 
 UNUSUAL = {
     "rounds": 2,

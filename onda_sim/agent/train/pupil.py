@@ -16,9 +16,9 @@ from ...game.moves import Kind
 from ...jit.network import UNITS
 from ...jit.primitives import address_of, call
 from ...jit.program import build
+from ...loading.importing import import_script
 from ...players.bots import Bot
 from ...players.handles import Callback, SeatedBot, tell_round_over
-from ...players.importing import import_script
 from ...view.cards import NO_CARDS
 from ...view.context import Matches
 from ...view.moves import PASS

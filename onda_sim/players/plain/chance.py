@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from ..jit.dependencies import cells_of, code_objects, globals_of, is_users
-from ..jit.primitives import at
-from ..view.context import DecisionContext, decision_word
+from ...jit.dependencies import cells_of, code_objects, globals_of, is_users
+from ...jit.primitives import at
+from ...view.context import DecisionContext, decision_word
 
 Functions = Sequence[Callable[..., Any]]
 _SEEDING_DRAW = 1 << 39  # far beyond those that `view.random()` takes

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import shorten
-from ..game.actions import ACTIONS, choice_of, write_mask_among
-from ..game.features import FEATURES, write_features
-from ..game.moves import LAY_JOKERS
-from ..jit.declare import Record, jitable, record
-from ..jit.primitives import RAISED, address_of, at, call, nth, popcount, unsigned_shift, words
-from ..jit.program import build
-from ..view.context import ASK_JOKERS, DecisionContext, free_buffer, next_word, observation_of
+from ...errors import shorten
+from ...game.actions import ACTIONS, choice_of, write_mask_among
+from ...game.features import FEATURES, write_features
+from ...game.moves import LAY_JOKERS
+from ...jit.declare import Record, jitable, record
+from ...jit.primitives import RAISED, address_of, at, call, nth, popcount, unsigned_shift, words
+from ...jit.program import build
+from ...view.context import ASK_JOKERS, DecisionContext, free_buffer, next_word, observation_of
 from .lanes import wait_for
 
 _DESCRIBE, _DECODE = range(2)

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..jit.primitives import at
-from ..view.context import FORKED, IMAGINED, PLAYED, REPLAYED, Match, decision_number
+from ...jit.primitives import at
+from ...view.context import FORKED, IMAGINED, PLAYED, REPLAYED, Match, decision_number
 
 AFTER_THE_ROUND = 1 << 30  # a decision number
 _tokens = itertools.count(1)

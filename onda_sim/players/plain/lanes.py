@@ -14,9 +14,9 @@ from typing import Any, Protocol, TypeVar
 
 from greenlet import getcurrent, greenlet
 
-from ..game.movegen import MOVE_BYTES
-from ..jit.primitives import address_of
-from ..view.context import BUFFER_MOVES, MATCH_DEPTH, Match, Matches
+from ...game.movegen import MOVE_BYTES
+from ...jit.primitives import address_of
+from ...view.context import BUFFER_MOVES, MATCH_DEPTH, Match, Matches
 
 T = TypeVar("T")
 MOST_LANES = 128 if sys.platform == "win32" else 2048  # Windows sets memory aside even if it is never touched

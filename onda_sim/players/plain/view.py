@@ -10,24 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from ..game import cards as board
-from ..game.formations import Tide
-from ..game.movegen import MOST_LISTED, MOVE_BYTES
-from ..game.moves import Kind
-from ..game.options import MAX_JOKERS, MAX_PLAYERS, RuleSet
-from ..game.state import Observation, Round
-from ..jit.primitives import WORD, at
-from ..view.asking import PlayerFailed
-from ..view.cards import SUITED_RUNS, Card, Cards, Values
-from ..view.context import ASK_JOKERS, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
-from ..view.inference import LikelyWorld
-from ..view.moves import NO_MOVE, Formation, Move
-from ..view.public import Seat
-from ..view.view import Player, View
-from ..view.world import Outcome, World
+from ...game import cards as board
+from ...game.formations import Tide
+from ...game.movegen import MOST_LISTED, MOVE_BYTES
+from ...game.moves import Kind
+from ...game.options import MAX_JOKERS, MAX_PLAYERS, RuleSet
+from ...game.state import Observation, Round
+from ...jit.primitives import WORD, at
+from ...view.asking import PlayerFailed
+from ...view.cards import SUITED_RUNS, Card, Cards, Values
+from ...view.context import ASK_JOKERS, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
+from ...view.inference import LikelyWorld
+from ...view.moves import NO_MOVE, Formation, Move
+from ...view.public import Seat
+from ...view.view import Player, View
+from ...view.world import Outcome, World
 from . import kernels
 from .kernels import KINDS_SHIFT, UNFIT, involve, kernel
-from .plain_values import (
+from .values import (
     FIRST,
     MOVE,
     MOVE_KEY,

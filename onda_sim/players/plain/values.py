@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Any
 
-from ..game import cards as board
-from ..game.moves import MOVE_WORDS, seat_of, without_seat
-from ..view.cards import SUITED_RUNS, Card, Cards, Values
-from ..view.moves import NO_MOVE, Move, PastMove
+from ...game import cards as board
+from ...game.moves import MOVE_WORDS, seat_of, without_seat
+from ...view.cards import SUITED_RUNS, Card, Cards, Values
+from ...view.moves import NO_MOVE, Move, PastMove
 from . import kernels
 from .kernels import UNFIT, kernel, look
 

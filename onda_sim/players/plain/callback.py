@@ -4,16 +4,16 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import WRONG_RESULTS
-from ..game.moves import Kind
-from ..game.state import observe
-from ..jit.primitives import WORD, at
-from ..view.cards import Cards
-from ..view.context import ASK_JOKERS, DecisionContext, Match
-from .entry import Entry, joker_chooser, move_chooser
+from ...errors import WRONG_RESULTS
+from ...game.moves import Kind
+from ...game.state import observe
+from ...jit.primitives import WORD, at
+from ...view.cards import Cards
+from ...view.context import ASK_JOKERS, DecisionContext, Match
+from ..entry import Entry, joker_chooser, move_chooser
 from .kernels import involve, kernel
 from .memory import AFTER_THE_ROUND, Memory
-from .plain_view import PlainView
+from .view import PlainView
 
 _Answer = ctypes.c_int64 * 2
 assert [vars(DecisionContext)[name].offset for name in ("answer_cards", "answer_jokers")] == [0, WORD]

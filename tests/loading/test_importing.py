@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from onda_sim.jit.dependencies import CodeDependencies
+from onda_sim.loading.importing import import_script
 from onda_sim.players.bots import BotLoader
-from onda_sim.players.importing import import_script
 
 
 def test_folders_without_an_init_file_are_each_strategys_own_and_always_fresh(write, tmp_path):

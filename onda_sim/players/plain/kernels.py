@@ -8,18 +8,18 @@ import ctypes
 import functools
 from collections.abc import Callable
 
-from ..game.movegen import put
-from ..game.moves import LAY_JOKERS, Packed
-from ..game.options import MAX_PLAYERS
-from ..jit.declare import jitable
-from ..jit.primitives import at, words
-from ..jit.program import build
-from ..view.asking import consult
-from ..view.cards import Card, Cards
-from ..view.context import DecisionContext
-from ..view.moves import Move
-from ..view.view import View
-from ..view.world import World
+from ...game.movegen import put
+from ...game.moves import LAY_JOKERS, Packed
+from ...game.options import MAX_PLAYERS
+from ...jit.declare import jitable
+from ...jit.primitives import at, words
+from ...jit.program import build
+from ...view.asking import consult
+from ...view.cards import Card, Cards
+from ...view.context import DecisionContext
+from ...view.moves import Move
+from ...view.view import View
+from ...view.world import World
 
 LOWEST, HIGHEST, VALUES, FORMATIONS, LOOSE, PLAYS_NEEDED = range(6)
 UNSEEN, LEADABLE, PLAYABLE, BOMBABLE, TURNABLE = range(6, 11)

@@ -1,0 +1,1 @@
+"""Imports users' files, and knows when they have changed."""

@@ -1,0 +1,1 @@
+"""Players in plain Python: functions, classes and models."""
