@@ -11,26 +11,23 @@ from typing import Any
 
 import numba
 
-from . import (
-    intrinsics,  # noqa: F401  (importing registers them)
-    lower_network,  # noqa: F401  (importing registers them)
-    trust,
-)
-from .constants import for_numba
+from . import intrinsics, lower_network  # noqa: F401  (importing registers them)
+from .checked import trust  # noqa: F401  (importing registers them)
+from .checked.constants import for_numba
+from .checked.explain import caller_blames, explain
+from .checked.guard import REAL, WORD, Guard, plain
+from .checked.places import Obstacle, Obstructed, Places
+from .checked.rewriting import Rewriter
+from .checked.scope import DEPTH, HINTS, OURS
+from .checked.syntax import definition_of, statement
+from .checked.trust import Doubt
 from .declare import ArrayKind, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_unchecked, is_users, unwrap
-from .explain import caller_blames, explain
-from .guard import REAL, WORD, Guard, plain
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
 from .numba_internals import NO_WRAPPERS, WATCHER, LeanCompiler, Step, translate, translating
-from .places import Obstacle, Obstructed, Places
 from .primitives import RAISED
-from .rewrite_base import DEPTH, HINTS, OURS
-from .rewriting import Rewriter
-from .syntax import definition_of, statement
-from .trust import Doubt
 
 _MOST_PASSES = 10
 _NO_SOURCE = "Only a plain function compiles, and only while its source is in a file or a notebook."

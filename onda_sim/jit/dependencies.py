@@ -31,9 +31,9 @@ _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 def engine_digest() -> str:
     """Changes with any source file that compiled code is made from."""
     digest = hashlib.sha256()
-    for path in sorted(PACKAGE.glob("*/*.py")):
+    for path in sorted(PACKAGE.rglob("*.py")):
         source = path.read_bytes().replace(b"\r\n", b"\n")
-        if path.parent.name == "jit" or b"jit.declare import" in source:
+        if path.is_relative_to(PACKAGE / "jit") or b"jit.declare import" in source:
             digest.update(source)
     return digest.hexdigest()
 

@@ -12,9 +12,9 @@ from importlib import metadata
 
 from ..errors import InputError, NotCompilable
 from . import cache, child, machine
+from .checked.places import Obstacle, Obstructed, Places, fault_obstacle
 from .declare import Layout
 from .dependencies import CodeDependencies, engine_digest
-from .places import Obstacle, Obstructed, Places, fault_obstacle
 from .waiting import LargestFirst, compiling, interruptibly
 
 Trial = Callable[["Program"], None]  # raises `NotCompilable` if the program does not do what its Python does

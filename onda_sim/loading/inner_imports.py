@@ -8,7 +8,7 @@ import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..jit.syntax import assignments, statement
+from ..jit.checked.syntax import assignments, statement
 
 
 class InnerImport(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import InputError
+from ..jit.checked.syntax import assignments, definition_of
 from ..jit.dependencies import CodeDependencies, globals_of, is_users
-from ..jit.syntax import assignments, definition_of
 from ..view.moves import Move
 from .fallback import tell_once
 from .glossary import ENUM_ATTRIBUTES

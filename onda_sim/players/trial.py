@@ -18,8 +18,8 @@ from ..formats.rules import Rules
 from ..game.flow import start, step
 from ..game.moves import LAY_JOKERS, Kind
 from ..game.state import LAYING_JOKERS, PLAYING, Observation
+from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies
-from ..jit.places import Places
 from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call, copy
 from ..jit.program import Program, Trial
 from ..view.asking import begin_decision

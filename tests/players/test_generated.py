@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 from onda_sim.errors import NotCompilable
-from onda_sim.jit.places import Fault, fault_obstacle, fault_word
+from onda_sim.jit.checked.places import Fault, fault_obstacle, fault_word
 from onda_sim.jit.program import build
 from onda_sim.players import trial
 from onda_sim.players.strategies import load_strategy

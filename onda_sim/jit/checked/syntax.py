@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from .dependencies import bytecode, code_objects
+from ..dependencies import bytecode, code_objects
 
 N = TypeVar("N", bound=ast.AST)
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from ..lower_values import ValueType
+from ..numba_internals import Step
 from .arithmetic import NARROW_HINT, is_number
 from .guard import REAL, TRUTH, WIDE, WORD, plain
-from .lower_values import ValueType
-from .numba_internals import Step
 
 _SHAPES = (np.zeros, np.ones, np.full, np.zeros_like, np.ones_like, np.arange, np.array, np.asarray, np.copy)
 _ANY_ARRAY = (*_SHAPES, np.argmax, np.argmin, np.max, np.min, np.any, np.all, np.count_nonzero, np.dot, np.empty)

@@ -10,11 +10,11 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from ..dependencies import unwrap
 from . import arithmetic, idioms, syntax
 from .constants import as_dtype, is_among
-from .dependencies import unwrap
-from .rewrite_base import DEPTH, OURS, UNKNOWN, Refused, known_as
-from .rewrite_expressions import ExpressionRewriter
+from .expressions import ExpressionRewriter
+from .scope import DEPTH, OURS, UNKNOWN, Refused, known_as
 from .syntax import assignments, free_names, statement
 
 

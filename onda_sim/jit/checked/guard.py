@@ -7,8 +7,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from .machine import FAULT
-from .numba_internals import cgutils
+from ..machine import FAULT
+from ..numba_internals import cgutils
 from .places import Fault, fault_word
 
 I64, DOUBLE = ir.IntType(64), ir.DoubleType()

@@ -7,9 +7,9 @@ import ast
 from typing import Any
 
 from . import syntax
+from .calls import CallRewriter
 from .places import MAX_DEPTH, Fault
-from .rewrite_base import BINARY, DEPTH, OURS, UNKNOWN, Refused, checked_binary
-from .rewrite_calls import CallRewriter
+from .scope import BINARY, DEPTH, OURS, UNKNOWN, Refused, checked_binary
 from .syntax import assignments, free_names, statement
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from numba import TypingError, types
 from numba.extending import intrinsic, overload
 
+from ..numba_internals import as_dtype, cgutils, from_dtype
 from .guard import DIVISIONS, DOUBLE, I64, REAL, RING, TRUTH, WIDE, WORD, Guard, plain
-from .numba_internals import as_dtype, cgutils, from_dtype
 from .places import Fault
 
 SURE = "Sure hint: "  # marks our own words among numba's

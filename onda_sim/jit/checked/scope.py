@@ -11,11 +11,11 @@ import types
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from ..errors import OndaError
+from ...errors import OndaError
+from ..declare import VALUE_CLASSES
+from ..dependencies import cells_of
 from . import arithmetic
 from .constants import is_among
-from .declare import VALUE_CLASSES
-from .dependencies import cells_of
 from .places import Fault
 from .syntax import assignments
 from .trust import Doubt

@@ -5,12 +5,12 @@ import os
 import re
 from types import CodeType
 
-from ..errors import suggest
-from . import declare
+from ...errors import suggest
+from .. import declare
+from ..declare import GLOSSARY, Layout
+from ..dependencies import CodeDependencies, cells_of, is_plug_in, is_users, unwrap
+from ..lower_records import ParametersType
 from .arithmetic import SURE
-from .declare import GLOSSARY, Layout
-from .dependencies import CodeDependencies, cells_of, is_plug_in, is_users, unwrap
-from .lower_records import ParametersType
 from .places import Obstacle, Places
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at ([^\n]+) \((\d+)\)$', re.MULTILINE)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from . import declare
-from .dependencies import is_plug_in, is_users, own_methods, unwrap
+from .. import declare
+from ..dependencies import is_plug_in, is_users, own_methods, unwrap
 from .trust import NUMPY_FUNCTIONS, Doubt
 
 _BUILT_IN = (len, range, enumerate, zip, bool, math.isnan, math.isinf, math.isfinite, math.gcd)

@@ -5,11 +5,11 @@ import enum
 import types
 from typing import Any
 
+from ..declare import GLOSSARY, VALUE_CLASSES
 from . import arithmetic
 from .constants import is_among
-from .declare import GLOSSARY, VALUE_CLASSES
 from .places import Fault
-from .rewrite_base import BINARY, HINTS, OURS, UNARY, UNKNOWN, BaseRewriter, Refused, checked_binary, known_as
+from .scope import BINARY, HINTS, OURS, UNARY, UNKNOWN, BaseRewriter, Refused, checked_binary, known_as
 from .syntax import statement
 
 

@@ -6,8 +6,8 @@ import linecache
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..errors import InputError, NotCompilable
-from .dependencies import CodeDependencies, code_objects, is_users
+from ...errors import InputError, NotCompilable
+from ..dependencies import CodeDependencies, code_objects, is_users
 
 MAX_DEPTH = 900  # of recursion; Python's own limit is 1000
 

@@ -1,0 +1,1 @@
+"""The checked dialect that users' code is compiled in."""
