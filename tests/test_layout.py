@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT, code_blocks
 
 import onda_sim
-from onda_sim.cli.grammar import build_parser
+from onda_sim.cli.main import build_parser
 from onda_sim.formats.rules import Rules
 from onda_sim.view.public import GameRules
 

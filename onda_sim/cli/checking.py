@@ -1,23 +1,20 @@
 """`onda check`."""
 
+from __future__ import annotations
+
 import dataclasses
 import json
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, NotCompilable, StrategyError
-from ..game.moves import Kind
-from ..jit.dependencies import is_plug_in
-from ..jit.program import obstacles
-from ..jobs.backends import Threads
-from ..jobs.failures import shell_command
-from ..jobs.jobs import Job, rotations
-from ..jobs.runner import Runner
-from ..jobs.timing import decisions_a_second
-from ..lab.standings import Standings
-from ..players.bots import BotLoader
-from ..players.strategies import Strategy
+from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of
+
+if TYPE_CHECKING:
+    from ..jobs.jobs import Job
+    from ..jobs.runner import Runner
+    from ..players.strategies import Strategy
 
 _PATIENCE_SECONDS = 10.0
 _SECONDS_A_TRIAL = 1.0
@@ -48,6 +45,9 @@ _TRIALS: list[tuple[int, dict[str, Any]]] = [
 
 def _obstacles(strategy: Strategy) -> list[NotCompilable]:
     """Every line that keeps it from being compiled."""
+    from ..jit.dependencies import is_plug_in
+    from ..jit.program import obstacles
+
     if not strategy.refusal:
         return []
     is_plain = strategy.player is None and not strategy.batched and all(map(is_plug_in, strategy.functions.values()))
@@ -62,6 +62,15 @@ def _compare_with_python(job: Job, runner: Runner) -> None:
 
 
 def check_command(args: Namespace) -> Output:
+    from ..game.moves import Kind
+    from ..jobs.backends import Threads
+    from ..jobs.failures import shell_command
+    from ..jobs.jobs import Job, rotations
+    from ..jobs.runner import Runner
+    from ..jobs.timing import decisions_a_second
+    from ..lab.standings import Standings
+    from ..players.bots import BotLoader
+
     settings, loader = settings_of(args), BotLoader()
     bot, greedy, seed = loader.load(args.strategy), loader.load("greedy"), settings.seed_or_default
     uncompilable = [] if args.debug else _obstacles(bot.strategy)
@@ -115,3 +124,10 @@ def check_command(args: Namespace) -> Output:
     yield columns([["players", "games", "margin against greedy", "rules"], *rows])
     yield f"{bot.label} made only legal moves in all {len(trials)} trials."
     yield f"Speed: {own_speed:,.0f} decisions a second on one core; greedy makes {greedy_speed:,.0f}."
+
+
+def declare(command: Commands) -> None:
+    check = command(
+        "check", check_command, "try a strategy under many rules and table sizes, and time it", *USUAL, "--debug"
+    )
+    check.add_argument("strategy", metavar="STRATEGY")

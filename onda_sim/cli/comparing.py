@@ -1,16 +1,37 @@
 """`onda compare` and `onda sweep`."""
 
+from __future__ import annotations
+
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import InputError, shorten
-from ..formats.parsing import plain_name
-from ..formats.settings import split_players
-from ..lab.comparing import comparison_json
-from ..lab.lab import lab_against
-from ..stats.estimates import Estimate
+from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, typed_command
+
+if TYPE_CHECKING:
+    from ..stats.estimates import Estimate
+
+
+def declare(command: Commands) -> None:
+    compare = command(
+        "compare", compare_command, "what A gains over B in the same seat, on the same deals", *USUAL, "--precision"
+    )
+    compare.add_argument("player", metavar="A")
+    compare.add_argument("instead_of", metavar="B")
+    sweep = command(
+        "sweep", sweep_command, "the same for each value of a parameter, against its default", *USUAL, "--precision"
+    )
+    sweep.add_argument("strategy", metavar="STRATEGY")
+    sweep.add_argument("values", metavar="KEY=V1,V2,..")
+    sweep.add_argument("--out", metavar="DIR", help="for the plots (default: reports/sweep-KEY; none with --json)")
+    for parser, default in ((compare, "B"), (sweep, "STRATEGY")):
+        parser.add_argument(
+            "--opponents", metavar="C,..", help=f"the other seats, as typed (default: three of {default})"
+        )
+        parser.add_argument("--table-size", metavar="N", help="repeat the opponents to fill a table of N")
 
 
 def _percent(share: Estimate) -> str:
@@ -18,6 +39,9 @@ def _percent(share: Estimate) -> str:
 
 
 def compare_command(args: Namespace) -> Output:
+    from ..lab.comparing import comparison_json
+    from ..lab.lab import lab_against
+
     lab = lab_against(args.instead_of, args.opponents, args.table_size, settings_of(args), command=typed_command(args))
     found = lab.but(share=2).compare(args.player, args.instead_of)  # each of the two plays --games games
     first, second = found.players[:2]
@@ -36,6 +60,11 @@ def compare_command(args: Namespace) -> Output:
 
 
 def sweep_command(args: Namespace) -> Output:
+    from ..formats.parsing import plain_name
+    from ..formats.settings import split_players
+    from ..lab.comparing import comparison_json
+    from ..lab.lab import lab_against
+
     key, equals, values = (part.strip() for part in args.values.partition("="))
     if not (key and equals and values):
         raise InputError(f"{shorten(args.values)}: expected KEY=V1,V2,.., as in joker_cost=1,1.5,2")

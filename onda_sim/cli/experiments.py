@@ -5,11 +5,24 @@ import textwrap
 from argparse import Namespace
 from pathlib import Path
 
-from ..lab.experiment import redraw, run_experiment
+from .flags import USUAL, Commands
 from .shared import Output, settings_of
 
 
+def declare(command: Commands) -> None:
+    run = command("run", run_command, "run an experiment and write its report", *USUAL, "--precision", "--debug")
+    run.add_argument("config", metavar="CONFIG", help="a TOML file, or a bundled config's name")
+    run.add_argument("--out", metavar="DIR", help="the run folder (default: reports/<config's name>)")
+    run.add_argument("--scheduler", metavar="ADDRESS", help="play on a Dask cluster")
+
+    command("report", report_command, "draw a run folder's report again, simulating nothing", "--json").add_argument(
+        "folder", metavar="DIR"
+    )
+
+
 def run_command(args: Namespace) -> Output:
+    from ..lab.experiment import run_experiment
+
     out = Path(args.out) if args.out else None
     page, report = run_experiment(args.config, settings_of(args), out, args.scheduler, args.debug)
     if args.json:
@@ -21,5 +34,7 @@ def run_command(args: Namespace) -> Output:
 
 
 def report_command(args: Namespace) -> Output:
+    from ..lab.experiment import redraw
+
     page = redraw(Path(args.folder))
     yield json.dumps({"report": str(page)}) if args.json else f"Report: {page}"

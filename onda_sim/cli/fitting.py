@@ -6,20 +6,29 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import write_atomically
-from ..formats.settings import split_players
-from ..jobs.backends import Threads
-from ..jobs.failures import shell_command
-from ..jobs.runner import Runner
-from ..lab.tuning import tune
-from ..players.bots import BotLoader, is_tuned_file, tuned_file_text
+from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, whole_flag
+
+
+def declare(command: Commands) -> None:
+    tune = command("tune", tune_command, "fit a strategy's PARAMS", *USUAL)
+    tune.add_argument("strategy", metavar="STRATEGY")
+    tune.add_argument(
+        "--opponents", metavar="A,B,..", help="the other seats; one name fills them all (default: STRATEGY)"
+    )
+    tune.add_argument("--table-size", metavar="N", default="4", help="when one name fills the other seats (default: 4)")
+    tune.add_argument("--generations", metavar="N", default="30", help="default: 30")
+    tune.add_argument("--only", metavar="A,B,..", help="tune just these parameters")
+    tune.add_argument("--out", metavar="FILE", help="default: <name>.tuned.json")
+
 
 _GAMES_A_CANDIDATE = 2000
 
 
 def _free_path(typed: str | None, stem: str) -> Path:
     """Checked before the work starts. A name that the user did not choose never replaces a file."""
+    from ..players.bots import is_tuned_file
+
     if typed is None:
         names = (Path(f"{stem}.tuned{number if number > 1 else ''}.json") for number in itertools.count(1))
         return next(path for path in names if not path.exists())
@@ -31,6 +40,14 @@ def _free_path(typed: str | None, stem: str) -> Path:
 
 
 def tune_command(args: Namespace) -> Output:
+    from ..files import write_atomically
+    from ..formats.settings import split_players
+    from ..jobs.backends import Threads
+    from ..jobs.failures import shell_command
+    from ..jobs.runner import Runner
+    from ..lab.tuning import tune
+    from ..players.bots import BotLoader, tuned_file_text
+
     settings, generations, loader = settings_of(args), whole_flag(args, "generations", 1, 10**6), BotLoader()
     bot, names = loader.load(args.strategy), split_players(args.opponents) if args.opponents else [args.strategy]
     opponents = [

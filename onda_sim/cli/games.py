@@ -1,21 +1,35 @@
 """`onda simulate` and `onda replay`."""
 
+from __future__ import annotations
+
 import dataclasses
 import json
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
-from ..engine import games
-from ..engine import transcript as column
-from ..formats.notation import cards_text, move_text
-from ..formats.records import round_record
-from ..formats.rules import BOMB_LETTERS
-from ..formats.settings import MAX_GAMES
-from ..game.cards import remove
-from ..jobs.jobs import Job
-from ..lab.one_table import OneTable, move_of, rounds_of
-from ..lab.standings import Standings
-from ..report.tables import csv_cell
+from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, whole_flag
+
+if TYPE_CHECKING:
+    from ..jobs.jobs import Job
+    from ..lab.one_table import OneTable
+
+
+def declare(command: Commands) -> None:
+    flags = ("--players", *USUAL, "--fixed-seats", "--debug")
+    simulate = command("simulate", simulate_command, "play games and print the standings", *flags, "--precision")
+    simulate.add_argument("--rows", choices=["game", "round", "decision"], help="print a row for each of these, as CSV")
+    replay = command("replay", replay_command, "print the same games move by move", *flags)
+    for parser in (simulate, replay):
+        parser.add_argument(
+            "--deal",
+            metavar="CARDS",
+            action="append",
+            default=[],
+            help="a seat's cards in the first round; one for each seat",
+        )
+    replay.add_argument("--first-game", metavar="N", default="0", help="start at this game (default: 0)")
+
 
 Rows = list[list[int]]
 _GAMES_A_CHUNK = 2000
@@ -27,6 +41,8 @@ def _typed_deal(args: Namespace) -> list[str] | None:
 
 def _row_lines(table: OneTable, args: Namespace) -> Output:
     """As CSV, or with --json as a line of JSON for each row."""
+    from ..report.tables import csv_cell
+
     for number, frame in enumerate(table.frames(args.rows, _GAMES_A_CHUNK)):
         if args.json:
             yield frame.to_json(orient="records", lines=True).rstrip("\n")
@@ -37,6 +53,10 @@ def _row_lines(table: OneTable, args: Namespace) -> Output:
 
 
 def simulate_command(args: Namespace) -> Output:
+    from ..engine import games
+    from ..lab.one_table import OneTable
+    from ..lab.standings import Standings
+
     table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug, _typed_deal(args))
     if args.rows:
         yield from _row_lines(table, args)
@@ -78,6 +98,10 @@ def simulate_command(args: Namespace) -> Output:
 
 
 def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
+    from ..engine import transcript as column
+    from ..formats.records import round_record
+    from ..lab.one_table import move_of
+
     game, number, leader = (seats[0][index] for index in (column.GAME, column.ROUND, column.LEADER))
     dealt, laid, scores = ([row[index] for row in seats] for index in (column.HAND, column.JOKERS, column.POINTS))
     players, made = (
@@ -88,6 +112,12 @@ def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
 
 
 def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
+    from ..engine import transcript as column
+    from ..formats.notation import cards_text, move_text
+    from ..formats.rules import BOMB_LETTERS
+    from ..game.cards import remove
+    from ..lab.one_table import move_of
+
     hands = [
         [
             f"  seat {row[column.SEAT]}",
@@ -108,6 +138,9 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
 
 
 def replay_command(args: Namespace) -> Output:
+    from ..formats.settings import MAX_GAMES
+    from ..lab.one_table import OneTable, rounds_of
+
     settings, first_game = settings_of(args), whole_flag(args, "first_game", 0, MAX_GAMES)
     settings = dataclasses.replace(settings, games=settings.games or 1)
     table = OneTable(args.players, settings, args.fixed_seats, args.debug, _typed_deal(args))

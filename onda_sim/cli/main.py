@@ -1,30 +1,41 @@
 """Dispatches a command, and turns errors into messages and exit statuses."""
 
+import argparse
 import contextlib
-import importlib
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .. import __version__
 from ..errors import OndaError
 from ..loading.fallback import compiled_only
-from .grammar import build_parser
+from . import checking, comparing, experiments, fitting, games, positions, review, starters, table, training
+from .flags import Commands
 
 INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """A command imports what it needs only when it runs, so that `--help` is instant."""
+    parser = argparse.ArgumentParser(prog="onda", description="A Monte Carlo toolkit for the card game ONDA.")
+    parser.add_argument("--version", action="version", version=f"onda_sim {__version__}")
+    commands = Commands(parser.add_subparsers(dest="command", metavar="COMMAND", required=True))
+    for topic in (experiments, table, positions, review, games, comparing, starters, checking, fitting, training):
+        topic.declare(commands)
+    return parser
 
 
 def main(arguments: Sequence[str]) -> int:
     try:
         args = build_parser().parse_args(arguments)
         args.words = ["onda", *arguments]
-        command = getattr(importlib.import_module(f".{args.topic}", __package__), f"{args.command}_command")
         results = sys.stdout
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
         printed = sys.stderr if getattr(args, "json", False) else results
         with contextlib.redirect_stdout(printed), compiled_only(getattr(args, "compiled", False)):
-            for text in command(args):
+            for text in args.work(args):
                 print(text, file=results)
         results.flush()
     except KeyboardInterrupt:

@@ -1,40 +1,100 @@
 """`onda moves` and `onda advise`."""
 
+from __future__ import annotations
+
+import argparse
 import json
 import re
 import sys
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..analysis.advice import GOALS, Advice, legal_choices, rank_choices
-from ..analysis.positions import (
-    Placed,
-    advice_deals,
-    advice_for,
-    advice_json,
-    assumptions_of,
-    read_goal,
-    read_positions,
-    recorded_position,
-    rollouts_for,
-    tables_of,
-)
-from ..engine.replaying import replay_records
 from ..errors import InputError, shorten
-from ..formats.notation import choice_text, move_json, move_text
-from ..formats.parsing import located
-from ..formats.position import POSITION_KEYS, read_own_position
-from ..formats.records import is_record
-from ..formats.settings import MAX_GAMES, Settings
-from ..game.options import MAX_PLAYERS
-from ..game.state import MAX_MOVES
-from ..jobs.failures import shell_command
+from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, whole_flag
 
-_RECORD_FLAGS = {"game": (0, MAX_GAMES), "round": (0, 99), "move": (1, MAX_MOVES), "seat": (0, MAX_PLAYERS - 1)}
+if TYPE_CHECKING:
+    from ..analysis.advice import Advice
+    from ..analysis.positions import Placed
+    from ..formats.settings import Settings
+
+
+class _Once(argparse.Action):
+    """For a fact of the position, where a second value would contradict the first."""
+
+    def __call__(self, parser: argparse.ArgumentParser, found: Any, value: Any, flag: str | None = None) -> None:
+        if getattr(found, self.dest) not in (None, value):
+            parser.error(f"{flag} is given twice")
+        setattr(found, self.dest, value)
+
+
+def declare_playing_on(parser: argparse.ArgumentParser, usual: str) -> None:
+    """Who plays the imagined deals out."""
+    parser.add_argument("--opponents", metavar="NAME", default=usual, help=f"how the others play on (default: {usual})")
+    parser.add_argument(
+        "--player", metavar="NAME", default=usual, help=f"how the one who chooses plays on (default: {usual})"
+    )
+    parser.add_argument(
+        "--chosen-jokers",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="guess the others' jokers as they would choose them, rather than at random (default: yes)",
+    )
+
+
+def declare(command: Commands) -> None:
+    moves = command("moves", moves_command, "list the legal moves of each position", *USUAL)
+    moves.add_argument("file", metavar="FILE", help="positions as JSON; - is stdin")
+
+    advise = command("advise", advise_command, "rank the moves, or the joker choices, of a position", *USUAL)
+    advise._negative_number_matcher = re.compile(r"-\d")  # or argparse takes the scores -3,-5 for a flag
+    advise.add_argument(
+        "file",
+        metavar="FILE",
+        nargs="?",
+        help="positions or recorded rounds as JSON; - is stdin. Or use the flags below",
+    )
+    declare_playing_on(advise, "expert")
+    advise.add_argument(
+        "--for", dest="goal", metavar="margin|win", default="margin", help="rank by points, or by the chance to win"
+    )
+    advise.add_argument("--top", metavar="N", default="10", help="how many choices to print for people (default: 10)")
+
+    typed = advise.add_argument_group("a position as flags (a list that is repeated adds up)")
+    for flag, metavar, count, meaning in (
+        ("--hand", "CARDS", "+", "as in '7a 7b 12a'; a whole deal asks for the joker choice"),
+        ("--jokers", "CARDS", "*", "your jokers' faces"),
+        ("--table", "CARDS", "+", "what lies there, as in '8a 9b', '8 9', or '8a 9j' with a joker; omit to lead"),
+        ("--others", "H+J,..", "+", "cards+jokers from the next seat on, p if passed, :CARD if shown: 5+2,3+0p,7+1:4a"),
+        ("--seen", "CARDS", "*", "every card played face up this round; suits may be left off"),
+        ("--scores", "N,..", "+", "the totals before this round: yours, and then those of --others"),
+    ):
+        typed.add_argument(flag, metavar=metavar, nargs=count, action="extend", help=meaning)
+    for flag, metavar, meaning in (
+        ("--tide", "high|low", "default: high"),
+        ("--bomb", "LETTER", "the top bomb card (default: A)"),
+        ("--round", "N", "from 0 (default: 0)"),
+        ("--leader", "N", "who led this round's first trick: 0 is you, 1 the next seat (default: 0)"),
+    ):
+        typed.add_argument(flag, metavar=metavar, action=_Once, help=meaning)
+    typed.add_argument("--turned", action="store_true", default=None, help="the tide was turned in this trick")
+    typed.add_argument("--bombed", action="store_true", default=None, help="a bomb was played in this trick")
+
+    recorded = advise.add_argument_group("a position from recorded rounds (with --round; default: where play stopped)")
+    recorded.add_argument("--game", metavar="N", action=_Once, help="from 0")
+    recorded.add_argument("--move", metavar="N", action=_Once, help="the position before this move, from 1")
+    recorded.add_argument("--seat", metavar="N", action=_Once, help="without --move: this seat's joker choice")
+
+
+_RECORD_FLAGS = ("game", "round", "move", "seat")
 
 
 def moves_command(args: Namespace) -> Output:
+    from ..analysis.advice import legal_choices
+    from ..analysis.positions import read_positions, tables_of
+    from ..formats.notation import move_json, move_text
+    from ..formats.position import read_own_position
+
     rules, positions = settings_of(args).game_rules, read_positions(args.file)
     for (place, _), table in zip(positions, tables_of(positions, read_own_position, rules), strict=True):
         moves = legal_choices(table)
@@ -66,6 +126,8 @@ def _add_scores(position: dict[str, Any], typed: list[str]) -> None:
 
 
 def _typed_position(args: Namespace) -> dict[str, Any]:
+    from ..formats.position import POSITION_KEYS
+
     position: dict[str, Any] = {
         key: " ".join(value) if isinstance(value, list) else value
         for key in POSITION_KEYS
@@ -79,6 +141,9 @@ def _typed_position(args: Namespace) -> dict[str, Any]:
 
 
 def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
+    from ..analysis.advice import GOALS
+    from ..formats.notation import choice_text
+
     for_win = goal == GOALS["win"]
     rows = [["", "choice", "margin", "own points", "wins", "loss (95% interval)", ""]]
     for place, one in enumerate(ranked[:top], 1):
@@ -103,10 +168,17 @@ def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
 
 
 def _advise_on_record(args: Namespace, records: list[Placed], settings: Settings, goal: int) -> list[Advice]:
-    picked = {
-        name: None if getattr(args, name) is None else whole_flag(args, name, *limits)
-        for name, limits in _RECORD_FLAGS.items()
-    }
+    from ..analysis.advice import rank_choices
+    from ..analysis.positions import advice_deals, recorded_position, rollouts_for
+    from ..engine.replaying import replay_records
+    from ..formats.parsing import located
+    from ..formats.settings import MAX_GAMES
+    from ..game.options import MAX_PLAYERS
+    from ..game.state import MAX_MOVES
+    from ..jobs.failures import shell_command
+
+    limits = {"game": (0, MAX_GAMES), "round": (0, 99), "move": (1, MAX_MOVES), "seat": (0, MAX_PLAYERS - 1)}
+    picked = {name: None if getattr(args, name) is None else whole_flag(args, name, *limits[name]) for name in limits}
     matching = [
         (place, one)
         for (place, _), one in zip(records, replay_records(records, settings.rules), strict=True)
@@ -125,6 +197,11 @@ def _advise_on_record(args: Namespace, records: list[Placed], settings: Settings
 
 
 def advise_command(args: Namespace) -> Output:
+    from ..analysis.positions import advice_for, advice_json, assumptions_of, read_goal, read_positions
+    from ..formats.parsing import located
+    from ..formats.records import is_record
+    from ..jobs.failures import shell_command
+
     settings, typed, top = settings_of(args), _typed_position(args), whole_flag(args, "top", 1, 10**6)
     with located("--for"):
         goal = read_goal(args.goal)

@@ -1,20 +1,44 @@
 """`onda review`."""
 
+from __future__ import annotations
+
 import json
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..analysis.review import report
-from ..analysis.review.whole import LIMITS, ReviewOfRecords, ReviewOfStrategy, begin_review
-from ..formats.notation import choice_text
-from ..jobs.failures import shell_command
+from .flags import USUAL, Commands
+from .positions import declare_playing_on
 from .shared import Output, columns, settings_of, whole_flag
+
+if TYPE_CHECKING:
+    from ..analysis.review.whole import ReviewOfRecords, ReviewOfStrategy
+
+
+def declare(command: Commands) -> None:
+    job = "price each decision of recorded games, or find the costly habits of a strategy"
+    review = command("review", review_command, job, *USUAL, "--fixed-seats", "--debug")
+    review.add_argument(
+        "file", metavar="FILE", nargs="?", help="rounds as `onda replay --json` writes them; - is stdin"
+    )
+    review.add_argument(
+        "--players", metavar="A,B,..", help="in place of FILE: review A in fresh games (default: 1,000)"
+    )
+    review.add_argument("--seat", metavar="N", help="review only this seat of FILE, from 0")
+    review.add_argument("--rollouts", metavar="N", help="for each decision (default: 3,000, or fewer for many games)")
+    review.add_argument(
+        "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
+    )
+    declare_playing_on(review, "expert:to_win=false")
+
 
 _MOST_LISTED, _MOST_HABITS = 12, 5  # the report has them all
 
 
 def _records_text(review: ReviewOfRecords) -> Output:
+    from ..formats.notation import choice_text
+
     rows = [["seat", "player", "loss a round", "inaccuracies", "mistakes", "blunders", "luck", "the rest", "margin"]]
     for one in review.seats:
         loss = f"{one.loss.value:.2f} ({one.loss.low:.2f} to {one.loss.high:.2f})"
@@ -38,6 +62,8 @@ def _records_text(review: ReviewOfRecords) -> Output:
 
 
 def _strategy_text(review: ReviewOfStrategy) -> Output:
+    from ..analysis.review import report
+
     yield report.strategy_headline(review.found) + "\n"
     for place, one in enumerate(review.habits[:_MOST_HABITS], 1):
         yield f"{place}. It {one.habit.words}. {report.habit_sentence(one)}"
@@ -48,6 +74,10 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
 
 
 def review_command(args: Namespace) -> Output:
+    from ..analysis.review import report
+    from ..analysis.review.whole import LIMITS, ReviewOfRecords, begin_review
+    from ..jobs.failures import shell_command
+
     seat, budget = (None if getattr(args, name) is None else whole_flag(args, name, *LIMITS[name]) for name in LIMITS)
     command = shell_command(args.words)
     judges = args.player, args.opponents, args.chosen_jokers, command

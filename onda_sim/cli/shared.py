@@ -1,18 +1,23 @@
 """What the commands share: reading their flags and lining up their output."""
 
+from __future__ import annotations
+
 import dataclasses
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ..formats import parsing
-from ..formats.rules import overridden
-from ..formats.settings import Settings, read_rules, rules_from_flags
-from ..jobs.failures import shell_command
+if TYPE_CHECKING:
+    from ..formats.settings import Settings
+
 
 Output = Iterator[str]
 
 
 def settings_of(args: Namespace) -> Settings:
+    from ..formats.rules import overridden
+    from ..formats.settings import Settings, read_rules, rules_from_flags
+
     settings = Settings.read({**vars(args), "rules": rules_from_flags(getattr(args, "rule", []))}, prefix="--")
     if getattr(args, "rules", None) is None:
         return settings
@@ -20,10 +25,14 @@ def settings_of(args: Namespace) -> Settings:
 
 
 def typed_command(args: Namespace) -> str:
+    from ..jobs.failures import shell_command
+
     return shell_command(args.words)
 
 
 def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:
+    from ..formats import parsing
+
     with parsing.located(f"--{name.replace('_', '-')}"):
         return parsing.whole_number(getattr(args, name), least, most)
 

@@ -6,13 +6,25 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..errors import InputError, shorten, unknown
-from ..files import EXPERIMENTS, STRATEGIES
-from ..formats.config import bundled_configs
-from ..players.strategies import bundled_strategies, strategies_in, summary_of
+from .flags import Commands
 from .shared import Output, columns
 
 
+def declare(command: Commands) -> None:
+    command("list", list_command, "list the strategies, studies and configs at hand", "--json")
+    command("new", new_command, "write NAME.py, a commented strategy that runs as it is").add_argument(
+        "name", metavar="NAME"
+    )
+    copy = command("copy", copy_command, "copy a bundled strategy, config or study as a starting point")
+    copy.add_argument("name", metavar="NAME", help="as in greedy, tide (the config) or tide.py (the study)")
+    copy.add_argument("target", metavar="FILE", nargs="?", help="default: my_NAME.py or my_NAME.toml")
+
+
 def list_command(args: Namespace) -> Output:
+    from ..files import EXPERIMENTS
+    from ..formats.config import bundled_configs
+    from ..players.strategies import bundled_strategies, strategies_in, summary_of
+
     configs = bundled_configs()
     own = {f"{name}.py": summary for name, summary in strategies_in(Path()).items()}
     listing = {
@@ -46,6 +58,10 @@ def new_command(args: Namespace) -> Output:
 
 
 def copy_command(args: Namespace) -> Output:
+    from ..files import EXPERIMENTS, STRATEGIES
+    from ..formats.config import bundled_configs
+    from ..players.strategies import bundled_strategies
+
     files = {path.name: path for folder in (STRATEGIES, EXPERIMENTS) for path in folder.glob("*.py")}
     files |= {name: EXPERIMENTS / f"{stem}.toml" for stem in bundled_configs() for name in (stem, f"{stem}.toml")}
     files |= {name: STRATEGIES / f"{name}.py" for name in bundled_strategies()}

@@ -1,30 +1,42 @@
 """`onda train`."""
 
+from __future__ import annotations
+
 import json
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tqdm import tqdm
-
-from ..agent.train.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
-from ..agent.train.files import TrainingFiles
-from ..agent.train.training import Plan, Training
-from ..formats.settings import Settings
-from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from ..jobs.backends import Threads
-from ..jobs.failures import shell_command
-from ..jobs.runner import Runner
-from ..players.bots import BotLoader
-from ..players.trained import unwarned
+from .flags import USUAL, Commands
 from .shared import Output, settings_of, whole_flag
+
+if TYPE_CHECKING:
+    from ..agent.train.training import Plan
+    from ..formats.settings import Settings
+    from ..players.bots import BotLoader
+
+
+def declare(command: Commands) -> None:
+    train = command(
+        "train", train_command, "train expert's network: from scratch, for other rules, or against a player", *USUAL
+    )
+    train.add_argument("--against", metavar="PLAYER", help="learn a best response to this player, and report its gain")
+    train.add_argument("--table-size", metavar="N", help="default: 4 with --against, else every size that fits")
+    train.add_argument("--generations", metavar="N", help="default: 400 from scratch, else 150")
+    train.add_argument("--yardstick", metavar="PLAYER", help="measure each champion against this player too")
+    train.add_argument("--out", metavar="FILE", help="the player; its weights and checkpoint go beside it")
+
 
 _GENERATIONS, _FINE_TUNING_GENERATIONS = 1500, 150
 _GATE_GAMES = 8000
 
 
 def _plan(args: Namespace, settings: Settings, loader: BotLoader) -> Plan:
+    from ..agent.train.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
+    from ..agent.train.training import Plan
+    from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+
     rules, opponent = settings.game_rules, loader.load(args.against) if args.against else None
     from_scratch = not (settings.rules or args.rules or opponent or args.table_size)
     if args.table_size:
@@ -62,6 +74,16 @@ def _curve_line(entry: dict[str, Any]) -> str:
 
 
 def train_command(args: Namespace) -> Output:
+    from tqdm import tqdm
+
+    from ..agent.train.files import TrainingFiles
+    from ..agent.train.training import Training
+    from ..jobs.backends import Threads
+    from ..jobs.failures import shell_command
+    from ..jobs.runner import Runner
+    from ..players.bots import BotLoader
+    from ..players.trained import unwarned
+
     settings, loader = settings_of(args), BotLoader()
     plan, shipped = _plan(args, settings, loader), loader.load("expert")
     files = TrainingFiles(Path(args.out or _usual_name(args, plan)))

@@ -1,7 +1,10 @@
 """The flags that many commands take."""
 
 import argparse
+from collections.abc import Callable, Iterator
 from typing import Any
+
+Work = Callable[[argparse.Namespace], Iterator[str]]
 
 _SHARED: dict[str, dict[str, Any]] = {
     "--games": {"metavar": "N", "help": "how many games; 1e6 and 1,000,000 work too"},
@@ -23,17 +26,17 @@ USUAL = ("--games", "--seed", "--threads", "--rule", "--rules", "--json")
 
 
 class Commands:
-    """Declares a topic's commands. `NAME` is run by `NAME_command` in the module `cli.TOPIC`."""
+    """Declares a command: its name, the function that does its work, and the shared flags that it takes."""
 
-    def __init__(self, subparsers: Any, topic: str) -> None:
-        self._subparsers, self._topic = subparsers, topic
+    def __init__(self, subparsers: Any) -> None:
+        self._subparsers = subparsers
 
-    def __call__(self, name: str, job: str, *flags: str) -> argparse.ArgumentParser:
+    def __call__(self, name: str, work: Work, job: str, *flags: str) -> argparse.ArgumentParser:
         # No abbreviations: a flag added later must not change what an old command line means.
         parser = self._subparsers.add_parser(
             name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False
         )
-        parser.set_defaults(topic=self._topic)
+        parser.set_defaults(work=work)
         if "--threads" in flags:  # every command that plays
             flags = tuple(dict.fromkeys((*flags, "--compiled")))
         for flag in flags:
