@@ -12,7 +12,7 @@ from typing import Any
 import numba
 
 from . import intrinsics, lower_network  # noqa: F401  (importing registers them)
-from .checked import trust  # noqa: F401  (importing registers them)
+from .checked import trust
 from .checked.constants import for_numba
 from .checked.explain import caller_blames, explain
 from .checked.guard import REAL, WORD, Guard, plain

@@ -80,7 +80,7 @@ def _check_attribute(owner: Any, name: str) -> None:
     elif isinstance(owner, types.BaseTuple):
         allowed = name in getattr(owner, "fields", ()) or name == "index"
     else:
-        allowed = type(owner).__module__.startswith(__package__) or isinstance(owner, ValueType)
+        allowed = isinstance(owner, ValueType) or type(owner).__module__.startswith("onda_sim.jit.")
     if not allowed:
         raise Doubt(f"`.{name}` of {owner} is not known to work compiled as it does in Python.")
 
