@@ -1,10 +1,14 @@
-"""Where bundled files live, and how a file is written without ever being half there."""
+"""Where bundled files live, and how an output is claimed, and written without ever being half there."""
 
 import contextlib
+import errno
 import os
 import threading
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from .errors import InputError, OndaError
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -34,11 +38,20 @@ def move(source: Path, target: Path) -> None:
         raise PermissionError(error.errno, f"{error.strerror}. Is it open in another program?", str(target)) from None
 
 
+def _partial_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}{PARTIAL_SUFFIX}")
+
+
+def _remove_if_possible(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
 def write_atomically(path: Path, content: bytes | str) -> None:
     """After a crash or on a full disk, `path` holds either the old content or the new."""
     data = content.encode("utf-8") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}{PARTIAL_SUFFIX}")
+    partial = _partial_of(path)
     try:
         with partial.open("wb") as file:
             file.write(data)
@@ -48,5 +61,60 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+        _remove_if_possible(partial)
+
+
+class Busy(OndaError):
+    """Another command has claimed the same output."""
+
+
+def _require_writable(path: Path) -> None:
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "it is a folder")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    probe = _partial_of(path)  # the longest name that writing it takes
+    probe.touch()
+    probe.unlink()
+
+
+@contextlib.contextmanager
+def claimed(*paths: Path) -> Iterator[None]:
+    """Hold some output files while the work for them is done. Fails at once if one is held or cannot be written.
+
+    The system drops a lock when its process dies, so `kill -9` leaves no output held.
+    """
+    import filelock
+
+    with contextlib.ExitStack() as held:
+        for path in paths:
+            try:
+                _require_writable(path)
+                lock = path.with_name(f".{path.name}.onda-lock")
+                held.enter_context(filelock.FileLock(lock, timeout=0))
+            except filelock.Timeout:
+                raise Busy(f"another command is writing {path}. Wait for it, or choose another --out.") from None
+            except (FileExistsError, NotADirectoryError):
+                raise InputError(f"cannot write {path}: a file is in the way of its folder") from None
+            except (OSError, ValueError) as error:
+                raise InputError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
+            held.callback(_remove_if_possible, lock)
+        yield
+
+
+@contextlib.contextmanager
+def claimed_new(names: Iterable[Path]) -> Iterator[Path]:
+    """Claim the first of some names that is neither a file nor held, for an output that the user did not name."""
+    for path in names:
+        with contextlib.ExitStack() as held:
+            if os.path.lexists(path):
+                continue
+            try:
+                held.enter_context(claimed(path))
+            except Busy:
+                continue
+            if not path.exists():  # its last holder may have finished just now
+                yield path
+                return
+    raise InputError("every name for the output is taken. Choose one with --out.")
