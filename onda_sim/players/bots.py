@@ -17,7 +17,8 @@ from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies
-from .strategies import BAN_PARAMETER, Strategy, bundled_strategies, load_strategy, name_of, strategy_from
+from .declared import BAN_PARAMETER
+from .strategies import Strategy, bundled_strategies, load_strategy, name_of, strategy_from
 
 TUNED_FORMAT = 1
 BANS = {"turns": Kind.TURN, "bombs": Kind.BOMB, "wilds": Kind.WILD}

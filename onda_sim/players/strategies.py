@@ -5,10 +5,9 @@ import contextlib
 import functools
 import inspect
 import linecache
-import numbers
 import types
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +22,12 @@ from ..jit.program import Program, build
 from ..loading.importing import Script, import_script
 from ..loading.pitfalls import refuse_pitfalls
 from ..view.view import Player
+from .declared import Bounds, Parameter, read_bounds, read_defaults
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .plain import chance
 from .plain.memory import copy_of
 from .trial import player_trial
 
-Parameter = bool | int | float | str | np.ndarray
-BAN_PARAMETER = "without"
 _ARGUMENTS = {
     "choose_move": ["view"],
     "rate_move": ["view", "move"],
@@ -78,6 +76,7 @@ class Strategy:
     functions: dict[str, Any]
     defaults: dict[str, Parameter]
     player: Any = None  # a class to make instances of, or an object to make copies of
+    bounds: Bounds = field(default_factory=dict)  # the least and the most that tuning may try
 
     @property
     def bundled(self) -> bool:
@@ -186,6 +185,7 @@ class Strategy:
         state = {
             "script": Script(self.script.path, types.ModuleType(self.script.path.stem), self.script.sources),
             "defaults": self.defaults,
+            "bounds": self.bounds,
         }
         if isinstance(compiled, Program) and compiled.portable:
             return state | {"functions": {}, "player": None, "_compiled": compiled}
@@ -253,36 +253,31 @@ def _read_methods(player: Any, where: object) -> dict[str, Any]:
     return functions
 
 
-def read_defaults(given: Any, where: object) -> dict[str, Parameter]:
-    if not isinstance(given, dict):
-        raise InputError(f"{where}: PARAMS must be a dict")
-    defaults: dict[str, Parameter] = {}
-    for name, value in given.items():
-        if not (isinstance(name, str) and name.isidentifier()) or name == BAN_PARAMETER:
-            raise InputError(f"{where}: PARAMS: {shorten(name)} cannot be a parameter's name")
-        if isinstance(value, bool | str):
-            defaults[name] = value
-        elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-            defaults[name] = np.ascontiguousarray(value)
-        elif isinstance(value, numbers.Real):
-            defaults[name] = int(value) if isinstance(value, numbers.Integral) else float(value)
-        else:
-            raise InputError(f"{where}: PARAMS['{name}'] must be a number, an array, True, False or a player's name")
-    return defaults
+def _bounds(given: Any, defaults: dict[str, Parameter], script: Script, code: Any) -> Bounds:
+    """A strategy that reads a `BOUNDS` itself may mean something else by it, so that one need not fit."""
+    try:
+        return read_bounds(given, defaults, script.path)
+    except InputError:
+        tree = ast.parse("".join(linecache.getlines(str(script.path))))
+        read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        if "BOUNDS" in read | CodeDependencies(code).words():
+            return {}
+        raise
 
 
 def _from_module(script: Script) -> Strategy:
     """Functions come first, so that a file which has them may call any helper class `Player`."""
     names, where = vars(script.module), script.path
     player = None if any(name in names for name in _MOVERS) else names.get("Player")
+    defaults = read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
+    bounds = _bounds(getattr(player, "BOUNDS", names.get("BOUNDS", {})), defaults, script, names)
     if player is None:
-        return Strategy(script, _read_functions(names, where), read_defaults(names.get("PARAMS", {}), where))
+        return Strategy(script, _read_functions(names, where), defaults, bounds=bounds)
     beside = {name: names[name] for name in ("choose_jokers", "rate_jokers") if name in names}
     functions = _read_methods(player, where)
     if beside and not any(name.endswith("_jokers") for name in functions):
         raise InputError(f"{where}: make {next(iter(beside))} a method of class Player, or nothing calls it")
-    defaults = read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
-    return Strategy(script, functions, defaults, player)
+    return Strategy(script, functions, defaults, player, bounds)
 
 
 def load_strategy(path: Path) -> Strategy:
@@ -306,12 +301,12 @@ def _role_of(function: Any) -> str:
     return "choose_move"
 
 
-def _parameters_near(player: Any) -> Any:
-    """Its own `PARAMS`, or else those beside the code that reads `view.params`."""
+def _declared_near(player: Any, table: str) -> Any:
+    """Its own `PARAMS` or `BOUNDS`, or else those beside the code that reads `view.params`."""
     if hasattr(player, "PARAMS"):
-        return player.PARAMS
+        return getattr(player, table, {})
     reading = [one for one in CodeDependencies(player).functions if "params" in names_in(one)]
-    return reading[0].__globals__.get("PARAMS", {}) if reading else {}
+    return reading[0].__globals__.get(table, {}) if reading else {}
 
 
 def strategy_from(player: Any) -> Strategy:
@@ -322,11 +317,12 @@ def strategy_from(player: Any) -> Strategy:
         return _from_module(script)
     if not (callable(player) or any(hasattr(player, method) for method in _MOVERS)):
         raise InputError(f"expected a player's name, a function, a class or an object, not {shorten(player)}")
-    defaults = read_defaults(_parameters_near(player), name)
+    defaults = read_defaults(_declared_near(player, "PARAMS"), name)
+    bounds = _bounds(_declared_near(player, "BOUNDS"), defaults, script, player)
     if isinstance(player, type) or any(hasattr(player, method) for method in _MOVERS):
-        return Strategy(script, _read_methods(player, name), defaults, player)
+        return Strategy(script, _read_methods(player, name), defaults, player, bounds)
     role = _role_of(unwrap(player))
     functions = _read_functions({role: player}, name)
     if isinstance(unwrap(player), types.FunctionType | functools.partial) or hasattr(player, "__wrapped__"):
-        return Strategy(script, functions, defaults)
-    return Strategy(script, {role: _passed_on(role, "__call__")}, defaults, player)  # a method, or a callable object
+        return Strategy(script, functions, defaults, bounds=bounds)
+    return Strategy(script, {role: _passed_on(role, "__call__")}, defaults, player, bounds)  # a method or an object
