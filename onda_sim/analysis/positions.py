@@ -119,4 +119,4 @@ def advice_json(advice: Advice) -> dict[str, Any]:
     for name in ("margin", "loss", "win", "win_loss"):
         estimate = getattr(advice, name)
         found |= {name: estimate.value, f"{name}_ci": [estimate.low, estimate.high]}
-    return {**found, "deals": advice.margin.deals}
+    return {**found, "deals": advice.margin.n}

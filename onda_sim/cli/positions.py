@@ -160,7 +160,7 @@ def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
         columns(rows),
         f"Margin: your points this round less the others' mean; the best has {best.margin}.",
         f"Wins: your chance to win the game. Loss: the {'chance' if for_win else 'margin'} that a choice gives up "
-        f"against the best, in the same imagined deals (up to {best.margin.deals:,}).",
+        f"against the best, in the same imagined deals (up to {best.margin.n:,}).",
     ]
     if len(ranked) > top:
         lines.append(f"{len(ranked) - top} weaker choices are not shown (--top).")

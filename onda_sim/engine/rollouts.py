@@ -1,17 +1,22 @@
 """Plays each choice of one position out in many imagined deals."""
 
 from ..game.movegen import get
+from ..game.moves import length_of, seat_of
 from ..game.rng import draw
 from ..game.scoring import points, round_margin
+from ..game.state import Observation
 from ..game.win_chance import win_chance_after_round
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import at, words
+from ..jit.primitives import at, popcount, words
 from ..view.asking import finish_after_choice
+from ..view.context import DecisionContext, observation_of
+from ..view.inference import can_infer, infer_tempered
 from ..view.world import World
 
-OUTCOME_WORDS = 3
-SCORE, MARGIN, WIN = range(OUTCOME_WORDS)
-CHANCE_UNIT = 6000  # a chance to win is counted in these parts, which keeps a shared win whole
+# A rollout's outcome. The margin is in `MARGIN_UNIT`s, the win in `WIN_PARTS`, and the last two are 0 or 1.
+OUTCOME_WORDS = 5
+SCORE, MARGIN, WIN, WON_TRICK, WENT_OUT = range(OUTCOME_WORDS)
+WIN_PARTS = 6000  # a chance to win is counted in these parts, which keeps a shared win whole
 
 
 @record
@@ -22,23 +27,44 @@ class Request(Record):
     key: int
     choices: int
     choice_count: int
-    outcomes: int  # by world and choice: the score, the margin in `MARGIN_UNIT`s, and the win in `CHANCE_UNIT`s
+    outcomes: int  # by world and choice
     seat: int
-    chosen_jokers: int
+    chosen_jokers: int  # whether the others' choices say anything of their cards
+
+
+@jitable
+def _won_trick(asked: Observation, ended: Observation) -> bool:
+    """Whether the seat that was asked outlasted the others in that trick, or went out in it."""
+    seat, rivals = asked.now.seat, popcount(asked.now.in_trick) - 1
+    for index in range(asked.now.move_count, ended.now.move_count):
+        code = ended.past_codes[index]
+        if length_of(code) == 0:
+            if seat_of(code) == seat:
+                return False
+            rivals -= 1
+            if rivals == 0:
+                return True
+    return ended.now.seat == seat
 
 
 @jitable
 def play_worlds(address: int, first: int, end: int) -> int:
     request = at(Request, address)
+    asked = observation_of(at(DecisionContext, request.context))
+    infers = request.chosen_jokers != 0 and can_infer(asked)
     outcomes, written = words(request.outcomes), 0
     for number in range(first, end):
         world = World(request.context, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)
+        if infers:
+            infer_tempered(world)
         for index in range(request.choice_count):
             match = world._match()
             finish_after_choice(match, get(request.choices, index))
-            end_of_round = match.state.observation
-            outcomes[written + SCORE] = points(end_of_round, request.seat)
-            outcomes[written + MARGIN] = round_margin(end_of_round, request.seat)
-            outcomes[written + WIN] = int(CHANCE_UNIT * win_chance_after_round(end_of_round, request.seat) + 0.5)
+            ended = match.state.observation
+            outcomes[written + SCORE] = points(ended, request.seat)
+            outcomes[written + MARGIN] = round_margin(ended, request.seat)
+            outcomes[written + WIN] = int(WIN_PARTS * win_chance_after_round(ended, request.seat) + 0.5)
+            outcomes[written + WON_TRICK] = int(_won_trick(asked, ended))
+            outcomes[written + WENT_OUT] = int(ended.now.seat == request.seat)
             written += OUTCOME_WORDS
     return 0

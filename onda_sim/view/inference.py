@@ -17,14 +17,16 @@ from .asking import ask_jokers, ask_move, begin_decision
 from .context import IMAGINED, DecisionContext, Match, begin_branch
 from .world import World
 
-# How much less likely a deal is for each choice that it does not explain. A lower value fits a known opponent better,
-# but makes the chain's deals so alike that they say less in all.
-SURPRISE = 0.35
-_MISSED_WIN = 3  # not going out counts as this many surprises
+# A mismatch is a choice that a deal does not explain, and each multiplies the deal's likelihood by this. A lower value
+# fits a known opponent better, but makes the chain's deals so alike that they say less in all.
+_LIKELIHOOD = 0.35
+_TEMPERED_LIKELIHOOD = 0.5  # for advice, where the others are people who need not play like `others`
+_TEMPERED_SWEEPS = 3
+_MISSED_WIN = 3  # not going out counts as this many mismatches
 _WARM_UP = 8  # sweeps of the chain before its first deal
 _SWAPPED = 9  # the most cards in one proposal
 _LEAST_PILE = 6  # with fewer undealt cards, seats swap with each other
-_MOST_SURPRISES = 255  # a seat's count is one byte of a word
+_MOST_MISMATCHES = 255  # a seat's count is one byte of a word
 
 
 @jitable
@@ -82,11 +84,11 @@ def _nearest_jokers(real: Observation, seat: int, dealt: int, wanted: int, key: 
 
 @jitable_cold
 def _replay(match: Match, real: Observation, judged: int, key: int, limit: int) -> int:
-    """Plays the round so far on the chain's deal. Returns the surprises of the seats in `judged`, a byte for each.
+    """Plays the round so far on the chain's deal. Returns the mismatches of the seats in `judged`, a byte for each.
 
-    These seats lay their jokers again. It gives up, with -1, when there are more than `limit` surprises.
+    These seats lay their jokers again. It gives up, with -1, when there are more than `limit` mismatches.
     """
-    state, now, surprises, total = match.state, match.state.observation.now, 0, 0
+    state, now, mismatches, total = match.state, match.state.observation.now, 0, 0
     _rewind(match, real)
     begin_branch(match, IMAGINED)
     while now.phase != PLAYING:
@@ -95,21 +97,21 @@ def _replay(match: Match, real: Observation, judged: int, key: int, limit: int) 
             begin_decision(match)
             wanted = ask_jokers(match.context, match.bots[seat])
             jokers = _nearest_jokers(real, seat, state.dealt[seat], wanted, key)
-            surprises, total = surprises + (int(jokers != wanted) << (8 * seat)), total + int(jokers != wanted)
+            mismatches, total = mismatches + (int(jokers != wanted) << (8 * seat)), total + int(jokers != wanted)
         step(state, (LAY_JOKERS, jokers, 0))
     for index in range(real.now.move_count):
         if total > limit:
             return -1
         seat, code = now.seat, without_seat(real.past_codes[index])
-        if judged & seat_bit(seat) and ((surprises >> (8 * seat)) & 255) < _MOST_SURPRISES - _MISSED_WIN:
+        if judged & seat_bit(seat) and ((mismatches >> (8 * seat)) & 255) < _MOST_MISMATCHES - _MISSED_WIN:
             begin_decision(match)
             other, cards, _ = ask_move(match.context, match.bots[seat], Kind.ANY)
             goes_out = cards == add(state.observation.hand, take_of(other))
-            surprise = _MISSED_WIN if goes_out else int(other != code)
-            surprises, total = surprises + (surprise << (8 * seat)), total + surprise
+            weight = _MISSED_WIN if goes_out else int(other != code)
+            mismatches, total = mismatches + (weight << (8 * seat)), total + weight
         spendable = _spendable(real, state.observation, index)
         step(state, (code, real.past_cards[index], lowest_cards(spendable, jokers_in(code))))
-    return -1 if total > limit else surprises
+    return -1 if total > limit else mismatches
 
 
 @jitable
@@ -134,8 +136,8 @@ def _undealt(match: Match, real: Observation) -> int:
 
 
 @jitable
-def _try_swap(match: Match, real: Observation, seat: int, surprises: int, key: int) -> int:
-    """One Metropolis step for a seat. Returns all seats' surprises after it."""
+def _try_swap(match: Match, real: Observation, seat: int, mismatches: int, key: int, likelihood: float) -> int:
+    """One Metropolis step for a seat. Returns all seats' mismatches after it."""
     dealt, laid, players = match.state.dealt, match.state.laid, real.rules.players
     own, theirs, partner = remove(dealt[seat], _known(real, seat)), _undealt(match, real), seat
     if popcount(theirs) < _LEAST_PILE:
@@ -148,31 +150,31 @@ def _try_swap(match: Match, real: Observation, seat: int, surprises: int, key: i
     given, received = gather(take_from(own, count, draw(key, 2))), gather(take_from(theirs, count, draw(key, 3)))
     before = dealt[seat], laid[seat], dealt[partner], laid[partner]
     dealt[seat] = add(remove(dealt[seat], given), received)
-    limit, luck = (surprises >> (8 * seat)) & 255, as_fraction(draw(key, 4))
+    limit, luck = (mismatches >> (8 * seat)) & 255, as_fraction(draw(key, 4))
     if partner != seat:
         dealt[partner] = add(remove(dealt[partner], received), given)
-        limit += (surprises >> (8 * partner)) & 255
-    while luck < SURPRISE and limit < _MOST_SURPRISES:
-        limit, luck = limit + 1, luck / SURPRISE
+        limit += (mismatches >> (8 * partner)) & 255
+    while luck < likelihood and limit < _MOST_MISMATCHES:
+        limit, luck = limit + 1, luck / likelihood
     found = _replay(match, real, seat_bit(seat) | seat_bit(partner), draw(key, 5), limit)
     if found < 0:
         dealt[seat], laid[seat], dealt[partner], laid[partner] = before
-        return surprises
-    return (surprises & ~((255 << (8 * seat)) | (255 << (8 * partner)))) | found
+        return mismatches
+    return (mismatches & ~((255 << (8 * seat)) | (255 << (8 * partner)))) | found
 
 
 @jitable_cold
-def _advance(match: Match, real: Observation, surprises: int, key: int, sweeps: int) -> int:
+def _advance(match: Match, real: Observation, mismatches: int, key: int, sweeps: int, likelihood: float) -> int:
     """Moves the chain on, and makes its deal the start of the rollouts."""
     for sweep in range(sweeps):
         for seat in range(real.rules.players):
             if seat != real.now.seat:
-                surprises = _try_swap(match, real, seat, surprises, draw(draw(key, sweep), seat))
+                mismatches = _try_swap(match, real, seat, mismatches, draw(draw(key, sweep), seat), likelihood)
     _replay(match, real, 0, 0, 0)
     copy(match.state.observation.now, real.now)
     match.context.stream, match.world_key = ~key, key
     save(match.world_start, match.state)
-    return surprises
+    return mismatches
 
 
 @jitable_cold
@@ -209,17 +211,25 @@ class LikelyWorld(World):
 
     def next(self) -> "LikelyWorld":
         """The next world of the chain. It differs from this one in some cards."""
-        key, surprises = draw(self._key, 1 << 20) | 1, self._surprises
-        if surprises >= 0:
-            surprises = _advance(self._match(), self._real, surprises, key, 1)
-        return LikelyWorld(self._context, key, self._me, self._others, True, surprises)
+        key, mismatches = draw(self._key, 1 << 20) | 1, self._surprises
+        if mismatches >= 0:
+            mismatches = _advance(self._match(), self._real, mismatches, key, 1, _LIKELIHOOD)
+        return LikelyWorld(self._context, key, self._me, self._others, True, mismatches)
 
 
 @jitable
 def first_likely_world(world: World) -> LikelyWorld:
-    context, real, surprises = at(DecisionContext, world._context), world._real, -1
+    context, real, mismatches = at(DecisionContext, world._context), world._real, -1
     if context.deeper and can_infer(real):
         match = at(Match, context.deeper)
-        surprises = _start_chain(match, real, world._me, world._others, world._key)
-        surprises = _advance(match, real, surprises, world._key, _WARM_UP)
-    return LikelyWorld(world._context, world._key, world._me, world._others, True, surprises)
+        mismatches = _start_chain(match, real, world._me, world._others, world._key)
+        mismatches = _advance(match, real, mismatches, world._key, _WARM_UP, _LIKELIHOOD)
+    return LikelyWorld(world._context, world._key, world._me, world._others, True, mismatches)
+
+
+@jitable
+def infer_tempered(world: World) -> None:
+    """Lets a new world's deal explain the round so far. It has a short chain of its own, so worlds stay independent."""
+    match, real = at(Match, at(DecisionContext, world._context).deeper), world._real
+    mismatches = _start_chain(match, real, world._me, world._others, world._key)
+    _advance(match, real, mismatches, world._key, _TEMPERED_SWEEPS, _TEMPERED_LIKELIHOOD)

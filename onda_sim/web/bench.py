@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..analysis.review.pricing import JUDGE
+from ..analysis.judge import JUDGE, Judge
 from ..engine.stepping import Game
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
@@ -66,9 +66,9 @@ class Bench:
         Game(2).ask(bot)
         return bot
 
-    def _make_judge(self) -> Rollouts:
+    def _make_judge(self) -> Judge:
         bot = self._bots[self._judge]
-        return Rollouts(bot, bot, True, DEFAULT_SEED, self._threads, "onda review on this game's record")
+        return Judge.of(Rollouts(bot, bot, True, DEFAULT_SEED, self._threads, "onda review on this game's record"))
 
     def check(self, spec: Any) -> str:
         if not isinstance(spec, str) or spec not in self.opponents:
@@ -92,7 +92,7 @@ class Bench:
     def opponent(self, spec: str) -> Bot:
         return self._when_ready(self.check(spec), lambda: self._compiled(spec), f"the player {spec}")
 
-    def judge(self) -> Rollouts:
+    def judge(self) -> Judge:
         return self._when_ready(None, self._make_judge, "the coach")
 
     def close(self) -> None:

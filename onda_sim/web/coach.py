@@ -3,51 +3,20 @@
 import functools
 from typing import Any
 
-from ..analysis.advice import Advice
-from ..analysis.review.pricing import ROLLOUTS_A_DECISION, has_choice, price, quick_advice
-from ..analysis.review.report import drawn_price, drawn_round, drawn_summary
+from ..analysis.judge import Judge, has_choice
+from ..analysis.review.drawing import drawn_hint, drawn_price, drawn_round, drawn_summary
 from ..analysis.review.rounds import review_round, summarize_seat
 from ..analysis.review.scenes import drawn_choice
 from ..engine.stepping import Game
 from ..files import STRATEGIES
-from ..formats.notation import choice_json
 from ..formats.position import Position
 from ..formats.rules import Rules
 from ..game.moves import Packed
-from ..game.state import Observation
-from ..jobs.rollouts import Rollouts
 from ..playbook.sheet import Playbook, read_sheet
 from ..players.bots import Bot
 from .practice import PERSON, PracticeGame
 
-_HINT_ROLLOUTS, _HINTS = 18_000, 3
-_ADVICE_ROLLOUTS, _PIECES_OF_ADVICE = 40_000, 6
-_SPARES = 3
-_USUAL_HAND = 12
-
-
-def _within_time(rollouts: int, observation: Observation) -> int:
-    """A larger hand has more moves to play out, and each takes longer to choose."""
-    return int(rollouts * min(_USUAL_HAND / observation.rules.hand_size, 1) ** 2)
-
-
-def _drawn_advice(advice: Advice) -> dict[str, Any]:
-    return {
-        "move": choice_json(advice.choice),
-        **drawn_choice(advice.choice),
-        "margin": advice.margin.value,
-        "win": advice.win.value,
-        "loss": advice.loss.value,
-        "close": advice.loss.low <= 0,
-    }
-
-
-def _best_few(judge: Rollouts, observation: Observation, rules: Rules, budget: int, count: int) -> list[dict[str, Any]]:
-    """Of choices that differ only in which joker they spend, the better stands for both."""
-    distinct: dict[tuple[int, int], Advice] = {}
-    for one in quick_advice(judge, observation, rules, _within_time(budget, observation), count + _SPARES):
-        distinct.setdefault(one.choice[:2], one)
-    return [_drawn_advice(one) for one in distinct.values()][:count]
+_HINTS, _PIECES_OF_ADVICE = 3, 6
 
 
 @functools.cache
@@ -74,25 +43,25 @@ def playbook_view(game: Game, player: Bot) -> dict[str, Any]:
     }
 
 
-def hint(judge: Rollouts, game: PracticeGame) -> list[dict[str, Any]]:
-    return _best_few(judge, game.own_position()[0], game.rules, _HINT_ROLLOUTS, _HINTS)
+def hint(judge: Judge, game: PracticeGame) -> list[dict[str, Any]]:
+    return drawn_hint(judge.hint(game.own_position()[0], game.rules, _HINTS))["choices"]
 
 
-def warning(judge: Rollouts, game: PracticeGame, choice: Packed) -> dict[str, Any] | None:
+def warning(judge: Judge, game: PracticeGame, choice: Packed) -> dict[str, Any] | None:
     """It prices the choice just as the round's review will."""
     observation, _ = game.own_position()
     if not has_choice(observation):
         return None
-    found = price(judge.for_decision(*game.place), observation, game.rules, choice, ROLLOUTS_A_DECISION)
+    found = judge.price(observation, game.rules, choice)
     return {"choice": drawn_choice(choice), **drawn_price(found)} if found.grade == "blunder" else None
 
 
-def round_review(judge: Rollouts, game: PracticeGame, number: int) -> dict[str, Any]:
-    review = review_round(judge, game.finished_round(number), PERSON, ROLLOUTS_A_DECISION)
-    game.note_loss(number, sum(found.gap.value for _, found in review.priced))
+def round_review(judge: Judge, game: PracticeGame, number: int) -> dict[str, Any]:
+    review = review_round(judge, game.finished_round(number), PERSON)
+    game.note_loss(number, review.cost(PERSON))
     return drawn_round(review) | {"names": game.names, "summary": drawn_summary(summarize_seat([review], PERSON))}
 
 
-def advice(judge: Rollouts, position: Position, rules: Rules) -> dict[str, Any]:
-    choices = _best_few(judge, position.observation, rules, _ADVICE_ROLLOUTS, _PIECES_OF_ADVICE)
+def advice(judge: Judge, position: Position, rules: Rules) -> dict[str, Any]:
+    choices = drawn_hint(judge.hint(position.observation, rules, _PIECES_OF_ADVICE))["choices"]
     return {"choices": choices, "assumed": position.assumed}

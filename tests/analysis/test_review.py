@@ -8,7 +8,7 @@ from helpers import code_blocks, flags, lines
 
 from onda_sim import Game
 from onda_sim.analysis.advice import rank_choices
-from onda_sim.analysis.review.pricing import price
+from onda_sim.analysis.judge import Judge
 from onda_sim.analysis.review.whole import review
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
@@ -109,7 +109,7 @@ def test_picking_the_best_does_not_flatter_it():
     rollouts = Rollouts(greedy, greedy, False, 1, 1, "")
     ranked = rank_choices(rollouts, deal, rules, 4000)
     true_gap = {one.choice: -one.loss.value for one in ranked}
-    prices = [price(rollouts.for_decision(number), deal, rules, ranked[0].choice, 600) for number in range(150)]
+    prices = [Judge(rollouts.for_decision(number), 600).price(deal, rules, ranked[0].choice) for number in range(150)]
     errors = [one.gap.value - true_gap[one.rival] for one in prices if one.rival != one.choice]
     assert len(errors) > 50 and abs(np.mean(errors)) < 0.08
     assert sum(bool(one.grade) for one in prices) < 0.05 * len(prices)

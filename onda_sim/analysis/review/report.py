@@ -1,6 +1,5 @@
 """What a review tells people: its sentences, and its HTML page."""
 
-import dataclasses
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,43 +13,15 @@ from ...errors import InputError
 from ...files import PACKAGE, write_atomically
 from ...formats.rules import Rules
 from ...jobs.rollouts import Rollouts
-from .pricing import FEWEST_TO_SEARCH, Price, grade_limits
+from ..judge import FEWEST_TO_SEARCH, Price, grade_limits
+from .drawing import drawn_price, drawn_round
 from .rounds import RoundReview, SeatSummary
-from .scenes import drawn_bombs, drawn_choice, open_scene, scene_with
+from .scenes import drawn_bombs, drawn_choice, scene_with
 from .strategy import CostlyHabit, StrategyReview
 
 TEMPLATES = PACKAGE / "report" / "templates" / "review"
 MOST_ROUNDS_DRAWN = 60
 _SIGNATURE = b'<meta name="generator" content="onda review">'
-
-
-def drawn_price(price: Price) -> dict[str, Any]:
-    loss = price.loss
-    best = None if price.best == price.choice else drawn_choice(price.best)
-    return {"best": best, "loss": loss.value, "loss_ci": [loss.low, loss.high], "grade": price.grade}
-
-
-def drawn_round(review: RoundReview) -> dict[str, Any]:
-    """A step for each choice, and one for the end, with every hand open."""
-    recorded, prices = review.recorded, {decision.step: price for decision, price in review.priced}
-    steps = []
-    for step, state in enumerate(recorded.states()):
-        choice = drawn_choice(recorded.choices[step]) if step < len(recorded.choices) else None
-        price = drawn_price(prices[step]) if step in prices else None
-        steps.append({"scene": open_scene(state), "choice": choice, "price": price})
-    return {
-        "game": recorded.written.game,
-        "round": recorded.written.number,
-        "names": recorded.written.players,
-        "bombs": drawn_bombs(recorded.written.rules),
-        "points": recorded.points if recorded.finished else None,
-        "reviewed": sorted({*review.luck, *(decision.seat for decision, _ in review.priced)}),
-        "steps": steps,
-    }
-
-
-def drawn_summary(summary: SeatSummary) -> dict[str, Any]:
-    return {**dataclasses.asdict(summary), "rest": summary.rest}
 
 
 def _drawn_example(decision: Decision, price: Price, rules: Rules) -> dict[str, Any]:

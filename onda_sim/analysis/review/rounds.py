@@ -11,10 +11,8 @@ from ...engine.replaying import Decision, RecordedRound
 from ...engine.rollouts import MARGIN
 from ...formats.notation import choice_json
 from ...game.scoring import MARGIN_UNIT, round_margin
-from ...jobs.rollouts import Rollouts
 from ...stats.estimates import Estimate
-from ..advice import Trial
-from .pricing import GRADES, Price, has_choice, price
+from ..judge import GRADES, Judge, Price, has_choice
 
 _ROUNDS_AT_ONCE = 16
 
@@ -27,6 +25,15 @@ class RoundReview:
 
     def margin(self, seat: int) -> float:
         return round_margin(self.recorded.end.observation, seat) / MARGIN_UNIT
+
+    def cost(self, seat: int) -> float:
+        """The points that a seat's choices lost: the graded losses, and whatever the other gaps add up to above 0.
+
+        Those include the gaps below 0, so that their noise cancels. Points given up for the win do not count.
+        """
+        prices = [price for decision, price in self.priced if decision.seat == seat and not price.plays_to_win]
+        graded = sum(price.gap.value for price in prices if price.grade)
+        return graded + max(sum(price.gap.value for price in prices if not price.grade), 0.0)
 
     def lines(self) -> Iterator[dict[str, Any]]:
         """As `onda review --json` prints them."""
@@ -42,6 +49,7 @@ class RoundReview:
                 "loss": found.loss.value,
                 "loss_ci": [found.loss.low, found.loss.high],
                 "grade": found.grade,
+                "why": found.why,
                 "move_number": decision.observation.now.move_count + 1 if is_move else None,
             }
 
@@ -65,39 +73,33 @@ class SeatSummary:
         return None if self.margin is None else self.margin - self.luck + self.loss.value
 
 
-def rollouts_at(rollouts: Rollouts, recorded: RecordedRound, step: int) -> Rollouts:
-    return rollouts.for_decision(recorded.written.game, recorded.written.number, step)
-
-
-def review_round(
-    rollouts: Rollouts, recorded: RecordedRound, seat: int | None, budget: int, with_luck: bool = True
-) -> RoundReview:
+def review_round(judge: Judge, recorded: RecordedRound, seat: int | None, with_luck: bool = True) -> RoundReview:
     rules, priced, luck = recorded.written.rules, [], dict[int, float]()
     for decision in recorded.decisions(seat):
-        own, best = rollouts_at(rollouts, recorded, decision.step), decision.choice
+        best = decision.choice
         if has_choice(decision.observation):
-            priced.append((decision, price(own, decision.observation, rules, decision.choice, budget)))
-            best = priced[-1][1].rival
+            price = judge.price(decision.observation, rules, decision.choice)
+            priced.append((decision, price))
+            best = price.rival
         if with_luck and decision.seat not in luck:
-            trial = Trial(own, decision.observation, rules, [best], range(max(budget // 4, 2)))
-            luck[decision.seat] = trial.value(MARGIN, best).value
+            luck[decision.seat] = judge.play_out(decision.observation, rules, [best]).value(MARGIN, best).value
     return RoundReview(recorded, priced, luck)
 
 
 def review_rounds(
-    rollouts: Rollouts, rounds: Iterable[tuple[RecordedRound, int | None]], budget: int, with_luck: bool = True
+    judge: Judge, rounds: Iterable[tuple[RecordedRound, int | None]], with_luck: bool = True
 ) -> Iterator[RoundReview]:
     """Each round comes with the seat to review, or None for all."""
     waiting = iter(rounds)
     while some := list(itertools.islice(waiting, _ROUNDS_AT_ONCE)):
-        yield from rollouts.each(lambda one: review_round(rollouts, *one, budget, with_luck), some)
+        yield from judge.rollouts.each(lambda one: review_round(judge, *one, with_luck), some)
 
 
 def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
     prices = [found for review in reviews for decision, found in review.priced if decision.seat == seat]
-    total, rounds = sum(found.gap.value for found in prices), len(reviews)
-    half = math.hypot(*(found.gap.half_width for found in prices))
-    value, low, high = (max(end / rounds, 0.0) for end in (total, total - half, total + half))
+    rounds = len(reviews)
+    loss = sum(review.cost(seat) for review in reviews) / rounds
+    half = math.hypot(*(found.gap.half_width for found in prices)) / rounds
     counts, finished = Counter(found.grade for found in prices), all(one.recorded.finished for one in reviews)
     return SeatSummary(
         reviews[0].recorded.written.players[seat],
@@ -105,7 +107,7 @@ def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
         rounds,
         len(prices),
         {grade: counts[grade] for grade in reversed(GRADES)},
-        Estimate(value, low, high, len(prices), rounds),
+        Estimate(loss, max(loss - half, 0.0), loss + half, len(prices), rounds),
         sum(review.luck.get(seat, 0.0) for review in reviews) / rounds,
         sum(review.margin(seat) for review in reviews) / rounds if finished else None,
     )

@@ -14,8 +14,9 @@ from ...formats.settings import Settings
 from ...jobs.rollouts import Rollouts
 from ...lab.one_table import OneTable, move_of, rounds_of
 from ...stats.estimates import Estimate, mean
+from ..judge import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Judge, Price
+from ..picking import Pick
 from .habits import HABITS, KINDS, SITUATIONS, Habit, Traits, situations_of
-from .pricing import FEWEST_TO_SEARCH, ROLLOUTS_A_DECISION, Price, measure
 from .rounds import RoundReview, review_rounds
 
 DEFAULT_GAMES = 1000
@@ -25,7 +26,7 @@ _FEWEST_ROLLOUTS = 24
 _DECISIONS_A_ROUND = 7
 _NEARLY_ALL = 0.75
 _UNIT = 1000  # gaps are summed in thousandths of a point
-_EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLE_DEALS = 2, 6, 600
+_EXAMPLES, _EXAMPLE_CANDIDATES = 2, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +113,7 @@ class StrategyReview:
             yield before, next(row[column.SEAT] for row in seats if row[column.BOT] == 0)
 
     def rounds(self) -> Iterator[RoundReview]:
-        for review in review_rounds(self.rollouts, self._played(), self.budget, with_luck=False):
+        for review in review_rounds(Judge(self.rollouts, self.budget), self._played(), with_luck=False):
             deal = review.recorded.written.game // len(self.job.lineups)
             self._rounds[deal] += 1
             for decision, price in review.priced:
@@ -206,8 +207,10 @@ class StrategyReview:
         own, found = set(map(id, slips)), list[tuple[Decision, Price]]()
         candidates = [(decision, price) for slip, decision, price in self._worst[habit] if id(slip) in own]
         for index, (decision, price) in enumerate(candidates[:_EXAMPLE_CANDIDATES]):
-            fresh = self.rollouts.for_decision(-2, index)
-            again = measure(fresh, decision.observation, self.job.rules, price.choice, price.rival, _EXAMPLE_DEALS)
+            fresh = Judge.of(self.rollouts.for_decision(-2, index))
+            again = fresh.price_against(
+                decision.observation, self.job.rules, price.choice, Pick([price.rival], price.rival)
+            )
             if again.grade:
                 found.append((decision, again))
             if len(found) == _EXAMPLES:

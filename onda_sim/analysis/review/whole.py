@@ -11,9 +11,10 @@ from ...formats import parsing
 from ...formats.parsing import located
 from ...formats.settings import Settings
 from ...game.options import MAX_PLAYERS
+from ..judge import JUDGE, ROLLOUTS_A_DECISION, Judge, rollouts_to_measure_in
 from ..positions import Placed, read_positions, rollouts_for
 from . import report
-from .pricing import JUDGE, ROLLOUTS_A_DECISION, rollouts_to_measure_in
+from .drawing import drawn_summary
 from .rounds import RoundReview, review_rounds, summarize_seats
 from .strategy import StrategyReview
 
@@ -59,7 +60,9 @@ class ReviewOfRecords:
         self.method = report.method(self._rollouts, self._budget)
 
     def rounds(self) -> Iterator[RoundReview]:
-        for review in review_rounds(self._rollouts, ((one, self._seat) for one in self._recorded), self._budget):
+        for review in review_rounds(
+            Judge.of(self._rollouts, self._budget), ((one, self._seat) for one in self._recorded)
+        ):
             self.reviews.append(review)
             yield review
         self.seats = summarize_seats(self.reviews, self._seat)
@@ -68,7 +71,7 @@ class ReviewOfRecords:
         report.write_games_page(path, self.subject, self.reviews, self.seats, self.method, command)
 
     def findings(self) -> dict[str, Any]:
-        return {"seats": [report.drawn_summary(seat) | {"loss": seat.loss} for seat in self.seats]}
+        return {"seats": [drawn_summary(seat) | {"loss": seat.loss} for seat in self.seats]}
 
 
 class ReviewOfStrategy:

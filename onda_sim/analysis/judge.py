@@ -1,0 +1,236 @@
+"""The one judge behind hints, the coach and reviews. It knows only what the player knew.
+
+Its imagined deals are keyed by the position, and its pick does not depend on what the player chose. So a position gets
+the same verdict wherever it is met, and a player who follows the hint is never marked down.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.rollouts import MARGIN, WIN
+from ..formats.notation import choice_text
+from ..formats.rules import Rules
+from ..game.movegen import MOST_FAMILIES, list_families
+from ..game.moves import MOVE_WORDS, Kind, Packed
+from ..game.options import MAX_JOKERS
+from ..game.state import LAYING_JOKERS, Observation
+from ..jobs.rollouts import Rollouts
+from ..stats.estimates import Estimate
+from .advice import legal_choices
+from .picking import Pick, pick
+from .playouts import Playouts
+from .reasons import reason, win_clause
+
+JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
+ROLLOUTS_A_DECISION = 4500
+FEWEST_TO_SEARCH = 600  # with fewer rollouts, the judge's own choice is a better alternative than any they would find
+GRADES = {"blunder": 1.2, "mistake": 0.6, "inaccuracy": 0.2}  # the least loss of each, under the default scoring
+NO_LOSS = Estimate(0.0, 0.0, 0.0, 0, 0)
+_USUAL_STAKE = 12  # the points between a round's best and worst score, by the default rules
+_MEASURING_SHARE = 1 / 3
+_SPARE_OPTIONS = 1  # measured beyond those that a hint shows
+
+
+@dataclass(frozen=True)
+class Price:
+    """What one choice costs."""
+
+    choice: Packed
+    rival: Packed  # the best choice for points, as it was picked
+    gap: Estimate = NO_LOSS  # the rival's margin less the choice's. It may be below 0, which keeps sums unbiased
+    grade: str | None = None
+    plays_to_win: bool = False  # it clearly wins the game more often than the rival
+    why: str | None = None  # for a graded choice: how the rival differs from it
+    remark: str | None = None  # where points and the chance to win disagree
+    second_opinion: "Price | None" = None  # for a graded choice: the checklist's, if that is not the rival
+
+    @property
+    def best(self) -> Packed:
+        return self.rival if self.gap.value > 0 else self.choice
+
+    @property
+    def loss(self) -> Estimate:
+        """The gap, but at least 0."""
+        gap = self.gap
+        return Estimate(max(gap.value, 0.0), max(gap.low, 0.0), max(gap.high, 0.0), gap.n, gap.deals)
+
+    @property
+    def close(self) -> bool:
+        """Too close to call."""
+        return self.gap.low <= 0
+
+
+@dataclass(frozen=True)
+class Option:
+    """A choice in a hint, with the loss and the grade that a review would give it."""
+
+    choice: Packed
+    margin: Estimate
+    win: Estimate
+    loss: Estimate
+    grade: str | None
+    close: bool  # neither its points nor its chance to win tell it from the first
+    why: str | None  # how the first differs from it, unless they are close
+
+
+@dataclass(frozen=True)
+class Hint:
+    options: list[Option]  # best first
+    why: str
+    second_opinion: Option | None  # the checklist's choice, if it is not the first
+    assumes: str
+
+    @property
+    def clear(self) -> bool:
+        """Whether each of the other options would be graded."""
+        return len(self.options) > 1 and all(option.grade for option in self.options[1:])
+
+
+def has_choice(observation: Observation) -> bool:
+    if observation.now.phase != LAYING_JOKERS:
+        families = np.empty((MOST_FAMILIES, MOVE_WORDS), np.int64)
+        if list_families(observation, Kind.ANY.value, MAX_JOKERS, families.ctypes.data) > 1:
+            return True
+    return len(legal_choices(observation)) > 1
+
+
+def grade_limits(rules: Rules) -> dict[str, float]:
+    """Where a round is played for more points, a mistake must cost more."""
+    least, most = rules.score_range()
+    return {name: loss * max(most - least, 1) / _USUAL_STAKE for name, loss in GRADES.items()}
+
+
+def rollouts_to_measure_in(deals: int) -> int:
+    """The budget at which a choice is measured in about so many deals."""
+    with_search = round(2 * deals / _MEASURING_SHARE)
+    return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
+
+
+def whom_wins_assume(rollouts: Rollouts) -> str:
+    me, others = (bot.label.removesuffix(":to_win=false") for bot in (rollouts.me, rollouts.others))
+    who = (
+        f"everyone, you too, plays on like {me}"
+        if me == others
+        else f"you play on like {me} and the rest like {others}"
+    )
+    return (
+        f"A chance to win assumes that {who}, and that any later rounds are between equals. "
+        "Against weaker players it is higher."
+    )
+
+
+def _price(playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
+    rival = picked.by_points[0]
+    gap = playouts.loss(MARGIN, choice, rival)
+    if choice != rival and (choice == picked.best or playouts.wins_more(choice, rival)):
+        return Price(choice, rival, gap, plays_to_win=gap.value > 0)
+    reached = [name for name, least in grade_limits(rules).items() if gap.value >= least]
+    return Price(choice, rival, gap, reached[0] if reached and gap.sign() > 0 else None)
+
+
+def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
+    if price.plays_to_win and playouts.wins_more(price.choice, price.rival):
+        return f"It gives up points, but {win_clause(playouts, price.choice, price.rival)}."
+    if price.plays_to_win:
+        return "It gives up points for a slightly better chance to win the game."
+    if picked.best != price.rival and playouts.wins_more(picked.best, price.choice):
+        return f"To {choice_text(picked.best)} {win_clause(playouts, picked.best, price.choice)}."
+    return None
+
+
+@dataclass(frozen=True)
+class Judge:
+    rollouts: Rollouts
+    budget: int = ROLLOUTS_A_DECISION
+    checklist: Rollouts | None = None  # its `me` gives the second opinion
+
+    @classmethod
+    def of(cls, rollouts: Rollouts, budget: int = ROLLOUTS_A_DECISION) -> "Judge":
+        return cls(rollouts, budget)
+
+    @property
+    def searches(self) -> bool:
+        return self.budget >= FEWEST_TO_SEARCH
+
+    @property
+    def deals(self) -> int:
+        """How many deals a choice is measured in."""
+        measuring = int(self.budget * _MEASURING_SHARE) if self.searches else self.budget
+        return max(measuring // 2, 2)
+
+    def _rollouts_at(self, observation: Observation) -> Rollouts:
+        """Each position has deals of its own, so that the noise of many decisions cancels."""
+        now = observation.now
+        return self.rollouts.for_decision(observation.hand, observation.jokers, now.move_count, now.formation)
+
+    def _pick(self, observation: Observation, rules: Rules) -> Pick:
+        rollouts = self._rollouts_at(observation)
+        if self.searches:
+            return pick(rollouts, observation, rules, self.budget - 2 * self.deals)
+        own = rollouts.preferred(observation)[0]
+        return Pick([own], own)
+
+    def play_out(self, observation: Observation, rules: Rules, choices: Sequence[Packed]) -> Playouts:
+        """In the deals that choices are measured in."""
+        return Playouts(self._rollouts_at(observation), observation, rules, choices, range(self.deals))
+
+    def _checklists_choice(self, observation: Observation) -> list[Packed]:
+        return self.checklist.preferred(observation) if self.checklist else []
+
+    def price(self, observation: Observation, rules: Rules, choice: Packed) -> Price:
+        return self.price_against(observation, rules, choice, self._pick(observation, rules))
+
+    def price_against(self, observation: Observation, rules: Rules, choice: Packed, picked: Pick) -> Price:
+        rival = picked.by_points[0]
+        if choice == rival == picked.best:
+            return Price(choice, rival)
+        playouts = self.play_out(observation, rules, [rival, picked.best, choice])
+        price = _price(playouts, rules, picked, choice)
+        price = dataclasses.replace(price, remark=_remark(playouts, picked, price))
+        if not price.grade:
+            return price
+        second_opinion = None
+        for other in self._checklists_choice(observation):
+            if other == choice:
+                second_opinion = price
+            elif other != rival:
+                second_opinion = _price(self.play_out(observation, rules, [rival, other]), rules, picked, other)
+        return dataclasses.replace(
+            price, why=reason(observation, playouts, rival, choice), second_opinion=second_opinion
+        )
+
+    def hint(self, observation: Observation, rules: Rules, count: int = 3) -> Hint:
+        """The `count` best choices. Of those that differ only in which joker they spend, the better stands for both."""
+        picked, distinct = self._pick(observation, rules), dict[tuple[int, int], Packed]()
+        for choice in (picked.best, *picked.by_points):
+            distinct.setdefault(choice[:2], choice)
+        best, *others = list(distinct.values())[: count + _SPARE_OPTIONS]
+        seconds = [choice for choice in self._checklists_choice(observation) if choice[:2] != best[:2]]
+        playouts = self.play_out(observation, rules, [best, picked.by_points[0], *others, *seconds])
+
+        def option(choice: Packed) -> Option:
+            price, why = _price(playouts, rules, picked, choice), None
+            if best != price.rival and playouts.wins_more(best, choice):
+                why = f"It {win_clause(playouts, best, choice)}."
+            elif playouts.loss(MARGIN, choice, best).sign() > 0:
+                why = reason(observation, playouts, best, choice)
+            margin, win = playouts.value(MARGIN, choice), playouts.value(WIN, choice)
+            return Option(choice, margin, win, NO_LOSS if choice == best else price.loss, price.grade, not why, why)
+
+        goal = MARGIN if best == picked.by_points[0] else WIN
+        rest = [choice for choice in playouts.ranked(goal) if choice in others]
+        options = [option(choice) for choice in (best, *rest[: count - 1])]
+        return Hint(options, _why_first(options), next(map(option, seconds), None), whom_wins_assume(self.rollouts))
+
+
+def _why_first(options: Sequence[Option]) -> str:
+    """Against the next best that is clearly worse."""
+    if len(options) == 1:
+        return "There is no other choice."
+    for option in options[1:]:
+        if option.why:
+            return f"Against “{choice_text(option.choice)}”: {option.why[0].lower()}{option.why[1:]}"
+    return "The next best choices are about as good: the play-outs cannot tell them apart."
