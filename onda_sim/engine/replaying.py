@@ -1,53 +1,51 @@
 """Plays recorded rounds again, a decision at a time, and refuses one that breaks the rules."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ..formats.choices import check_choice
+from ..formats.choices import check_choice, why_illegal
 from ..formats.parsing import located
-from ..formats.records import WrittenRound, read_round
-from ..game.flow import start_round, step
+from ..formats.records import PRACTICE_NAMES, SeenMove, WrittenRound, read_round
+from ..game.flow import start_round
 from ..game.moves import LAY_JOKERS, Packed
-from ..game.state import LAYING_JOKERS, PLAYING, ROUND_OVER, GameState, Observation, observe
+from ..game.state import LAYING_JOKERS, PLAYING, GameState
+from .history import Decision as Decision
+from .history import RoundHistory, set_up
+from .stand_ins import with_stand_ins
 
 
-@dataclass(frozen=True)
-class Decision:
-    step: int  # the choices made before it in this round, joker choices included
-    observation: Observation  # all that its player knew
-    choice: Packed
+class RecordedRound(RoundHistory):
+    """`before` is the round that was recorded before it. If that is of the same game, its scores carry over.
 
-    @property
-    def seat(self) -> int:
-        return self.observation.now.seat
+    In one seat's record, `key` picks the cards that stand in for those that never showed.
+    """
 
-
-class RecordedRound:
-    """`before` is the round that was recorded before it. If that is of the same game, its scores carry over."""
-
-    def __init__(self, written: WrittenRound, before: "RecordedRound | None" = None) -> None:
-        self.written, self.start = written, GameState()
-        observation, players = self.start.observation, len(written.dealt)
-        written.rules.fill(observation.rules, players)
+    def __init__(self, written: WrittenRound, before: "RecordedRound | None" = None, key: int = 1) -> None:
+        self.written, start = written, GameState()
+        observation = start.observation
+        written.rules.fill(observation.rules, len(written.dealt))
+        self.scores_known: bool = written.number == 0  # whether `observation.scores` count all rounds before it
+        self.practice: bool = written.practice
         if before is not None and before.leads_to(written):
             ended = before.end.observation
             observation.now.tide, observation.now.bomb = ended.now.tide, ended.now.bomb
             observation.scores[:] = [sum(pair) for pair in zip(ended.scores, ended.now.points, strict=True)]
+            self.scores_known, self.practice = before.scores_known, before.practice
         elif written.number and observation.rules.keep_between_rounds:
             raise InputError(
                 "under new_round = keep the tide and the bombs carry over, so the round before must precede it"
             )
         start_round(observation, written.number)
-        observation.now.first_leader = written.leader
-        if observation.now.phase == PLAYING:
-            observation.now.seat = written.leader
-        self.start.hidden.hands[:players] = self.start.dealt[:players] = written.dealt
-        observe(self.start)
-        self.choices: list[Packed] = []
-        self.end: GameState = GameState.from_buffer_copy(self.start)
-        self._play_through()
+        complete = with_stand_ins(written, start, key) if None in written.dealt else written
+        set_up(start, written.leader, [cards or 0 for cards in complete.dealt])
+        super().__init__(start, [seat for seat, cards in enumerate(written.dealt) if cards is not None])
+        with located("jokers"):
+            self._lay_jokers(complete)
+        for index, (seat, move) in enumerate(complete.moves, 1):
+            with located(f"move {index}"):
+                self._move(seat, move)
+        self._settle_points()
 
     def leads_to(self, later: WrittenRound) -> bool:
         own = self.written
@@ -55,62 +53,90 @@ class RecordedRound:
         return same_table and self.finished and own.number + 1 == later.number
 
     @property
-    def finished(self) -> bool:
-        return self.end.observation.now.phase == ROUND_OVER
+    def names(self) -> list[str]:
+        """What the seats were called at the table."""
+        return list(PRACTICE_NAMES[: len(self.seats)]) if self.practice else self.written.players
 
     @property
-    def points(self) -> list[int]:
-        return self.end.observation.now.points[: len(self.written.dealt)]
+    def person(self) -> int | None:
+        """The seat of the person whose game it is: in a practice game, or in one seat's record."""
+        if self.practice:
+            return 0
+        return self.known[0] if len(self.known) == 1 else None
 
-    def _make(self, choice: Packed) -> None:
-        check_choice(self.end.observation, choice)
-        step(self.end, choice)
-        self.choices.append(choice)
+    @property
+    def unknown_suits(self) -> int:
+        """How many cards were seen without their suit, and have been given one."""
+        return sum(move.unknown_suits for _, move in self.written.moves if isinstance(move, SeenMove))
 
-    def _play_through(self) -> None:
-        written, now = self.written, self.end.observation.now
-        with located("jokers"):
-            if not written.rules.jokers and any(written.laid):
-                raise InputError("these rules have none")
-            while now.phase == LAYING_JOKERS and (cards := written.laid[now.seat]) is not None:
-                self._make((LAY_JOKERS, cards, 0))
-        for index, (seat, move) in enumerate(written.moves, 1):
-            with located(f"move {index}"):
-                if self.finished:
-                    raise InputError(f"the round is over, as seat {now.seat} has gone out")
-                if now.phase == PLAYING and seat not in (None, now.seat):
-                    raise InputError(f"seat {now.seat} is to move, not seat {seat}")
-                self._make(move)
-        if written.scores is not None and not self.finished:
+    def _lay_jokers(self, complete: WrittenRound) -> None:
+        if not complete.rules.jokers and any(complete.laid):
+            raise InputError("these rules have none")
+        for seat in self.seats:
+            if self.written.laid[seat] and seat not in self.known:
+                raise InputError(f"seat {seat} has null as its deal, so its jokers must be null too")
+        now = self.end.observation.now
+        while now.phase == LAYING_JOKERS and (cards := complete.laid[now.seat]) is not None:
+            check_choice(self.end.observation, (LAY_JOKERS, cards, 0))
+            self.make((LAY_JOKERS, cards, 0))
+
+    def _move(self, seat: int | None, move: Packed | SeenMove) -> None:
+        observation, now = self.end.observation, self.end.observation.now
+        if self.finished:
+            raise InputError(f"the round is over, as seat {now.seat} has gone out")
+        if now.phase == PLAYING and seat not in (None, now.seat):
+            raise InputError(f"seat {now.seat} is to move, not seat {seat}")
+        if isinstance(move, SeenMove):
+            if now.seat not in self.known:  # it got no stand-ins, as it is no move for a leader
+                raise InputError(
+                    f"seat {now.seat} cannot make this move: {why_illegal(observation, (move.code, 0, 0))}"
+                )
+            raise InputError(f"seat {now.seat}'s deal is known, so its move needs each suit and each joker's face")
+        if now.seat in self.known:
+            check_choice(observation, move)
+        elif reason := why_illegal(observation, move):  # `check_choice` would name cards that are made up
+            raise InputError(f"seat {now.seat} cannot make this move: {reason}")
+        self.make(move)
+
+    def _settle_points(self) -> None:
+        scores = self.written.scores
+        if scores is not None and not self.finished:
             raise InputError(
-                f"move {len(written.moves) + 1}: it is missing, as nobody has gone out. "
+                f"move {len(self.written.moves) + 1}: it is missing, as nobody has gone out. "
                 "A round that was not played to its end has no 'scores'"
             )
-        if written.scores not in (None, self.points):
-            raise InputError(f"scores: these rules give {self.points}, not {written.scores}")
+        for seat, (least, most) in self.open_points().items():
+            if scores is None:
+                raise InputError("scores: they are needed, as these rules count the values of cards that nobody saw")
+            if not least <= scores[seat] <= most:
+                raise InputError(f"scores: seat {seat} can have {least} to {most} points, not {scores[seat]}")
+            self.end.observation.now.points[seat] = scores[seat]
+        if scores not in (None, self.points):
+            raise InputError(f"scores: these rules give {self.points}, not {scores}")
 
-    def states(self) -> Iterator[GameState]:
-        """The state before each choice, and after the last. It is one object that changes."""
-        state = GameState.from_buffer_copy(self.start)
-        for choice in self.choices:
-            yield state
-            step(state, choice)
-        yield state
+    def open_points(self) -> dict[int, tuple[int, int]]:
+        """The least and the most points of each seat whose points depend on cards that were never seen."""
+        now, rules = self.end.observation.now, self.end.observation.rules
+        if not self.finished or rules.flat_card_penalty >= 0:
+            return {}
+        penalties, ranges = rules.card_penalties[: rules.values], {}
+        for seat in self.seats:
+            if seat not in self.known and (cards := now.hand_sizes[seat]):
+                for_jokers = rules.joker_penalty * now.joker_counts[seat]
+                ranges[seat] = -for_jokers - cards * max(penalties), -for_jokers - cards * min(penalties)
+        return ranges
 
-    def decisions(self, seat: int | None = None) -> Iterator[Decision]:
-        for index, (state, choice) in enumerate(zip(self.states(), self.choices, strict=False)):
-            if seat in (None, state.observation.now.seat):
-                yield Decision(index, Observation.from_buffer_copy(state.observation), choice)
 
-
-def replay_records(records: Iterable[tuple[str, Any]], changes: Mapping[str, Any]) -> Iterator[RecordedRound]:
+def replay_records(
+    records: Iterable[tuple[str, Any]], changes: Mapping[str, Any], key: int = 1
+) -> Iterator[RecordedRound]:
     """Each record comes with where it stands, for errors. `changes` go over the records' own rules."""
     last_of_game: dict[int, RecordedRound] = {}
     for place, record in records:
         with located(place):
             written = read_round(record, changes)
             try:
-                replayed = RecordedRound(written, last_of_game.get(written.game))
+                replayed = RecordedRound(written, last_of_game.get(written.game), key)
             except InputError as error:
                 if changes or "rules" in record:
                     raise

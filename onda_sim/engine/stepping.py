@@ -1,29 +1,29 @@
 """`Game`: one game that Python steps, a choice at a time."""
 
 import copy
+import itertools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError, StrategyError, shorten
-from ..formats import parsing
+from ..formats import parsing, records
 from ..formats.choices import check_choice, read_choice
-from ..formats.notation import add_checked, cards_text, choice_json, formation_text, parse_cards
+from ..formats.notation import card_names, cards_text, choice_json, counted, formation_text
 from ..formats.parsing import located
 from ..formats.position import position_json, read_whole_position
-from ..formats.records import round_record
 from ..formats.rules import BOMB_LETTERS, Rules
 from ..formats.settings import MAX_GAMES, MAX_SEED, read_rules
 from ..game.cards import add
 from ..game.dealing import deal_unseen
-from ..game.flow import NEXT_ROUND, start, step
-from ..game.moves import LAY_JOKERS, Kind, Packed, seat_of
+from ..game.flow import NEXT_ROUND, replace_deal, start, step
+from ..game.moves import LAY_JOKERS, Kind, Packed
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..game.rng import draw, root_key
-from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, GameState, has_passed, observe, past_move
+from ..game.state import GAME_OVER, LAYING_JOKERS, GameState, Observation, has_passed
 from ..jit import primitives
-from ..jit.primitives import address_of, popcount
+from ..jit.primitives import address_of
 from ..players.bots import BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot, tell_round_over
@@ -34,8 +34,11 @@ from ..view.cards import Card, Cards
 from ..view.context import Matches, OwningAddress
 from ..view.moves import Move, unpack
 from ..view.view import View
+from .history import RoundHistory, set_up
+from .replaying import replay_records
 
 DEFAULT_PLAYERS = 4
+_MOST_ROUNDS = 100
 
 
 class _KeptView(View):
@@ -49,21 +52,18 @@ class _KeptView(View):
 
 def _read_names(players: int | Sequence[str]) -> list[str]:
     if isinstance(players, list | tuple):
-        return [parsing.text(name) for name in parsing.items(players, MIN_PLAYERS, MAX_PLAYERS)]
+        return [parsing.text(name, 5000) for name in parsing.items(players, MIN_PLAYERS, MAX_PLAYERS)]
     return [f"seat {seat}" for seat in range(parsing.whole_number(players, MIN_PLAYERS, MAX_PLAYERS))]
 
 
 def read_deal(deal: Any, players: int, rules: Rules) -> list[int]:
     """Each seat's cards, jokers included."""
-    hands, together, size = [], 0, rules.hand_size_for(players)
-    for seat, written in enumerate(parsing.items(deal, players, players)):
-        with located(f"seat {seat}"):
-            cards = written.bits if isinstance(written, Cards) else parse_cards(written, rules.values)
-            if popcount(cards) != size:
-                raise InputError(f"these rules deal {size} cards, jokers included, not {popcount(cards)}")
-            together = add_checked(together, cards)
-        hands.append(cards)
-    return hands
+    hands = parsing.items(deal, players, players)
+    return records.read_deal([card_names(hand.bits) if isinstance(hand, Cards) else hand for hand in hands], rules)
+
+
+def _unpacked(choice: Packed) -> Move | Cards:
+    return Cards(choice[1]) if choice[0] == LAY_JOKERS else unpack(choice)
 
 
 def _packed(choice: Any) -> Packed:
@@ -120,33 +120,53 @@ class Game:
             if seen and self.players != implied:
                 raise InputError(f"the position has {implied} players, not {self.players}")
         self._rules.check(self.players)
-        self._state, self._made = GameState(), list[Packed]()
-        self._finished, self._seated = list[dict[str, Any]](), dict[Any, tuple[SeatedBot, Any]]()
+        self._seated = dict[Any, tuple[SeatedBot, Any]]()
         self._followers: dict[tuple[Any, int], _Follower] = {}
-        self._rules.fill(self._state.observation.rules, self.players)
-        start(self._state, draw(root_key(self._seed, "deals"), self._number))
+        self._recorded: dict[int, RoundHistory] = {}  # by number: the rounds whose cards come from a record
         self._origin: dict[str, Any] = {}  # with the choices made, it is all that a pickle holds
-        self._whole_round = seen is None or seen.now.phase == LAYING_JOKERS
+        state, known = GameState(), None
+        self._rules.fill(state.observation.rules, self.players)
+        start(state, draw(root_key(self._seed, "deals"), self._number))
         if deal is not None:
             with located("deal"):
-                self._set_deal(read_deal(deal, self.players, self._rules))
-            self._origin = {"deal": [cards_text(cards) for cards in self._state.dealt[: self.players]]}
+                replace_deal(state, read_deal(deal, self.players, self._rules))
+            self._origin = {"deal": [cards_text(cards) for cards in state.dealt[: self.players]]}
         if seen:
-            self._set_position(seen)
+            self._set_position(state, seen)
             self._origin = {"position": copy.deepcopy(position)}
+            known = None if seen.now.phase == LAYING_JOKERS else [0]
+        self._rounds = [RoundHistory(state, known)]  # only the last one ever changes, so clones share the others
+        self._state = self._rounds[-1].end  # once the game is over, a state of its own
 
-    def _set_deal(self, hands: Sequence[int]) -> None:
-        for seat, cards in enumerate(hands):
-            self._state.hidden.hands[seat] = self._state.dealt[seat] = cards
-            self._state.hidden.jokers[seat] = 0
-        observe(self._state)
-
-    def _set_position(self, seen: Any) -> None:
-        state, hidden = self._state, self._state.hidden
+    def _set_position(self, state: GameState, seen: Observation) -> None:
+        hidden = state.hidden
         primitives.copy(state.observation, seen)
         deal_unseen(state.observation, hidden, draw(root_key(self._seed, "position"), self._number))
-        if self._whole_round:
-            self._set_deal([add(hidden.hands[seat], hidden.jokers[seat]) for seat in range(self.players)])
+        if seen.now.phase == LAYING_JOKERS:
+            replace_deal(state, [add(hidden.hands[seat], hidden.jokers[seat]) for seat in range(self.players)])
+
+    @classmethod
+    def from_record(cls, record: Any, seed: int = 1) -> "Game":
+        """The game where its recorded rounds end. The seed deals later rounds, and the cards that a record hides.
+
+        `record` is a list of rounds, as `record()` and `onda replay --json` give them, or one round.
+        """
+        with located("seed"):
+            key = root_key(parsing.whole_number(seed, 0, MAX_SEED), "position")
+        with located("record"):
+            written = parsing.items([record] if isinstance(record, Mapping) else record, 1, _MOST_ROUNDS)
+        rounds = list(replay_records([(f"record {at}", one) for at, one in enumerate(written, 1)], {}, key))
+        for at, (before, later) in enumerate(itertools.pairwise(rounds), 2):
+            if not before.leads_to(later.written):
+                raise InputError(f"record {at}: it is not the next round of the same game")
+        first = rounds[0].written
+        game = cls(first.players, seed, first.rules, number=first.game)
+        for one in rounds:
+            one.start.deal_key = one.end.deal_key = game._state.deal_key
+        game._origin, game._recorded = {"record": copy.deepcopy(written)}, {one.number: one for one in rounds}
+        game._rounds = [one.copy() for one in rounds]
+        game._go_on()
+        return game
 
     @property
     def players(self) -> int:
@@ -174,6 +194,14 @@ class Game:
     def scores(self) -> list[int]:
         """The totals of the finished rounds, by seat."""
         return self._state.observation.scores[: self.players]
+
+    @property
+    def history(self) -> list[Move | Cards]:
+        """The choices made so far, in their order, the jokers laid down included."""
+        return [_unpacked(choice) for choice in self._made()]
+
+    def _made(self) -> list[Packed]:
+        return [choice for one in self._rounds for choice in one.choices]
 
     def _show_in(self, matches: Matches) -> Matches:
         """Copy what the seat to move knows, with the random stream that `simulate` would give it."""
@@ -234,7 +262,7 @@ class Game:
         """A second game follows this one up to the present decision, with the player at this seat."""
         seat = self.seat
         if (key, seat) not in self._followers:
-            self._followers[key, seat] = _Follower(Game(**self.__getstate__()["began"]), Matches())
+            self._followers[key, seat] = _Follower(self._restarted(), Matches())
         follower = self._followers[key, seat]
         game, matches = follower.game, follower.matches
 
@@ -244,14 +272,21 @@ class Game:
             if tell_round_over(matches.top, [seated]) < 0:
                 raise StrategyError(describe_failure(matches, [seated]))
 
+        due = self._made()[len(game._made()) :]
         while True:
             if game.seat == seat and follower.answer is None:
                 follower.answer = game._ask(seated, matches)
-            if len(game._made) == len(self._made):
+            if not due:
                 assert follower.answer is not None
                 return follower.answer
-            game._advance(self._made[len(game._made)], tell)
+            game._advance(due.pop(0), tell)
             follower.answer = None
+
+    def _restarted(self) -> "Game":
+        game, first = self.clone(), self._rounds[0]
+        game._rounds = [RoundHistory(first.start, first.known)]
+        game._go_on()
+        return game
 
     def step(self, choice: Any) -> None:
         """Make a choice for the seat to move. An illegal one raises `InputError`, and changes nothing."""
@@ -260,35 +295,63 @@ class Game:
         self._advance(packed)
 
     def _advance(self, packed: Packed, when_round_ends: Callable[[GameState], None] | None = None) -> None:
-        state = self._state
-        step(state, packed)
-        self._made.append(packed)
-        if state.observation.now.phase == ROUND_OVER:
+        current = self._rounds[-1]
+        current.make(packed)
+        if current.finished:
+            recorded = self._recorded.get(current.number)
+            if recorded and recorded.choices == current.choices:  # only the record knows what hidden cards cost
+                current.end.observation.now.points[: self.players] = recorded.points
             if when_round_ends:
-                when_round_ends(state)
-            if self._whole_round:
-                self._finished.append(self._round_record())
-            self._whole_round = True
-            step(state, NEXT_ROUND)
+                when_round_ends(current.end)
+            self._go_on()
 
-    def _round_record(self) -> dict[str, Any]:
-        state, now, seats = self._state, self._state.observation.now, slice(self.players)
-        moves = [(seat_of(state.observation.past_codes[at]), past_move(state, at)) for at in range(now.move_count)]
-        cards = state.dealt[seats], state.laid[seats]
-        return round_record(
-            self._number, self.round, now.first_leader, self._names, *cards, moves, now.points[seats], self._rules
-        )
+    def _go_on(self) -> None:
+        """Take up the last round where it stands. After a finished one, deal the next or end the game."""
+        self._state = self._rounds[-1].end
+        if not self._rounds[-1].finished:
+            return
+        self._state = GameState.from_buffer_copy(self._state)
+        step(self._state, NEXT_ROUND)
+        if self.over:
+            return
+        recorded = self._recorded.get(self.round)
+        if recorded:
+            now = (self._state if self._rules.first_leader == "winner" else recorded.start).observation.now
+            set_up(self._state, now.first_leader, recorded.start.dealt)
+        self._rounds.append(RoundHistory(self._state, recorded.known if recorded else None))
+        self._state = self._rounds[-1].end
 
-    def record(self) -> list[dict[str, Any]]:
-        """The finished rounds, as `onda replay --json` gives them. One that began at a position is left out."""
-        return copy.deepcopy(self._finished)
+    def undo(self) -> Move | Cards:
+        """Take back the last choice, whoever made it and even if it ended a round, and return it."""
+        if not any(one.choices for one in self._rounds):
+            raise InputError("no choice has been made, so there is none to undo")
+        if not self._rounds[-1].choices:
+            self._rounds.pop()
+        self._rounds[-1] = self._rounds[-1].copy()
+        choice = self._rounds[-1].undo()
+        self._followers = {}
+        self._go_on()
+        return _unpacked(choice)
+
+    def record(self, seat: int | None = None, *, unfinished: bool = False) -> list[dict[str, Any]]:
+        """The finished rounds, as `onda replay --json` gives them. Those with made-up cards are left out.
+
+        With `seat` it is that seat's record, which hides the others' cards. `unfinished` adds the round in play.
+        """
+        rounds = [one for one in self._rounds if one.whole and (one.finished or unfinished)]
+        whole = [records.state_record(one.end, self._number, self._names, self._rules) for one in rounds]
+        if seat is None:
+            return whole
+        with located("seat"):
+            own = parsing.whole_number(seat, 0, self.players - 1)
+        return [records.one_seats_record(one, own) for one in whole]
 
     def clone(self) -> "Game":
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin._state = GameState.from_buffer_copy(self._state)
-        twin._made, twin._finished, twin._seated = list(self._made), list(self._finished), dict(self._seated)
-        twin._followers = {}
+        twin._rounds = [*self._rounds[:-1], self._rounds[-1].copy()]
+        twin._seated, twin._followers = dict(self._seated), {}
+        twin._go_on()
         return twin
 
     def __copy__(self) -> "Game":
@@ -301,19 +364,25 @@ class Game:
         """How it began and what was chosen, which any later release can play again."""
         rules = self._rules.differences(Rules())
         began = {"players": self._names, "seed": self._seed, "rules": rules, "number": self._number, **self._origin}
-        return {"format": 1, "began": began, "choices": [choice_json(choice) for choice in self._made]}
+        version = 2 if "record" in began else 1
+        return {"format": version, "began": began, "choices": [choice_json(choice) for choice in self._made()]}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        Game.__init__(self, **stored["began"])
+        began = stored["began"]
+        if "record" in began:
+            vars(self).update(vars(Game.from_record(began["record"], began["seed"])._restarted()))
+        else:
+            Game.__init__(self, **began)
         for choice in stored["choices"]:
             self.step(choice)
 
     def __repr__(self) -> str:
         """For the person who runs the game, so it shows every hand."""
         now, rules, hidden = self._state.observation.now, self._rules, self._state.hidden
-        lines = [f"Round {self.round + 1} of {rules.rounds}, {'high' if now.tide else 'low'} tide"]
+        rounds = self._state.observation.rules.rounds
+        lines = [f"Round {self.round + 1} of {rounds}, {'high' if now.tide else 'low'} tide"]
         if self.over:
-            lines = [f"Game over after {rules.rounds} round(s)"]
+            lines = [f"Game over after {counted(rounds, 'round')}"]
         elif self.choosing_jokers:
             lines[0] += ", jokers are laid down"
         else:
@@ -325,3 +394,8 @@ class Game:
             mark = ">" if seat == now.seat and not self.over else " "
             lines.append(f"{mark} {name} ({self.scores[seat]}): {cards_text(hidden.hands[seat])}{jokers}{passed}")
         return "\n".join(lines)
+
+
+def rounds_of(game: Game) -> Sequence[RoundHistory]:
+    """A game's rounds so far, with every hidden card. They are only to be read."""
+    return game._rounds

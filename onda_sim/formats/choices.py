@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
-from ..game.cards import add, remove, strays, value_bit
+from ..game.cards import ALL_CARDS, add, remove, strays, value_bit
 from ..game.formations import better_lows
-from ..game.legality import legal_choice, may_bomb, may_turn, suit_masks, suits_fit, top_bomb
+from ..game.legality import legal_choice, may_bomb, may_turn, playing_lows, suit_masks, suits_fit, top_bomb
 from ..game.moves import (
     LAY_JOKERS,
     Action,
@@ -24,7 +24,7 @@ from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, PLAYING, Observation
 from ..jit.primitives import popcount
 from . import parsing
-from .notation import cards_text, choice_text, formation_text, parse_cards
+from .notation import cards_text, choice_text, counted, formation_text, parse_cards
 from .parsing import located
 from .patterns import read_formation
 from .rules import BOMB_LETTERS
@@ -44,6 +44,8 @@ _IGNORED = (
     "win_loss",
     "win_loss_ci",
     "deals",
+    "why",
+    "checklist",
 )
 
 
@@ -93,14 +95,27 @@ def _why_not_these_cards(observation: Observation, move: Packed) -> str:
     if strays(cards, add(observation.hand, take)):
         return f"the hand lacks {cards_text(remove(cards, cards & add(observation.hand, take)))}"
     if popcount(cards) + popcount(spent) != length_of(code):
-        return f"it takes {length_of(code)} cards, jokers included"
+        return f"it takes {counted(length_of(code), 'card')}, jokers included"
     if take and spent and not rules.jokers_after_turn:
         return "the play of a turn may not use jokers"
     if popcount(spent) > rules.max_jokers_per_play:
-        return f"these rules allow at most {rules.max_jokers_per_play} joker(s) in one play"
+        return f"these rules allow at most {counted(rules.max_jokers_per_play, 'joker')} in one play"
     if not cards and not rules.all_joker_plays:
         return "under these rules every formation needs a hand card"
     return ""
+
+
+def _lying_text(formation: int) -> str:
+    return f"the {low_of(formation) if length_of(formation) == 1 else formation_text(formation)}"
+
+
+def _why_too_weak(observation: Observation, tide: int) -> str:
+    lying = observation.now.formation
+    state = f"the tide {'is' if tide == observation.now.tide else 'would be'} {'high' if tide else 'low'}"
+    better = "higher" if tide else "lower"
+    if not playing_lows(observation.rules, ALL_CARDS, lying, 0) & better_lows(low_of(lying), tide):
+        return f"{state}, and nothing is {better} than {_lying_text(lying)}"
+    return f"{state}, so it must be {better} than {_lying_text(lying)}"
 
 
 def _why_not_on_this_table(observation: Observation, code: int) -> str:
@@ -112,13 +127,10 @@ def _why_not_on_this_table(observation: Observation, code: int) -> str:
     if not now.formation and is_variant(code):
         return "only a single, or a set or run of up to 4, can be led"
     if now.formation and not same_pattern(code, now.formation):
-        return f"the table shows {formation_text(now.formation)}, so it needs the same shape and length"
+        return f"the table shows {_lying_text(now.formation)}, so it needs the same shape and length"
     tide = now.tide ^ (action == Action.TURN)
     if now.formation and not better_lows(low_of(now.formation), tide) & value_bit(low_of(code)):
-        direction = "high, so it must be higher" if tide else "low, so it must be lower"
-        return (
-            f"the tide {'would be' if action == Action.TURN else 'is'} {direction} than {formation_text(now.formation)}"
-        )
+        return _why_too_weak(observation, tide)
     return ""
 
 

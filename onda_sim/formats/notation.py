@@ -1,16 +1,27 @@
 """Cards and moves as text and as JSON."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError, shorten
 from ..game.cards import MAX_VALUE, add, card, lowest_card, remove, suit_of, value_of
 from ..game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, shape_of, take_of
 from ..game.options import MAX_CARDS
-from ..game.patterns import Shape, counts_of
+from ..game.patterns import MAX_PATTERN_CARDS, Shape, counts_of
 from .patterns import pattern_json, values_text
 
 _CARD = re.compile(r"[\s,;]*([0-9]{1,4})\s*([ab])[\s,;]*", re.IGNORECASE)
+_UNKNOWN_SUIT = re.compile(r"(?<![^\s,;])([0-9]{1,4})(?:\?|(?![^\s,;]|\s*[ab]))", re.IGNORECASE)
+
+
+class Face(NamedTuple):
+    """A card as someone saw it."""
+
+    value: int
+    suit: int | None  # None if it was not noted
+
+    def could_be(self, other: "Face") -> bool:
+        return self.value == other.value and (self.suit == other.suit or None in (self.suit, other.suit))
 
 
 def card_name(one_card: int) -> str:
@@ -60,6 +71,28 @@ def parse_cards(given: Any, values: int = MAX_VALUE) -> int:
     return cards
 
 
+def faces_of(cards: int) -> list[Face]:
+    return [Face(int(name[:-1]), "ab".index(name[-1])) for name in card_names(cards)]
+
+
+def parse_faces(given: Any, values: int = MAX_VALUE) -> tuple[Face, ...]:
+    """As `parse_cards`, but `7?` or a bare `7` is a 7 whose suit is unknown."""
+    parts = given if isinstance(given, list | tuple) else [given]
+    parts = [str(part) if type(part) is int and 0 <= part < 1000 else part for part in parts]
+    bare = [int(value) for part in parts if isinstance(part, str) for value in _UNKNOWN_SUIT.findall(part)]
+    if len(bare) > MAX_PATTERN_CARDS:
+        raise InputError(f"no move has {len(bare)} cards")
+    for value in bare:
+        if not 1 <= value <= values:
+            raise InputError(f"there is no card {value}: values go from 1 to {values}")
+    rest = [_UNKNOWN_SUIT.sub("", part).strip(" ,;") if isinstance(part, str) else part for part in parts]
+    return (*faces_of(parse_cards(rest, values)), *(Face(value, None) for value in bare))
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}" if count == 1 else f"{count} {thing}s"
+
+
 def formation_json(code: int) -> dict[str, Any]:
     return {**pattern_json(counts_of(code)), "low": low_of(code)}
 
@@ -81,7 +114,7 @@ def formation_text(code: int) -> str:
         return f"pattern {values_text(counts_of(code), low)}"
     if shape == Shape.RUN:
         return f"run {low}-{low + length - 1}"
-    return f"single {low}" if length == 1 else f"set of {length} x {low}"
+    return f"single {low}" if length == 1 else f"{('two', 'three', 'four')[length - 2]} {low}s"
 
 
 def move_text(move: Packed) -> str:

@@ -5,21 +5,24 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import InputError, shorten
-from ..game.moves import Packed, seat_of
+from ..game.moves import Packed, jokers_in, seat_of
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from ..game.state import MAX_MOVES, GameState, past_move, seat_bit
+from ..game.state import MAX_MOVES, ROUND_OVER, GameState, past_move, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .choices import read_choice
-from .notation import add_checked, card_names, move_json, parse_cards
+from .notation import Face, add_checked, card_names, move_json, parse_cards, parse_faces
 from .parsing import located
 from .rules import Rules
 from .settings import MAX_GAMES
 
 T = TypeVar("T")
 RECORD_FORMAT = 2  # format 1 had neither `format` nor `rules`
+ONE_SEAT_FORMAT = 3  # with null for what that seat has not seen
 # `practice` holds what the practice table needs to go on with a game.
 _KEYS = ("game", "round", "leader", "players", "deal", "jokers", "moves", "scores", "format", "rules", "practice")
+PRACTICE_NAMES = ("You", "Crab", "Octopus", "Turtle", "Dolphin")  # by seat, at the practice table
+_ANY_CARDS = ["1a", "2a", "3a", "4a"]
 
 
 def round_record(
@@ -48,15 +51,48 @@ def round_record(
     }
 
 
-def unfinished_round_record(state: GameState, players: Sequence[str], rules: Rules) -> dict[str, Any]:
-    """It has no scores, and no jokers for a seat that has yet to lay them down."""
-    observation, seats = state.observation, range(len(players))
-    now = observation.now
+def state_record(state: GameState, game: int, players: Sequence[str], rules: Rules) -> dict[str, Any]:
+    """The round so far. Until it ends it has no scores, and no jokers for a seat that has yet to lay them down."""
+    observation, now, seats = state.observation, state.observation.now, slice(len(players))
     moves = [(seat_of(observation.past_codes[at]), past_move(state, at)) for at in range(now.move_count)]
-    dealt, laid = ([cards[seat] for seat in seats] for cards in (state.dealt, state.laid))
-    record = round_record(0, observation.round_number, now.first_leader, players, dealt, laid, moves, [], rules)
-    jokers = [None if now.to_lay & seat_bit(seat) else record["jokers"][seat] for seat in seats]
+    number, dealt, laid, points = observation.round_number, state.dealt[seats], state.laid[seats], now.points[seats]
+    record = round_record(game, number, now.first_leader, players, dealt, laid, moves, points, rules)
+    if now.phase == ROUND_OVER:
+        return record
+    jokers = [None if now.to_lay & seat_bit(seat) else cards for seat, cards in enumerate(record["jokers"])]
     return record | {"jokers": jokers, "scores": None}
+
+
+def one_seats_record(record: dict[str, Any], seat: int) -> dict[str, Any]:
+    """A whole record, without what this seat could not see."""
+
+    def own(by_seat: list[Any]) -> list[Any]:
+        return [cards if other == seat else None for other, cards in enumerate(by_seat)]
+
+    def seen(move: dict[str, Any]) -> dict[str, Any]:
+        hides_jokers = move["seat"] != seat and "jokers" in move
+        return move | {"jokers": [None] * len(move["jokers"])} if hides_jokers else move
+
+    hidden = {"deal": own(record["deal"]), "jokers": own(record["jokers"]), "moves": list(map(seen, record["moves"]))}
+    return record | hidden | {"format": ONE_SEAT_FORMAT}
+
+
+@dataclass(frozen=True)
+class SeenMove:
+    """A move in one seat's record, where a suit or the face of a spent joker may be unknown."""
+
+    code: int  # with any card in the place of the joker taken
+    cards: tuple[Face, ...]
+    take: tuple[Face, ...]
+    spent: int  # the jokers whose faces are given
+
+    @property
+    def unknown_suits(self) -> int:
+        return sum(face.suit is None for face in (*self.take, *self.cards))
+
+    @property
+    def unknown(self) -> bool:
+        return self.unknown_suits > 0 or popcount(self.spent) < jokers_in(max(self.code, 0))
 
 
 @dataclass(frozen=True)
@@ -67,34 +103,58 @@ class WrittenRound:
     number: int
     leader: int
     players: list[str]
-    dealt: list[int]
-    laid: list[int | None]  # None for a seat that has yet to lay down its jokers
-    moves: list[tuple[int | None, Packed]]  # each with its seat, where that is written
+    dealt: Sequence[int | None]  # None for the other seats of one seat's record
+    laid: Sequence[int | None]  # None for those, and for a seat that has yet to lay down its jokers
+    moves: Sequence[tuple[int | None, Packed | SeenMove]]  # each with its seat, where that is written
     scores: list[int] | None  # None for a round that is still being played
     rules: Rules
+    practice: bool = False  # whether it opens a game of the practice table
 
 
 def is_record(value: Any) -> bool:
     return isinstance(value, Mapping) and "deal" in map(parsing.plain_name, value)
 
 
-def _read_move(value: Any, players: int) -> tuple[int | None, Packed]:
+def _read_seen_move(move: dict[str, Any], values: int) -> SeenMove:
+    with located("cards"):
+        cards = parse_faces(move.get("cards") or [], values)
+    with located("take"):
+        take = parse_faces(move.get("take") or [], values)
+    with located("jokers"):
+        jokers = move.get("jokers") or []
+        unseen = jokers.count(None) if isinstance(jokers, list) else 0
+        spent = parse_cards([face for face in jokers if face is not None] if unseen else jokers, values)
+    # The code depends only on how many cards are taken and spent, so any cards will do to read it.
+    taken, spending = _ANY_CARDS[: len(take)], _ANY_CARDS[: popcount(spent) + unseen]
+    code, _, _ = read_choice(move | {"cards": [], "take": taken, "jokers": spending})
+    return SeenMove(code, cards, take, spent)
+
+
+def _read_move(value: Any, dealt: Sequence[int | None], rules: Rules) -> tuple[int | None, Packed | SeenMove]:
     if not isinstance(value, Mapping):
         raise InputError(f'expected a move, as in {{"seat": 0, "action": "pass"}}, not {shorten(value)}')
-    seat = next((seat for key, seat in value.items() if parsing.plain_name(key) == "seat"), None)
+    move = {parsing.plain_name(key): item for key, item in value.items()}
     with located("seat"):
-        seat = None if seat is None else parsing.whole_number(seat, 0, players - 1)
-    return seat, read_choice(value)
+        seat = None if move.get("seat") is None else parsing.whole_number(move["seat"], 0, len(dealt) - 1)
+    return seat, _read_seen_move(move, rules.values) if None in dealt else read_choice(value)
 
 
-def _read_dealt(value: Any, rules: Rules) -> list[int]:
-    hands, together = [], 0
+def read_deal(value: Any, rules: Rules, with_unknown: bool = False) -> list[Any]:
+    """Each seat's cards, jokers included. `with_unknown` allows None for all seats but one."""
+    hands: list[int | None] = []
+    together = 0
     for seat, written in enumerate(parsing.items(value, MIN_PLAYERS, MAX_PLAYERS)):
         with located(f"seat {seat}"):
-            hands.append(parse_cards(written, rules.values))
-            together, size = add_checked(together, hands[-1]), rules.hand_size_for(len(value))
-            if popcount(hands[-1]) != size:
-                raise InputError(f"these rules deal {size} cards, jokers included, not {popcount(hands[-1])}")
+            if written is None and not with_unknown:
+                raise InputError(f"its cards are null, which only one seat's record (format {ONE_SEAT_FORMAT}) allows")
+            cards = None if written is None else parse_cards(written, rules.values)
+            size = rules.hand_size_for(len(value))
+            if cards is not None and popcount(cards) != size:
+                raise InputError(f"these rules deal {size} cards, jokers included, not {popcount(cards)}")
+            together = add_checked(together, cards or 0)
+            hands.append(cards)
+    if not together:
+        raise InputError("it needs the cards of at least one seat")
     return hands
 
 
@@ -102,10 +162,11 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
     """`changes` are rule options that go over the record's own. Format 1 has none of its own."""
     if not is_record(value):
         raise InputError(f"expected a round as `onda replay --json` writes it, with its 'deal', not {shorten(value)}")
-    written = next((item for key, item in value.items() if parsing.plain_name(key) == "format"), 1)
+    written = next((item for key, item in value.items() if parsing.plain_name(key) == "format"), ONE_SEAT_FORMAT)
     with located("format"):
-        if parsing.whole_number(written, 1, 10**6) > RECORD_FORMAT:
-            raise InputError(f"it is {written}, and this onda_sim reads up to {RECORD_FORMAT}. Update onda_sim")
+        version = parsing.whole_number(written, 1, 10**6)
+        if version > ONE_SEAT_FORMAT:
+            raise InputError(f"it is {written}, and this onda_sim reads up to {ONE_SEAT_FORMAT}. Update onda_sim")
     given = parsing.table(value, _KEYS)
 
     def read(key: str, reader: Callable[[Any], T], default: T) -> T:
@@ -117,13 +178,13 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
 
     rules = read("rules", Rules().updated, Rules()).updated(changes)
     with located("deal"):
-        dealt = _read_dealt(given["deal"], rules)
+        dealt = read_deal(given["deal"], rules, with_unknown=version == ONE_SEAT_FORMAT)
     players, moves = len(dealt), []
     rules.check(players)
     written_moves: list[Any] = read("moves", lambda value: parsing.items(value, 0, MAX_MOVES), [])
     for index, move in enumerate(written_moves, 1):
         with located(f"move {index}"):
-            moves.append(_read_move(move, players))
+            moves.append(_read_move(move, dealt, rules))
     number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds - 1), 0)
     return WrittenRound(
         read("game", lambda value: parsing.whole_number(value, 0, MAX_GAMES), 0),
@@ -135,4 +196,5 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         moves,
         read("scores", by_seat(lambda points: parsing.whole_number(points, -(10**6), 10**6)), None),
         rules,
+        "practice" in given,
     )

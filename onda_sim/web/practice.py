@@ -11,16 +11,17 @@ from typing import Any
 
 from ..analysis.advice import legal_choices
 from ..analysis.review.scenes import drawn_bombs, open_scene, public_moves, scene_with
+from ..engine.history import RoundHistory
 from ..engine.replaying import RecordedRound, replay_records
-from ..engine.stepping import Game
+from ..engine.stepping import Game, rounds_of
 from ..errors import InputError, OndaError
 from ..formats import parsing
 from ..formats.choices import why_illegal
 from ..formats.notation import choice_json
-from ..formats.records import read_round, unfinished_round_record
+from ..formats.records import read_round
 from ..formats.rules import Rules
 from ..game.moves import Packed
-from ..game.state import GameState, Observation
+from ..game.state import Observation
 from .offers import possibilities
 from .rules_form import sentences_of
 
@@ -73,56 +74,26 @@ class Notes:
         return notes
 
 
-class _OpenGame(Game):
-    @property
-    def state(self) -> GameState:
-        return self._state
-
-    @property
-    def last_round(self) -> dict[str, Any]:
-        return self._finished[-1]
-
-
 class PracticeGame:
-    def __init__(self, name: str, rules: Rules, notes: Notes, choices: Sequence[Packed] = ()) -> None:
+    def __init__(self, name: str, rules: Rules, notes: Notes, game: Game | None = None) -> None:
         self.name, self.rules, self.notes = name, rules, notes
-        self._start_over(choices)
-
-    def _start_over(self, choices: Sequence[Packed]) -> None:
-        self._game = _OpenGame(["you", *self.notes.opponents], self.notes.seed, self.rules)
-        self._choices, self._round_began = list[Packed](), 0
-        self.finished: list[RecordedRound] = []
-        self._legal: list[Packed] | None = None
-        for choice in choices:
-            self._step(choice)
-
-    def _step(self, choice: Packed) -> None:
-        number = self._game.round
-        self._game.step(choice_json(choice))
-        self._choices.append(choice)
-        self._legal = None
-        if self._game.over or self._game.round != number:
-            before = self.finished[-1] if self.finished else None
-            self.finished.append(RecordedRound(read_round(self._game.last_round, {}), before))
-            self._round_began = len(self._choices)
+        self._game = game or Game(["you", *notes.opponents], notes.seed, rules)
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[tuple[str, Any]]) -> "PracticeGame":
-        rounds = list(replay_records(records, {}))
         with parsing.located(f"{records[0][0]}: practice"):
-            notes = Notes.read(records[0][1].get("practice"))
-            game = cls(name, rounds[0].written.rules, notes, [choice for one in rounds for choice in one.choices])
-            if [one["deal"] for one in game.records()] != [record["deal"] for _, record in records]:
-                raise InputError("its seed does not give the recorded deals")
-        return game
+            rules, notes = read_round(records[0][1], {}).rules, Notes.read(records[0][1].get("practice"))
+        return cls(name, rules, notes, Game.from_record([record for _, record in records], notes.seed))
 
     def records(self) -> list[dict[str, Any]]:
         """As `onda review` reads them."""
-        records = self._game.record()
-        if not self.between_rounds:
-            records.append(unfinished_round_record(self._game.state, ["you", *self.notes.opponents], self.rules))
+        records = self._game.record(unfinished=not self.between_rounds)
         records[0]["practice"] = dataclasses.asdict(self.notes)
         return records
+
+    @property
+    def finished(self) -> list[RoundHistory]:
+        return [one for one in rounds_of(self._game) if one.finished]
 
     @property
     def between_rounds(self) -> bool:
@@ -155,15 +126,13 @@ class PracticeGame:
     @property
     def place(self) -> tuple[int, int, int]:
         """Of the decision at hand, as a review numbers it: game, round and step."""
-        return 0, self._game.round, len(self._choices) - self._round_began
+        return 0, self._game.round, len(rounds_of(self._game)[-1].choices)
 
     def own_position(self) -> tuple[Observation, list[Packed]]:
         """What the person knows, and the legal choices."""
         self.expect("you")
-        observation = Observation.from_buffer_copy(self._game.state.observation)
-        if self._legal is None:
-            self._legal = legal_choices(observation)
-        return observation, self._legal
+        observation = Observation.from_buffer_copy(rounds_of(self._game)[-1].end.observation)
+        return observation, legal_choices(observation)
 
     def own_game(self) -> Game:
         self.expect("you")
@@ -176,7 +145,7 @@ class PracticeGame:
     def choose(self, choice: Packed, warning: dict[str, Any] | None) -> None:
         """A choice that ends the round shows every hand, so it cannot be taken back."""
         self.check(choice)
-        self._step(choice)
+        self._game.step(choice_json(choice))
         self.notes.warning = None if self.between_rounds else warning
 
     def answer_coach(self, take_back: bool) -> None:
@@ -184,11 +153,11 @@ class PracticeGame:
         self.notes.warning = None
         if take_back:
             self.notes.helped += 1
-            self._start_over(self._choices[:-1])
+            self._game.undo()
 
     def opponent_moves(self, bots: Sequence[Any]) -> None:
         self.expect("opponent")
-        self._step(self._game.ask(bots[self._game.seat - 1])._as_choice())
+        self._game.step(self._game.ask(bots[self._game.seat - 1]))
 
     def next_round(self) -> None:
         self.expect("next round")
@@ -197,7 +166,7 @@ class PracticeGame:
     def finished_round(self, number: int) -> RecordedRound:
         if not 0 <= number < len(self.finished):
             raise Refused("That round is not over, so its cards are still hidden.")
-        return self.finished[number]
+        return list(replay_records([(self.name, one) for one in self._game.record()[: number + 1]], {}))[-1]
 
     def note_loss(self, number: int, loss: float) -> None:
         self.notes.losses += [None] * (number + 1 - len(self.notes.losses))
@@ -210,8 +179,10 @@ class PracticeGame:
             raise InputError("A replay starts at one of your own decisions.")
         notes = Notes(self.notes.opponents, self.notes.coach, self.notes.seed, rounds_closed=number, last_round=number)
         notes.replay_of = self.notes.replay_of or self.name
-        earlier = [choice for one in self.finished[:number] for choice in one.choices]
-        return PracticeGame(name, self.rules, notes, earlier + recorded.choices[:step])
+        game = Game.from_record(self._game.record()[: number + 1], notes.seed)
+        for _ in recorded.choices[step:]:
+            game.undo()
+        return PracticeGame(name, self.rules, notes, game)
 
     @property
     def names(self) -> list[str]:
@@ -223,7 +194,7 @@ class PracticeGame:
 
     def shown(self) -> dict[str, Any]:
         """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
-        state = self.finished[-1].end if self.between_rounds else self._game.state
+        state = self.finished[-1].end if self.between_rounds else rounds_of(self._game)[-1].end
         own = {PERSON: (state.hidden.hands[PERSON], state.hidden.jokers[PERSON])}
         return {
             "id": self.name,

@@ -99,7 +99,7 @@ def play(action, low, cards, jokers=(), **more):
 @pytest.mark.parametrize(
     ("choice", "reason"),
     [
-        (play("play", 3, ["4b"], ["3a"]), "tide is high, so it must be higher than run 8-9"),
+        (play("play", 3, ["4b"], ["3a"]), "tide is high, so it must be higher than the run 8-9"),
         (play("play", 10, ["10a", "11a"]), "hand lacks 11a"),
         (play("play", 11, ["12a"], ["5a"]), "jokers are 3a"),
         (play("play", 11, ["12a"]), "takes 2 cards"),

@@ -279,8 +279,8 @@ def test_picked_cards_offer_what_they_can_make(cards, jokers, expected):
     ("cards", "change", "reason"),
     [
         ("2a 7a", {}, "no single, set or run"),
-        ("12a", {}, "shows run 6-7, so it needs the same shape"),
-        ("2a 3b", {"turned": True}, "must be higher than run 6-7. It is no bomb either, as its suits do not fit"),
+        ("12a", {}, "shows the run 6-7, so it needs the same shape"),
+        ("2a 3b", {"turned": True}, "must be higher than the run 6-7. It is no bomb either, as its suits do not fit"),
         ("9a", {}, "do not hold"),
     ],
 )
