@@ -1,7 +1,7 @@
 """Means and rates with 95% intervals, where the independent unit is the deal."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Protocol
 
@@ -48,6 +48,8 @@ class Estimate:
     deals: int
     # The count and the total in each block of deals, where a job kept them. They let `minus` pair two estimates.
     _blocks: tuple[tuple[int, float], ...] = field(default=(), repr=False, compare=False)
+    # How many blocks a paired interval was measured from. They, and not the deals, set its degrees of freedom.
+    _paired_blocks: int = field(default=0, repr=False, compare=False)
 
     @property
     def thin(self) -> bool:
@@ -58,17 +60,29 @@ class Estimate:
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
+    @property
+    def _units(self) -> int:
+        return self._paired_blocks or self.deals
+
+    def _reach(self, claims: int) -> float:
+        """The half width that the interval needs as one of `claims`."""
+        return self.half_width * critical_value(self._units, claims) / critical_value(self._units)
+
     def sign(self, claims: int = 1) -> int:
         """1 or -1 if the value is clearly above or below zero, even as one of `claims` such tests; else 0."""
         if self.thin:
             return 0
-        needed = self.half_width * critical_value(self.deals, claims) / critical_value(self.deals)
-        return (self.value > needed) - (self.value < -needed)
+        needed = self._reach(claims)
+        return int(self.value > needed) - int(self.value < -needed)
+
+    def within(self, size: float, claims: int = 1) -> bool:
+        """Whether the value is clearly nearer to zero than `size`: no effect worth having, and not too few games."""
+        return not self.thin and abs(self.value) + self._reach(claims) < size
 
     def times(self, factor: float) -> "Estimate":
         low, high = sorted((self.low * factor, self.high * factor))
         blocks = tuple((n, total * factor) for n, total in self._blocks)
-        return Estimate(self.value * factor + 0.0, low + 0.0, high + 0.0, self.n, self.deals, blocks)
+        return replace(self, value=self.value * factor + 0.0, low=low + 0.0, high=high + 0.0, _blocks=blocks)
 
     @property
     def _filled_blocks(self) -> int:
@@ -87,8 +101,10 @@ class Estimate:
             gaps = [one - two for one, two in zip(self._pulls(), other._pulls(), strict=True)]
             half = critical_value(len(gaps)) * math.sqrt(sum(gap * gap for gap in gaps) * len(gaps) / (len(gaps) - 1))
             value = self.value - other.value
-            return Estimate(value, value - half, value + half, self.n + other.n, deals)
-        return Estimate(self.value - other.value, self.low - other.high, self.high - other.low, self.n + other.n, deals)
+            return Estimate(value, value - half, value + half, self.n + other.n, deals, _paired_blocks=len(gaps))
+        low, high = self.low - other.high, self.high - other.low
+        blocks = min(self._units, other._units) if self._paired_blocks or other._paired_blocks else 0
+        return Estimate(self.value - other.value, low, high, self.n + other.n, deals, _paired_blocks=blocks)
 
     def __str__(self) -> str:
         if not self.n:

@@ -60,3 +60,13 @@ def test_the_standings_intervals_cover_at_their_rate_in_spite_of_rotations():
     for name in ("score", "win_rate", "margin"):
         covered = [getattr(one, name).low <= getattr(truth, name).value <= getattr(one, name).high for one in samples]
         assert 0.925 <= np.mean(covered) <= 0.975, name
+
+
+@pytest.mark.parametrize(("errors", "sign"), [(4.0, 0), (4.25, 1)])
+def test_a_paired_claim_has_the_degrees_of_freedom_of_its_blocks(errors, sign):
+    """As one of 231 claims, 32 blocks need 4.19 standard errors, however many deals they hold."""
+    noise = np.resize([1.0, -1.0], 32)
+    value = errors * noise.std(ddof=1) / np.sqrt(32)
+    one = Estimate(value, -9, 9, 320_000, 320_000, tuple((10_000, 10_000 * (value + own)) for own in noise))
+    other = Estimate(0.0, -9, 9, 320_000, 320_000, ((10_000, 0.0),) * 32)
+    assert one.minus(other).sign(231) == sign == -one.minus(other).times(-2).sign(231)
