@@ -22,7 +22,14 @@ from .settings import DEFAULT_SEED, MAX_SWEPT_VALUES, SHARED_READERS, Settings, 
 
 MAX_ENTRANTS = 32
 MAX_VARIANTS = 256
-_STUDY_KEYS = ("table_size", "table_sizes", "variants", "grid", "sweep")  # for the studies whose own config has them
+_STUDY_KEYS = (
+    "table_size",
+    "table_sizes",
+    "variants",
+    "grid",
+    "sweep",
+    "policies",
+)  # for the studies whose own config has them
 _KEYS = ("study", "title", "players", "rules", *_STUDY_KEYS, "options", *SHARED_READERS)
 _SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": 10_000}
 _OPTIONS_OF_FORMAT_1 = 12
@@ -56,6 +63,7 @@ class Config:
     variants: Mapping[str, Rules]
     options: Mapping[str, Any]
     sweeps: Mapping[str, list[Any]]
+    policies: tuple[Mapping[str, str], ...] = ()  # each has a `name`, and a condition under `never` or `always`
 
     def resolved(self) -> dict[str, Any]:
         """All that decides the results, as a config that leaves nothing to the defaults."""
@@ -65,7 +73,8 @@ class Config:
         extras = {"table_size": self.table_sizes[0], "table_sizes": list(self.table_sizes), "variants": variants}
         read = _keys_read_by(self.study) if self.study in bundled_configs() else ("table_sizes", "variants")
         own = {key: value for key, value in extras.items() if key in read}
-        own |= {key: value for key, value in (("sweep", self.sweeps), ("options", self.options)) if value}
+        optional = {"sweep": self.sweeps, "options": self.options, "policies": list(self.policies)}
+        own |= {key: value for key, value in optional.items() if value}
         return {**found, **size, "seed": self.seed, **own, "rules": self.rules.to_table()}
 
     def identity(self) -> dict[str, Any]:
@@ -151,6 +160,22 @@ def _read_sweeps(value: Any) -> dict[str, list[Any]]:
     return sweeps
 
 
+def _read_policies(value: Any) -> tuple[dict[str, str], ...]:
+    policies: dict[str, dict[str, str]] = {}
+    for number, entry in enumerate(parsing.items(value, 0, MAX_VARIANTS), 1):
+        with located(f"entry {number}"):
+            given = parsing.table(entry, ("name", "never", "always"))
+            if ("never" in given) == ("always" in given):
+                raise InputError("give a condition under either 'never' or 'always'")
+            kind = "never" if "never" in given else "always"
+            condition = parsing.text(given[kind], 2000)
+            name = parsing.text(given["name"], 200) if "name" in given else f"{kind} {condition}"
+            if name in policies:
+                raise InputError(f"two are named {shorten(name)}")
+            policies[name] = {"name": name, kind: condition}
+    return tuple(policies.values())
+
+
 def _check_seating(config: Config) -> None:
     """A variant need only fit the smallest table: the study says where it does not fit."""
     with located("rules"):
@@ -200,9 +225,11 @@ def _completed(path: Path, study: str, script: Path, given: dict[str, Any], flag
     threads = flags.threads or own.threads
     with located("sweep"):
         sweeps = _read_sweeps(full.get("sweep", {}))
+    with located("policies"):
+        policies = _read_policies(full.get("policies", []))
     sample = size.games, size.precision
     config = Config(
-        path, study, script, title, players, *sample, seed, threads, rules, sizes, variants, options, sweeps
+        path, study, script, title, players, *sample, seed, threads, rules, sizes, variants, options, sweeps, policies
     )
     _check_seating(config)
     return config
