@@ -3,20 +3,22 @@
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..errors import InputError, shorten
+from ..errors import InputError, shorten, unknown
 from ..stats.estimates import NO_DATA, Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-REPORT_FORMAT = 2
+REPORT_FORMAT = 3
 POINTS = "points a round"  # what a whole way of playing gains
 DECISION_POINTS = "points a decision"  # the effect of one choice, from a fork
 EFFECT_COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
+_LINE_KEYS = ("topic", "advice", "worth", "example", "note", "page")
+_CARD_NAME = re.compile(r"\d{1,2}[ab]?|★")
 
 
 class Effects(Protocol):
@@ -74,11 +76,53 @@ def _csv_cells(cell: Any, heading: str, with_interval: bool) -> list[Any]:
     return parts if with_interval else parts[:1]
 
 
+def _card_names(cards: Any) -> list[str]:
+    names = cards.split() if isinstance(cards, str) else [str(card) for card in cards]
+    for name in names:
+        if not _CARD_NAME.fullmatch(name):
+            raise InputError(f"{shorten(name)} is no card. Write 7a, a value alone as 7, or ★ for a wild joker.")
+    return names
+
+
+def _is_number(label: Any) -> bool:
+    try:
+        return math.isfinite(float(str(label)))
+    except ValueError:
+        return False
+
+
+def _verdict(estimate: Estimate, claims: int, worth_having: float | None) -> str:
+    if not estimate.n:
+        return "does not apply"
+    if sign := estimate.sign(claims):
+        return "holds" if sign > 0 else "reverses"
+    if worth_having is None:
+        return "too small to tell"
+    return "no effect worth having" if estimate.within(worth_having, claims) else "too few games"
+
+
 class Report:
     """Blocks appear in the order in which they are added; answers always come first."""
 
     def __init__(self, title: str) -> None:
-        self.data: dict[str, Any] = {"format": REPORT_FORMAT, "title": title, "answers": [], "blocks": [], "tables": {}}
+        self.data: dict[str, Any] = {
+            "format": REPORT_FORMAT,
+            "title": title,
+            "questions": [],
+            "answers": [],
+            "blocks": [],
+            "tables": {},
+        }
+
+    @property
+    def findings(self) -> list[str]:
+        """The first screen as plain sentences, for a terminal."""
+        said = []
+        for one in self.data["questions"]:
+            worth = one["worth"]
+            price = f" {worth['value']:+.2f} {one['meaning']}." if worth and worth["value"] is not None else ""
+            said.append(f"{one['question']} {one['answer']}{price}")
+        return said + self.data["answers"]
 
     def _add(self, kind: str, **content: Any) -> None:
         self.data["blocks"].append({"kind": kind, **content})
@@ -93,6 +137,14 @@ class Report:
     def answer(self, sentence: str) -> None:
         """A finding for the first screen."""
         self.data["answers"].append(str(sentence))
+
+    def question(
+        self, question: str, answer: str, worth: Estimate | None = None, meaning: str = POINTS, page: str = ""
+    ) -> None:
+        """A question with its answer, above all findings. `meaning` follows the figure, and `page` tells more."""
+        figure = _numbers(worth) if worth and worth.n else None
+        texts = {"question": str(question), "answer": str(answer), "meaning": str(meaning), "page": page}
+        self.data["questions"].append({**texts, "worth": figure})
 
     def section(self, title: str, text: str = "") -> None:
         self._add("section", title=str(title))
@@ -111,7 +163,28 @@ class Report:
         if meanings:
             self._add("terms", terms=[[str(term), str(meaning)] for term, meaning in meanings.items()])
 
-    def table(self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "", csv: bool = True) -> None:
+    def cards(self, cards: Any, caption: str, marked: Any = ()) -> None:
+        """A row of cards, in which the `marked` ones stand out. In a text, as "3a 4a | 9b", a bar parts groups."""
+        unmet = _card_names(marked)
+        groups = []
+        for group in cards.split("|") if isinstance(cards, str) else [cards]:
+            drawn = []
+            for name in _card_names(group):
+                drawn.append({"name": name, "marked": name in unmet})
+                if name in unmet:
+                    unmet.remove(name)
+            groups.append(drawn)
+        if unmet:
+            raise InputError(f"{shorten(caption)}: the marked card {unmet[0]} is not among the cards")
+        self._add("cards", groups=groups, caption=str(caption))
+
+    def fold(self, summary: str) -> None:
+        """What follows, up to the next section or fold, is hidden until the reader opens it."""
+        self._add("fold", title=str(summary))
+
+    def table(
+        self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "", csv: bool = True, sortable: bool = False
+    ) -> None:
         """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
 
         A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent.
@@ -128,7 +201,7 @@ class Report:
             [part for cell in zip(row, headings, spread, strict=True) for part in _csv_cells(*cell)] for row in rows
         ]
         name = self._store(title, columns, stored) if csv else None
-        self._add("table", title=title, how=how, columns=headings, rows=shown, csv=name)
+        self._add("table", title=title, how=how, columns=headings, rows=shown, csv=name, sortable=sortable)
 
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [
@@ -161,13 +234,24 @@ class Report:
         """
         self._chart("plot", title, estimates, [by or "label", series or "series"], how=how, unit=unit, by=by)
 
+    def bars(
+        self,
+        title: str,
+        estimates: Mapping[Any, Estimate],
+        how: str,
+        unit: str = POINTS,
+        by: str = "",
+        series: str = "",
+    ) -> None:
+        """Like `plot`, as a price list: each label may be a sentence, and has a bar and its figure below it."""
+        self._chart("bars", title, estimates, [by or "label", series or "series"], how=how, unit=unit, by=by)
+
     def curve(
         self, title: str, estimates: Mapping[Any, Estimate], how: str, by: str, unit: str = POINTS, series: str = ""
     ) -> None:
         """Like `plot`, but the labels are numbers, and lie along a true axis."""
         for key in estimates:
-            place = _plain(key[0] if isinstance(key, tuple) else key)
-            if isinstance(place, bool) or not isinstance(place, int | float):
+            if not _is_number(key[0] if isinstance(key, tuple) else key):
                 raise InputError(
                     f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot` for those."
                 )
@@ -190,17 +274,37 @@ class Report:
         if examples:
             self._add("forks", examples=list(examples))
 
-    def verdicts(self, title: str, estimates: Mapping[tuple[str, str], Estimate], how: str) -> None:
-        """For each (finding, setting): does the finding hold (above 0), reverse, or is it too small to tell?"""
-        words = {1: "holds", 0: "too small to tell", -1: "reverses"}
+    def verdicts(
+        self, title: str, estimates: Mapping[tuple[str, str], Estimate], how: str, worth_having: float | None = None
+    ) -> None:
+        """For each (finding, setting): does the finding hold (above 0), reverse, or is it too small to tell?
+
+        `worth_having` is the least effect that matters. It parts "no effect worth having" from "too few games".
+        """
         cells = [
-            {"keys": list(key), "verdict": words[estimate.sign(len(estimates))] if estimate.n else "does not apply"}
-            | _numbers(estimate)
+            {"keys": list(key), "verdict": _verdict(estimate, len(estimates), worth_having), **_numbers(estimate)}
             for key, estimate in estimates.items()
         ]
         rows = [[*cell["keys"], cell["verdict"], cell["n"], cell["value"], cell["low"], cell["high"]] for cell in cells]
         name = self._store(title, ["finding", "setting", "verdict", "n", "gain", "low", "high"], rows)
         self._add("verdicts", title=title, how=how, cells=cells, csv=name)
+
+    def checklist(
+        self, lines: Iterable[Mapping[str, Any]], how: str, small_print: Sequence[str] = (), print_alone: bool = True
+    ) -> None:
+        """Numbered lines under their topics. A line has `topic`, `advice` and `worth`, and may have an `example`, a
+        `note` and the `page` of its evidence. With `print_alone`, it is all of the page that goes on paper.
+        """
+        shown, rows = [], []
+        for number, line in enumerate(lines, 1):
+            for key in line.keys() - _LINE_KEYS:
+                raise unknown("key of a checklist's line", key, _LINE_KEYS)
+            worth = line.get("worth") or NO_DATA
+            shown.append({**dict.fromkeys(_LINE_KEYS), **line, "worth": _numbers(worth)})
+            rows.append([number, line["topic"], line["advice"], worth.value, worth.low, worth.high])
+        name = self._store("checklist", ["line", "topic", "advice", "worth", "low", "high"], rows)
+        sentences = list(map(str, small_print))
+        self._add("checklist", lines=shown, how=how, csv=name, small_print=sentences, print_alone=print_alone)
 
     def sheet(
         self,

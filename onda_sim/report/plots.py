@@ -9,12 +9,14 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 Chart = dict[str, Any]
 
 WIDTH = 4.4  # inches; on a phone a letter is then about 12 px high
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777"]  # Okabe and Ito
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777"]  # Okabe and Ito
+_SHORT_NAME = 16  # letters: two such names fit side by side in a legend
 _MARKERS = "osD^vP*X"
 _GREY = "#5b6470"
 _STYLE: Any = {
@@ -94,7 +96,7 @@ def _intervals(chart: Chart) -> Figure:
     axes, handles = figure.subplots(), {}
     for point in points:
         row, index = labels.index(point["keys"][0]), series.index(point["keys"][1]) if len(point["keys"]) > 1 else 0
-        height, colour = row + 0.75 * ((index + 0.5) / len(series) - 0.5), _COLOURS[index % len(_COLOURS)]
+        height, colour = row + 0.75 * ((index + 0.5) / len(series) - 0.5), COLOURS[index % len(COLOURS)]
         if point["low"] is not None:
             axes.plot(
                 [point["low"], point["high"]],
@@ -131,31 +133,49 @@ def _intervals(chart: Chart) -> Figure:
     return figure
 
 
+def _curve(axes: Axes, points: list[dict[str, Any]], index: int) -> Line2D:
+    """One series. Its intervals form a band, which leaves out thin points, as they would squeeze the rest."""
+    points = sorted(points, key=_place)
+    colour, marker = COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)]
+    solid = [point for point in points if not point["thin"] and point["low"] is not None]
+    places, lows, highs = list(map(_place, solid)), [one["low"] for one in solid], [one["high"] for one in solid]
+    axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
+    axes.vlines(places, lows, highs, color=colour, alpha=0.5, linewidth=1)
+    values = [point["value"] for point in points]
+    (line,) = axes.plot(list(map(_place, points)), values, color=colour, linewidth=2, marker=marker, markersize=5)
+    for point in points:
+        if point["thin"]:
+            axes.plot(_place(point), point["value"], marker, color=colour, markerfacecolor="white", markersize=5)
+    return line
+
+
+def _place(point: dict[str, Any]) -> float:
+    return float(point["keys"][0])
+
+
 def _curves(chart: Chart) -> Figure:
     points = chart["points"]
     series = distinct(points, 1) if len(chart["keys"]) > 1 else [""]
-    legend_rows = (len(series) + 1) // 2 if len(series) > 1 else 0
-    figure = Figure((WIDTH, 3.2 + 0.3 * legend_rows), layout="constrained")
-    axes, handles = figure.subplots(), []
-    for index, name in enumerate(series):
-        own = sorted((one for one in points if one["keys"][1:] in ([], [name])), key=lambda one: float(one["keys"][0]))
-        places, colour = [float(one["keys"][0]) for one in own], _COLOURS[index % len(_COLOURS)]
-        handles += axes.plot(places, [one["value"] for one in own], color=colour, linewidth=1)
-        for place, point in zip(places, own, strict=True):
-            if point["low"] is not None:
-                axes.plot([place] * 2, [point["low"], point["high"]], color=colour, alpha=0.4 if point["thin"] else 1)
-            marker, face = _MARKERS[index % len(_MARKERS)], "white" if point["thin"] else colour
-            axes.plot(place, point["value"], marker, color=colour, markerfacecolor=face, markersize=5)
-    if min(point["value"] for point in points) <= 0 <= max(point["value"] for point in points):
+    names = [_label(name, 40) for name in series]
+    columns = 2 if max(map(len, names)) <= _SHORT_NAME else 1
+    legend_lines = sum(name.count("\n") + 1 for name in names) / columns if len(series) > 1 else 0
+    figure = Figure((WIDTH, 3.2 + 0.25 * legend_lines), layout="constrained")
+    axes = figure.subplots()
+    handles = [
+        _curve(axes, [one for one in points if one["keys"][1:] in ([], [name])], index)
+        for index, name in enumerate(series)
+    ]
+    values = [point["value"] for point in points]
+    if chart["unit"].startswith(("%", "points")) or min(values) <= 0 <= max(values):
         axes.axhline(0, color=_GREY, linewidth=0.9)
-    whole = all(float(point["keys"][0]).is_integer() for point in points)
+    whole = all(_place(point).is_integer() for point in points)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=whole, steps=[1, 2, 5, 10]))
     if chart["unit"].startswith("%"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel=_label(chart["by"], 40), ylabel=_label(chart["unit"], 30))
     axes.grid(color="#e3e6ea")
     if len(series) > 1:
-        figure.legend(handles, list(map(_label, series)), loc="outside upper center", ncols=2, frameon=False)
+        figure.legend(handles, names, loc="outside upper center", ncols=columns, frameon=False)
     return figure
 
 

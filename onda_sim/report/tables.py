@@ -6,12 +6,14 @@ import re
 from typing import Any
 
 _FORMULA = re.compile(r"^\s*[=+\-@]|^[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def csv_cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.6f}"
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value
 
 
 def csv_bytes(table: dict[str, Any]) -> bytes:

@@ -92,4 +92,30 @@ def test_an_example_draws_the_moves_of_other_rules(move, drawn):
     report = Report("t")
     report.sheet([("topic", "advice", estimate(1), "", "report.html")], "", [example])
     text = " ".join(re.sub("<[^>]+>", "", files_of(report)["report.html"]).split())
-    assert drawn in text and "To beat 234567" in text and "4 (passed)" in text
+    assert drawn in text and "To beat 234567" in text and "Player 2 has 4&nbsp;cards, and has passed" in text
+
+
+@pytest.mark.parametrize(
+    ("label", "cell"),
+    [("-1.0", "-1.0"), ("+2", "+2"), ("-1e-3", "-1e-3"), ("-1+1", "'-1+1"), ("-A1", "'-A1"), ("=1", "'=1")],
+)
+def test_a_number_is_not_a_formula(label, cell):
+    report = Report("t")
+    report.bars("t", {label: estimate(1)}, "")
+    assert files_of(report)["tables/t.csv"].splitlines()[1].split(",")[0] == cell
+
+
+def test_only_as_many_copies_are_marked_as_are_named():
+    report = Report("t")
+    report.cards("7a 7a | 9b", "", ["7a"])
+    assert [[card["marked"] for card in group] for group in report.data["blocks"][0]["groups"]] == [[1, 0], [0]]
+    with pytest.raises(InputError, match="8a is not among"):
+        report.cards(["7a"], "", "8a")
+
+
+def test_verdicts_tell_no_effect_from_too_few_games():
+    report = Report("t")
+    found = {"a": estimate(1), "b": estimate(0.01), "c": Estimate(0.01, -1, 1, 99, 99), "d": estimate(-1)}
+    report.verdicts("t", {("line", name): one for name, one in found.items()}, "", worth_having=0.2)
+    verdicts = [cell["verdict"] for cell in report.data["blocks"][0]["cells"]]
+    assert verdicts == ["holds", "no effect worth having", "too few games", "reverses"]

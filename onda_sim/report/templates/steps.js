@@ -24,5 +24,13 @@ for (const fork of document.querySelectorAll(".fork")) {
   }
   fork.querySelector(".controls").hidden = false;
   fork.classList.add("stepped");
-  show();
+  // The lists are as tall as their tallest move needs, so that none is cut and the buttons stay where they are.
+  const fit = () => {
+    const steps = [...fork.querySelectorAll("li")];
+    for (const step of steps) step.className = "current";
+    fork.style.setProperty("--tallest", `${Math.max(...steps.map((step) => step.offsetHeight)) + 4}px`);
+    show();
+  };
+  new ResizeObserver(fit).observe(fork.querySelector("h3"));
+  fit();
 }
