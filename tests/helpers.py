@@ -81,4 +81,5 @@ def tables_and_rules(draw):
         "run_suits": draw(st.sampled_from(["any", "same"])),
         "all_joker_plays": draw(st.sampled_from([True, False])),
         "play_after_turn": draw(st.sampled_from(["required", "optional"])),
+        "max_jokers_per_bomb": draw(st.sampled_from(["as_play", 2, 0, 1, 3])),
     }

@@ -29,6 +29,7 @@ DEFAULTS = {
     "run_suits": "any",
     "all_joker_plays": True,
     "play_after_turn": "required",
+    "max_jokers_per_bomb": "as_play",
 }
 PATTERNS = [("single", 1), *((shape, length) for shape in ("set", "run") for length in (2, 3, 4))]
 PASS = {"action": "pass"}
@@ -56,6 +57,11 @@ def without(cards, gone):
 def hand_size(rules, players):
     size = rules["hand_size"]
     return size if isinstance(size, int) else size.get(str(players), 12)
+
+
+def rounds_of(rules, players):
+    count = rules["rounds"]
+    return count if isinstance(count, int) else count.get(str(players), 4)
 
 
 def steps(pattern):
@@ -131,7 +137,8 @@ def legal_moves(position, rules):
                 found.append({"action": "turn", "take": take})
     if rules["bombs"] and not position["bombed"]:
         bomb = rules["bombs"]["ABCDEFGH".index(position["bomb"])]
-        found += moves("bomb", bomb, lambda low: low in bomb.get("lows", [low]))
+        wild = most if rules["max_jokers_per_bomb"] == "as_play" else rules["max_jokers_per_bomb"]
+        found += moves("bomb", bomb, lambda low: low in bomb.get("lows", [low]), most=wild)
     return found
 
 
@@ -271,6 +278,7 @@ def walk(rounds, rules):
     before = None
     for record in rounds:
         players, number = len(record["deal"]), record["round"]
+        assert number < rounds_of(rules, players)
         assert all(len(cards) == hand_size(rules, players) for cards in record["deal"])
         assert all(len(cards) == rules["jokers"] for cards in record["jokers"])
         assert not Counter(sum(record["deal"], [])) - Counter(deck(rules))

@@ -16,7 +16,6 @@ from ..game.options import (
     OPTIONS,
     PRESETS,
     SETTINGS,
-    USUAL_HAND_SIZE,
     Either,
     Option,
     Patterns,
@@ -25,6 +24,7 @@ from ..game.options import (
     Whole,
     WholeByTableSize,
     WholeByValue,
+    WholeOrAsOther,
     WholeOrNoLimit,
 )
 from ..game.patterns import Shape
@@ -46,7 +46,7 @@ def _read_bombs(value: Any) -> tuple[BombPattern, ...]:
     return tuple(patterns)
 
 
-def _read_by_table_size(kind: Whole, value: Mapping[Any, Any]) -> int | tuple[tuple[int, int], ...]:
+def _read_by_table_size(kind: Whole, value: Mapping[Any, Any]) -> tuple[tuple[int, int], ...]:
     sizes: dict[int, int] = {}
     for written, cards in value.items():
         with located(f"table size {written}"):
@@ -54,7 +54,7 @@ def _read_by_table_size(kind: Whole, value: Mapping[Any, Any]) -> int | tuple[tu
             if players in sizes:
                 raise InputError("it stands twice")
             sizes[players] = parsing.whole_number(cards, kind.least, kind.most)
-    return tuple(sorted(sizes.items())) or USUAL_HAND_SIZE
+    return tuple(sorted(sizes.items()))
 
 
 def _read_option(option: Option, value: Any) -> Any:
@@ -68,7 +68,11 @@ def _read_option(option: Option, value: Any) -> Any:
         case WholeOrNoLimit() if parsing.plain_name(value) in ("none", "no_limit"):
             return None
         case WholeByTableSize() as kind if isinstance(value, Mapping):
-            return _read_by_table_size(kind, value)
+            return _read_by_table_size(kind, value) or option.default
+        case WholeOrAsOther(_, most) if parsing.plain_name(value) in ("none", "no_limit"):
+            return most
+        case WholeOrAsOther() if isinstance(value, str) and re.search("[A-Za-z]{2}", value):
+            return parsing.one_of(value, [option.default])
         case WholeByValue() if isinstance(value, str) and re.search("[A-Za-z]{2}", value):
             return parsing.one_of(value, ["value"])
         case WholeByValue(least, most) if isinstance(value, list | tuple):
@@ -95,13 +99,16 @@ def allowed_text(option: Option) -> str:
             return f'`"{first}"` or `"{second}"`'
         case Patterns():
             return f"0 to {MAX_BOMBS} patterns"
-        case Whole(least, most) as kind:
-            more: dict[type, str] = {
-                WholeOrNoLimit: ', or `"none"`',
-                WholeByTableSize: f", or by table size, as `{{2 = 15, 3 = 14}}`, with {USUAL_HAND_SIZE} for the rest",
-                WholeByValue: ', `"value"`, or a list with an entry for each value',
-            }
-            return f"{least} to {most}{more.get(type(kind), '')}"
+        case WholeOrNoLimit(least, most):
+            return f'{least} to {most}, or `"none"`'
+        case WholeOrAsOther(least, most, other):
+            return f'{least} to {most}, or `"{option.default}"` to follow `{other}`'
+        case WholeByTableSize(least, most, example):
+            return f"{least} to {most}, or by table size, as `{example}`, with {option.default} for the rest"
+        case WholeByValue(least, most):
+            return f'{least} to {most}, `"value"`, or a list with an entry for each value'
+        case Whole(least, most):
+            return f"{least} to {most}"
 
 
 def overridden(*tables: Mapping[str, Any]) -> dict[str, Any]:
@@ -148,7 +155,14 @@ class Rules(_Values):
         return dataclasses.replace(self, **read)
 
     def hand_size_for(self, players: int) -> int:
-        return self.hand_size if isinstance(self.hand_size, int) else dict(self.hand_size).get(players, USUAL_HAND_SIZE)
+        return self._word(_BY_KEY["hand_size"], players)
+
+    def rounds_for(self, players: int) -> int:
+        return self._word(_BY_KEY["rounds"], players)
+
+    def at_table(self, players: int) -> "Rules":
+        """The same rules for one table size, where `rounds` is a plain number."""
+        return dataclasses.replace(self, rounds=self.rounds_for(players))
 
     def check(self, players: int) -> None:
         """Refuse options that do not go together, or that this table cannot be dealt under."""
@@ -200,8 +214,10 @@ class Rules(_Values):
                 return len(value)
             case WholeOrNoLimit(_, most) if value is None:
                 return most
-            case WholeByTableSize():
-                return self.hand_size_for(players)
+            case WholeByTableSize() if isinstance(value, tuple):
+                return dict(value).get(players, option.default)
+            case WholeOrAsOther(other=other) if value == option.default:
+                return self._word(_BY_KEY[other], players)
             case WholeByValue() if not isinstance(value, int):
                 return -1
         return value

@@ -1,7 +1,7 @@
 """Which moves the rules allow. `legal` judges one move in constant time."""
 
 from ..jit.declare import jitable, jitable_rare
-from ..jit.primitives import popcount
+from ..jit.primitives import popcount, select
 from .cards import ALL_CARDS, SUIT_A, SUIT_B, add, remove, strays, value_bit, without_lowest
 from .formations import better_lows, footprint, lows_within_reach, possible_lows, repeats_in_run
 from .moves import (
@@ -45,11 +45,16 @@ def may_bomb(observation: Observation) -> bool:
 
 
 @jitable
+def joker_limit(rules: RuleSet, action: int) -> int:
+    return select(action == Action.BOMB, rules.max_jokers_per_bomb, rules.max_jokers_per_play)
+
+
+@jitable
 def joker_allowance(observation: Observation, action: int) -> int:
     """The most jokers that a move may spend."""
     if action == Action.TURN and not observation.rules.jokers_after_turn:
         return 0
-    return min(max(popcount(observation.jokers) - (action == Action.TURN), 0), observation.rules.max_jokers_per_play)
+    return min(max(popcount(observation.jokers) - (action == Action.TURN), 0), joker_limit(observation.rules, action))
 
 
 @jitable
@@ -125,7 +130,7 @@ def _jokers_fill_in(rules: RuleSet, move: Packed, jokers: int) -> bool:
     code, cards, spent = move
     missing = length_of(code) - popcount(cards)
     own_jokers = strays(spent, jokers) == 0 and popcount(spent) == missing == jokers_in(code)
-    return own_jokers and missing <= min(rules.max_jokers_per_play, joker_room(rules, code))
+    return own_jokers and missing <= min(joker_limit(rules, action_of(code)), joker_room(rules, code))
 
 
 @jitable_rare

@@ -17,6 +17,7 @@ MAX_JOKERS = 3
 MAX_BOMBS = 8
 MAX_CARDS = 60
 USUAL_HAND_SIZE = 12
+USUAL_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,18 @@ class Whole:
     most: int
 
 
+@dataclass(frozen=True)
 class WholeByTableSize(Whole):
-    """One number, or pairs of a table size and its number."""
+    """One number, or pairs of a table size and its number. The option's default holds at the other tables."""
+
+    example: str
+
+
+@dataclass(frozen=True)
+class WholeOrAsOther(Whole):
+    """The option's default is a word, which stands for the value of the option named here."""
+
+    other: str
 
 
 class WholeOrNoLimit(Whole):
@@ -81,6 +92,19 @@ def _says_hand_size(size: Any) -> str:
     return f"Each player is dealt {USUAL_HAND_SIZE} cards, jokers included, but {sizes}."
 
 
+def _says_rounds(rounds: Any) -> str:
+    if isinstance(rounds, int):
+        return f"A game has {rounds} round(s)."
+    counts = ", ".join(f"{count} with {players} players" for players, count in rounds)
+    return f"A game has {USUAL_ROUNDS} rounds, but {counts}."
+
+
+def _says_bomb_jokers(most: Any) -> str:
+    if isinstance(most, int):
+        return f"A bomb may hold at most {most} joker(s), whatever other formations may."
+    return "A bomb may hold as many jokers as any other formation."
+
+
 def _says_card_penalty(penalty: Any) -> str:
     if isinstance(penalty, tuple):
         return f"A card left in hand costs, from the lowest value up: {', '.join(map(str, penalty))}."
@@ -107,7 +131,7 @@ _USUAL_BOMBS = [
 OPTIONS = [
     Option(
         "hand_size",
-        WholeByTableSize(1, MAX_CARDS // MIN_PLAYERS),
+        WholeByTableSize(1, MAX_CARDS // MIN_PLAYERS, "{2 = 15, 3 = 14}"),
         USUAL_HAND_SIZE,
         "A",
         "The cards dealt to each player, jokers included. Above `jokers`, and no more than the deck has.",
@@ -122,7 +146,7 @@ OPTIONS = [
         WholeOrNoLimit(0, MAX_JOKERS),
         None,
         "A",
-        "The most jokers in one formation, bombs too. O can be read as 1.",
+        "The most jokers in one formation. O can be read as 1.",
         lambda most: (
             "A formation may hold any number of jokers."
             if most is None
@@ -180,7 +204,9 @@ OPTIONS = [
         _either("The first lead moves on one seat each round.", "Whoever went out leads the next round.", "winner"),
         "winner_leads",
     ),
-    Option("rounds", Whole(1, 100), 4, "P", "The rounds of a game.", "A game has {} round(s).".format),
+    Option(
+        "rounds", WholeByTableSize(1, 100, "{3 = 3, 5 = 5}"), USUAL_ROUNDS, "P", "The rounds of a game.", _says_rounds
+    ),
     Option(
         "card_penalty",
         WholeByValue(0, 15),
@@ -216,6 +242,14 @@ OPTIONS = [
         "Whether a player may also turn, play nothing and leave the trick. O can be read so.",
         _either("A turn needs a play.", "A player may turn the tide, play nothing and leave the trick.", "optional"),
         "play_after_turn_optional",
+    ),
+    Option(
+        "max_jokers_per_bomb",
+        WholeOrAsOther(0, MAX_JOKERS, "max_jokers_per_play"),
+        "as_play",
+        "A",
+        "The most jokers in a bomb. O speaks of one wild card in a play, and of wild cards in a bomb.",
+        _says_bomb_jokers,
     ),
 ]
 PRESETS: dict[str, dict[str, Any]] = {"online": {"bomb_rotation": "when_played", "max_jokers_per_play": 1}}

@@ -105,3 +105,18 @@ def test_balance_gives_direction_size_and_a_numeric_axis(onda, write):
     assert f"'hand_size=8' lowers it by {-length.loc['hand_size=8'].iloc[0]:.2f}" in report["answers"][1]
     curves = [block for block in report["blocks"] if block["kind"] == "curve"]
     assert {block["by"] for block in curves} == {"hand_size"} and len(curves[0]["points"]) == 8
+
+
+@pytest.mark.parametrize(
+    ("rules", "in_plays", "in_bombs"),
+    [
+        ({"preset": "online"}, 1, 1),
+        ({"preset": "online", "max_jokers_per_bomb": 2}, 1, 2),
+        ({"max_jokers_per_bomb": 0}, 2, 0),
+    ],
+)
+def test_bombs_have_a_joker_limit_of_their_own(rules, in_plays, in_bombs):
+    position = {"hand": "4a 5a", "jokers": "1a 2b", "table": {"shape": "run", "length": 2, "low": 1}, "bomb": "A"}
+    moves = legal_moves(position, rules=rules).query("action != 'pass'")
+    most = moves.jokers.map(len).groupby(moves.action).max()
+    assert (most["play"], most["bomb"]) == (in_plays, in_bombs)
