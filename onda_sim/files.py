@@ -76,7 +76,7 @@ def _require_writable(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     probe = _partial_of(path)  # the longest name that writing it takes
     probe.touch()
-    probe.unlink()
+    probe.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,14 @@
 """Runs an experiment from its config to its report, and draws a finished one again."""
 
+import dataclasses
 import hashlib
 import json
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, OndaError, StrategyError
 from ..files import EXPERIMENTS
 from ..formats.config import Config, complete_config, load_config
 from ..formats.parsing import located, plain_name
@@ -16,13 +18,16 @@ from ..jobs.backends import Threads
 from ..jobs.checkpoints import Checkpoints
 from ..jobs.failures import shell_command
 from ..jobs.runner import Runner
+from ..loading.importing import Script
 from ..players.bots import BotLoader
 from ..report.document import REPORT_FORMAT, Report
 from ..runs.folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
-from ..runs.publishing import Page, description_of, page_files, write_pages
+from ..runs.publishing import Page, description_of, page_files, stop_refreshing, write_pages
 from .lab import front_lab
 from .scripts import load_study, run_study
 from .trials import Roster, RunContext
+
+_FEWEST_GAMES_TO_REPORT_EARLY = 4000
 
 
 def _command(name: str, flags: Settings) -> str:
@@ -39,6 +44,35 @@ def _config_from(written: Mapping[str, Any], flags: Settings, roster: Roster) ->
         given["players"] = [roster.name_of(player) for player in given["players"]]
     with located("config"):
         return complete_config(Path(f"{Path(str(given.get('study'))).stem}.toml"), given, flags)
+
+
+def _report(script: Script, config: Config, context: RunContext) -> Report:
+    pages: dict[str, Page] = {}
+    run_study(script, front_lab(config, context, pages))
+    write_pages(pages, context)
+    return pages[""].report
+
+
+def _reports_early(script: Script, config: Config, folder: RunFolder) -> bool:
+    """A run that goes on from an earlier one already has a page."""
+    is_long = config.precision is not None or (config.games or 0) >= _FEWEST_GAMES_TO_REPORT_EARLY
+    return getattr(script.module, "EARLY_REPORT", False) is True and is_long and "report.html" not in folder.files
+
+
+def _report_early(script: Script, config: Config, context: RunContext) -> None:
+    """The first deals of each job. The full pass goes on from their checkpoints."""
+    roster = context.roster.copy()  # so that this pass takes no player's name
+    try:
+        _report(script, config, dataclasses.replace(context, roster=roster, written=set(), provisional=True))
+    except StrategyError:
+        raise
+    except OndaError as error:  # it may only have had too few games
+        print(f"There is no provisional report, as {error}\nThe run goes on.", file=sys.stderr)
+    else:
+        print(
+            f"A provisional report is ready, and the run goes on: {context.folder.path / 'report.html'}",
+            file=sys.stderr,
+        )
 
 
 def run_experiment(
@@ -67,10 +101,13 @@ def run_experiment(
     try:
         with folder.locked():
             folder.begin(identity, description)
-            pages: dict[str, Page] = {}
-            run_study(script, front_lab(config, context, pages))
-            write_pages(pages, context)
-            return folder.path / "report.html", pages[""].report
+            try:
+                if _reports_early(script, config, folder):
+                    _report_early(script, config, context)
+                return folder.path / "report.html", _report(script, config, context)
+            except BaseException:
+                stop_refreshing(folder)
+                raise
     finally:
         runner.backend.close()
 

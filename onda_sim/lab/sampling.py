@@ -13,6 +13,7 @@ from ..jobs.runner import Runner
 from ..stats.estimates import Estimate, deals_for_precision
 
 PILOT_DEALS = 400
+EARLY_SHARE = 0.03  # of the games, for a provisional report
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class SampleSize:
     games: int | None
     precision: float | None = None  # half the width of the headline figure's interval
     share: float = 1.0
+
+    def early(self) -> "SampleSize":
+        return dataclasses.replace(self, share=self.share * EARLY_SHARE)
 
     def deals(self, runner: Runner, job: Job, headlines: Callable[[Totals], list[Estimate]]) -> int:
         if self.precision is None:

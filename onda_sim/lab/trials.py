@@ -40,6 +40,9 @@ class Roster:
     bots: dict[str, Bot] = field(default_factory=dict)
     _objects: dict[str, Any] = field(default_factory=dict)
 
+    def copy(self) -> "Roster":
+        return Roster(self.loader, self.home, dict(self.bots), dict(self._objects))
+
     def name_of(self, player: Any) -> str:
         """A function, class or object goes by its own name, with a number if another player has that name."""
         if isinstance(player, str | os.PathLike):
@@ -78,6 +81,7 @@ class RunContext:
     debug: bool = False
     study: Script | None = None
     written: set[str] = field(default_factory=set)
+    provisional: bool = False  # this is a study's first, short pass
 
     @property
     def home(self) -> Path:
@@ -144,7 +148,8 @@ class Trials:
     ) -> Totals:
         """`headlines` are the figures that a `precision` is about. `most` caps the deals."""
         job.rules.check(job.players)
-        deals = self.size.deals(self.context.runner, job, headlines)
+        size = self.size.early() if self.context.provisional else self.size
+        deals = size.deals(self.context.runner, job, headlines)
         if not self.paired:
             return self.context.runner.play(job, min(deals, most or deals), title)
         totals = self.context.runner.play(dataclasses.replace(job, blocks=BLOCKS), min(deals, most or deals), title)

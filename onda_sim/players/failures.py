@@ -6,8 +6,10 @@ import json
 import traceback
 from collections.abc import Callable, Sequence
 
+from ..formats.choices import why_illegal
 from ..formats.notation import cards_text, move_text
 from ..formats.position import position_json
+from ..game.moves import LAY_JOKERS
 from ..jit.primitives import RAISED, address_of
 from ..loading.importing import user_traceback
 from ..view.context import ASK_JOKERS, DecisionContext, Matches, observation_of
@@ -47,10 +49,14 @@ def _cause(context: DecisionContext, seated: SeatedBot) -> str:
         raise KeyboardInterrupt
     if error is not None:
         return f"failed:\n{user_traceback(error)}{_compilers_hint(error, seated)}"
+    observation = observation_of(context)
     if failure.kinds == ASK_JOKERS:
-        count = observation_of(context).rules.jokers
-        return f"chose illegal jokers: [{cards_text(cards)}]. It must lay down {count} of its cards."
-    return f"chose an illegal move: {move_text((code, cards, spent))}"
+        chosen = f"illegal jokers: [{cards_text(cards)}]"
+        reason = why_illegal(observation, (LAY_JOKERS, cards, 0))
+    else:
+        chosen = f"an illegal move: {move_text((code, cards, spent))}"
+        reason = why_illegal(observation, (code, cards, spent))
+    return f"chose {chosen}. {reason[:1].upper()}{reason[1:]}."
 
 
 def describe_failure(matches: Matches, seated_bots: Sequence[SeatedBot]) -> str | None:

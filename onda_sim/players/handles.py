@@ -4,33 +4,15 @@ import ctypes
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from ..errors import suggest
-from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call
+from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call
 from ..loading.fallback import allow_uncompiled, tell_once, tell_uncompiled
 from ..view.context import BotHandle, Match
 from ..view.view import Player
 from .bots import Bot
 from .entry import Entry
+from .parameters import ParameterBlock
 from .plain import chance, kernels
 from .plain.memory import Memory
-
-
-class _Parameters:
-    """`view.params` in uncompiled code."""
-
-    def __init__(self, values: dict[str, Any]) -> None:
-        vars(self).update(values)
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"PARAMS has no '{name}'. {suggest(name, vars(self))}")
-
-    def __deepcopy__(self, memo: Any) -> "_Parameters":
-        return self
-
-    def __repr__(self) -> str:
-        return repr(vars(self))
 
 
 class Callback:
@@ -67,8 +49,7 @@ class SeatedBot:
             for name, value in bot.parameters.items()
             if isinstance(value, Bot)
         }
-        self._block = (ctypes.c_int64 * (len(bot.parameters) + 1))()
-        self._parameters = PARAMETERS[address_of(self._block)] = self._write_parameters(bot, plain=program is None)
+        self._block = ParameterBlock(bot.parameters | self._named_players(plain=program is None))
         if self.refusal:
             allow_uncompiled(self.refusal)
             if not quiet:
@@ -76,28 +57,17 @@ class SeatedBot:
                 for doubt in bot.strategy.doubts:
                     tell_once(f"{bot.label} {doubt}")
         self._code = program or Callback(self._plain_entry(forked), self.errors)
-        self._handle = BotHandle(self._code.address, address_of(self._block), bot.kinds)
+        self._handle = BotHandle(self._code.address, self._block.address, bot.kinds)
         self.address = address_of(self._handle)
 
-    def _write_parameters(self, bot: Bot, plain: bool) -> _Parameters:
+    def _named_players(self, plain: bool) -> dict[str, Any]:
         player: type[Player] = Player
         if plain and self._inner:
             from .plain.view import PlainPlayer
 
             player = PlainPlayer
             kernels.kernel(kernels.involve)  # compiled now, or the first decision would seem stuck
-        values: dict[str, Any] = {}
-        for index, (name, value) in enumerate(bot.parameters.items()):
-            if isinstance(value, Bot):
-                values[name], self._block[index] = player(self._inner[name].address), self._inner[name].address
-            elif isinstance(value, np.ndarray):
-                values[name], self._block[index] = value.view(), value.ctypes.data
-                values[name].flags.writeable = False
-            elif isinstance(value, float):
-                values[name] = ctypes.cast(self._block, ctypes.POINTER(ctypes.c_double))[index] = value
-            else:
-                values[name] = self._block[index] = value
-        return _Parameters(values)
+        return {name: player(inner.address) for name, inner in self._inner.items()}
 
     def _plain_entry(self, forked: bool) -> Entry:
         """Its imports wait until here, as they compile what plain Python needs."""
@@ -105,15 +75,15 @@ class SeatedBot:
         if strategy.batched:
             from .plain.batched import BatchedPlayer
 
-            self.batched = BatchedPlayer(strategy.batch_chooser(), self._parameters)
+            self.batched = BatchedPlayer(strategy.batch_chooser(), self._block.values)
             return self.batched.entry
         from .plain.callback import plain_entry, round_over_entry
 
         memory = Memory(strategy.new_player, forked) if strategy.remembers else None
         if memory and hasattr(strategy.player, "round_over"):
-            told = round_over_entry(self._parameters, memory)
+            told = round_over_entry(self._block.values, memory)
             self.round_over = Callback(chance.seeded(told, strategy.generators), self.errors)
-        return chance.seeded(plain_entry(strategy.functions, self._parameters, memory), strategy.generators)
+        return chance.seeded(plain_entry(strategy.functions, self._block.values, memory), strategy.generators)
 
     def family(self) -> Iterator["SeatedBot"]:
         """Itself, and the players that its parameters name."""

@@ -15,7 +15,8 @@ from ..formats.rules import Rules, rule_flag
 from .bots import Bot
 
 ORDINARY_BOMBS = "any singles, sets and runs of up to 4 cards"
-_given: set[str] = set()
+_OTHER_BOMBS = "these bombs"
+_given: set[tuple[str, str]] = set()
 _silenced = False
 
 
@@ -51,7 +52,7 @@ def unknown_rules(trained_on: dict[str, Any], rules: Rules, players: int) -> lis
         else:
             fits = key == "rounds" or _as_stored(value) in _as_stored(known)
         if not fits:
-            unknown.append("these bombs" if key == "bombs" else rule_flag(key, value))
+            unknown.append(_OTHER_BOMBS if key == "bombs" else rule_flag(key, value))
     if players not in trained_on.get("players", [players]):
         unknown.append(f"{players} players")
     return unknown
@@ -76,7 +77,8 @@ def training_command(rules: Rules, players: int) -> str:
 def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
     """On stderr, and once for each player and set of unknown rules."""
     for sentence in outside_training(bots, rules, players):
-        if not _silenced and sentence not in _given:
-            _given.add(sentence)
+        warning = sentence, repr(rules.to_table()["bombs"]) if _OTHER_BOMBS in sentence else ""
+        if not _silenced and warning not in _given:
+            _given.add(warning)
             advice = "To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:"
             print(f"Warning: {sentence} {advice}\n  {training_command(rules, players)}", file=sys.stderr)

@@ -9,15 +9,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from ..errors import InputError, OndaError
-from ..files import PARTIAL_SUFFIX, move, write_atomically
+from ..errors import InputError
+from ..files import PARTIAL_SUFFIX, Busy, claimed, move, write_atomically
 
 RUN_FORMAT = 1
 MANIFEST = "run.json"
 CHECKPOINTS = "checkpoints"
 EARLIER = "earlier"
+_FRONT_PAGE = ["report.html", "report.json"]
 _UNLISTED = "holds_unlisted_files"  # those of a run whose run.json was lost; they are moved, never overwritten
 _OWN_NAME = re.compile(r"(?!.*\.\.)[\w-][\w./-]*")  # stays inside the folder
 
@@ -50,12 +49,19 @@ class RunFolder:
             self.path.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             raise InputError(f"{self.path} cannot be a run folder: a file is in the way") from None
-        try:
-            with filelock.FileLock(self.path / ".onda-lock", timeout=0):
-                self._read_manifest()
-                yield self
-        except filelock.Timeout:
-            raise OndaError(f"another run is using {self.path}. Wait for it, or choose another --out.") from None
+        with contextlib.ExitStack() as held:
+            try:
+                held.enter_context(claimed(self.path / MANIFEST))
+            except Busy:
+                raise Busy(f"another run is using {self.path}. Wait for it, or choose another --out.") from None
+            self._read_manifest()
+            yield self
+
+    def check(self) -> None:
+        """Raises now what would stop a report from being saved here after the work."""
+        with self.locked():
+            if not (self.manifest.get(_UNLISTED) or self._lost_its_manifest()):
+                self._refuse_foreign(_FRONT_PAGE)
 
     def _read_manifest(self) -> None:
         if (self.path / MANIFEST).exists():
@@ -82,31 +88,36 @@ class RunFolder:
         places = (self.path / EARLIER / str(number) for number in itertools.count(1))
         return next(place for place in places if not (place / name).exists())
 
+    def _checkpoints(self) -> list[str]:
+        return [f"{CHECKPOINTS}/{path.name}" for path in (self.path / CHECKPOINTS).glob("*.checkpoint.json")]
+
     def _lost_its_manifest(self) -> bool:
-        return not self.manifest and any((self.path / CHECKPOINTS).glob("*.checkpoint.json"))
+        return not self.manifest and bool(self._checkpoints())
 
     def _set_aside(self) -> None:
         """`run.json` moves last, so a move that is cut short goes on into the same place."""
         target = self._earlier(MANIFEST)
-        checkpoints = [f"{CHECKPOINTS}/{path.name}" for path in (self.path / CHECKPOINTS).glob("*.checkpoint.json")]
-        names = [name for name in [*self.files, *checkpoints] if (self.path / name).exists()]
+        names = [name for name in [*self.files, *self._checkpoints()] if (self.path / name).exists()]
         if names or target.exists():
             for name in [*names, MANIFEST]:
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 move(self.path / name, target / name)
-            print(f"{self.path} held results of another config or strategy. They are now in {target}.", file=sys.stderr)
+            print(f"{self.path} held the results of another run. They are now in {target}.", file=sys.stderr)
         self.manifest = {}
 
     def begin(self, identity: str, description: Mapping[str, Any]) -> None:
-        """Go on from this folder's checkpoints if they are of the same run, with no more games than now."""
+        """Go on from this folder's checkpoints if they are of the same run, with no more games than now.
+
+        Any other report moves to `earlier/`. So does one that has no checkpoints to go on from, such as a sweep's.
+        """
         games, games_before = description["config"].get("games"), self.manifest.get("config", {}).get("games")
-        if self.manifest and (
-            self.manifest.get("identity") != identity or games and games_before and games < games_before
-        ):
+        fewer_games = games and games_before and games < games_before
+        without_checkpoints = self.manifest.get("complete") and not self._checkpoints()
+        if self.manifest and (self.manifest.get("identity") != identity or fewer_games or without_checkpoints):
             self._set_aside()
         elif self._lost_its_manifest():
             self.manifest[_UNLISTED] = True
-        self._refuse_foreign(["report.html", "report.json"])
+        self._refuse_foreign(_FRONT_PAGE)
         self._save_manifest(format=RUN_FORMAT, identity=identity, complete=False, **description, files=self.files)
 
     def _refuse_foreign(self, names: list[str]) -> None:

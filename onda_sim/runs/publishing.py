@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import platform
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
@@ -15,10 +17,12 @@ from ..files import EXPERIMENTS, STRATEGIES
 from ..formats.config import Config
 from ..players.bots import Bot, relative_path, split_spec
 from ..report.document import Report
+from .folder import RunFolder
 
 if TYPE_CHECKING:
     from ..lab.trials import RunContext, Trials
 
+_REFRESH = re.compile(rb'<meta http-equiv="refresh"[^>]*>')
 _PACKAGES = ("numba", "llvmlite", "numpy", "pandas", "matplotlib", "joblib", "scipy", "scikit-learn")
 
 
@@ -86,6 +90,7 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
         "config": config.as_toml(),
         "command": page.trials.context.runner.command,
         "version": __version__,
+        **({"provisional": True} if page.trials.context.provisional else {}),
         "front_page": "../" * folder.count("/") + "report.html" if folder else None,
     }
 
@@ -93,7 +98,10 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
 def page_files(prefix: str, stored: dict[str, Any]) -> dict[str, bytes]:
     from ..report.page import draw
 
-    return {prefix + name: content for name, content in draw(stored).items()}
+    files = draw(stored)
+    if stored["about"].get("provisional"):  # a CSV file could not say so
+        files = {name: content for name, content in files.items() if name.endswith(".html")}
+    return {prefix + name: content for name, content in files.items()}
 
 
 def stored_page(page: Page, config: Config) -> dict[str, Any]:
@@ -105,4 +113,13 @@ def write_pages(pages: Mapping[str, Page], context: RunContext) -> None:
     for prefix, page in reversed(list(pages.items())):
         stored = stored_page(page, pages[""].config)
         context.write({f"{prefix}report.json": json.dumps(stored).encode(), **page_files(prefix, stored)})
-    context.folder.finish(context.written, strategies_of(context))
+    if not context.provisional:
+        context.folder.finish(context.written, strategies_of(context))
+
+
+def stop_refreshing(folder: RunFolder) -> None:
+    """For provisional pages whose run has stopped."""
+    for name in folder.files:
+        with contextlib.suppress(OSError):
+            if name.endswith(".html") and _REFRESH.search(page := (folder.path / name).read_bytes()):
+                folder.write({name: _REFRESH.sub(b"", page, count=1)})
