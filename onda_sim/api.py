@@ -43,11 +43,12 @@ def play(
     rows: str = "player",
     deal: Sequence[Any] | None = None,
     chunk_games: int | None = None,
+    facts: bool = False,
 ) -> Any:
     """`onda simulate`: the standings. With `rows` = "game", "round" or "decision", the same games in detail.
 
     `deal` gives each seat's cards for the first round of every game. With `chunk_games`, the result is an iterator of
-    frames, each of so many games.
+    frames, each of so many games. `facts` gives decision rows a column for every fact.
     """
     with parsing.located("rows"):
         rows = parsing.one_of(rows, ("player", *COLUMNS_OF))
@@ -55,10 +56,12 @@ def play(
         chunk = None if chunk_games is None else parsing.whole_number(chunk_games, 1, MAX_GAMES)
         if chunk and rows == "player":
             raise InputError('it goes with rows = "game", "round" or "decision"')
+    if facts and rows != "decision":
+        raise InputError('facts: it goes with rows = "decision"')
     settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
     table = OneTable(players, settings, fixed_seats, debug, deal)
     if rows != "player":
-        return table.frames(rows, chunk) if chunk else next(table.frames(rows))
+        return table.frames(rows, chunk, facts) if chunk else next(table.frames(rows, facts=facts))
     standings = Standings(table.job, table.play())
     return pd.DataFrame(
         {"strategy": one.strategy, "games": standings.games, **_with_ends(one, "score", "win_rate", "margin")}

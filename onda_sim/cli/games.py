@@ -7,6 +7,7 @@ import json
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from ..errors import InputError
 from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, whole_flag
 
@@ -19,6 +20,7 @@ def declare(command: Commands) -> None:
     flags = ("--players", *USUAL, "--fixed-seats", "--debug")
     simulate = command("simulate", simulate_command, "play games and print the standings", *flags, "--precision")
     simulate.add_argument("--rows", choices=["game", "round", "decision"], help="print a row for each of these, as CSV")
+    simulate.add_argument("--facts", action="store_true", help="with --rows decision: a column for every fact")
     replay = command("replay", replay_command, "print the same games move by move", *flags)
     for parser in (simulate, replay):
         parser.add_argument(
@@ -43,7 +45,7 @@ def _row_lines(table: OneTable, args: Namespace) -> Output:
     """As CSV, or with --json as a line of JSON for each row."""
     from ..report.tables import csv_cell
 
-    for number, frame in enumerate(table.frames(args.rows, _GAMES_A_CHUNK)):
+    for number, frame in enumerate(table.frames(args.rows, _GAMES_A_CHUNK, args.facts)):
         if args.json:
             yield frame.to_json(orient="records", lines=True).rstrip("\n")
             continue
@@ -57,6 +59,8 @@ def simulate_command(args: Namespace) -> Output:
     from ..lab.one_table import OneTable
     from ..lab.standings import Standings
 
+    if args.facts and args.rows != "decision":
+        raise InputError("--facts goes with --rows decision")
     table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug, _typed_deal(args))
     if args.rows:
         yield from _row_lines(table, args)
@@ -108,7 +112,16 @@ def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
         [job.bots[row[column.BOT]].label for row in seats],
         [(row[column.SEAT], move_of(row)) for row in moves],
     )
-    return json.dumps(round_record(game, number, leader, players, dealt, laid, made, scores, job.rules))
+    record = round_record(game, number, leader, players, dealt, laid, made, scores, job.rules)
+    notes = {"jokers": list(map(column.note_of, seats)), "moves": list(map(column.note_of, moves))}
+    return json.dumps({**record, "notes": notes} if any(map(any, notes.values())) else record)
+
+
+def _note_text(row: list[int]) -> str:
+    from ..engine.transcript import note_of
+
+    note = note_of(row)
+    return f"  ({' '.join(note.split())})" if note else ""
 
 
 def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
@@ -123,7 +136,7 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
             f"  seat {row[column.SEAT]}",
             job.bots[row[column.BOT]].label,
             cards_text(remove(row[column.HAND], row[column.JOKERS])),
-            f"jokers: {cards_text(row[column.JOKERS]) or 'none'}",
+            f"jokers: {cards_text(row[column.JOKERS]) or 'none'}{_note_text(row)}",
         ]
         for row in seats
     ]
@@ -133,7 +146,7 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
             trick, (bomb, high) = row[column.TRICK], divmod(row[column.SITUATION], 2)
             bomb_card = f", bomb {BOMB_LETTERS[bomb]}" if job.rules.bombs else ""
             lines.append(f"  Trick {trick}: {'high' if high else 'low'} tide{bomb_card}")
-        lines.append(f"    seat {row[column.SEAT]}  {move_text(move_of(row))}")
+        lines.append(f"    seat {row[column.SEAT]}  {move_text(move_of(row))}{_note_text(row)}")
     return "\n".join([*lines, f"  Scores: {', '.join(str(row[column.POINTS]) for row in seats)}", ""])
 
 

@@ -1,23 +1,31 @@
 """The observer that writes rounds down: a row for each seat, and on request one for each move."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..game.movegen import list_moves
 from ..game.moves import Kind
 from ..game.options import MAX_PLAYERS
-from ..game.state import PLAYING, GameState, Observation, has_passed
+from ..game.state import PLAYING, GameState, has_passed
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import at
-from ..view.context import Match
+from ..jit.primitives import at, words
+from ..view.context import Match, note_place
+from ..view.facts import FACT_COUNT, fact_at
+from ..view.moves import Move
 from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, Batch, new_row, played_choice
 from .observers import Observer
 
 GAME, ROUND, SEAT, BOT, POINTS, LEADER, HAND, JOKERS, STEP, CODE, CARDS, SPENT, TRICK, SITUATION = range(14)
-TABLE, LEGAL_MOVES, FIRST_OTHER = range(14, 17)  # then a column for each other player, from the next seat on
-ROW_WIDTH = FIRST_OTHER + MAX_PLAYERS - 1
+ROW_WIDTH = 14
 SEAT_ROW = -1  # in the STEP column; such a row's HAND is the whole deal
-SEATS_ONLY, MOVES, MOVES_WITH_SITUATIONS = range(3)
+SEATS_ONLY, MOVES, MOVES_WITH_NOTES = range(3)
+
+# After those comes either the note of that move or joker choice, three characters to a word,
+NOTE, NOTE_CHARACTERS, _CHARACTER_BITS = ROW_WIDTH, 120, 21
+# or the situation: a column for each other player from the next seat on, and then one for each fact.
+TABLE, LEGAL_MOVES, FIRST_OTHER = range(ROW_WIDTH, ROW_WIDTH + 3)
+FIRST_FACT = FIRST_OTHER + MAX_PLAYERS - 1
 
 
 @record
@@ -36,17 +44,40 @@ def _start_row(batch: Batch, state: GameState, seat: int, step: int) -> list[int
 
 
 @jitable
-def _write_situation(row: list[int], observation: Observation, move_buffer: int) -> None:
-    now, players = observation.now, observation.rules.players
-    row[TABLE], row[LEGAL_MOVES] = now.formation, list_moves(observation, Kind.ANY, move_buffer)
-    for place in range(players - 1):
-        seat = (now.seat + 1 + place) % players
-        row[FIRST_OTHER + place] = 8 * now.hand_sizes[seat] + 2 * now.joker_counts[seat] + has_passed(now, seat)
+def _move_row(batch: Batch, state: GameState) -> list[int]:
+    now = state.observation.now
+    row = _start_row(batch, state, now.seat, now.move_count)
+    row[CODE], row[CARDS], row[SPENT] = played_choice(batch, state.observation)
+    return row
 
 
 def other_player(column: Any) -> tuple[Any, Any, Any]:
     """From one of the others' columns: the hand cards, the jokers, and whether the player has passed."""
     return column // 8, column // 2 % 4, column % 2 == 1
+
+
+@jitable
+def _take_note(row: list[int], match: Match, place: int) -> None:
+    """See `primitives.text_word`. Memory is read in whole words."""
+    address, width = match.notes[place] >> 3, match.notes[place] & 7
+    match.notes[place] = 0
+    for index in range(NOTE_CHARACTERS if address else 0):
+        character = (words(address & ~7)[0] >> (8 * (address & 7))) & ((1 << (8 * width)) - 1)
+        if character == 0:
+            break
+        row[NOTE + index // 3] |= character << (_CHARACTER_BITS * (index % 3))
+        address += width
+
+
+def note_of(row: Sequence[int]) -> str | None:
+    """The `view.note` of a row's move or joker choice, if the transcript has notes and the strategy made one."""
+    codes = [
+        (word >> (_CHARACTER_BITS * place)) % (1 << _CHARACTER_BITS)
+        for word in row[NOTE:]
+        if word
+        for place in range(3)
+    ]
+    return "".join(chr(code) for code in codes if code) or None
 
 
 @jitable
@@ -58,13 +89,33 @@ def write_rows(batch_address: int, record_address: int, event: int) -> int:
         return KEEP_WATCHING
     if now.move_count == 0:
         for seat in range(state.observation.rules.players):
-            _start_row(batch, state, seat, SEAT_ROW)[HAND] = batch.played.dealt[seat]
+            row = _start_row(batch, state, seat, SEAT_ROW)
+            row[HAND] = batch.played.dealt[seat]
+            if detail == MOVES_WITH_NOTES:
+                _take_note(row, match, seat)
     if detail == SEATS_ONLY:
         return SKIP_TO_END
-    row = _start_row(batch, state, now.seat, now.move_count)
-    row[CODE], row[CARDS], row[SPENT] = played_choice(batch, state.observation)
-    if detail == MOVES_WITH_SITUATIONS:
-        _write_situation(row, state.observation, match.context.move_buffer)
+    row = _move_row(batch, state)
+    if detail == MOVES_WITH_NOTES:
+        _take_note(row, match, note_place(state.observation))
+    return KEEP_WATCHING
+
+
+@jitable
+def write_situations(batch_address: int, _record: int, event: int) -> int:
+    """Rows for the moves alone."""
+    batch = at(Batch, batch_address)
+    match = at(Match, batch.match)
+    observation, now, room = match.state.observation, match.state.observation.now, match.context.move_buffer
+    if event != DECISION or now.phase != PLAYING:
+        return KEEP_WATCHING
+    row, players = _move_row(batch, match.state), observation.rules.players
+    row[TABLE], row[LEGAL_MOVES] = now.formation, list_moves(observation, Kind.ANY, room)
+    for place in range(players - 1):
+        seat = (now.seat + 1 + place) % players
+        row[FIRST_OTHER + place] = 8 * now.hand_sizes[seat] + 2 * now.joker_counts[seat] + has_passed(now, seat)
+    for index in range(FACT_COUNT):
+        row[FIRST_FACT + index] = fact_at(observation, Move(row[CODE], row[CARDS], row[SPENT]), index)
     return KEEP_WATCHING
 
 
@@ -79,5 +130,10 @@ class Transcriber(Observer):
         return Detail(self.detail)
 
 
-def transcriber(with_moves: bool, with_situations: bool = False) -> Transcriber:
-    return Transcriber(detail=MOVES_WITH_SITUATIONS if with_situations else MOVES if with_moves else SEATS_ONLY)
+SITUATIONS = Transcriber("facts", write_situations, row_width=FIRST_FACT + FACT_COUNT)
+
+
+def transcriber(with_moves: bool, with_notes: bool = False) -> Transcriber:
+    if with_notes:
+        return Transcriber(row_width=NOTE + NOTE_CHARACTERS // 3, detail=MOVES_WITH_NOTES)
+    return Transcriber(detail=MOVES if with_moves else SEATS_ONLY)

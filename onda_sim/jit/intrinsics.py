@@ -114,3 +114,12 @@ _twin(
         builder, typed.args[0].cls, builder.inttoptr(start, BYTES), index
     ),
 )
+
+
+def _text_word(builder: Any, typed: Any, text: Any) -> Any:
+    data, width, owner = (default_manager[typed.args[0]].get(builder, text, one) for one in ("data", "kind", "meminfo"))
+    word = builder.add(builder.mul(builder.ptrtoint(data, I64), I64(8)), builder.zext(width, I64))
+    return builder.select(cgutils.is_null(builder, owner), word, I64(-1))
+
+
+_twin(primitives.text_word, lambda _: WORD(types.unicode_type), _text_word)

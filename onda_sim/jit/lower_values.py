@@ -140,7 +140,7 @@ def _register_members(kind: ValueType, plain_functions: set[Callable[..., Any]])
 def _register_operator(method: str, function: Callable[..., Any]) -> None:
     def find(*given: Any) -> Any:
         member = getattr(given[0].cls, method, None) if given and isinstance(given[0], ValueType) else None
-        return member if inspect.isfunction(member) else None
+        return inspect.unwrap(member) if inspect.isfunction(member) else None
 
     overload(function, **INLINE)(find)
 

@@ -4,6 +4,7 @@ A plug-in may hand in numpy's integers, which ctypes refuses and which overflow,
 """
 
 import ctypes
+import functools
 import weakref
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -120,3 +121,16 @@ def as_enum(kind: type[E], number: int) -> E:
 
 def parameters_at(address: int) -> Any:
     return PARAMETERS[address]
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _stored(text: str) -> Any:
+    return ctypes.create_string_buffer(f"{text}\0".encode("utf-32-le", "replace"))
+
+
+def text_word(text: str) -> int:
+    """Eight times the address of some characters that end in a zero, plus the bytes in each: 1, 2 or 4.
+
+    Compiled, it is -1 for text that is no constant, as that would soon be gone.
+    """
+    return 8 * address_of(_stored(text)) + 4

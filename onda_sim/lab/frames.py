@@ -1,6 +1,7 @@
 """A transcript's rows as DataFrames, in columns that are small enough for millions of rows."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,16 +10,16 @@ import pandas as pd
 
 from ..engine import transcript as column
 from ..formats.notation import cards_text
-from ..formats.patterns import SHAPES
-from ..formats.rules import BOMB_LETTERS
 from ..game.cards import EVERY_LANE, MAX_VALUE
-from ..game.moves import Action, action_of, formation_of, jokers_in, length_of, low_of, shape_of, take_of
+from ..game.moves import formation_of, length_of, low_of, shape_of, take_of
 from ..game.patterns import counts_of
 from ..jobs.jobs import Job
+from ..view.facts import FACTS
 
 Columns = dict[str, np.ndarray]
 PEAK_BYTES_A_CELL = 6  # while a frame is put together, measured for decision rows
 _VALUES_A_PIECE = 3
+_CARDS_OF_A_PLAYER = re.compile(r"(jokers|dealt)_\d")
 _WIDE = ("game", "deal", "hand", "jokers", "cards", "take", "counts", "table_counts", "legal_moves")
 
 
@@ -47,7 +48,7 @@ def _categorical(numbers: np.ndarray, texts_of: Callable[[np.ndarray], Any]) -> 
 
 
 def _by_player(job: Job, rows: np.ndarray, rounds: int) -> Columns:
-    """One record for every `rounds` rounds, with each player's seat and points."""
+    """One record for every `rounds` rounds, with each player's seat, points, margin and place."""
     games = rows[:: job.players * rounds, column.GAME]
     scores = rows[:, column.POINTS].reshape(-1, rounds, job.players).sum(axis=1)
     bots = rows[:, column.BOT].reshape(-1, rounds, job.players)[:, 0]
@@ -55,6 +56,10 @@ def _by_player(job: Job, rows: np.ndarray, rounds: int) -> Columns:
     for player in range(job.players):
         columns[f"seat_{player}"] = (bots == player).argmax(axis=1)
         columns[f"score_{player}"] = scores[bots == player]
+    for player in range(job.players):
+        own = scores[bots == player]
+        columns[f"margin_{player}"] = own - (scores.sum(axis=1) - own) / (job.players - 1)
+        columns[f"place_{player}"] = 1 + (scores > own[:, None]).sum(axis=1)
     return columns
 
 
@@ -65,20 +70,22 @@ def _game_columns(job: Job, rows: np.ndarray) -> Columns:
 def _round_columns(job: Job, rows: np.ndarray) -> Columns:
     played, first = _by_player(job, rows, 1), rows[:: job.players]
     keys = {"game": played["game"], "deal": played["deal"], "round": first[:, column.ROUND]}
-    laid = {f"jokers_{bot}": rows[rows[:, column.BOT] == bot, column.JOKERS] for bot in range(job.players)}
-    return {**keys, "leader": first[:, column.LEADER], **played, **laid}
+    columns = {**keys, "leader": first[:, column.LEADER], **played}
+    for name, place in (("jokers", column.JOKERS), ("dealt", column.HAND)):
+        columns |= {f"{name}_{bot}": rows[rows[:, column.BOT] == bot, place] for bot in range(job.players)}
+    return columns
 
 
-def _formation_columns(codes: Any, prefix: str = "") -> Columns:
-    shapes = np.where(length_of(codes) == 0, len(SHAPES), shape_of(codes))
-    return {f"{prefix}shape": shapes, f"{prefix}length": length_of(codes), f"{prefix}low": low_of(codes)}  # type: ignore[dict-item]
+def fact_columns(levels: np.ndarray, names: Iterable[str] = FACTS) -> Columns:
+    """`levels` has a column for each fact. Words are still numbers."""
+    found = {name: levels[:, list(FACTS).index(name)] for name in names}
+    return {name: values != 0 if FACTS[name].is_truth else values for name, values in found.items()}
 
 
 def _decision_columns(job: Job, rows: np.ndarray) -> Columns:
-    rows = rows[rows[:, column.STEP] != column.SEAT_ROW]
     codes: Any = rows[:, column.CODE]
     table: Any = rows[:, column.TABLE]
-    bombs, tides = np.divmod(rows[:, column.SITUATION], 2)
+    facts = rows[:, column.FIRST_FACT :]
     columns: dict[str, Any] = {
         "game": rows[:, column.GAME],
         "deal": rows[:, column.GAME] // len(job.lineups),
@@ -87,21 +94,17 @@ def _decision_columns(job: Job, rows: np.ndarray) -> Columns:
         "player": rows[:, column.BOT],
         "strategy": rows[:, column.BOT],
         "step": rows[:, column.STEP],
-        "trick": rows[:, column.TRICK],
-        "tide": tides,
-        "bomb": bombs,
-        "hand_cards": np.bitwise_count(rows[:, column.HAND]),
-        "jokers_left": np.bitwise_count(rows[:, column.JOKERS]),
-        "action": action_of(codes),
-        **_formation_columns(codes),
+        **fact_columns(facts, "trick tide bomb hand_cards jokers_left action shape length low".split()),
         "cards": rows[:, column.CARDS],
-        "jokers_used": jokers_in(codes),
+        **fact_columns(facts, ["jokers_used"]),
         "take": take_of(codes),
         "score": rows[:, column.POINTS],
         "counts": formation_of(codes) - low_of(codes),
         "hand": rows[:, column.HAND],
         "jokers": rows[:, column.JOKERS],
-        **_formation_columns(table, "table_"),
+        "table_shape": np.where(table == 0, FACTS["shape"].words.index(""), shape_of(table)),
+        "table_length": length_of(table),
+        "table_low": low_of(table),
         "table_counts": table - low_of(table),
         "legal_moves": rows[:, column.LEGAL_MOVES],
     }
@@ -116,37 +119,34 @@ def _decision_columns(job: Job, rows: np.ndarray) -> Columns:
 COLUMNS_OF = {"game": _game_columns, "round": _round_columns, "decision": _decision_columns}
 
 
-def compact_columns(kind: str, job: Job, rows: np.ndarray) -> Columns:
+def compact_columns(kind: str, job: Job, rows: np.ndarray, facts: bool = False) -> Columns:
     """Numbers alone. Text is still an index or a bitboard, which `frame_of` writes out."""
 
-    def size(name: str, values: np.ndarray) -> type:
-        if values.dtype == bool:
-            return bool
+    def size(name: str, values: np.ndarray) -> Any:
+        if values.dtype.kind != "i":
+            return values.dtype
         if name in ("counts", "table_counts", "legal_moves", "take") or name.startswith("score_"):
             return np.int32
-        return np.int64 if name in _WIDE or name.removeprefix("jokers_").isdigit() else np.int16
+        return np.int64 if name in _WIDE or _CARDS_OF_A_PLAYER.fullmatch(name) else np.int16
 
-    return {name: values.astype(size(name, values)) for name, values in COLUMNS_OF[kind](job, rows).items()}
+    columns = COLUMNS_OF[kind](job, rows)
+    if facts:
+        columns |= fact_columns(rows[:, column.FIRST_FACT :])
+    return {name: values.astype(size(name, values)) for name, values in columns.items()}
 
 
 def frame_of(job: Job, parts: Iterable[Columns]) -> pd.DataFrame:
     """The parts are emptied column by column, so that no more than one column is held twice."""
-    named = {
-        "strategy": [bot.label for bot in job.bots],
-        "tide": ["low", "high"],
-        "bomb": list(BOMB_LETTERS),
-        "action": [action.name.lower() for action in Action],
-        "shape": [*SHAPES, ""],
-        "table_shape": [*SHAPES, ""],
-    }
+    named = {name: list(fact.words) for name, fact in FACTS.items() if fact.words}
+    named |= {"strategy": [bot.label for bot in job.bots], "table_shape": named["shape"]}
     texts: dict[str, Callable[[np.ndarray], Any]] = {
         name: functools.partial(_named, one) for name, one in named.items()
     }
     texts |= dict.fromkeys(("counts", "table_counts"), _counts_texts)
-    texts |= dict.fromkeys(
-        ("hand", "jokers", "cards", "take", *(f"jokers_{n}" for n in range(job.players))), _card_texts
-    )
     parts, columns = list(parts), dict[str, Any]()
+    texts |= dict.fromkeys(
+        ("hand", "jokers", "cards", "take", *filter(_CARDS_OF_A_PLAYER.fullmatch, parts[0])), _card_texts
+    )
     for name in list(parts[0]):
         whole = np.concatenate([part.pop(name) for part in parts])
         columns[name] = _categorical(whole.astype(np.int64), texts[name]) if name in texts else whole

@@ -56,6 +56,10 @@ class OneTable:
         self._runner = Runner(Threads(settings.threads))
         self._size = SampleSize(settings.games or DEFAULT_GAMES, settings.precision)
 
+    @property
+    def has_notes(self) -> bool:
+        return any("note" in one.strategy.dependencies().words() for bot in self.job.bots for one in bot.family())
+
     def _deals(self) -> int:
         return self._size.deals(
             self._runner, self.job, lambda pilot: [one.score for one in Standings(self.job, pilot).players]
@@ -74,18 +78,20 @@ class OneTable:
     def rows(self, with_moves: bool, first_game: int = 0) -> Iterator[np.ndarray]:
         first = first_game // len(self.job.lineups)
         end = self.job.deals_for(first_game + (self._size.games or 0)) if first_game else self._deals()
-        for rows in self._transcript(transcript.transcriber(with_moves), first, end):
+        for rows in self._transcript(transcript.transcriber(with_moves, with_moves and self.has_notes), first, end):
             yield rows[rows[:, transcript.GAME] >= first_game]
 
-    def frames(self, kind: str, chunk_games: int | None = None) -> Iterator["pd.DataFrame"]:
+    def frames(self, kind: str, chunk_games: int | None = None, facts: bool = False) -> Iterator["pd.DataFrame"]:
         """A row a game, a round or a decision: in one frame, or in one for every `chunk_games` games."""
         from . import frames
 
-        deals, observer = self._deals(), transcript.transcriber(kind == "decision", kind == "decision")
+        deals, observer = self._deals(), transcript.SITUATIONS if kind == "decision" else transcript.transcriber(False)
         step = self.job.deals_for(chunk_games) if chunk_games else deals
         for first in range(0, deals, step):
             end = min(first + step, deals)
-            parts = (frames.compact_columns(kind, self.job, rows) for rows in self._transcript(observer, first, end))
+            parts = (
+                frames.compact_columns(kind, self.job, rows, facts) for rows in self._transcript(observer, first, end)
+            )
             sample = next(parts)
             deals_in_sample = int(sample["deal"][-1] - sample["deal"][0]) + 1
             rows = math.ceil(len(sample["deal"]) * (end - first) / deals_in_sample)

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -62,6 +63,11 @@ class _Function:
         is_read = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") not in _OURS_OR_OWN
         return node.attr if isinstance(node, ast.Attribute) and is_read else ""
 
+    def reads_a_fact(self, node: ast.expr) -> bool:
+        """Facts are text where a move's members are not. A helper may be handed either, so the usual names decide."""
+        owner = self.origin(self.origin(node).value)  # type: ignore[attr-defined]
+        return not re.search(r"\b(move|view|table)$", ast.unparse(owner))
+
     def is_made_by_the_view(self, node: ast.expr) -> bool:
         """A variable that the function sets itself, or a helper's result, may hold the very object."""
         return isinstance(node, ast.Name) and node.id in self.locals and node.id not in self.values
@@ -72,7 +78,7 @@ def _is_text(value: Any) -> bool:
     return bool(items) and all(isinstance(item, str) for item in items)
 
 
-def _pitfalls(function: _Function, own_attributes: set[str]) -> Iterator[tuple[int, str]]:
+def _pitfalls(function: _Function, own_attributes: set[str], uses_facts: bool) -> Iterator[tuple[int, str]]:
     for node in ast.walk(function.node):
         if not isinstance(node, ast.Compare):
             continue
@@ -81,7 +87,7 @@ def _pitfalls(function: _Function, own_attributes: set[str]) -> Iterator[tuple[i
                 name, value = function.attribute(subject), function.constant(other)
                 if name in own_attributes:
                     continue
-                if name in ENUM_ATTRIBUTES and _is_text(value):
+                if name in ENUM_ATTRIBUTES and _is_text(value) and not (uses_facts and function.reads_a_fact(subject)):
                     kind = ENUM_ATTRIBUTES[name]
                     like = f"{kind.__name__}.{next(iter(kind.__members__))}"
                     yield node.lineno, f"`{name}` is never text. Compare it with {like} or the like."
@@ -109,8 +115,9 @@ def refuse_pitfalls(dependencies: CodeDependencies) -> None:
     definitions = [(function, node) for function in functions if (node := definition_of(function))]
     stores = [one for _, node in definitions for one in ast.walk(node) if isinstance(one, ast.Attribute)]
     own_attributes = {one.attr for one in stores if isinstance(one.ctx, ast.Store)} | dependencies.fields
+    uses_facts = "facts" in dependencies.words()
     for function, node in definitions:
         _warn_of_reading_defaults(function, node)
-        for line, hint in _pitfalls(_Function(node, globals_of(function)), own_attributes):
+        for line, hint in _pitfalls(_Function(node, globals_of(function)), own_attributes, uses_facts):
             file = function.__code__.co_filename
             raise InputError(f"{file}, line {line}: {hint}\n    {linecache.getline(file, line).strip()}")

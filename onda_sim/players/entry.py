@@ -13,8 +13,9 @@ from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import popcount
 from ..loading import glossary  # noqa: F401  (importing tells the compiler)
 from ..view.cards import Card, Cards
-from ..view.context import ASK_JOKERS, free_buffer
+from ..view.context import ASK_JOKERS, HELD, free_buffer
 from ..view.moves import Move, unpack
+from ..view.sieve import LIST_FAMILIES, LIST_WAYS
 from ..view.view import Player, View
 
 Chooser = Callable[[View], Any]
@@ -24,8 +25,8 @@ Entry = Callable[[int, int, int], int]
 # Members of `View` and `Move` that are known to be the same for two moves that differ only in their cards' faces.
 _BLIND_TO_FACES = frozenset(
     "action shape length low counts cards_used jokers_used take bomb bombable bombed coming_bomb first_leader hand "
-    "hand_size jokers_left leadable leading opponents_in_trick other_tide others params playable player round rules "
-    "score seat seen shortest_opposing_hand table tide trick turnable turned unseen".split()
+    "hand_size jokers_left leadable leading note opponents_in_trick other_tide others params playable player round "
+    "rules score seat seen shortest_opposing_hand table tide trick turnable turned unseen".split()
 )
 _NO_JOKERS = WRONG_RESULTS["_laid_down"]
 _EXACT = 2**53  # every whole number up to here is a float
@@ -61,37 +62,52 @@ def _plain_number(rating: Any) -> float:
 
 
 def _best_listed(rate: Rater, listed: Chooser, compiled: bool) -> Chooser:
+    """Each rating may make a note. That of the best choice is the one that stays."""
     number = _number if compiled else _plain_number
+    noting = not compiled or "note" in CodeDependencies(rate).words()
 
     def choose(view: View) -> Any:
         choices = listed(view)
-        best, highest = choices[0], -math.inf
+        best, highest, best_note = choices[0], -math.inf, 0
         for choice in choices:
             rating = number(rate(view, choice))
+            note = view._swap_note(0) if noting else 0
             if rating > highest:
-                best, highest = choice, rating
+                best, highest, best_note = choice, rating, note
+        if noting:
+            view._swap_note(best_note)
         return best
 
     return choose
 
 
-def _best_of_families(rate: Rater, each_low: bool) -> Chooser:
+def _best_of_families(rate: Rater, each_low: bool, noting: bool) -> Chooser:
     """The same winner as `_best_listed`, from one rating for each group of moves that `rate` cannot tell apart."""
 
     def choose(view: View) -> Move:
         context = view._at_context
-        families = free_buffer(context)
+        families, held = free_buffer(context), view._kinds & HELD
+        if held:
+            count = view._sift(LIST_FAMILIES, 0, 0)
+        else:
+            count = list_families(view._observation, view._kinds, MAX_JOKERS, families)
         context.buffer_used += MOST_FAMILIES
         context.listed_request = 0
-        best, highest = -1, -math.inf
-        for index in range(list_families(view._observation, view._kinds, MAX_JOKERS, families)):
+        best, highest, best_note = -1, -math.inf, 0
+        for index in range(count):
             family, lows, _ = get(families, index)
             while lows:
                 code = code_at(family, lowest_value(lows))
                 rating = _number(rate(view, Move(code, 0, 0)))
+                note = view._swap_note(0) if noting else 0
                 if (rating > highest) | (best < 0):
-                    best, highest = code, rating
+                    best, highest, best_note = code, rating, note
                 lows = without_lowest(lows) if each_low else 0
+        if noting:
+            view._swap_note(best_note)
+        if held:
+            view._sift(LIST_WAYS, best, 0)
+            return unpack(get(free_buffer(context), 0))
         return unpack(first_way(view._observation, best))
 
     return choose
@@ -118,7 +134,7 @@ def move_chooser(functions: dict[str, Any], compiled: bool) -> Chooser:
     rate = functions["rate_move"]
     words = CodeDependencies(rate).words()
     if compiled and words & {*dir(View), *dir(Move), *dir(Player)} <= _BLIND_TO_FACES:
-        return _best_of_families(rate, each_low="low" in words)
+        return _best_of_families(rate, each_low="low" in words, noting="note" in words)
     return _best_listed(rate, _legal_moves, compiled)
 
 

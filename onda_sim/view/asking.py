@@ -8,7 +8,8 @@ from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, PLAYING, observe
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import address_of, at, call
-from .context import ASK_JOKERS, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
+from .context import ASK_JOKERS, HELD, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
+from .sieve import LIST_ALL, sift
 
 
 class PlayerFailed(Exception):
@@ -26,16 +27,21 @@ def _fail(context: DecisionContext, bot: int, kinds: int, draws: int, code: int)
 
 @jitable
 def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
-    """The player's move among some kinds, of which at least one must be legal."""
+    """The player's move among some kinds, of which at least one must be legal.
+
+    A player that is `HELD` may have no answer, and gets no fallback here: its holder finds one among the moves left.
+    """
     player, draws = at(BotHandle, bot), context.draws
-    kinds &= player.kinds
+    kinds &= player.kinds | HELD
     code = call(player.entry, address_of(context), bot, kinds)
     move = code, context.answer_cards, context.answer_jokers
     if legal(observation_of(context), move):
         if kinds == Kind.ANY or is_among(kinds, action_of(code), jokers_in(code)):
             return move
-    elif kinds & Kind.PLAIN_PLAY or (code != 0 and code != NO_MOVE):  # else it only had no answer among these kinds
-        _fail(context, bot, kinds, draws, code)
+    elif (kinds & (Kind.PLAIN_PLAY | HELD)) == Kind.PLAIN_PLAY or (code != 0 and code != NO_MOVE):
+        _fail(context, bot, kinds, draws, code)  # else it only had no answer among these kinds
+    if kinds & HELD:
+        return NO_MOVE, 0, 0
     return fallback_move(observation_of(context), kinds, free_buffer(context))
 
 
@@ -50,6 +56,8 @@ def ask_jokers(context: DecisionContext, bot: int) -> int:
 
 @jitable
 def _any_legal(context: DecisionContext, kinds: int) -> bool:
+    if kinds & HELD:
+        return sift(context, LIST_ALL, kinds, 0, 0) > 0
     if kinds & (Kind.PASS if observation_of(context).now.formation else Kind.PLAIN_PLAY):  # these always are
         return True
     return list_families(observation_of(context), kinds, MAX_JOKERS, free_buffer(context)) > 0
@@ -60,7 +68,7 @@ def consult(context: DecisionContext, bot: int, kinds: int) -> Packed:
     """Ask from inside a decision, for a move or (`ASK_JOKERS`) for jokers. `NO_MOVE` if no such move is legal."""
     if context.asking_depth >= MAX_ASKING_DEPTH:
         raise RecursionError("a strategy keeps asking itself; view.preferred() is for studies")
-    if kinds != ASK_JOKERS and not _any_legal(context, kinds & at(BotHandle, bot).kinds):
+    if kinds != ASK_JOKERS and not _any_legal(context, kinds & (at(BotHandle, bot).kinds | HELD)):
         return NO_MOVE, 0, 0
     used = context.buffer_used
     context.asking_depth += 1

@@ -1,5 +1,7 @@
 """Cards as a strategy handles them."""
 
+import functools
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -11,7 +13,7 @@ from ..game.formations import complete_lows, is_formation, run_lows, weakest_val
 from ..game.moves import LAY_JOKERS, Packed, pattern_code
 from ..game.options import RuleSet
 from ..game.patterns import MAX_LENGTH, MAX_PATTERN_CARDS, Shape, pattern_lows
-from ..jit.declare import Chain, jitable, jitable_rare, value_class
+from ..jit.declare import Chain, jitable, jitable_rare, jitable_unless, value_class
 from ..jit.primitives import as_enum, popcount
 
 SUITED_RUNS = 1 << 15  # a bit that no card has
@@ -22,6 +24,13 @@ def checked_value(value: int) -> int:
     if value < 1 or value > MAX_VALUE:
         raise ValueError("a card's value is 1 to 15")
     return value
+
+
+@jitable
+def checked_index(index: int, size: int) -> int:
+    if index < -size or index >= size:
+        raise IndexError("index out of range")
+    return index if index >= 0 else index + size
 
 
 @jitable
@@ -50,6 +59,17 @@ def _unusual_formations(cards: int, suited_runs: int, shape: int, length: int) -
     return run_lows(cards, length)
 
 
+def equal_by(field: str) -> Callable[[Any], Any]:
+    """For an `__eq__` that reads this field. Compiled code compares like with like, but Python may ask `== None`."""
+
+    def guarded(equal: Any) -> Any:
+        return functools.wraps(equal)(
+            lambda self, other: equal(self, other) if hasattr(other, field) else NotImplemented
+        )
+
+    return guarded
+
+
 @value_class
 class Card:
     """One card. `move.take` is false when no joker is taken."""
@@ -67,7 +87,8 @@ class Card:
     def __bool__(self) -> bool:
         return self.bits != 0
 
-    def __eq__(self, other: "Card") -> bool:  # type: ignore[override]
+    @equal_by("bits")
+    def __eq__(self, other: "Card") -> bool:
         return self.bits == other.bits
 
     def __lt__(self, other: "Card") -> bool:
@@ -124,8 +145,12 @@ class Values(Chain[int]):
     def __contains__(self, value: int) -> bool:
         return 1 <= value <= MAX_VALUE and (self.bits & board.value_bit(value)) != 0
 
-    def __eq__(self, other: "Values") -> bool:  # type: ignore[override]
+    @equal_by("bits")
+    def __eq__(self, other: "Values") -> bool:
         return self.bits == other.bits
+
+    def __hash__(self) -> int:
+        return self.bits
 
     def __and__(self, other: "Values") -> "Values":
         return Values(self.bits & other.bits)
@@ -138,6 +163,15 @@ class Values(Chain[int]):
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(str, self)) + "}"
+
+
+def _both_copies(card: Card) -> int:
+    return board.add(card.bits, card.bits)
+
+
+@jitable_unless(Card, _both_copies)
+def _cards_meant(value: Any) -> int:
+    return board.all_cards_of(board.value_bit(value)) if 1 <= value <= MAX_VALUE else 0
 
 
 def _read_cards(cards: Any) -> int:
@@ -161,9 +195,9 @@ class Cards(Chain[Card]):
     def _like(self, bits: int) -> "Cards":
         return Cards(bits | (self._word & SUITED_RUNS))
 
-    def count(self, value: int) -> int:
-        """How many cards have this value."""
-        return board.count_of(self.bits, value) if 1 <= value <= MAX_VALUE else 0
+    def count(self, value: "int | Card") -> int:
+        """How many cards have this value, or how many copies of this card there are."""
+        return popcount(self.bits & _cards_meant(value))
 
     def values(self, at_least: int = 1) -> Values:
         """The values held at least this many times, for 1 to 4."""
@@ -205,6 +239,16 @@ class Cards(Chain[Card]):
             return planning.plays_needed_in_suits(self.bits)
         return planning.plays_needed(self.bits)
 
+    def groups(self) -> "Groups":
+        """A split into the fewest singles, sets and runs, from the lowest card up."""
+        return Groups(self._word, self._group_count())
+
+    def _group_count(self) -> int:
+        return planning.fewest_groups(self.bits, self._word & SUITED_RUNS)
+
+    def _first_group(self) -> "Cards":
+        return self._like(planning.first_group(self.bits, self._word & SUITED_RUNS))
+
     def __post_init__(self) -> None:
         if type(self._word) is not int and not isinstance(self._word, Integral):  # Cards("7a 7b"), or from cards
             object.__setattr__(self, "_word", _read_cards(self._word))
@@ -244,7 +288,8 @@ class Cards(Chain[Card]):
     def __contains__(self, part: "Card | Cards") -> bool:
         return board.strays(part.bits, self.bits) == 0
 
-    def __eq__(self, other: "Cards") -> bool:  # type: ignore[override]
+    @equal_by("bits")
+    def __eq__(self, other: "Cards") -> bool:
         return self.bits == other.bits
 
     def __add__(self, more: "Card | Cards") -> "Cards":
@@ -260,10 +305,39 @@ class Cards(Chain[Card]):
         return f"[{cards_text(self.bits)}]"
 
 
+@value_class
+class Groups(Chain[Cards]):
+    """Its length is known at once. Each group is found when a loop reaches it."""
+
+    _word: int
+    _count: int
+
+    def _first(self) -> Cards:
+        return Cards(self._word)._first_group()
+
+    def _rest(self) -> "Groups":
+        return Groups((Cards(self._word) - self._first())._word, self._count - 1)
+
+    def __bool__(self) -> bool:
+        return self._count > 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> Cards:
+        rest = self
+        for _ in range(checked_index(index, self._count)):
+            rest = rest._rest()
+        return rest._first()
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
 NO_CARDS = Cards(0)
 
 
 @jitable
 def cards_under(rules: RuleSet, bits: int) -> Cards:
-    """Cards whose `formations`, `loose` and `plays_needed` keep to these rules."""
+    """Cards whose `formations`, `loose`, `groups` and `plays_needed` keep to these rules."""
     return Cards(bits | (rules.suited_runs * SUITED_RUNS))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from ..game.movegen import MOST_LISTED, MOVE_BYTES
 from ..game.options import MAX_PLAYERS
 from ..game.rng import decision_index, draw
-from ..game.state import LAYING_JOKERS, GameState, Observation, Snapshot
+from ..game.state import LAYING_JOKERS, MAX_MOVES, GameState, Observation, Snapshot
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import address_of, at
 
@@ -16,6 +16,7 @@ _BUFFER_BYTES = BUFFER_MOVES * MOVE_BYTES
 MAX_ASKING_DEPTH = 8
 MATCH_DEPTH = 4  # the real game, and searches within searches
 ASK_JOKERS = 0  # in place of the kinds of move
+HELD = 2  # among the kinds of move, in the one bit that no `Kind` has: a condition hides some moves
 
 
 @record
@@ -49,6 +50,10 @@ class DecisionContext(Record):
     listed_count: int
     asking_depth: int
     deeper: int  # the match that imagined deals are played in; 0 in the last match
+    notebook: int  # the address of the match's `notes`; 0 in an imagined game
+    holder: int  # while a player is `HELD`: the bot that holds it, and the list of the moves that are left
+    left_at: int
+    left_count: int
     failure: Failure
 
 
@@ -77,6 +82,7 @@ class Match(Record):
     world_start: Snapshot  # of an imagined game: where each of its rollouts begins
     world_key: int
     line: Line
+    notes: Annotated[list[int], MAX_PLAYERS + MAX_MOVES]  # each decision's `view.note`, as a `text_word`
 
 
 OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
@@ -92,6 +98,13 @@ def observation_of(context: DecisionContext) -> Observation:
 def decision_number(observation: Observation) -> int:
     """Within the round: -1 for the jokers, and then the number of moves made."""
     return observation.now.move_count - (observation.now.phase == LAYING_JOKERS)
+
+
+@jitable
+def note_place(observation: Observation) -> int:
+    """A decision's index in the notes: each seat's jokers come first, and then the moves."""
+    now = observation.now
+    return now.seat if now.phase == LAYING_JOKERS else MAX_PLAYERS + now.move_count
 
 
 @jitable
@@ -129,6 +142,7 @@ class Matches:
         self.top: Match = self.all[0]
         self._buffers = mmap.mmap(-1, depth * _BUFFER_BYTES, access=mmap.ACCESS_COPY)
         first_buffer = address_of(ctypes.c_char.from_buffer(self._buffers))
+        self.top.context.notebook = address_of(self.top.notes)
         for level, match in enumerate(self.all):
             match.context.move_buffer = first_buffer + level * _BUFFER_BYTES
             match.context.deeper = address_of(self.all[level + 1]) if level + 1 < depth else 0

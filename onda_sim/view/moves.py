@@ -10,14 +10,7 @@ from ..game.patterns import COUNT_BITS, Shape, first_count, packed_counts
 from ..game.state import Observation
 from ..jit.declare import Chain, jitable, value_class
 from ..jit.primitives import as_enum, at, highest_bit
-from .cards import Card, Cards
-
-
-@jitable
-def checked_index(index: int, size: int) -> int:
-    if index < -size or index >= size:
-        raise IndexError("index out of range")
-    return index if index >= 0 else index + size
+from .cards import Card, Cards, checked_index, equal_by
 
 
 @value_class
@@ -117,7 +110,8 @@ class Move(Formation):
     def __bool__(self) -> bool:
         return self._code >= 0
 
-    def __eq__(self, other: "Move") -> bool:  # type: ignore[override]
+    @equal_by("_packed")
+    def __eq__(self, other: "Move") -> bool:
         return (self._code == other._code) & (self._cards == other._cards) & (self._jokers == other._jokers)
 
     def __hash__(self) -> int:

@@ -8,18 +8,30 @@ from ..game.cards import add, gather, remove
 from ..game.dealing import take_from, unseen_cards
 from ..game.formations import Tide
 from ..game.moves import Action, Kind, is_among, move_code
+from ..game.odds import chance_beaten
 from ..game.options import MAX_JOKERS
 from ..game.random_move import draw_move
 from ..game.rng import as_fraction
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.declare import value_class
-from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount
+from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount, text_word, words
 from .asking import consult
 from .cards import Card, Cards, Values, cards_under, checked_pattern, checked_value, is_other_pattern
-from .context import ASK_JOKERS, OBSERVATION_OFFSET, BotHandle, DecisionContext, free_buffer, next_word
+from .context import (
+    ASK_JOKERS,
+    HELD,
+    OBSERVATION_OFFSET,
+    BotHandle,
+    DecisionContext,
+    free_buffer,
+    next_word,
+    note_place,
+)
+from .facts import Facts
 from .inference import LikelyWorld, first_likely_world
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
 from .public import Bomb, GameRules, Others, Seat
+from .sieve import CHEAPEST_WAY, LIST_ALL, LIST_CHEAPEST, LIST_WAYS, LOWS, sift
 from .world import World, forget_world
 
 
@@ -31,8 +43,8 @@ class Player:
 
     def choose_move(self, view: "View", kinds: int = Kind.ANY.value) -> Move:
         """What this player would do in the view's place, among some kinds of move; `NO_MOVE` if none is legal."""
-        kinds &= view._kinds
-        return unpack(consult(view._at_context, self._bot, kinds)) if kinds else NO_MOVE
+        kinds = (kinds | HELD) & view._kinds
+        return unpack(consult(view._at_context, self._bot, kinds)) if kinds & Kind.ANY else NO_MOVE
 
     def choose_jokers(self, view: "View") -> Cards:
         view._check_choosing_jokers()
@@ -43,7 +55,7 @@ class Player:
 class View:
     _context: int
     _bot: int
-    _kinds: int  # a study may narrow the legal moves to some kinds
+    _kinds: int  # a study may narrow the legal moves to some kinds, and a condition may hide more: see `HELD`
 
     @property
     def _at_context(self) -> DecisionContext:
@@ -198,7 +210,34 @@ class View:
         """So many of some cards, each copy equally likely; all of them if there are fewer."""
         return Cards(gather(take_from(cards.bits, min(max(count, 0), len(cards)), next_word(self._at_context))))
 
+    # Looking at a move
+
+    def facts(self, move: Move) -> Facts:
+        return Facts(self._observed_at, move._code, move._cards, move._jokers)
+
+    def chance_beaten(self, move: Move) -> float:
+        """That someone still in the trick holds a plain play that beats it, if the unseen cards lie at random."""
+        return chance_beaten(self._observation, move._code, free_buffer(self._at_context))
+
+    def note(self, text: str) -> None:
+        """Name the rule behind this decision, for replays and reviews."""
+        word = text_word(text)
+        if word < 0:
+            raise ValueError("a compiled note is a constant text")
+        self._swap_note(word)
+
+    def _swap_note(self, word: int) -> int:
+        notebook = self._at_context.notebook
+        if not notebook:
+            return 0
+        notes, place = words(notebook), note_place(self._observation)
+        before, notes[place] = notes[place], word
+        return before
+
     # All the choices
+
+    def _sift(self, request: int, code: int, jokers: int) -> int:
+        return sift(self._at_context, request, self._kinds, code, jokers)
 
     def _is_listed(self, request: int) -> bool:
         """Asking for the same list twice in a row lists it once."""
@@ -213,13 +252,19 @@ class View:
         )
         context.buffer_used += count
 
+    def _keep_held_list(self, request: int, sifting: int, jokers: int) -> None:
+        if not self._is_listed(request):
+            self._keep_list(request, self._sift(sifting, 0, jokers))
+
     def _check_choosing_jokers(self) -> None:
         if self._observation.now.phase != LAYING_JOKERS:
             raise ValueError("the jokers are already laid down")
 
     def legal_moves(self) -> Moves:
         context, request = self._at_context, 8 * self._kinds + 1
-        if not self._is_listed(request):
+        if self._kinds & HELD:
+            self._keep_held_list(request, LIST_ALL, 0)
+        elif not self._is_listed(request):
             self._keep_list(request, movegen.list_moves(self._observation, self._kinds, free_buffer(context)))
         return Moves(self._context + context.listed_at, context.listed_count)
 
@@ -227,7 +272,9 @@ class View:
         """The legal moves with at most `jokers` jokers, but only one way to make each: with the fewest jokers."""
         context, most = self._at_context, min(max(jokers, 0), MAX_JOKERS)
         request = 8 * self._kinds + 2 + most
-        if not self._is_listed(request):
+        if self._kinds & HELD:
+            self._keep_held_list(request, LIST_CHEAPEST, most)
+        elif not self._is_listed(request):
             self._keep_list(request, movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context)))
         return Moves(self._context + context.listed_at, context.listed_count)
 
@@ -236,12 +283,18 @@ class View:
         if not legality.legal(self._observation, move._packed()):
             raise ValueError("view.ways needs a legal move")
         context = self._at_context
-        self._keep_list(0, movegen.list_ways(self._observation, move._code, free_buffer(context)))
+        if self._kinds & HELD:
+            self._keep_list(0, self._sift(LIST_WAYS, move._code, 0))
+        else:
+            self._keep_list(0, movegen.list_ways(self._observation, move._code, free_buffer(context)))
         return Moves(self._context + context.listed_at, context.listed_count)
 
     def random_move(self) -> Move:
         """One of `legal_moves()`, all equally likely, without the time that listing them takes."""
         context = self._at_context
+        if self._kinds & HELD:
+            count = self._sift(LIST_ALL, 0, 0)
+            return unpack(movegen.get(free_buffer(context), high_product(next_word(context), count)))
         return unpack(draw_move(self._observation, self._kinds, next_word(context), free_buffer(context)))
 
     def joker_choices(self) -> JokerChoices:
@@ -269,27 +322,34 @@ class View:
             return 0
         return min(jokers, legality.joker_allowance(self._observation, action))
 
+    def _lows(self, lows: int, action: int, like: int, take: int, wild: int) -> Values:
+        if self._kinds & HELD:
+            lows &= self._sift(LOWS, move_code(action, like, 0, take), wild)
+        return Values(lows)
+
     def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
         if is_other_pattern(shape, length):
             return Values(0)
         observation, pattern, wild = self._observation, checked_pattern(shape, length), self._wild(Action.PLAY, jokers)
         if not self.leading or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
-        return Values(legality.playing_lows(observation.rules, observation.hand, pattern, wild))
+        lows = legality.playing_lows(observation.rules, observation.hand, pattern, wild)
+        return self._lows(lows, Action.PLAY, pattern, 0, wild)
 
     def playable(self, jokers: int = 0) -> Values:
         observation, wild = self._observation, self._wild(Action.PLAY, jokers)
         if self.leading or not is_among(self._kinds, Action.PLAY, wild):
             return Values(0)
-        return Values(legality.beating_lows(observation, observation.hand, wild, observation.now.tide))
+        lows = legality.beating_lows(observation, observation.hand, wild, observation.now.tide)
+        return self._lows(lows, Action.PLAY, observation.now.formation, 0, wild)
 
     def bombable(self, jokers: int = 0) -> Values:
         observation, wild = self._observation, self._wild(Action.BOMB, jokers)
         if not legality.may_bomb(observation) or not is_among(self._kinds, Action.BOMB, wild):
             return Values(0)
-        return Values(
-            legality.bombing_lows(legality.top_bomb(observation), observation.hand, wild, observation.rules.values)
-        )
+        bomb = legality.top_bomb(observation)
+        lows = legality.bombing_lows(bomb, observation.hand, wild, observation.rules.values)
+        return self._lows(lows, Action.BOMB, bomb.pattern, 0, wild)
 
     def turnable(self, take: Card, jokers: int = 0) -> Values:
         observation, wild = self._observation, self._wild(Action.TURN, jokers)
@@ -299,12 +359,16 @@ class View:
             or not take.bits & observation.jokers
         ):
             return Values(0)
-        return Values(legality.turning_lows(observation, take.bits, wild))
+        lows = legality.turning_lows(observation, take.bits, wild)
+        return self._lows(lows, Action.TURN, observation.now.formation, take.bits, wild)
 
     # One move: from hand cards where possible, suit a first, and then from the lowest jokers
 
     def _build(self, action: int, like: int, low: int, take: int) -> Move:
-        return unpack(movegen.cheapest_way(self._observation, move_code(action, like, checked_value(low), take)))
+        code = move_code(action, like, checked_value(low), take)
+        if self._kinds & HELD and self._sift(CHEAPEST_WAY, code, 0):
+            return unpack(movegen.get(free_buffer(self._at_context), 0))
+        return unpack(movegen.cheapest_way(self._observation, code))
 
     def lead(self, shape: int, length: int, low: int) -> Move:
         return self._build(Action.PLAY, checked_pattern(shape, length), low, 0)

@@ -11,6 +11,7 @@ from onda_sim.jit.primitives import address_of
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.handles import SeatedBot
 from onda_sim.view.context import Matches
+from onda_sim.view.facts import FACTS
 from onda_sim.view.view import Player
 
 ODD = {
@@ -39,8 +40,12 @@ def members(cls):
 
 def unfolded(value):
     """All that can be read from a result without arguments, as plain data."""
-    if isinstance(value, int | float | str | dict):
+    if isinstance(value, float | str):
+        return pytest.approx(value)
+    if isinstance(value, int | dict):
         return value, type(value)
+    if hasattr(value, "groups_after"):
+        return {name: unfolded(getattr(value, name)) for name in FACTS}
     if isinstance(value, Cards | Values):
         return repr(value), getattr(value, "_word", 0), len(value), bool(value), [unfolded(one) for one in value]
     if isinstance(value, Move):
@@ -65,6 +70,8 @@ def arguments_for(view, player):
         **dict.fromkeys(["cheapest_moves", "playable", "bombable"], ((), *NUMBERS)),
         **dict.fromkeys(["coming_bomb", "player", "random_below", "play_at", "bomb_at"], NUMBERS),
         **dict.fromkeys(["hand_after", "jokers_after", "ways"], moves),
+        **dict.fromkeys(["facts", "chance_beaten"], moves[:1] + moves[2:4]),
+        "note": [],
         "leadable": [(*pattern, jokers) for pattern in PATTERNS for jokers in (0, 2)],
         "lead": [(*pattern, low) for pattern in PATTERNS for low in (0, 4)],
         "turnable": [(*take, jokers) for take in takes for jokers in (-1, 0, 1)],
@@ -92,7 +99,7 @@ def greedy():
 
 
 def both_views(game, seated, kinds):
-    from onda_sim.players.plain.callback.view import PlainView
+    from onda_sim.players.plain.view import PlainView
 
     matches = [game._show_in(Matches()) for _ in range(2)]
     views = [
@@ -133,7 +140,7 @@ def test_its_cards_values_and_rollouts_equal_the_views_own(greedy, rules):
         view, plain, _matches = both_views(game, greedy, Kind.ANY)
         arguments = {
             **dict.fromkeys(["count", "values", "lowest", "highest", "above", "below", "__getitem__"], NUMBERS),
-            **dict.fromkeys(["loose", "plays_needed", "to_json", "__len__", "__bool__"], ((),)),
+            **dict.fromkeys(["loose", "groups", "plays_needed", "to_json", "__len__", "__bool__"], ((),)),
             **dict.fromkeys(["of_suit", "weakest", "strongest"], ((Tide.LOW,), (Tide.HIGH,))),
             "with_values": [(Values(0b1110110),)],
             "formations": PATTERNS,

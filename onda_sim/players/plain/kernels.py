@@ -1,116 +1,136 @@
 """The view's heavier members as compiled entry points, for plain Python to call.
 
-Each takes a subject (a context's address, or cards), a request, and one more word. A request holds the member in
-its lowest byte, then the kinds of move, then up to three small arguments in a byte each.
+Both sides of each call are written from one table of members, by their signatures. A kernel takes a subject (a
+context's address, or cards), a request, and one more word for an argument that is a card or cards. A request holds the
+member's number in its lowest byte, then the kinds of move, then up to three small arguments in a byte each.
 """
 
 import ctypes
 import functools
+import inspect
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ...game.movegen import put
-from ...game.moves import LAY_JOKERS, Packed
+from ...game.moves import LAY_JOKERS
 from ...game.options import MAX_PLAYERS
 from ...jit.declare import jitable
 from ...jit.primitives import at, words
 from ...jit.program import build
 from ...view.asking import consult
-from ...view.cards import Card, Cards
-from ...view.context import DecisionContext
-from ...view.moves import Move
+from ...view.cards import Card, Cards, Values
+from ...view.context import DecisionContext, free_buffer
+from ...view.facts import Facts, write_facts
+from ...view.moves import JokerChoices, Move, Moves
 from ...view.view import View
 from ...view.world import World
 
-LOWEST, HIGHEST, VALUES, FORMATIONS, LOOSE, PLAYS_NEEDED = range(6)
-UNSEEN, LEADABLE, PLAYABLE, BOMBABLE, TURNABLE = range(6, 11)
-LEGAL_MOVES, CHEAPEST_MOVES, JOKER_CHOICES_AMONG, WAYS = range(11, 15)
-LEAD, PLAY_AT, BOMB_AT, TURN_AT, RANDOM_MOVE, RANDOM_FRACTION = range(15, 21)
-UNFIT = 255  # in place of an argument that is no small whole number: it turns the request into a refusal
-CONSULT, PLAY_OUT = range(2)
-KINDS_SHIFT, FIRST_SHIFT, SECOND_SHIFT, THIRD_SHIFT = 8, 16, 24, 32
-FRACTION_UNITS = 2**53
-
 Kernel = Callable[[int, int, int], int]
+
+# Only a strategy that uses one of the second table waits for it to compile.
+COMMON = {
+    Cards: "lowest highest values formations loose plays_needed",
+    View: "unseen leadable playable bombable turnable legal_moves cheapest_moves joker_choices_among ways "
+    "lead play_at bomb_at turn_at random_move random",
+}
+WEIGHING = {Cards: "_group_count _first_group", View: "facts chance_beaten"}
+DRAWING = ("random_move", "random")  # their subject is the real context, and not the view's copy of it
+
+UNFIT = 255  # in place of an argument that is no small whole number: it turns the request into a refusal
+KINDS_SHIFT, SMALL_SHIFTS = 8, (16, 24, 32)
+FRACTION_UNITS = 2**53
+CONSULT, PLAY_OUT = range(2)
+
+
+class Member(NamedTuple):
+    owner: type
+    name: str
+    number: int
+
+    @property
+    def function(self) -> Any:
+        member = getattr(self.owner, self.name)
+        return member.fget if isinstance(member, property) else member
+
+    @property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.function, eval_str=True)
+
+    @property
+    def arguments(self) -> dict[str, type]:
+        return {name: one.annotation for name, one in self.signature.parameters.items() if name != "self"}
+
+
+def members_of(table: dict[type, str]) -> list[Member]:
+    pairs = [(owner, name) for owner, names in table.items() for name in names.split()]
+    return [Member(*pair, number) for number, pair in enumerate(pairs)]
 
 
 @jitable
-def _answer(context: DecisionContext, move: Packed) -> int:
-    context.failure.answer[0], context.failure.answer[1], context.failure.answer[2] = (
-        move  # three spare words, as this context is only a copy
-    )
+def _given_move(view: View) -> Move:
+    """A move comes and goes in three words that only a failure uses otherwise."""
+    spare = view._at_context.failure.answer
+    return Move(spare[0], spare[1], spare[2])
+
+
+@jitable
+def _leave_move(view: View, move: Move) -> int:
+    spare = view._at_context.failure.answer
+    spare[0], spare[1], spare[2] = move._packed()
     return 0
 
 
 @jitable
-def _of_cards(cards: Cards, member: int, first: int, second: int) -> int:
-    if member == LOWEST:
-        return cards.lowest(first).bits
-    if member == HIGHEST:
-        return cards.highest(first).bits
-    if member == VALUES:
-        return cards.values(first).bits
-    if member == FORMATIONS:
-        return cards.formations(first, second).bits
-    return cards.loose().bits if member == LOOSE else cards.plays_needed()
-
-
-@jitable
-def _lows(view: View, member: int, first: int, second: int, third: int, word: int) -> int:
-    if member == LEADABLE:
-        return view.leadable(first, second, third).bits
-    if member == PLAYABLE:
-        return view.playable(first).bits
-    if member == BOMBABLE:
-        return view.bombable(first).bits
-    return view.turnable(Card(word), first).bits if member == TURNABLE else view.unseen.bits
-
-
-@jitable
-def _list(view: View, member: int, first: int, word: int) -> int:
+def _leave_list(view: View, count: int) -> int:
     """Python copies the list at once, so its room in the buffer is given back."""
     context = view._at_context
-    used, context.listed_request = context.buffer_used, 0
-    if member == LEGAL_MOVES:
-        view.legal_moves()
-    elif member == CHEAPEST_MOVES:
-        view.cheapest_moves(first)
-    elif member == JOKER_CHOICES_AMONG:
-        view.joker_choices_among(Cards(word))
-    else:
-        given = context.failure.answer
-        view.ways(Move(given[0], given[1], given[2]))
-    context.buffer_used = used
-    return context.listed_count
+    context.buffer_used, context.listed_request = context.buffer_used - count, 0
+    return count
 
 
 @jitable
-def _build(view: View, member: int, first: int, second: int, third: int, word: int) -> Move:
-    if member == LEAD:
-        return view.lead(first, second, third)
-    if member == PLAY_AT:
-        return view.play_at(first)
-    return view.bomb_at(first) if member == BOMB_AT else view.turn_at(Card(word), first)
+def _leave_facts(view: View) -> int:
+    context = view._at_context
+    context.listed_at = free_buffer(context) - view._context
+    write_facts(view._observation, _given_move(view), free_buffer(context))
+    return 0
 
 
-@jitable
-def look(subject: int, request: int, word: int) -> int:
-    """The members that involve no other player. Those that draw get the real context as `word`."""
-    member, kinds = request & 255, request >> KINDS_SHIFT & 255
-    first, second, third = request >> FIRST_SHIFT & 255, request >> SECOND_SHIFT & 255, request >> THIRD_SHIFT & 255
-    if member == UNFIT:
-        return -1
-    if member < UNSEEN:
-        return _of_cards(Cards(subject), member, first, second)
-    view = View(subject, 0, kinds)
-    if member < LEGAL_MOVES:
-        return _lows(view, member, first, second, third, word)
-    if member < LEAD:
-        return _list(view, member, first, word)
-    if member < RANDOM_MOVE:
-        return _answer(view._at_context, _build(view, member, first, second, third, word)._packed())
-    if member == RANDOM_MOVE:
-        return _answer(view._at_context, View(word, 0, kinds).random_move()._packed())
-    return int(View(word, 0, kinds).random() * FRACTION_UNITS)
+_ARGUMENTS = {Card: "Card(word)", Cards: "Cards(word)", Move: "_given_move(view)"}
+_RESULTS = {
+    int: "{}",
+    float: f"int({{}} * {FRACTION_UNITS})",
+    Cards: "{}._word",
+    Values: "{}.bits",
+    Move: "_leave_move(view, {})",
+    Moves: "_leave_list(view, len({}))",
+    JokerChoices: "_leave_list(view, len({}))",
+    Facts: "_leave_facts(view)",
+}
+_KERNEL = f"""
+def {{name}}(subject, request, word):
+    member, view = request & 255, View(subject, 0, request >> {KINDS_SHIFT} & 255)
+{{cases}}    return -1
+"""
+
+
+def _case(member: Member) -> str:
+    """Such as `return view.turnable(Card(word), request >> 16 & 255).bits`."""
+    small = (f"request >> {shift} & 255" for shift in SMALL_SHIFTS)
+    given = ", ".join(next(small) if kind is int else _ARGUMENTS[kind] for kind in member.arguments.values())
+    call = f"{'Cards(subject)' if member.owner is Cards else 'view'}.{member.name}"
+    if not isinstance(getattr(member.owner, member.name), property):
+        call += f"({given})"
+    result = _RESULTS[member.signature.return_annotation].format(call)
+    return f"    if member == {member.number}:\n        return {result}\n"
+
+
+def _written_kernel(name: str, table: dict[type, str]) -> Kernel:
+    exec(_KERNEL.format(name=name, cases="".join(map(_case, members_of(table)))), globals())
+    return jitable(globals()[name])
+
+
+look, weigh = _written_kernel("look", COMMON), _written_kernel("weigh", WEIGHING)
 
 
 @jitable
@@ -131,10 +151,12 @@ def involve(words_at: int, member: int, _unused: int) -> int:
     return 0
 
 
+_TITLES = {look: "the view", weigh: "the facts", involve: "rollouts"}
+
+
 @functools.cache
 def kernel(entry: Kernel) -> Kernel:
-    """Calls keep the GIL: they are too short for handing it over to pay."""
+    """Only rollouts give up the GIL: the other calls are too short for handing it over to pay."""
     word = ctypes.c_int64
-    name = "the view for plain Python" if entry is look else "rollouts for plain Python"
-    prototype = ctypes.PYFUNCTYPE if entry is look else ctypes.CFUNCTYPE
-    return prototype(word, word, word, word)(build(entry, name).address)
+    prototype = ctypes.CFUNCTYPE if entry is involve else ctypes.PYFUNCTYPE
+    return prototype(word, word, word, word)(build(entry, f"{_TITLES[entry]} for plain Python").address)

@@ -1,7 +1,8 @@
 """Cards and moves that are quick in plain Python. Each is a subclass of the view's own type, and behaves like it.
 
 The view's types work each answer out from bits, which compiles to nothing and is slow to interpret. These look
-answers up, or ask a compiled kernel. An argument that no kernel takes goes to the inherited method.
+answers up, or ask a compiled kernel. An argument that no kernel takes goes to the inherited method. Importing this
+module compiles the kernel, so it waits until plain Python is about to play.
 """
 
 import dataclasses
@@ -14,17 +15,10 @@ from ...game import cards as board
 from ...game.moves import MOVE_WORDS, seat_of, without_seat
 from ...view.cards import SUITED_RUNS, Card, Cards, Values
 from ...view.moves import NO_MOVE, Move, PastMove
-from . import kernels
-from .kernels import UNFIT, kernel, look
+from .twins import add_twins
 
 MOVE_KEY = struct.Struct(f"{MOVE_WORDS}q")
 _MOST_KEPT = 100_000
-_SMALL = range(256)
-FIRST, SECOND, THIRD = (
-    {number: number << shift for number in _SMALL}
-    for shift in (kernels.FIRST_SHIFT, kernels.SECOND_SHIFT, kernels.THIRD_SHIFT)
-)
-ask = kernel(look)  # so this module is imported only when plain Python is about to play
 
 
 class Interned(dict[Any, Any]):
@@ -51,15 +45,6 @@ class Unchanging:
         return self
 
 
-def compares_with_anything(cls: Any) -> Any:
-    """The view's types compare only with their own kind. Plain Python also asks `move == None`."""
-    base = next(base for base in cls.__mro__ if "__eq__" in vars(base))
-    equal, alike = base.__eq__, Move if base is Move else (Card, Cards, Values)
-    cls.__eq__ = lambda self, other: equal(self, other) if isinstance(other, alike) else NotImplemented
-    cls.__hash__ = base.__hash__ or (lambda self: self.bits)
-    return cls
-
-
 def writable(cls: Any) -> Any:
     """Lifts the dataclass's guard, which makes setting a field ten times slower."""
     cls.__setattr__, cls.__delattr__ = object.__setattr__, object.__delattr__
@@ -73,7 +58,6 @@ def _filled(cls: type, **fields: Any) -> Any:
     return made
 
 
-@compares_with_anything
 class PlainCard(Unchanging, Card):
     __slots__ = ("bits", "suit", "value")
 
@@ -81,7 +65,6 @@ class PlainCard(Unchanging, Card):
         return Card, (self.bits,)
 
 
-@compares_with_anything
 class PlainValues(Unchanging, Values):
     __slots__ = ("_values", "bits")
     _values: tuple[int, ...]
@@ -102,7 +85,7 @@ class PlainValues(Unchanging, Values):
         return len(self._values)
 
     def __contains__(self, value: int) -> bool:
-        return value in self._values
+        return value in self._values if type(value) is int else super().__contains__(value)
 
     def __and__(self, other: Values) -> Values:
         return VALUES[self.bits & other.bits]
@@ -126,7 +109,6 @@ _OF_VALUE = {value: board.all_cards_of(board.value_bit(value)) for value in rang
 
 
 @writable
-@compares_with_anything
 class PlainCards(Unchanging, Cards):
     __slots__ = ("_word", "bits")
 
@@ -140,30 +122,16 @@ class PlainCards(Unchanging, Cards):
         bits, (first, second, third, fourth) = self.bits, _PARTS
         return _SORTED[bits & first] + _SORTED[bits & second] + _SORTED[bits & third] + _SORTED[bits & fourth]
 
-    def count(self, value: int) -> int:
-        return (self.bits & _OF_VALUE.get(value, 0)).bit_count()
+    def count(self, value: Any) -> int:
+        return (self.bits & _OF_VALUE[value]).bit_count() if value in _OF_VALUE else super().count(value)
 
-    def values(self, at_least: int = 1) -> Values:
-        bits = ask(self._word, kernels.VALUES | FIRST.get(at_least, UNFIT), 0)
-        return VALUES[bits] if bits >= 0 else super().values(at_least)
-
-    def lowest(self, count: int) -> Cards:
-        bits = ask(self._word, kernels.LOWEST | FIRST.get(count, UNFIT), 0)
-        return self._like(bits) if bits >= 0 else super().lowest(count)
-
-    def highest(self, count: int) -> Cards:
-        bits = ask(self._word, kernels.HIGHEST | FIRST.get(count, UNFIT), 0)
-        return self._like(bits) if bits >= 0 else super().highest(count)
-
-    def loose(self) -> Cards:
-        return self._like(ask(self._word, kernels.LOOSE, 0))
-
-    def formations(self, shape: int, length: int) -> Values:
-        bits = ask(self._word, kernels.FORMATIONS | FIRST.get(shape, UNFIT) | SECOND.get(length, UNFIT), 0)
-        return VALUES[bits] if bits >= 0 else super().formations(shape, length)
-
-    def plays_needed(self) -> int:
-        return ask(self._word, kernels.PLAYS_NEEDED, 0)
+    def groups(self) -> Any:
+        rest: Cards = self
+        found = []
+        while rest:
+            found.append(rest._first_group())
+            rest -= found[-1]
+        return found
 
     def __iter__(self) -> Iterator[Card]:
         return iter(self._sorted())
@@ -179,7 +147,9 @@ class PlainCards(Unchanging, Cards):
         return Cards, (self._word,)
 
 
-@compares_with_anything
+add_twins(PlainCards, PlainCards=PlainCards, VALUES=VALUES)
+
+
 class _MoveFields(Unchanging, Move):
     __slots__ = ("_cards", "_code", "_jokers", "action", "cards_used", "jokers_used", "length", "low", "shape", "take")
 
@@ -214,7 +184,7 @@ class PlainPastMove(PlainMove, PastMove):
         return PastMove, (*self._packed(), self.seat)
 
 
-def _facts_of(code: int) -> tuple[Any, ...]:
+def _fields_of(code: int) -> tuple[Any, ...]:
     move = Move(code, 0, 0)
     return move.action, move.shape, move.length, move.low, move.cards_used, move.jokers_used, CARD[move.take.bits]
 
@@ -224,7 +194,7 @@ def _make_move(key: bytes) -> Move:
     move._code, move._cards, move._jokers = MOVE_KEY.unpack(key)
     if move._code < 0:
         return NO_MOVE
-    move.action, move.shape, move.length, move.low, move.cards_used, move.jokers_used, move.take = _FACTS[move._code]
+    move.action, move.shape, move.length, move.low, move.cards_used, move.jokers_used, move.take = _FIELDS[move._code]
     move.__class__ = PlainMove
     return move
 
@@ -235,6 +205,6 @@ def _make_past_move(key: tuple[int, int]) -> PastMove:
     return _filled(PlainPastMove, seat=seat_of(code), **{name: getattr(move, name) for name in _MoveFields.__slots__})
 
 
-_FACTS = Interned(_facts_of)
+_FIELDS = Interned(_fields_of)
 MOVE = Interned(_make_move)  # by its three words, as bytes
 PAST_MOVE = Interned(_make_past_move)

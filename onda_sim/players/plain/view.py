@@ -3,44 +3,37 @@
 Whatever is not redefined here is the `View`'s own member, reading that copy.
 """
 
+import collections
 import ctypes
 import functools
+import operator
 import struct
+import threading
 from typing import Any
 
 import numpy as np
 
+from ...errors import shorten
 from ...game import cards as board
 from ...game.formations import Tide
 from ...game.movegen import MOST_LISTED, MOVE_BYTES
 from ...game.moves import Kind
-from ...game.options import MAX_JOKERS, MAX_PLAYERS, RuleSet
+from ...game.options import MAX_PLAYERS, RuleSet
 from ...game.state import Observation, Round
-from ...jit.primitives import WORD, at
+from ...jit.primitives import WORD, at, text_word
 from ...view.asking import PlayerFailed
-from ...view.cards import SUITED_RUNS, Card, Cards, Values
-from ...view.context import ASK_JOKERS, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
+from ...view.cards import SUITED_RUNS, Cards
+from ...view.context import ASK_JOKERS, HELD, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
+from ...view.facts import FACTS
 from ...view.inference import LikelyWorld
 from ...view.moves import NO_MOVE, Formation, Move
 from ...view.public import Seat
 from ...view.view import Player, View
 from ...view.world import Outcome, World
 from . import kernels
-from .kernels import KINDS_SHIFT, UNFIT, involve, kernel
-from .values import (
-    FIRST,
-    MOVE,
-    MOVE_KEY,
-    PAST_MOVE,
-    SECOND,
-    THIRD,
-    VALUES,
-    Interned,
-    PlainCards,
-    Unchanging,
-    ask,
-    writable,
-)
+from .kernels import KINDS_SHIFT, involve, kernel
+from .twins import add_twins
+from .values import MOVE, MOVE_KEY, PAST_MOVE, VALUES, Interned, PlainCards, Unchanging, writable
 
 # A decision's context and observation as an array of words, and where each field lies in it.
 Known = ctypes.c_int64 * ((OBSERVATION_OFFSET + ctypes.sizeof(Observation)) // WORD)
@@ -56,7 +49,9 @@ _PLAYERS, _SUITED = (
     (OBSERVATION_OFFSET + Observation.rules.offset + getattr(RuleSet, name).offset) // WORD
     for name in ("players", "suited_runs")
 )
-_LISTED_AT = vars(DecisionContext)["listed_at"].offset // WORD
+_LISTED_AT, _LISTED_REQUEST = (
+    getattr(DecisionContext, name).offset // WORD for name in ("listed_at", "listed_request")
+)
 _ANSWER_BYTE = DecisionContext.failure.offset + vars(Failure)["answer"].offset
 
 _Listed = ctypes.c_char * (MOST_LISTED * MOVE_BYTES)
@@ -64,6 +59,17 @@ _KEYS = Interned(lambda count: struct.Struct(f"{MOVE_BYTES}s" * count).unpack_fr
 _one_key = _KEYS[1]
 _TIDES = tuple(sorted(Tide))
 _TABLES = Interned(Formation)
+_FACT_WORDS = struct.Struct(f"{len(FACTS)}q")
+_FACT_VALUES = [Interned(fact.value_of) for fact in FACTS.values()]
+PlainFacts = collections.namedtuple("PlainFacts", FACTS)  # type: ignore[misc]
+
+
+class _Spare(threading.local):
+    def __init__(self) -> None:
+        self.room = np.empty(MOST_LISTED * MOVE_BYTES, np.uint8)
+
+
+_SPARE = _Spare()
 
 
 @writable
@@ -98,9 +104,9 @@ def _involve(member: int, context: int, *words: int) -> Any:
 
 class PlainPlayer(Player):
     def choose_move(self, view: View, kinds: int = Kind.ANY.value) -> Move:
-        if not kinds & view._kinds:
+        if not kinds & view._kinds & Kind.ANY.value:
             return NO_MOVE
-        found = _involve(kernels.CONSULT, view._context, self._bot, kinds & view._kinds)
+        found = _involve(kernels.CONSULT, view._context, self._bot, (kinds | HELD) & view._kinds)
         return super().choose_move(view, kinds) if found is None else MOVE[_one_key(found)[0]]
 
     def choose_jokers(self, view: View) -> Cards:
@@ -148,9 +154,11 @@ class PlainView(Unchanging, View):
 
     _parameters: Any
     _memory: Any  # the instance of `class Player` that is being asked
+    _note = 0
 
     def __init__(self, context: int, bot: int, kinds: int) -> None:
         self._known = known = Known.from_buffer_copy(Known.from_address(context))
+        known[_LISTED_REQUEST] = 0  # a list that an asking player made lies at a distance from the real context
         self._copy_at, self._request, self._live = ctypes.addressof(known), kinds << KINDS_SHIFT, context
         self._bot, self._kinds = bot, kinds  # type: ignore[misc]
 
@@ -223,10 +231,6 @@ class PlainView(Unchanging, View):
         return self._cards(self._known[_SEEN])
 
     @property
-    def unseen(self) -> Cards:
-        return self._cards(ask(self._copy_at, kernels.UNSEEN, 0))
-
-    @property
     def history(self) -> Any:
         known, count = self._known, self._known[_MOVE_COUNT]
         codes, cards = known[_PAST_CODES : _PAST_CODES + count], known[_PAST_CARDS : _PAST_CARDS + count]
@@ -236,81 +240,50 @@ class PlainView(Unchanging, View):
     def params(self) -> Any:
         return self._parameters
 
-    def random(self) -> float:
-        return ask(self._copy_at, kernels.RANDOM_FRACTION, self._context) / kernels.FRACTION_UNITS
-
     def random_cards(self, cards: Cards, count: int) -> Cards:
         return PlainCards(int(super().random_cards(cards, count).bits))
-
-    def random_move(self) -> Move:
-        return self._move(kernels.RANDOM_MOVE, self._context) or super().random_move()
-
-    def _listed(self, request: int, word: int = 0) -> tuple[bytes, ...]:
-        """The choices, each as the bytes of its three words."""
-        if not self._live:  # the decision's buffer has gone on to other uses
-            room, context = np.empty(MOST_LISTED * MOVE_BYTES, np.uint8), at(DecisionContext, self._copy_at)
-            context.move_buffer, context.buffer_used = room.ctypes.data, 0
-        count = ask(self._copy_at, self._request | request, word)
-        if count < 0:
-            raise MemoryError("too many move lists in one decision")
-        return _KEYS[count](_Listed.from_address(self._copy_at + self._known[_LISTED_AT]))
-
-    def legal_moves(self) -> Any:
-        return list(map(MOVE.__getitem__, self._listed(kernels.LEGAL_MOVES)))
-
-    def cheapest_moves(self, jokers: int = MAX_JOKERS) -> Any:
-        return list(
-            map(MOVE.__getitem__, self._listed(kernels.CHEAPEST_MOVES | FIRST[min(max(jokers, 0), MAX_JOKERS)]))
-        )
-
-    def ways(self, move: Move) -> Any:
-        MOVE_KEY.pack_into(self._known, _ANSWER_BYTE, *move._packed())
-        try:
-            return list(map(MOVE.__getitem__, self._listed(kernels.WAYS)))
-        except MemoryError:
-            return list(super().ways(move))
 
     def joker_choices(self) -> Any:
         return self.joker_choices_among(self.hand)
 
-    def joker_choices_among(self, cards: Cards) -> Any:
-        self._check_choosing_jokers()
-        return [PlainCards(MOVE_KEY.unpack(key)[1]) for key in self._listed(kernels.JOKER_CHOICES_AMONG, cards.bits)]
+    def note(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError(f"view.note takes text, not {shorten(text)}")
+        self._swap_note(text_word(text))
 
-    def leadable(self, shape: int, length: int, jokers: int = 0) -> Values:
-        request = kernels.LEADABLE | FIRST.get(shape, UNFIT) | SECOND.get(length, UNFIT) | THIRD.get(jokers, UNFIT)
-        bits = ask(self._copy_at, self._request | request, 0)
-        return VALUES[bits] if bits >= 0 else super().leadable(shape, length, jokers)
+    def _swap_note(self, word: int) -> int:
+        before, self._note = self._note, word
+        if word != before and self._live:
+            super()._swap_note(word)
+        return before
 
-    def playable(self, jokers: int = 0) -> Values:
-        bits = ask(self._copy_at, self._request | kernels.PLAYABLE | FIRST.get(jokers, UNFIT), 0)
-        return VALUES[bits] if bits >= 0 else super().playable(jokers)
+    # What the members in `twins` build on
 
-    def bombable(self, jokers: int = 0) -> Values:
-        bits = ask(self._copy_at, self._request | kernels.BOMBABLE | FIRST.get(jokers, UNFIT), 0)
-        return VALUES[bits] if bits >= 0 else super().bombable(jokers)
+    def _request_when_kept(self) -> int:
+        """The decision's buffer has gone on to other uses, and its list of the moves left with it."""
+        context = at(DecisionContext, self._copy_at)
+        context.move_buffer, context.buffer_used = _SPARE.room.ctypes.data, 0
+        return (self._kinds & ~HELD) << KINDS_SHIFT
 
-    def turnable(self, take: Card, jokers: int = 0) -> Values:
-        bits = ask(self._copy_at, self._request | kernels.TURNABLE | FIRST.get(jokers, UNFIT), take.bits)
-        return VALUES[bits] if bits >= 0 else super().turnable(take, jokers)
+    def _give_move(self, move: Move) -> None:
+        MOVE_KEY.pack_into(self._known, _ANSWER_BYTE, *move._packed())
 
-    def _move(self, request: int, word: int = 0) -> Move | None:
-        if ask(self._copy_at, self._request | request, word) < 0:
-            return None
-        return MOVE[_one_key(self._known, _ANSWER_BYTE)[0]]
+    def _left_move(self, subject: int) -> Move:
+        known = self._known if subject == self._copy_at else Known.from_address(subject)
+        return MOVE[_one_key(known, _ANSWER_BYTE)[0]]
 
-    def lead(self, shape: int, length: int, low: int) -> Move:
-        request = kernels.LEAD | FIRST.get(shape, UNFIT) | SECOND.get(length, UNFIT) | THIRD.get(low, UNFIT)
-        return self._move(request) or super().lead(shape, length, low)
+    def _left_bytes(self) -> Any:
+        return _Listed.from_address(self._copy_at + self._known[_LISTED_AT])
 
-    def play_at(self, low: int) -> Move:
-        return self._move(kernels.PLAY_AT | FIRST.get(low, UNFIT)) or super().play_at(low)
+    def _left_moves(self, count: int) -> list[Move]:
+        return list(map(MOVE.__getitem__, _KEYS[count](self._left_bytes())))
 
-    def bomb_at(self, low: int) -> Move:
-        return self._move(kernels.BOMB_AT | FIRST.get(low, UNFIT)) or super().bomb_at(low)
+    def _left_choices(self, count: int) -> list[Cards]:
+        return [PlainCards(MOVE_KEY.unpack(key)[1]) for key in _KEYS[count](self._left_bytes())]
 
-    def turn_at(self, take: Card, low: int) -> Move:
-        return self._move(kernels.TURN_AT | FIRST.get(low, UNFIT), take.bits) or super().turn_at(take, low)
+    def _left_facts(self) -> Any:
+        numbers = _FACT_WORDS.unpack_from(self._left_bytes())
+        return PlainFacts._make(map(operator.getitem, _FACT_VALUES, numbers))
 
     def imagine(self, me: Player, others: Player, chosen_jokers: bool = False) -> World:
         return PlainWorld(self, super().imagine(me, others, chosen_jokers))
@@ -320,3 +293,6 @@ class PlainView(Unchanging, View):
 
     def _own_player(self) -> Player:
         return PlainPlayer(self._deciding_bot)
+
+
+add_twins(PlainView, PlainCards=PlainCards, VALUES=VALUES)
