@@ -11,7 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from ..errors import OndaError
 from ..loading.fallback import compiled_only
-from . import checking, comparing, experiments, fitting, games, positions, review, starters, table, training
+from . import checking, comparing, experiments, fitting, games, positions, review, starters, table, training, whatif
 from .flags import Commands
 
 INTERRUPTED = 130
@@ -22,7 +22,19 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="onda", description="A Monte Carlo toolkit for the card game ONDA.")
     parser.add_argument("--version", action="version", version=f"onda_sim {__version__}")
     commands = Commands(parser.add_subparsers(dest="command", metavar="COMMAND", required=True))
-    for topic in (experiments, table, positions, review, games, comparing, starters, checking, fitting, training):
+    for topic in (
+        experiments,
+        table,
+        positions,
+        review,
+        games,
+        comparing,
+        whatif,
+        starters,
+        checking,
+        fitting,
+        training,
+    ):
         topic.declare(commands)
     return parser
 

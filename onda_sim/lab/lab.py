@@ -41,12 +41,13 @@ from .scripts import run_study
 from .standings import Comparison, Frequencies, Standings
 from .tournaments import Tournament, hold
 from .trials import Roster, RunContext, Trials
+from .whatif import WhatIf, what_if
 
 USUAL_TABLE = 4
 
 
 def trials_of(lab: "Lab") -> Trials:
-    """For the fitting in `learn`, which needs more than the public methods."""
+    """For the fitting in `playbook`, which needs more than the public methods."""
     return lab._trials
 
 
@@ -110,6 +111,11 @@ class Lab:
         return self._config.sweeps
 
     @property
+    def provisional(self) -> bool:
+        """Whether this is the short first pass of a study that says `EARLY_REPORT = True`. It may skip slow parts."""
+        return self._trials.context.provisional
+
+    @property
     def playable(self) -> bool:
         """Whether the deck is large enough for this table."""
         return self.rules.fits(len(self.players))
@@ -151,6 +157,10 @@ class Lab:
     def compare(self, player: Any, instead_of: Any = None) -> Comparison:
         """`player` in the first player's place. Its `gain` is over `instead_of` in that place, or else over zero."""
         return self._trials.compare(player, instead_of)
+
+    def whatif(self, never: str | None = None, always: str | None = None) -> WhatIf:
+        """What the first player gains when held to a condition, over itself left free."""
+        return what_if(self._trials, never, always)
 
     def sweep(self, parameter: str, values: Iterable[Any]) -> dict[Any, Comparison]:
         """What each value of the first player's parameter gains over that player as it is. It goes into the report."""

@@ -1,0 +1,99 @@
+"""A player held to a condition."""
+
+import json
+
+import pytest
+from helpers import lines
+
+import onda_sim
+from onda_sim import Lab
+from onda_sim.formats.rules import Rules
+from onda_sim.players.bots import BotLoader
+from onda_sim.players.held import held
+from onda_sim.view.conditions import read_condition
+
+pytestmark = pytest.mark.slow
+LATE = "action == 'turn' and hand_cards > 5"
+
+
+def decisions(player, condition, always=False, games=30):
+    bot = held(BotLoader().load(player), read_condition(condition, Rules()), always)
+    rows = onda_sim.play([bot, "greedy", "greedy"], games, rows="decision", facts=True)
+    return rows[rows.player == 0]
+
+
+@pytest.mark.parametrize("player", ["greedy", "random", "tidy", "expert"])
+def test_the_held_player_obeys(player):
+    own = decisions(player, f"({LATE}) or (breaks_next_bomb and not leading)")
+    assert not len(own.query(LATE)) and not len(own.query("breaks_next_bomb and not leading"))
+    assert (own.action == "turn").any() or player == "random"  # it has spent its jokers by then
+    own = decisions(player, "leading and length == 1 and jokers_used == 0", always=True, games=90)
+    assert len(own.query("leading")) == len(own.query("leading and length == 1 and jokers_used == 0")) > 100
+
+
+def test_a_condition_that_hides_nothing_or_everything_changes_nothing():
+    lab = Lab("random,greedy", 200)
+    for found in (lab.whatif(never="hand_cards > 40"), lab.whatif(never="low >= 0"), lab.whatif(always="low < 0")):
+        assert found.gain.value == found.gain.half_width == found.changed.value == 0
+
+
+@pytest.mark.parametrize("player", ["greedy", "tidy"])
+def test_never_bombing_is_playing_without_bombs(player):
+    lab = Lab([player, "greedy", "greedy"], 600)
+    found = lab.whatif(never="action == 'bomb'")
+    assert found.gain == lab.compare(f"{player}:without=bombs", player).gain and found.gain.value != 0
+    free = onda_sim.play([player, "greedy", "greedy"], 300, rows="decision").query("player == 0")
+    assert found.changed.value == pytest.approx((free.action == "bomb").mean())
+    assert found.changed_a_round.value == pytest.approx((free.action == "bomb").sum() / 1200)
+
+
+def test_plain_python_sees_only_the_moves_that_are_left():
+    class Player:
+        def choose_move(self, view):
+            lists = [view.legal_moves(), view.cheapest_moves(), [view.random_move()]]
+            lists.append([view.play_at(low) for low in view.playable(jokers=1)])
+            lists.append([view.bomb_at(low) for low in view.bombable(jokers=1)])
+            for move in sum(lists, []):
+                assert view.leading or view.facts(move).groups_after <= view.facts(move).groups
+            return lists[0][-1]
+
+    own = decisions(Player, "not leading and groups_after > groups", games=6)
+    assert len(own.query("not leading and action != 'pass'")) > 20
+
+
+def test_the_command_prints_a_gain_and_how_often(onda):
+    words = ["whatif", "greedy", "--always", "action == 'bomb'", "--games", 400]
+    (found,) = lines(onda(*words, "--json").out)
+    assert found["gain_ci"][0] < found["gain"] < found["gain_ci"][1] and 0 < found["changed"] < 0.5
+    assert f"changes {found['changed']:.1%} of its moves" in onda(*words).out
+    assert "Did you mean 'hand_cards'" in onda("whatif", "--never", "handcards > 3", status=2).err
+
+
+NOTING = """
+def rate_move(view, move):
+    view.note("pass" if move.length == 0 else "maré ↑")
+    return float(move.cards_used - 2 * move.jokers_used)
+
+def choose_jokers(view):
+    view.note("lowest")
+    return view.hand.lowest(2)
+"""
+READING = """
+def rate_move(view, move):
+    facts = view.facts(move)
+    if facts.action in ("turn", "bomb") and facts.tide == "high":
+        return 0.5 * len(view.hand.groups()[0])
+    return facts.cards_shed - facts.groups_after - view.chance_beaten(move) + view.hand.count(view.hand[0])
+"""
+
+
+def test_notes_name_the_move_that_was_made_and_facts_compile(onda, write):
+    words = ["replay", "--players", f"{write('noting.py', NOTING)},{write('reading.py', READING)}", "--games", 4]
+    compiled = onda(*words, "--json", "--compiled").out
+    assert compiled == onda(*words, "--json", "--debug").out
+    for record in map(json.loads, compiled.splitlines()):
+        own = record["players"].index("noting.py")
+        assert record["notes"]["jokers"] == ["lowest" if seat == own else None for seat in range(2)]
+        for move, note in zip(record["moves"], record["notes"]["moves"], strict=True):
+            assert note == (None if move["seat"] != own else "pass" if move["action"] == "pass" else "maré ↑")
+    assert "(maré ↑)" in onda(*words).out
