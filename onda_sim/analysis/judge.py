@@ -20,7 +20,7 @@ from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate
 from .advice import legal_choices
-from .picking import Pick, pick
+from .picking import Pick, pick_by_halving
 from .playouts import Playouts
 from .reasons import reason, win_clause
 
@@ -166,10 +166,10 @@ class Judge:
         now = observation.now
         return self.rollouts.for_decision(observation.hand, observation.jokers, now.move_count, now.formation)
 
-    def _pick(self, observation: Observation, rules: Rules) -> Pick:
+    def pick(self, observation: Observation, rules: Rules) -> Pick:
         rollouts = self._rollouts_at(observation)
         if self.searches:
-            return pick(rollouts, observation, rules, self.budget - 2 * self.deals)
+            return pick_by_halving(rollouts, observation, rules, self.budget - 2 * self.deals)
         own = rollouts.preferred(observation)[0]
         return Pick([own], own)
 
@@ -181,7 +181,7 @@ class Judge:
         return self.checklist.preferred(observation) if self.checklist else []
 
     def price(self, observation: Observation, rules: Rules, choice: Packed) -> Price:
-        return self.price_against(observation, rules, choice, self._pick(observation, rules))
+        return self.price_against(observation, rules, choice, self.pick(observation, rules))
 
     def price_against(self, observation: Observation, rules: Rules, choice: Packed, picked: Pick) -> Price:
         rival = picked.by_points[0]
@@ -204,7 +204,7 @@ class Judge:
 
     def hint(self, observation: Observation, rules: Rules, count: int = 3) -> Hint:
         """The `count` best choices. Of those that differ only in which joker they spend, the better stands for both."""
-        picked, distinct = self._pick(observation, rules), dict[tuple[int, int], Packed]()
+        picked, distinct = self.pick(observation, rules), dict[tuple[int, int], Packed]()
         for choice in (picked.best, *picked.by_points):
             distinct.setdefault(choice[:2], choice)
         best, *others = list(distinct.values())[: count + _SPARE_OPTIONS]

@@ -59,7 +59,7 @@ def _hopeless(margins: np.ndarray, leader: int) -> np.ndarray:
     return far_behind & (len(gaps) >= _DEALS_TO_TELL)
 
 
-def pick(rollouts: Rollouts, observation: Observation, rules: Rules, budget: int) -> Pick:
+def pick_by_halving(rollouts: Rollouts, observation: Observation, rules: Rules, budget: int) -> Pick:
     """Each stage keeps the better half by margin, and the choice that wins the game most often."""
     favourites = rollouts.preferred(observation, [kinds.value for kinds in _KINDS])
     width = max(budget // _ROLLOUTS_A_CANDIDATE, _FEWEST_CANDIDATES)
