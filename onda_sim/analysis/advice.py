@@ -14,6 +14,7 @@ from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
 from ..stats.estimates import Estimate
 from .playouts import Playouts
+from .reasons import why_better
 
 GOALS = {"margin": MARGIN, "win": WIN}
 _PILOT_ROLLOUTS = 30_000
@@ -30,6 +31,8 @@ class Advice:
     win: Estimate
     loss: Estimate  # of margin, against the first choice
     win_loss: Estimate
+    why: str | None = None  # how the first choice differs, for the best few of those that are clearly behind it
+    is_checklists: bool = False
 
 
 def legal_choices(observation: Observation) -> list[Packed]:
@@ -41,17 +44,14 @@ def legal_choices(observation: Observation) -> list[Packed]:
     return [tuple(move) for move in room[: list_moves(observation, int(Kind.ANY), room.ctypes.data)].tolist()]
 
 
-def _advice(playouts: Playouts, goal: int) -> list[Advice]:
-    ranked = playouts.ranked(goal)
-    return [
-        Advice(
-            choice,
-            playouts.average(SCORE, choice),
-            *(playouts.value(figure, choice) for figure in (MARGIN, WIN)),
-            *(playouts.loss(figure, choice, ranked[0]) for figure in (MARGIN, WIN)),
-        )
-        for choice in ranked
-    ]
+def _advice(observation: Observation, playouts: Playouts, goal: int) -> list[Advice]:
+    ranked, found = playouts.ranked(goal), []
+    for place, choice in enumerate(ranked):
+        margin, win = [playouts.value(figure, choice) for figure in (MARGIN, WIN)]
+        loss, win_loss = [playouts.loss(figure, choice, ranked[0]) for figure in (MARGIN, WIN)]
+        why = why_better(observation, playouts, ranked[0], choice, goal) if 0 < place < _CONTENDERS else None
+        found.append(Advice(choice, playouts.average(SCORE, choice), margin, win, loss, win_loss, why))
+    return found
 
 
 def _less(whole: Estimate, loss: Estimate, least: float = -math.inf, most: float = math.inf) -> Estimate:
@@ -90,7 +90,7 @@ def rank_choices(
 
     choices = legal_choices(observation)
     if deals or len(choices) <= _CONTENDERS:
-        return _advice(play(choices, range(deals or _deals_within(_MAIN_ROLLOUTS, len(choices)))), goal)
+        return _advice(observation, play(choices, range(deals or _deals_within(_MAIN_ROLLOUTS, len(choices)))), goal)
     few, many = _deals_within(_PILOT_ROLLOUTS, len(choices)), _deals_within(_MAIN_ROLLOUTS, 2 * _CONTENDERS)
     order, rough = play(choices, range(-few, 0)).ranked(goal), play(choices, range(few))
     # Any other that looks as good on its few deals is measured properly too, on deals that did not flatter it.
@@ -98,7 +98,7 @@ def rank_choices(
     rivals = [one for one in order[_CONTENDERS:] if rough.loss(goal, one, favourite).low < 0][:_CONTENDERS]
     contenders = order[:_CONTENDERS] + rivals
     while True:
-        best, *close = _advice(play(contenders, range(few, few + many)), goal)
+        best, *close = _advice(observation, play(contenders, range(few, few + many)), goal)
         rest = [_measured_against(best, choice, rough) for choice in order if choice not in contenders]
         ahead = [one.choice for one in rest if worth(one) > worth(best)]
         if not ahead:

@@ -22,7 +22,7 @@ from ..stats.estimates import Estimate
 from .advice import legal_choices
 from .picking import Pick, pick_by_halving
 from .playouts import Playouts
-from .reasons import reason, win_clause
+from .reasons import reason, why_better, win_clause
 
 JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
 ROLLOUTS_A_DECISION = 4500
@@ -109,6 +109,10 @@ def rollouts_to_measure_in(deals: int) -> int:
     return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
 
 
+def load_checklist() -> Rollouts | None:
+    return None
+
+
 def whom_wins_assume(rollouts: Rollouts) -> str:
     me, others = (bot.label.removesuffix(":to_win=false") for bot in (rollouts.me, rollouts.others))
     who = (
@@ -122,22 +126,13 @@ def whom_wins_assume(rollouts: Rollouts) -> str:
     )
 
 
-def _price(playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
-    rival = picked.by_points[0]
-    gap = playouts.loss(MARGIN, choice, rival)
-    if choice != rival and (choice == picked.best or playouts.wins_more(choice, rival)):
-        return Price(choice, rival, gap, plays_to_win=gap.value > 0)
-    reached = [name for name, least in grade_limits(rules).items() if gap.value >= least]
-    return Price(choice, rival, gap, reached[0] if reached and gap.sign() > 0 else None)
-
-
 def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
     if price.plays_to_win and playouts.wins_more(price.choice, price.rival):
         return f"It gives up points, but {win_clause(playouts, price.choice, price.rival)}."
     if price.plays_to_win:
         return "It gives up points for a slightly better chance to win the game."
     if picked.best != price.rival and playouts.wins_more(picked.best, price.choice):
-        return f"To {choice_text(picked.best)} {win_clause(playouts, picked.best, price.choice)}."
+        return f"The choice “{choice_text(picked.best)}” {win_clause(playouts, picked.best, price.choice)}."
     return None
 
 
@@ -146,10 +141,12 @@ class Judge:
     rollouts: Rollouts
     budget: int = ROLLOUTS_A_DECISION
     checklist: Rollouts | None = None  # its `me` gives the second opinion
+    knows_scores: bool = True  # without them it pays no heed to the chance to win
 
     @classmethod
     def of(cls, rollouts: Rollouts, budget: int = ROLLOUTS_A_DECISION) -> "Judge":
-        return cls(rollouts, budget)
+        """With the checklist at hand for a second opinion."""
+        return cls(rollouts, budget, load_checklist())
 
     @property
     def searches(self) -> bool:
@@ -169,7 +166,8 @@ class Judge:
     def pick(self, observation: Observation, rules: Rules) -> Pick:
         rollouts = self._rollouts_at(observation)
         if self.searches:
-            return pick_by_halving(rollouts, observation, rules, self.budget - 2 * self.deals)
+            picked = pick_by_halving(rollouts, observation, rules, self.budget - 2 * self.deals)
+            return picked if self.knows_scores else Pick(picked.by_points, picked.by_points[0])
         own = rollouts.preferred(observation)[0]
         return Pick([own], own)
 
@@ -180,6 +178,14 @@ class Judge:
     def _checklists_choice(self, observation: Observation) -> list[Packed]:
         return self.checklist.preferred(observation) if self.checklist else []
 
+    def _price(self, playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
+        rival = picked.by_points[0]
+        gap = playouts.loss(MARGIN, choice, rival)
+        if choice == picked.best or (self.knows_scores and playouts.wins_more(choice, rival)):
+            return Price(choice, rival, gap, plays_to_win=gap.value > 0)
+        reached = [name for name, least in grade_limits(rules).items() if gap.value >= least]
+        return Price(choice, rival, gap, reached[0] if reached and gap.sign() > 0 else None)
+
     def price(self, observation: Observation, rules: Rules, choice: Packed) -> Price:
         return self.price_against(observation, rules, choice, self.pick(observation, rules))
 
@@ -188,7 +194,7 @@ class Judge:
         if choice == rival == picked.best:
             return Price(choice, rival)
         playouts = self.play_out(observation, rules, [rival, picked.best, choice])
-        price = _price(playouts, rules, picked, choice)
+        price = self._price(playouts, rules, picked, choice)
         price = dataclasses.replace(price, remark=_remark(playouts, picked, price))
         if not price.grade:
             return price
@@ -197,7 +203,7 @@ class Judge:
             if other == choice:
                 second_opinion = price
             elif other != rival:
-                second_opinion = _price(self.play_out(observation, rules, [rival, other]), rules, picked, other)
+                second_opinion = self._price(self.play_out(observation, rules, [rival, other]), rules, picked, other)
         return dataclasses.replace(
             price, why=reason(observation, playouts, rival, choice), second_opinion=second_opinion
         )
@@ -210,17 +216,14 @@ class Judge:
         best, *others = list(distinct.values())[: count + _SPARE_OPTIONS]
         seconds = [choice for choice in self._checklists_choice(observation) if choice[:2] != best[:2]]
         playouts = self.play_out(observation, rules, [best, picked.by_points[0], *others, *seconds])
+        goal = MARGIN if best == picked.by_points[0] else WIN
 
         def option(choice: Packed) -> Option:
-            price, why = _price(playouts, rules, picked, choice), None
-            if best != price.rival and playouts.wins_more(best, choice):
-                why = f"It {win_clause(playouts, best, choice)}."
-            elif playouts.loss(MARGIN, choice, best).sign() > 0:
-                why = reason(observation, playouts, best, choice)
+            price = self._price(playouts, rules, picked, choice)
+            why = why_better(observation, playouts, best, choice, goal)
             margin, win = playouts.value(MARGIN, choice), playouts.value(WIN, choice)
             return Option(choice, margin, win, NO_LOSS if choice == best else price.loss, price.grade, not why, why)
 
-        goal = MARGIN if best == picked.by_points[0] else WIN
         rest = [choice for choice in playouts.ranked(goal) if choice in others]
         options = [option(choice) for choice in (best, *rest[: count - 1])]
         return Hint(options, _why_first(options), next(map(option, seconds), None), whom_wins_assume(self.rollouts))

@@ -19,14 +19,13 @@ from ..game.state import Observation
 from ..jit.primitives import popcount
 from ..jobs.rollouts import Rollouts
 from .advice import legal_choices
-from .playouts import Playouts
+from .playouts import CLEAR_WIN_GAIN, Playouts
 
 _KINDS = (Kind.ANY, Kind.PASS, Kind.PLAIN_PLAY, Kind.WILD_PLAY, Kind.TURN, Kind.BOMB)
 _ROLLOUTS_A_CANDIDATE, _FEWEST_CANDIDATES = 110, 8
 _HEAD_START = 12 * MARGIN_UNIT  # of the judge's own choice, in margin summed over the deals
 _HOPELESS, _DEALS_TO_TELL = 3.0, 30  # standard errors behind the leader, after at least so many deals
-_WIN_LEAD = 0.02  # a choice that leads by so much in wins is tried against the best for points
-_WIN_TEST_SHARE = 1 / 8  # of the budget, in deals
+_WIN_TEST_SHARE = 1 / 8  # of the budget: the fresh deals in which the surest winner meets the best for points
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def pick_by_halving(rollouts: Rollouts, observation: Observation, rules: Rules, 
         hopeless, half = _hopeless(margins, order[0]), max((len(alive) + 1) // 2, 2)
         kept = [place for place in order[:half] if not hopeless[place]]
         winner = max(order, key=lambda place: wins[place])
-        if wins[winner] < wins[order[0]] + _WIN_LEAD:
+        if wins[winner] < wins[order[0]] + CLEAR_WIN_GAIN:
             winner = order[0]
         if winner not in kept:
             kept.append(winner)

@@ -17,7 +17,7 @@ from ..stats.estimates import Estimate, mean, rate
 
 _MOST_SUMS = 400_000  # blocks times choices
 _FEWEST_BLOCKS = 40
-_CLEAR_WIN_GAIN = 0.01  # a smaller gain in the chance to win is not worth a word, however sure it is
+CLEAR_WIN_GAIN = 0.02  # a smaller gain in the chance to win is not worth a word, however sure it is
 
 
 def _dot(one: list[int], other: list[int]) -> int:
@@ -85,4 +85,4 @@ class Playouts:
 
 
 def is_clear_win_gain(gain: Estimate) -> bool:
-    return gain.value >= _CLEAR_WIN_GAIN and gain.sign() > 0
+    return gain.value >= CLEAR_WIN_GAIN and gain.sign() > 0

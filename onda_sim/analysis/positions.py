@@ -1,5 +1,6 @@
 """Users' positions: read from a file or taken from a record, and answered with their legal moves or with advice."""
 
+import dataclasses
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..formats import parsing
-from ..formats.notation import choice_json
+from ..formats.notation import choice_json, counted
 from ..formats.parsing import located
 from ..formats.position import read_position, read_whole_position
 from ..formats.rules import Rules
@@ -17,6 +18,7 @@ from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
 from ..players.bots import BotLoader
 from .advice import GOALS, Advice, rank_choices
+from .judge import load_checklist
 
 MAX_POSITION_BYTES = 64 << 20
 MAX_ADVICE_DEALS = 10**9
@@ -51,8 +53,28 @@ def tables_of(
     return (read(position, rules) for _, position in positions)
 
 
+def assumed_of_round(recorded: RecordedRound) -> list[str]:
+    """What stands in for the parts that a record leaves out, in sentences."""
+    assumed = []
+    if not recorded.scores_known:
+        assumed.append(
+            "Earlier rounds of this game are missing, so their scores are taken as level, and a chance to win may be "
+            "far off."
+        )
+    if recorded.unknown_suits:
+        assumed.append(f"The suit of {counted(recorded.unknown_suits, 'card')} is not recorded, and was guessed.")
+    return assumed
+
+
 def recorded_position(recorded: RecordedRound, move: int | None, seat: int | None) -> Observation:
     """Before a move (from 1), or at a seat's joker choice, or with neither, where an unfinished round stands."""
+    observation = Observation.from_buffer_copy(_position_in(recorded, move, seat))
+    if observation.now.seat not in recorded.known:
+        raise InputError(f"that decision is seat {observation.now.seat}'s, whose cards are not in the record")
+    return observation
+
+
+def _position_in(recorded: RecordedRound, move: int | None, seat: int | None) -> Observation:
     if move is None and seat is None:
         if recorded.finished:
             raise InputError("the round is over, so pick a decision: --move N, or --seat N for its joker choice")
@@ -79,13 +101,23 @@ def rollouts_for(settings: Settings, player: str, opponents: str, chosen_jokers:
     )
 
 
-def advice_deals(settings: Settings) -> int | None:
-    with located("games"):
-        return settings.games and parsing.whole_number(settings.games, 1, MAX_ADVICE_DEALS)
-
-
 def read_goal(goal: Any) -> int:
     return GOALS[parsing.one_of(goal, GOALS)]
+
+
+class Adviser:
+    """Ranks every choice of a position, and marks the checklist's."""
+
+    def __init__(self, rollouts: Rollouts, settings: Settings, goal: int) -> None:
+        self.rollouts, self.goal, self._checklist = rollouts, goal, load_checklist()
+        with located("games"):
+            self._deals = settings.games and parsing.whole_number(settings.games, 1, MAX_ADVICE_DEALS)
+
+    def ranked(self, observation: Observation, rules: Rules) -> list[Advice]:
+        self.rollouts.warn_outside_training(rules, observation.rules.players)
+        ranked = rank_choices(self.rollouts, observation, rules, self._deals, self.goal)
+        second_opinion = self._checklist.preferred(observation) if self._checklist else []
+        return [dataclasses.replace(one, is_checklists=one.choice in second_opinion) for one in ranked]
 
 
 def advice_for(
@@ -97,16 +129,11 @@ def advice_for(
     command: str,
     goal: str = "margin",
 ) -> Iterator[list[Advice]]:
-    tables, deals = tables_of(positions, read_whole_position, settings.game_rules), advice_deals(settings)
+    tables = tables_of(positions, read_whole_position, settings.game_rules)
     with located("goal"):
         figure = read_goal(goal)
-    rollouts = rollouts_for(settings, player, opponents, chosen_jokers, command)
-
-    def ranked(table: Observation) -> list[Advice]:
-        rollouts.warn_outside_training(settings.game_rules, table.rules.players)
-        return rank_choices(rollouts, table, settings.game_rules, deals, figure)
-
-    return map(ranked, tables)
+    adviser = Adviser(rollouts_for(settings, player, opponents, chosen_jokers, command), settings, figure)
+    return (adviser.ranked(table, settings.game_rules) for table in tables)
 
 
 def assumptions_of(position: Any, settings: Settings) -> list[str]:
@@ -119,4 +146,4 @@ def advice_json(advice: Advice) -> dict[str, Any]:
     for name in ("margin", "loss", "win", "win_loss"):
         estimate = getattr(advice, name)
         found |= {name: estimate.value, f"{name}_ci": [estimate.low, estimate.high]}
-    return {**found, "deals": advice.margin.n}
+    return {**found, "deals": advice.margin.n, "why": advice.why, "checklist": advice.is_checklists}

@@ -1,6 +1,6 @@
 """Says in one sentence how a better choice differs from another."""
 
-from ..engine.rollouts import WENT_OUT, WIN, WON_TRICK
+from ..engine.rollouts import MARGIN, WENT_OUT, WIN, WON_TRICK
 from ..game.moves import Packed
 from ..game.state import LAYING_JOKERS, Observation
 from .playouts import Playouts
@@ -34,3 +34,12 @@ def win_clause(playouts: Playouts, surer: Packed, other: Packed) -> str:
 def reason(observation: Observation, playouts: Playouts, better: Packed, other: Packed) -> str:
     clauses = _what_happened(observation, playouts, better, other)[:1]
     return f"It {', and '.join(clauses)}." if clauses else NO_REASON
+
+
+def why_better(observation: Observation, playouts: Playouts, better: Packed, other: Packed, goal: int) -> str | None:
+    """None unless it is clearly better: in margin, or where the goal is the win, in that."""
+    if goal == WIN and playouts.wins_more(better, other):
+        return f"It {win_clause(playouts, better, other)}."
+    if playouts.loss(MARGIN, other, better).sign() > 0:
+        return reason(observation, playouts, better, other)
+    return None

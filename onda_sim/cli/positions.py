@@ -7,16 +7,19 @@ import json
 import re
 import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import InputError, shorten
 from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of, whole_flag
+from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
     from ..analysis.advice import Advice
-    from ..analysis.positions import Placed
+    from ..analysis.positions import Adviser, Placed
+    from ..formats.rules import Rules
     from ..formats.settings import Settings
+    from ..game.state import Observation
 
 
 class _Once(argparse.Action):
@@ -86,7 +89,11 @@ def declare(command: Commands) -> None:
     recorded.add_argument("--seat", metavar="N", action=_Once, help="without --move: this seat's joker choice")
 
 
-_RECORD_FLAGS = ("game", "round", "move", "seat")
+class _Asked(NamedTuple):
+    heading: str  # empty for the only position
+    observation: Observation
+    rules: Rules
+    assumed: list[str]
 
 
 def moves_command(args: Namespace) -> Output:
@@ -135,16 +142,35 @@ def _typed_position(args: Namespace) -> dict[str, Any]:
     }
     if "others" in position:
         position["others"] = [_typed_other(one) for one in position["others"].replace(",", " ").split()]
-    if args.scores is not None:
-        _add_scores(position, args.scores)
     return position
 
 
-def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
-    from ..analysis.advice import GOALS
+def _verdicts(ranked: list[Advice], for_win: bool) -> list[str]:
+    """Why the first is best, whether another wins more often, and the checklist's second opinion."""
+    from ..analysis.playouts import is_clear_win_gain
     from ..formats.notation import choice_text
 
-    for_win = goal == GOALS["win"]
+    numbered = list(enumerate(ranked, 1))
+    lines = [f"Why 1 and not {place}? {one.why}" for place, one in numbered if one.why][:1]
+    place, surest = max(numbered, key=lambda entry: entry[1].win.value)
+    if not for_win and is_clear_win_gain(surest.win_loss.times(-1)):
+        chances = f"{surest.win.value:.0%} against {ranked[0].win.value:.0%}"
+        lines.append(f"But {place} ({choice_text(surest.choice)}) wins the game more often: {chances}. See --for win.")
+    for one in ranked[1:]:
+        if one.is_checklists:
+            loss = one.win_loss if for_win else one.loss
+            cost = f"costs {loss.value:.1%} of wins" if for_win else f"costs {loss.value:.2f} points"
+            verdict = "is about as good" if loss.low <= 0 else cost
+            lines.append(f"Second opinion: the checklist says “{choice_text(one.choice)}”, which {verdict}.")
+    return lines
+
+
+def _advice_text(ranked: list[Advice], top: int, adviser: Adviser) -> str:
+    from ..analysis.advice import GOALS
+    from ..analysis.judge import whom_wins_assume
+    from ..formats.notation import choice_text, counted
+
+    for_win = adviser.goal == GOALS["win"]
     rows = [["", "choice", "margin", "own points", "wins", "loss (95% interval)", ""]]
     for place, one in enumerate(ranked[:top], 1):
         loss = one.win_loss if for_win else one.loss
@@ -158,24 +184,36 @@ def _advice_text(ranked: list[Advice], top: int, goal: int) -> str:
     best = ranked[0]
     lines = [
         columns(rows),
+        *_verdicts(ranked, for_win),
+        "",
         f"Margin: your points this round less the others' mean; the best has {best.margin}.",
         f"Wins: your chance to win the game. Loss: the {'chance' if for_win else 'margin'} that a choice gives up "
         f"against the best, in the same imagined deals (up to {best.margin.n:,}).",
+        whom_wins_assume(adviser.rollouts),
     ]
     if len(ranked) > top:
-        lines.append(f"{len(ranked) - top} weaker choices are not shown (--top).")
+        lines.append(f"Not shown: {counted(len(ranked) - top, 'weaker choice')} (--top).")
     return "\n".join(lines)
 
 
-def _advise_on_record(args: Namespace, records: list[Placed], settings: Settings, goal: int) -> list[Advice]:
-    from ..analysis.advice import rank_choices
-    from ..analysis.positions import advice_deals, recorded_position, rollouts_for
+def _set_scores(observation: Observation, typed: list[str]) -> None:
+    from ..formats import parsing
+
+    scores, players = " ".join(typed).replace(",", " ").split(), observation.rules.players
+    if len(scores) != players:
+        raise InputError(f"--scores: give yours, and then one for each of the {players - 1} others in playing order")
+    for place, score in enumerate(scores):
+        with parsing.located("--scores"):
+            observation.scores[(observation.now.seat + place) % players] = parsing.whole_number(score, -(10**6), 10**6)
+
+
+def _position_from_record(args: Namespace, records: list[Placed], settings: Settings) -> _Asked:
+    from ..analysis.positions import assumed_of_round, recorded_position
     from ..engine.replaying import replay_records
     from ..formats.parsing import located
     from ..formats.settings import MAX_GAMES
     from ..game.options import MAX_PLAYERS
     from ..game.state import MAX_MOVES
-    from ..jobs.failures import shell_command
 
     limits = {"game": (0, MAX_GAMES), "round": (0, 99), "move": (1, MAX_MOVES), "seat": (0, MAX_PLAYERS - 1)}
     picked = {name: None if getattr(args, name) is None else whole_flag(args, name, *limits[name]) for name in limits}
@@ -191,36 +229,54 @@ def _advise_on_record(args: Namespace, records: list[Placed], settings: Settings
     place, recorded = matching[0]
     with located(place):
         observation = recorded_position(recorded, picked["move"], picked["seat"])
-    deals = advice_deals(settings)
-    rollouts = rollouts_for(settings, args.player, args.opponents, args.chosen_jokers, shell_command(args.words))
-    return rank_choices(rollouts, observation, recorded.written.rules, deals, goal)
+    if args.scores is not None:
+        if recorded.scores_known:
+            raise InputError("--scores: the record gives the scores already")
+        _set_scores(observation, args.scores)
+        recorded.scores_known = True
+    assumed = assumed_of_round(recorded)
+    if not recorded.scores_known:
+        assumed.append("Give them with --scores: yours, and then the others' in playing order.")
+    return _Asked("", observation, recorded.written.rules, assumed)
 
 
-def advise_command(args: Namespace) -> Output:
-    from ..analysis.positions import advice_for, advice_json, assumptions_of, read_goal, read_positions
-    from ..formats.parsing import located
+def _positions_asked(args: Namespace, settings: Settings) -> Iterable[_Asked]:
+    from ..analysis.positions import assumptions_of, read_positions, tables_of
+    from ..formats.position import read_whole_position
     from ..formats.records import is_record
-    from ..jobs.failures import shell_command
 
-    settings, typed, top = settings_of(args), _typed_position(args), whole_flag(args, "top", 1, 10**6)
-    with located("--for"):
-        goal = read_goal(args.goal)
-
-    def shown(ranked: list[Advice]) -> str:
-        return json.dumps(list(map(advice_json, ranked))) if args.json else _advice_text(ranked, top, goal)
-
-    positions = read_positions(args.file) if args.file else [("the position", typed)]
-    if is_record(positions[0][1]) and set(typed) <= {"round"}:
-        yield shown(_advise_on_record(args, positions, settings, goal))
-        return
+    positions = read_positions(args.file) if args.file else []
+    typed = _typed_position(args)
+    if positions and is_record(positions[0][1]) and set(typed) <= {"round"}:
+        return [_position_from_record(args, positions, settings)]
+    if args.scores is not None:
+        _add_scores(typed, args.scores)
     if bool(typed) == bool(args.file):
         raise InputError("give either a position FILE or a position as flags, starting with --hand")
     if any(getattr(args, name) is not None for name in ("game", "move", "seat")):
         raise InputError("--game, --move and --seat pick a decision from a FILE of recorded rounds")
-    command = shell_command(args.words)
-    advice = advice_for(positions, settings, args.player, args.opponents, args.chosen_jokers, command, args.goal)
-    for (place, position), ranked in zip(positions, advice, strict=True):
-        heading = f"{place}:" if len(positions) > 1 else ""
-        for sentence in assumptions_of(position, settings):
+    positions, rules = positions or [("the position", typed)], settings.game_rules
+    return (
+        _Asked(f"{place}:" if len(positions) > 1 else "", table, rules, assumptions_of(position, settings))
+        for (place, position), table in zip(positions, tables_of(positions, read_whole_position, rules), strict=True)
+    )
+
+
+def advise_command(args: Namespace) -> Output:
+    from ..analysis.positions import Adviser, advice_json, read_goal, rollouts_for
+    from ..formats.parsing import located
+
+    settings, top = settings_of(args), whole_flag(args, "top", 1, 10**6)
+    with located("--for"):
+        goal = read_goal(args.goal)
+    positions = _positions_asked(args, settings)
+    rollouts = rollouts_for(settings, args.player, args.opponents, args.chosen_jokers, typed_command(args))
+    adviser = Adviser(rollouts, settings, goal)
+    for heading, observation, rules, assumed in positions:
+        ranked = adviser.ranked(observation, rules)
+        for sentence in assumed:
             print(f"{heading} {sentence}".strip(), file=sys.stderr)
-        yield f"{heading}\n{shown(ranked)}" if heading and not args.json else shown(ranked)
+        if args.json:
+            yield json.dumps(list(map(advice_json, ranked)))
+        else:
+            yield "\n".join(filter(None, [heading, _advice_text(ranked, top, adviser)]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -10,22 +11,25 @@ from typing import TYPE_CHECKING
 
 from .flags import USUAL, Commands
 from .positions import declare_playing_on
-from .shared import Output, columns, settings_of, whole_flag
+from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
+    from ..analysis.judge import Price
+    from ..analysis.review.rounds import RoundReview
     from ..analysis.review.whole import ReviewOfRecords, ReviewOfStrategy
+    from ..engine.replaying import Decision
 
 
 def declare(command: Commands) -> None:
     job = "price each decision of recorded games, or find the costly habits of a strategy"
     review = command("review", review_command, job, *USUAL, "--fixed-seats", "--debug")
     review.add_argument(
-        "file", metavar="FILE", nargs="?", help="rounds as `onda replay --json` writes them; - is stdin"
+        "files", metavar="FILE", nargs="*", help="rounds as `onda replay --json` writes them, or a folder; - is stdin"
     )
     review.add_argument(
         "--players", metavar="A,B,..", help="in place of FILE: review A in fresh games (default: 1,000)"
     )
-    review.add_argument("--seat", metavar="N", help="review only this seat of FILE, from 0")
+    review.add_argument("--seat", metavar="N", help="review only this seat of the records, from 0")
     review.add_argument("--rollouts", metavar="N", help="for each decision (default: 3,000, or fewer for many games)")
     review.add_argument(
         "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
@@ -36,9 +40,40 @@ def declare(command: Commands) -> None:
 _MOST_LISTED, _MOST_HABITS = 12, 5  # the report has them all
 
 
-def _records_text(review: ReviewOfRecords) -> Output:
+def _ordinal(number: int) -> str:
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def _decision_text(review: RoundReview, decision: Decision, price: Price, with_game: bool) -> str:
     from ..formats.notation import choice_text
 
+    written, number = review.recorded.written, decision.observation.now.move_count + 1
+    place = [f"{_ordinal(written.number + 1)} round", "jokers" if decision.choice[0] < 0 else f"move {number}"]
+    if with_game:
+        place.insert(0, f"game {written.game}")
+    lines = [
+        f"{', '.join(place)}: {price.grade} by {review.recorded.names[decision.seat]}, costing {price.loss.value:.2f}",
+        f"chosen: {choice_text(price.choice)}",
+        f"better: {choice_text(price.best)}. {price.why}",
+    ]
+    if (second := price.second_opinion) and second.choice == price.choice:
+        lines.append("The checklist makes the same mistake.")
+    elif second:
+        cost = "is about as good" if second.close else f"costs {second.loss.value:.2f}"
+        lines.append(f"checklist: {choice_text(second.choice)}, which {cost}.")
+    return "\n    ".join(filter(None, [*lines, price.remark]))
+
+
+def _advise_command(review: ReviewOfRecords, one: RoundReview, decision: Decision) -> str:
+    file, game = review.records.sources[one.recorded.written.game]
+    moment = (
+        f"--seat {decision.seat}" if decision.choice[0] < 0 else f"--move {decision.observation.now.move_count + 1}"
+    )
+    return f"onda advise {shlex.quote(file)} --game {game} --round {one.recorded.written.number} {moment}"
+
+
+def _records_text(review: ReviewOfRecords) -> Output:
     rows = [["seat", "player", "loss a round", "inaccuracies", "mistakes", "blunders", "luck", "the rest", "margin"]]
     for one in review.seats:
         loss = f"{one.loss.value:.2f} ({one.loss.low:.2f} to {one.loss.high:.2f})"
@@ -49,16 +84,16 @@ def _records_text(review: ReviewOfRecords) -> Output:
         "Margin: points a round less the others' mean. It is luck (what the dealt cards were worth), less loss, "
         "plus the rest (how the hidden cards lay, and what the others did).\n"
     )
-    graded = [(one.recorded.written, *pair) for one in review.reviews for pair in one.priced if pair[1].grade]
-    rows = [["game", "round", "move", "seat", "", "loss", "chosen", "better"]]
-    for written, decision, price in sorted(graded, key=lambda entry: -entry[2].loss.value)[:_MOST_LISTED]:
-        move = "jokers" if decision.choice[0] < 0 else decision.observation.now.move_count + 1
-        place = map(str, (written.game, written.number, move, decision.seat, price.grade))
-        rows.append([*place, f"{price.loss.value:.2f}", choice_text(price.choice), choice_text(price.best)])
-    if graded:
-        yield f"The costliest {len(rows) - 1} of {len(graded)} graded decisions:\n{columns(rows)}"
-    else:
-        yield "No decision was clearly worse than another choice."
+    graded = [(one, *pair) for one in review.reviews for pair in one.mistakes]
+    whose = " of your own" if any(seat.is_person for seat in review.seats) else ""
+    if not graded:
+        yield f"No decision{whose} was clearly worse than another choice."
+        return
+    listed = sorted(graded, key=lambda entry: -entry[2].loss.value)[:_MOST_LISTED]
+    yield f"Graded decisions{whose}: {len(graded)}. The costliest come first."
+    for entry in listed:
+        yield _decision_text(*entry, with_game=len(review.records.sources) > 1)
+    yield f"\nTo rank all choices of the first: {_advise_command(review, *listed[0][:2])}"
 
 
 def _strategy_text(review: ReviewOfStrategy) -> Output:
@@ -73,28 +108,34 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
     yield "\n" + columns([["kind of decision", "loss a round (95% interval)"], *rows])
 
 
+def _priced_rounds(review: ReviewOfRecords | ReviewOfStrategy, as_json: bool) -> Output:
+    for done, one in enumerate(review.rounds(), 1):
+        if as_json:
+            yield from map(json.dumps, one.lines())
+        elif sys.stderr.isatty():
+            text = f"Reviewed {done:,} of {review.round_count:,} rounds"
+            print(text if done < review.round_count else " " * len(text), end="\r", file=sys.stderr, flush=True)
+
+
 def review_command(args: Namespace) -> Output:
     from ..analysis.review import report
     from ..analysis.review.whole import LIMITS, ReviewOfRecords, begin_review
-    from ..jobs.failures import shell_command
+    from ..files import claimed
 
     seat, budget = (None if getattr(args, name) is None else whole_flag(args, name, *LIMITS[name]) for name in LIMITS)
-    command = shell_command(args.words)
+    command = typed_command(args)
     judges = args.player, args.opponents, args.chosen_jokers, command
     seating = {"fixed_seats": args.fixed_seats, "debug": args.debug}
-    review = begin_review(args.file, args.players, settings_of(args), seat, budget, judges, **seating)
+    review = begin_review(args.files or None, args.players, settings_of(args), seat, budget, judges, **seating)
     path = report.page_path(args.out, Path(review.subject).stem) if args.out or not args.json else None
-    shows_progress = sys.stderr.isatty() and not args.json
-    for done, one in enumerate(review.rounds(), 1):
-        if args.json:
-            yield from map(json.dumps, one.lines())
-        if shows_progress:
-            text = f"Reviewed {done:,} of {review.round_count:,} rounds"
-            print(text if done < review.round_count else " " * len(text), end="\r", file=sys.stderr, flush=True)
-    if not args.json:
-        yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
-        yield f"\n{review.method}"
-    if path:
-        review.write(path, command)
+    for sentence in review.assumed:
+        print(sentence, file=sys.stderr)
+    with claimed(*filter(None, [path])):
+        yield from _priced_rounds(review, args.json)
         if not args.json:
-            yield f"Report: {path}"
+            yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
+            yield f"\n{review.method}"
+        if path:
+            review.write(path, command)
+    if path and not args.json:
+        yield f"Report: {path}"

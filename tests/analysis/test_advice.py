@@ -1,5 +1,6 @@
 import itertools
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -166,3 +167,31 @@ def test_a_position_is_taken_from_a_record(onda, write):
         assert len(taken) == len(typed) and taken[0]["margin"] == pytest.approx(typed[0]["margin"], abs=0.3)
     assert "2 of its rounds fit" in onda("advise", file, "--move", 1, status=2).err
     assert "line 1: there is no move 200" in onda("advise", file, "--round", 0, "--move", 200, status=2).err
+
+
+def test_a_record_without_its_earlier_rounds_says_so_and_takes_the_scores(onda, write):
+    game = Game(3, seed=5)
+    while not game.over:
+        game.step(game.ask("random" if game.seat == 0 else "greedy"))
+    asked = ["--round", 3, "--move", 1, "--games", 100, "--json", *GREEDY]
+    whole = onda("advise", write("whole.jsonl", "\n".join(map(json.dumps, game.record()))), *asked)
+    last = write("last.jsonl", json.dumps(game.record()[3]))
+    bare = onda("advise", last, *asked)
+    assert "scores are taken as level" in bare.err and bare.out != whole.out and "level" not in whole.err
+    totals = np.sum([one["scores"] for one in game.record()[:3]], axis=0)
+    assert onda("advise", last, *asked, "--scores", ",".join(map(str, totals))) == whole
+    assert "gives the scores already" in onda("advise", "whole.jsonl", *asked, "--scores", "0,0,0", status=2).err
+    assert "scores are taken as level" in onda("review", last, "--json", "--rollouts", 4, *GREEDY).err
+
+
+def test_memory_grows_only_with_the_number_of_moves():
+    position = {"hand": "3a 3b 4a 4b 5a 5b 6a 6b 7a 7b 8a 8b", "jokers": "1a 9a 12b", "others": [{"hand": 1}]}
+    asked = {"player": "greedy", "opponents": "greedy", "rules": {"hand_size": 15, "jokers": 3}, "threads": 1}
+    advise({"hand": "3a", "jokers": []}, games=2, **asked)
+    tracemalloc.start()
+    advise({"hand": "3a", "jokers": []}, games=2, **asked)
+    fixed = tracemalloc.get_traced_memory()[1]
+    moves = len(advise(position, games=2, **asked))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert moves > 1000 and peak - fixed < 4000 * moves

@@ -1,5 +1,7 @@
 import copy
 import json
+import re
+import shlex
 
 import browser
 import numpy as np
@@ -129,6 +131,67 @@ def test_a_weak_seat_loses_more(onda):
     assert seats[0]["margin"] == pytest.approx(seats[0]["luck"] - seats[0]["loss"].value + seats[0]["rest"])
 
 
+def played(players=("random", "greedy", "greedy"), seed=1, **rules):
+    game = Game(list(players), seed, rules)
+    while not game.over:
+        game.step(game.ask(players[game.seat]))
+    return game
+
+
+def test_a_seats_loss_is_never_below_its_graded_mistakes():
+    """A strong player beats a weak judge's picks so often that its gaps add up to less than nothing."""
+    game = played(("expert", "greedy"), rounds=8)
+    found = review(game, seat=0, player="random", opponents="greedy", rollouts=120, threads=1)
+    loss, graded = found.attrs["seats"][0]["loss"], found.loss[found.grade.notna()].sum() / 8
+    assert loss.high > loss.value >= graded - 1e-9 and graded > 0
+
+
+@pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC])
+def test_one_seats_record_is_priced_exactly_as_the_whole_one(onda, write, rules):
+    game, asked = played(**rules), ["--json", "--rollouts", 600, *GREEDY]
+    whole = onda("review", as_file(write, game.record()), "--seat", 1, *asked).out
+    advice = onda("advise", "game.jsonl", "--round", 0, "--move", 2, "--games", 50, "--json", *GREEDY)
+    assert onda("review", as_file(write, game.record(1)), *asked).out == whole and len(lines(whole)) > 3
+    assert "does not give the cards of seat 0" in onda("review", "game.jsonl", "--seat", 0, *asked, status=2).err
+    assert onda("advise", "game.jsonl", "--round", 0, "--move", 2, "--games", 50, "--json", *GREEDY) == advice
+    assert "not in the record" in onda("advise", "game.jsonl", "--round", 0, "--move", 1, *GREEDY, status=2).err
+
+
+def test_files_and_folders_are_numbered_apart_at_the_same_prices(onda, write):
+    asked, alone = ["--json", "--rollouts", 40, *GREEDY], []
+    for name, rules in (("games/a.jsonl", {"rounds": 1}), ("games/b.jsonl", {"rounds": 2, "jokers": 1})):
+        write(name, "\n".join(map(json.dumps, played(**rules).record())))
+        alone += [
+            one | {"game": len({one["game"] for one in alone})} for one in lines(onda("review", name, *asked).out)
+        ]
+    write("games/settings.json", "{}")
+    assert lines(onda("review", "games/a.jsonl", "games/b.jsonl", *asked).out) == alone
+    together = onda("review", "games", "games/b.jsonl", *asked)
+    assert lines(together.out) == alone and "settings.json holds no recorded round" in together.err
+    assert {one["game"] for one in alone} == {0, 1}
+
+
+def test_a_rows_position_is_what_its_player_saw():
+    for row in review(played(rounds=1), seat=0, player="greedy", opponents="greedy", rollouts=200).itertuples():
+        Game(position=row.position, rules={"rounds": 1}).step(row.move)
+        assert isinstance(row.why, str) == isinstance(row.grade, str)
+
+
+@pytest.mark.slow
+def test_a_practice_game_opens_on_the_persons_own_play_with_the_tables_names(onda, write, tmp_path):
+    rounds = played(("greedy", "random", "random"), rounds=3).record()
+    rounds[0]["practice"] = {}
+    text = onda("review", as_file(write, rounds), "--rollouts", 900, *GREEDY).out
+    place = re.search(r"^(\w+ round), (move \d+|jokers): \w+ by You,", text, re.MULTILINE)
+    assert "Crab" in text and "by Crab" not in text
+    onda(*shlex.split(re.search("onda (advise .*)", text)[1]), "--games", 5, *GREEDY)
+    with browser.open_page(tmp_path / "reports/review-game.html") as (page, problems):
+        assert page.inner_text(".verdict .who >> nth=0") == "You" and not problems
+        assert page.inner_text("select option:checked").startswith(place[1])
+        assert page.inner_text(".stepper output").lower().split(" of ")[0] == place[2]
+        assert page.locator(".verdict > div >> nth=0").locator(".grade").count() == 1
+
+
 def changed(rounds, change):
     rounds = copy.deepcopy(rounds)
     change(rounds[1])
@@ -146,7 +209,7 @@ def changed(rounds, change):
         (lambda one: one.update(scores=[0, 0, 0]), "scores: these rules give"),
         (lambda one: one["jokers"][0].pop(), "jokers: seat 0 cannot lay down"),
         (lambda one: one["deal"][2].pop(), "deal: seat 2: these rules deal 12 cards"),
-        (lambda one: one.update(format=3), "Update onda_sim"),
+        (lambda one: one.update(format=4), "Update onda_sim"),
         (lambda one: one.pop("deal"), "expected a round"),
     ],
 )
@@ -195,7 +258,7 @@ def test_the_pages_step_through_the_game_and_open_the_mistakes(onda, write, tmp_
         assert page.locator(".verdict .grade").count() == 1 and "Better" in page.inner_text(".verdict")
         page.click(".move-list button >> nth=0")
         page.click("text=Next →")
-        assert page.inner_text(".stepper output").startswith("2 of") and page.locator(".seat-row .face").count() == 27
+        assert page.inner_text(".stepper output").startswith("Jokers") and page.locator(".seat-row .face").count() == 27
         page.select_option("select", index=1)
         assert page.locator(".move-list button").count() == 3 + len(rounds[1]["moves"])
         assert not problems and not page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -142,10 +142,9 @@ def main():
     totals = [sum(filter(None, gains)) for gains in rounds]
     moves = [gain for gains in rounds for gain in gains]
     half = 1.96 * statistics.stdev(totals) / len(totals) ** 0.5
-    print(
-        f"Against {args.opponent}: {len(moves):,} moves, and the picks differ in {1 - moves.count(None) / len(moves):.0%}."
-        f" Inference gains {statistics.mean(totals):+.3f} ± {half:.3f} a round. {time.process_time() - began:.0f} CPU-s."
-    )
+    differing, seconds = 1 - moves.count(None) / len(moves), time.process_time() - began
+    print(f"Against {args.opponent}, the picks differ in {differing:.0%} of {len(moves):,} moves.")
+    print(f"Inference gains {statistics.mean(totals):+.3f} ± {half:.3f} a round. That took {seconds:.0f} CPU-seconds.")
 
 
 if __name__ == "__main__":

@@ -13,8 +13,9 @@ from ...errors import InputError
 from ...files import PACKAGE, write_atomically
 from ...formats.rules import Rules
 from ...jobs.rollouts import Rollouts
-from ..judge import FEWEST_TO_SEARCH, Price, grade_limits
+from ..judge import FEWEST_TO_SEARCH, Price, grade_limits, whom_wins_assume
 from .drawing import drawn_price, drawn_round
+from .records import Records
 from .rounds import RoundReview, SeatSummary
 from .scenes import drawn_bombs, drawn_choice, scene_with
 from .strategy import CostlyHabit, StrategyReview
@@ -46,7 +47,8 @@ def method(rollouts: Rollouts, budget: int) -> str:
         )
     return (
         f"Each decision is judged by what its player could see, with {budget:,} rollouts in imagined deals where "
-        f"{playing_on}. The best choice is picked on some of those deals and measured on others."
+        f"{playing_on}. The best choice is picked on some of those deals and measured on others. "
+        + whom_wins_assume(rollouts)
     )
 
 
@@ -82,21 +84,41 @@ def page_path(out: str | Path | None, subject: str) -> Path:
     return path
 
 
-def _write(path: Path, template: str, rules: Rules, command: str, **values: Any) -> None:
+def _write(path: Path, template: str, rules: Sequence[Rules], command: str, **values: Any) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([TEMPLATES, TEMPLATES.parent]), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["signed"] = lambda value: "–" if value is None else f"{value:+.2f}".replace("-", "−")
-    about = {"limits": grade_limits(rules), "changes": rules.changes(), "command": command, "version": __version__}
+    rule_sets = [{"limits": grade_limits(one), "changes": one.changes()} for one in dict.fromkeys(rules)]
+    about = {"rule_sets": rule_sets, "command": command, "version": __version__}
     write_atomically(path, environment.get_template(template).render(about | values).encode("utf-8", "replace"))
 
 
+def _costliest_rounds(reviews: Sequence[RoundReview]) -> list[RoundReview]:
+    """As many as a page draws, in their own order."""
+    costs = [sum(price.loss.value for _, price in review.mistakes) for review in reviews]
+    places = sorted(range(len(reviews)), key=lambda place: -costs[place])[:MOST_ROUNDS_DRAWN]
+    return [reviews[place] for place in sorted(places)]
+
+
 def write_games_page(
-    path: Path, subject: str, reviews: Sequence[RoundReview], seats: Sequence[SeatSummary], how: str, command: str
+    path: Path, records: Records, reviews: Sequence[RoundReview], seats: Sequence[SeatSummary], how: str, command: str
 ) -> None:
-    rounds = [drawn_round(review) for review in reviews[:MOST_ROUNDS_DRAWN]]
-    values = {"seats": seats, "rounds": rounds, "round_count": len(reviews), "method": how}
-    _write(path, "games.html", reviews[0].recorded.written.rules, command, title=f"Review of {subject}", **values)
+    files = {game: Path(file).name for game, (file, _) in records.sources.items()}
+    several = len(set(files.values())) > 1
+    rounds = [drawn_round(review) for review in _costliest_rounds(reviews)]
+    _write(
+        path,
+        "games.html",
+        [review.recorded.written.rules for review in reviews],
+        command,
+        title=f"Review of {records.subject}",
+        seats=seats,
+        rounds=[one | {"file": files[one["game"]] if several else None} for one in rounds],
+        round_count=len(reviews),
+        assumed=records.assumed,
+        method=how,
+    )
 
 
 def write_strategy_page(
@@ -106,7 +128,7 @@ def write_strategy_page(
     _write(
         path,
         "strategy.html",
-        rules,
+        [rules],
         command,
         title=f"Where {review.job.bots[0].label} loses its points",
         headline=strategy_headline(review),

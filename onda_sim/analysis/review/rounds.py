@@ -1,5 +1,6 @@
 """Reviews recorded rounds: the price of each decision, and each seat's loss and luck."""
 
+import dataclasses
 import itertools
 import math
 from collections import Counter
@@ -10,6 +11,7 @@ from typing import Any
 from ...engine.replaying import Decision, RecordedRound
 from ...engine.rollouts import MARGIN
 from ...formats.notation import choice_json
+from ...formats.position import position_json
 from ...game.scoring import MARGIN_UNIT, round_margin
 from ...stats.estimates import Estimate
 from ..judge import GRADES, Judge, Price, has_choice
@@ -25,6 +27,22 @@ class RoundReview:
 
     def margin(self, seat: int) -> float:
         return round_margin(self.recorded.end.observation, seat) / MARGIN_UNIT
+
+    @property
+    def seats(self) -> list[int]:
+        """Those that were reviewed."""
+        return sorted({*self.luck, *(decision.seat for decision, _ in self.priced)})
+
+    @property
+    def focus(self) -> list[int]:
+        """The seats that a reader cares for: the person's if that was reviewed, or else all that were."""
+        return [seat for seat in self.seats if seat == self.recorded.person] or self.seats
+
+    @property
+    def mistakes(self) -> list[tuple[Decision, Price]]:
+        """The graded decisions of those seats."""
+        focus = self.focus
+        return [(decision, price) for decision, price in self.priced if price.grade and decision.seat in focus]
 
     def cost(self, seat: int) -> float:
         """The points that a seat's choices lost: the graded losses, and whatever the other gaps add up to above 0.
@@ -49,8 +67,10 @@ class RoundReview:
                 "loss": found.loss.value,
                 "loss_ci": [found.loss.low, found.loss.high],
                 "grade": found.grade,
-                "why": found.why,
                 "move_number": decision.observation.now.move_count + 1 if is_move else None,
+                "position": position_json(decision.observation),
+                "note": None,
+                "why": found.why,
             }
 
 
@@ -58,7 +78,9 @@ class RoundReview:
 class SeatSummary:
     """All figures are margin a round. The margin is luck, less loss, plus the rest."""
 
-    name: str
+    name: str  # as at the table
+    player: str  # as in the record, where it may name a strategy
+    is_person: bool
     seat: int
     rounds: int
     decisions: int
@@ -74,6 +96,7 @@ class SeatSummary:
 
 
 def review_round(judge: Judge, recorded: RecordedRound, seat: int | None, with_luck: bool = True) -> RoundReview:
+    judge = dataclasses.replace(judge, knows_scores=recorded.scores_known)
     rules, priced, luck = recorded.written.rules, [], dict[int, float]()
     for decision in recorded.decisions(seat):
         best = decision.choice
@@ -102,7 +125,9 @@ def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
     half = math.hypot(*(found.gap.half_width for found in prices)) / rounds
     counts, finished = Counter(found.grade for found in prices), all(one.recorded.finished for one in reviews)
     return SeatSummary(
+        reviews[0].recorded.names[seat],
         reviews[0].recorded.written.players[seat],
+        reviews[0].recorded.person == seat,
         seat,
         rounds,
         len(prices),
@@ -114,10 +139,11 @@ def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
 
 
 def summarize_seats(reviews: Sequence[RoundReview], only: int | None) -> list[SeatSummary]:
-    """One for each player in each seat that it had."""
-    sat: dict[tuple[int, str], list[RoundReview]] = {}
+    """One for each player in each seat that it had. The person whose games they are comes first."""
+    sat: dict[tuple[bool, int, str], list[RoundReview]] = {}
     for review in reviews:
-        for seat, name in enumerate(review.recorded.written.players):
+        recorded = review.recorded
+        for seat in recorded.known:
             if only in (None, seat):
-                sat.setdefault((seat, name), []).append(review)
-    return [summarize_seat(own, seat) for (seat, _), own in sorted(sat.items(), key=lambda entry: entry[0])]
+                sat.setdefault((seat != recorded.person, seat, recorded.written.players[seat]), []).append(review)
+    return [summarize_seat(own, seat) for (_, seat, _), own in sorted(sat.items(), key=lambda entry: entry[0])]

@@ -1,5 +1,6 @@
 """A moment of a round as data for a page to draw. Only `open_scene` holds anything hidden."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ...formats.notation import card_name, card_names, formation_text
@@ -13,11 +14,10 @@ from ...game.moves import (
     length_of,
     low_of,
     seat_of,
-    shape_of,
     take_of,
     without_seat,
 )
-from ...game.patterns import Shape, counts_of
+from ...game.patterns import counts_of
 from ...game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
 
@@ -30,12 +30,6 @@ def _faces(code: int, cards: int) -> list[str]:
     return sorted(faces, key=lambda face: (int(face[:-1]), face[-1]))
 
 
-def _formation_words(code: int) -> str:
-    if shape_of(code) == Shape.SET:
-        return f"{('two', 'three', 'four')[length_of(code) - 2]} {low_of(code)}s"
-    return formation_text(code)
-
-
 def drawn_choice(choice: Packed) -> dict[str, Any]:
     code, cards, spent = choice
     if code == LAY_JOKERS:
@@ -44,7 +38,7 @@ def drawn_choice(choice: Packed) -> dict[str, Any]:
     return {
         "action": Action(action_of(code)).name.lower(),
         "faces": _faces(code, cards) if plays else [],
-        "formation": _formation_words(code) if plays else "",
+        "formation": formation_text(code) if plays else "",
         "take": card_name(take_of(code)) if take_of(code) else None,
         "spent": card_names(spent),
     }
@@ -105,8 +99,7 @@ def scene_with(observation: Observation, cards: dict[int, tuple[int, int]]) -> d
     return scene
 
 
-def open_scene(state: GameState) -> dict[str, Any]:
-    seats = range(state.observation.rules.players)
-    return scene_with(
-        state.observation, {seat: (state.hidden.hands[seat], state.hidden.jokers[seat]) for seat in seats}
-    )
+def open_scene(state: GameState, seats: Iterable[int] | None = None) -> dict[str, Any]:
+    """With the cards of all seats, or of these."""
+    hidden, shown = state.hidden, range(state.observation.rules.players) if seats is None else seats
+    return scene_with(state.observation, {seat: (hidden.hands[seat], hidden.jokers[seat]) for seat in shown})

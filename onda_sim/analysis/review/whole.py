@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...engine.replaying import replay_records
-from ...errors import InputError, shorten
+from ...errors import InputError
+from ...files import claimed
 from ...formats import parsing
 from ...formats.parsing import located
 from ...formats.settings import Settings
 from ...game.options import MAX_PLAYERS
 from ..judge import JUDGE, ROLLOUTS_A_DECISION, Judge, rollouts_to_measure_in
-from ..positions import Placed, read_positions, rollouts_for
+from ..positions import rollouts_for
 from . import report
 from .drawing import drawn_summary
+from .records import gather_records
 from .rounds import RoundReview, review_rounds, summarize_seats
 from .strategy import StrategyReview
 
@@ -22,18 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LIMITS = {"seat": (0, MAX_PLAYERS - 1), "rollouts": (4, 10**7)}
-
-
-def _placed(records: Any) -> tuple[str, list[Placed]]:
-    if isinstance(records, str | os.PathLike):
-        name = os.fspath(records)
-        return "stdin" if name == "-" else Path(name).name, read_positions(name, "record")
-    rounds = [records] if isinstance(records, Mapping) else records.record() if hasattr(records, "record") else records
-    if not isinstance(rounds, list | tuple) or not rounds:
-        raise InputError(
-            f"records: expected a file, a Game with a finished round or its record(), not {shorten(rounds)}"
-        )
-    return "the game", [(f"record {number}", one) for number, one in enumerate(rounds, 1)]
 
 
 class ReviewOfRecords:
@@ -45,14 +34,13 @@ class ReviewOfRecords:
         if settings.games:  # as in advice, the imagined deals that a choice is measured in
             with located("games"):
                 budget = rollouts_to_measure_in(parsing.whole_number(settings.games, 1, LIMITS["rollouts"][1]))
-        self.subject, placed = _placed(records)
-        self._recorded = [one for one in replay_records(placed, settings.rules) if one.choices]
+        self.records = gather_records(records, settings.rules)
+        self.subject, self.assumed = self.records.subject, self.records.assumed
+        self._recorded = [one for one in self.records.rounds if seat is None or seat in one.known]
+        if not self._recorded and any(seat in one.seats for one in self.records.rounds):
+            raise InputError(f"{self.subject} does not give the cards of seat {seat}, so it cannot be reviewed")
         if not self._recorded:
-            raise InputError(f"{self.subject} holds no decision yet")
-        if seat is not None:
-            self._recorded = [one for one in self._recorded if seat < len(one.written.dealt)]
-            if not self._recorded:
-                raise InputError(f"{self.subject} has no seat {seat}: seats are numbered from 0")
+            raise InputError(f"{self.subject} has no seat {seat}: seats are numbered from 0")
         self._seat, self._budget, self._rollouts = seat, budget or ROLLOUTS_A_DECISION, rollouts_for(settings, *judges)
         for rules, players in dict.fromkeys((one.written.rules, len(one.written.dealt)) for one in self._recorded):
             self._rollouts.warn_outside_training(rules, players)
@@ -68,10 +56,11 @@ class ReviewOfRecords:
         self.seats = summarize_seats(self.reviews, self._seat)
 
     def write(self, path: Path, command: str) -> None:
-        report.write_games_page(path, self.subject, self.reviews, self.seats, self.method, command)
+        report.write_games_page(path, self.records, self.reviews, self.seats, self.method, command)
 
     def findings(self) -> dict[str, Any]:
-        return {"seats": [drawn_summary(seat) | {"loss": seat.loss} for seat in self.seats]}
+        seats = [drawn_summary(seat) | {"loss": seat.loss} for seat in self.seats]
+        return {"seats": seats, "assumed": self.assumed}
 
 
 class ReviewOfStrategy:
@@ -79,6 +68,7 @@ class ReviewOfStrategy:
         self.found = StrategyReview(players, settings, rollouts_for(settings, *judges), budget, **seating)
         self.found.rollouts.warn_outside_training(settings.game_rules, self.found.job.players)
         self.subject, self._first_game = Path(self.found.job.bots[0].label).name, list[RoundReview]()
+        self.assumed = list[str]()
         self.round_count = self.found.games * settings.game_rules.rounds
         self.method = report.method(self.found.rollouts, self.found.budget)
 
@@ -132,8 +122,8 @@ def review(
 ) -> "pd.DataFrame":
     """`onda review`: a row for each decision that had a choice. With `out`, the report is written there.
 
-    `records` is a file, a `Game` or its `record()`. The frame's `attrs` hold `seats`, or for `players`, the first
-    one's `loss`, `habits`, `kinds` and `situations`.
+    `records` is a file or folder, a list of those, a `Game` or its `record()`. The frame's `attrs` hold `seats` and
+    what was `assumed`, or for `players`, the first one's `loss`, `habits`, `notes`, `kinds` and `situations`.
     """
     import pandas as pd
 
@@ -145,8 +135,9 @@ def review(
     judges = player, opponents, chosen_jokers, "the same call"
     running = begin_review(records, players, settings, numbers[0], numbers[1], judges, fixed_seats=fixed_seats)
     path = report.page_path(Path(out), running.subject) if out else None
-    frame = pd.DataFrame(line for one in running.rounds() for line in one.lines())
-    frame.attrs.update(running.findings())
-    if path:
-        running.write(path, "")
+    with claimed(*filter(None, [path])):
+        frame = pd.DataFrame(line for one in running.rounds() for line in one.lines())
+        frame.attrs.update(running.findings())
+        if path:
+            running.write(path, "")
     return frame

@@ -28,20 +28,32 @@ function ordinal(number) {
   return number + ({ one: "st", two: "nd", few: "rd" }[rule] ?? "th");
 }
 
-/** "7a" is a card, and "7j" a joker that stands for a 7. */
+/** "7a" is a card, "7j" a joker that stands for a 7, and "7?" a 7 whose suit was not noted. */
 function faceLabel(face) {
   const [value, suit] = [face.slice(0, -1), face.at(-1)];
+  if (suit === "?") return value;
   return suit === "j" ? `joker as ${value}` : `${value} ${SUIT_NAMES[suit]}`;
 }
 
 function drawCard(face, extra = "", tag = "span", properties = {}) {
   const label = (extra.includes("laid") ? "joker " : "") + faceLabel(face);
   const role = tag === "span" ? "img" : null;
-  const all = { class: `face face-${face.at(-1)} ${extra}`, role, "aria-label": label, "data-face": face, ...properties };
+  const all = {
+    class: `face face-${face.at(-1).replace("?", "unknown")} ${extra}`,
+    role,
+    "aria-label": label,
+    "data-face": face,
+    ...properties,
+  };
   return el(tag, all, el("b", {}, face.slice(0, -1)), el("i"));
 }
 
-const drawCards = (faces, extra = "") => el("span", { class: "faces" }, faces.map((face) => drawCard(face, extra)));
+const drawCards = (faces, extra = "") =>
+  el(
+    "span",
+    { class: "faces" },
+    faces.map((face) => drawCard(face, extra)),
+  );
 
 const VERBS = { pass: "Pass", play: "Play", turn: "Turn", bomb: "Bomb", jokers: "Lay down" };
 
@@ -54,7 +66,9 @@ function drawChoice(choice) {
     choice.take && [el("small", {}, "take"), drawCard(choice.take, "laid")],
     choice.take && el("small", {}, choice.faces.length ? "play" : "and leave the trick"),
     drawCards(choice.faces),
-    choice.spent.length > 0 && el("small", {}, `spending joker${choice.spent.length > 1 ? "s" : ""} ${choice.spent.map(faceLabel).join(", ")}`),
+    choice.action === "jokers" && choice.faces.length === 0 && el("small", {}, "jokers, unseen"),
+    choice.spent.length > 0 &&
+      el("small", {}, `spending joker${choice.spent.length > 1 ? "s" : ""} ${choice.spent.map(faceLabel).join(", ")}`),
   );
 }
 

@@ -6,11 +6,15 @@ for (const data of document.querySelectorAll(".example script")) {
 const rounds = JSON.parse(document.querySelector("#rounds").textContent);
 const roundChoice = document.querySelector("#round-choice select");
 const manyGames = rounds.some((round) => round.game !== rounds[0].game);
+const worstLoss = (round) => Math.max(0, ...mistakesOf(round).map((index) => round.steps[index].price.loss));
 for (const round of rounds) {
-  const graded = round.steps.filter((step) => step.price?.grade).length;
   const game = manyGames ? `game ${round.game}, ` : "";
-  roundChoice.append(el("option", {}, `${game}the ${ordinal(round.round + 1)} round (${graded} graded)`));
+  const file = round.file ? `: ${round.file}` : "";
+  const label = `${game}${ordinal(round.round + 1)} round (${mistakesOf(round).length} graded)${file}`;
+  roundChoice.append(el("option", {}, label));
 }
+const losses = rounds.map(worstLoss);
+roundChoice.selectedIndex = losses.indexOf(Math.max(...losses));
 const showRound = () => {
   const round = rounds[roundChoice.selectedIndex];
   const repeated = new Set(round.names).size < round.names.length;

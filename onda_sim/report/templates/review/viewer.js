@@ -3,7 +3,10 @@
 function drawSeatRow(seat, name, toMove) {
   const held = seat.cards
     ? [drawCards(seat.cards), drawCards(seat.joker_cards, "laid")]
-    : [`${plural(seat.hand, "card")}, ${plural(seat.jokers, "joker")}`, seat.shown.length > 0 && [", holds ", drawCards(seat.shown)]];
+    : [
+        `${plural(seat.hand, "card")}, ${plural(seat.jokers, "joker")}`,
+        seat.shown.length > 0 && [", holds ", drawCards(seat.shown)],
+      ];
   return el(
     "div",
     { class: `seat-row${toMove ? " to-move" : ""}` },
@@ -12,19 +15,34 @@ function drawSeatRow(seat, name, toMove) {
   );
 }
 
+const drawRow = (who, choice, mark) => el("div", {}, el("span", { class: "who" }, who), drawChoice(choice), mark);
+
+function drawSecondOpinion(second) {
+  if (second.same) return el("p", { class: "aside" }, "The checklist makes the same mistake.");
+  const cost = second.close ? "about as good" : `costs ${second.loss.toFixed(2)}`;
+  return drawRow("Checklist", second, el("small", {}, cost));
+}
+
+/** The choice with its grade and cost, and under those the better choice with its reason. */
 function drawVerdict({ choice, price }, name, judged) {
-  const rows = [el("div", {}, el("span", { class: "who" }, name), drawChoice(choice))];
-  if (price?.best) {
+  const grade = price?.grade && el("span", { class: `grade ${price.grade}` }, price.grade);
+  const rows = [drawRow(name, choice, grade)];
+  if (price?.plays_to_win) {
+    rows.push(el("p", {}, `✓ ${price.remark}`), drawRow("For points", price.best, el("small", {}, signed(price.loss))));
+  } else if (price?.best) {
     const [low, high] = price.loss_ci.map((end) => end.toFixed(2));
-    const grade = price.grade && el("span", { class: `grade ${price.grade}` }, price.grade);
     const doubt = price.grade ? "" : " That is too small or too unsure to grade.";
     rows.push(
-      el("div", {}, el("span", { class: "who" }, price.grade ? "Better" : "Perhaps"), drawChoice(price.best)),
-      el("p", {}, grade, ` It costs ${price.loss.toFixed(2)} points (${low} to ${high}).${doubt}`),
+      el("p", {}, `It costs ${price.loss.toFixed(2)} points (${low} to ${high}).${doubt}`),
+      drawRow(price.grade ? "Better" : "Perhaps", price.best),
+      price.why && el("p", { class: "why" }, price.why),
+      price.second_opinion && drawSecondOpinion(price.second_opinion),
     );
   } else if (judged) {
     rows.push(el("p", {}, price ? "✓ Nothing better was found." : "There was no other choice."));
   }
+  if (price?.remark && !price.plays_to_win) rows.push(el("p", { class: "aside" }, price.remark));
+  if (price?.note) rows.push(el("p", { class: "aside" }, `Its note: “${price.note}”`));
   return el("div", { class: "verdict" }, rows);
 }
 
@@ -33,7 +51,8 @@ function drawMoment(step, names, bombs, judged) {
   const { scene } = step;
   const bomb = bombs[scene.bomb];
   const lying = scene.lying && (!scene.leading || scene.phase === "over") ? scene.lying : null;
-  const empty = scene.phase === "jokers" ? `Jokers are laid down. First to lead: ${names[scene.leader]}.` : "The table is empty.";
+  const empty =
+    scene.phase === "jokers" ? `Jokers are laid down. First to lead: ${names[scene.leader]}.` : "The table is empty.";
   return el(
     "div",
     { class: "moment" },
@@ -42,19 +61,36 @@ function drawMoment(step, names, bombs, judged) {
       { class: `felt ${scene.tide}` },
       el("span", {}, tideText(scene.tide), scene.turned && " (turned)"),
       el("span", { class: "on-table" }, lying ? [drawCards(lying.faces), ` by ${names[lying.seat]}`] : empty),
-      bomb && el("span", {}, `Bomb ${bomb.letter}: ${bomb.text}`, scene.bombed && " (used)"),
+      bomb && el("span", {}, `Bomb ${bomb.letter}: ${bomb.text}`, scene.bombed && " (no more bombs in this trick)"),
     ),
     step.choice && drawVerdict(step, names[scene.seat], judged),
     scene.seats.map((seat, index) => drawSeatRow(seat, names[index], index === scene.seat && Boolean(step.choice))),
   );
 }
 
-/** It opens at the costliest mistake. `replay`, if given, is offered the number of a reviewed seat's step. */
+/** The steps with a mistake by those whom the reader cares for: in a person's game, the person. */
+function mistakesOf({ steps, focus }) {
+  return steps
+    .map((_, index) => index)
+    .filter((index) => steps[index].price?.grade && focus.includes(steps[index].scene.seat));
+}
+
+function stepName({ number, choice }, moves) {
+  if (!choice) return "The end";
+  return number ? `Move ${number} of ${moves}` : "Jokers";
+}
+
+/** It opens at the costliest of those mistakes. `replay`, if given, is offered the number of a reviewed seat's step. */
 function roundViewer(round, replay = null) {
   const { steps, names } = round;
-  const graded = steps.map((_, index) => index).filter((index) => steps[index].price?.grade);
+  const graded = mistakesOf(round);
+  const moves = steps.filter((step) => step.number && step.choice).length;
+  const first = Math.max(
+    steps.findIndex((step) => round.focus.includes(step.scene.seat)),
+    0,
+  );
   const [stage, counter] = [el("div"), el("output", { "aria-live": "polite" })];
-  let shown = graded.toSorted((one, other) => steps[other].price.loss - steps[one].price.loss)[0] ?? 0;
+  let shown = graded.toSorted((one, other) => steps[other].price.loss - steps[one].price.loss)[0] ?? first;
 
   const button = (text, target) => el("button", { type: "button", onclick: () => show(target()) }, text);
   const back = button("← Back", () => shown - 1);
@@ -63,7 +99,15 @@ function roundViewer(round, replay = null) {
   const entries = steps.slice(0, -1).map((step, index) => {
     const grade = step.price?.grade;
     const mark = grade && el("span", { class: `grade ${grade}` }, `${grade} ${step.price.loss.toFixed(1)}`);
-    return button([el("span", { class: "who" }, names[step.scene.seat]), drawChoice(step.choice), mark], () => index);
+    return button(
+      [
+        el("small", { class: "number" }, step.number),
+        el("span", { class: "who" }, names[step.scene.seat]),
+        drawChoice(step.choice),
+        mark,
+      ],
+      () => index,
+    );
   });
   const list = el("div", { class: "move-list", role: "group", "aria-label": "All choices" }, entries);
 
@@ -76,11 +120,16 @@ function roundViewer(round, replay = null) {
       stage,
       drawMoment(step, names, round.bombs, judged),
       !step.choice && el("p", {}, result ? `The round ends: ${result}.` : "The record ends here."),
-      replay && step.choice && judged && el("button", { type: "button", class: "replay", onclick: () => replay(shown) }, "Replay the deal from here"),
+      replay &&
+        step.choice &&
+        judged &&
+        el("button", { type: "button", class: "replay", onclick: () => replay(shown) }, "Replay the deal from here"),
     );
-    counter.value = `${shown + 1} of ${steps.length}`;
-    entries.forEach((entry, place) => entry.setAttribute("aria-current", place === shown));
-    requestAnimationFrame(() => (list.scrollTop = (entries[shown]?.offsetTop ?? list.scrollHeight) - list.clientHeight / 2));
+    counter.value = stepName(step, moves);
+    for (const [place, entry] of entries.entries()) entry.setAttribute("aria-current", place === shown);
+    requestAnimationFrame(
+      () => (list.scrollTop = (entries[shown]?.offsetTop ?? list.scrollHeight) - list.clientHeight / 2),
+    );
   }
 
   function onkeydown(event) {

@@ -1,0 +1,96 @@
+import dataclasses
+import json
+
+import pytest
+
+from onda_sim import Game, review
+from onda_sim.analysis.judge import Judge, has_choice
+from onda_sim.analysis.playouts import Playouts
+from onda_sim.engine.rollouts import MARGIN, WENT_OUT, WON_TRICK
+from onda_sim.formats.choices import read_choice
+from onda_sim.formats.notation import choice_json
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.rollouts import Rollouts
+from onda_sim.players.bots import BotLoader
+
+
+def greedy_rollouts():
+    greedy = BotLoader().load("greedy")
+    return Rollouts(greedy, greedy, True, 1, 1, "")
+
+
+def single(card):
+    return read_choice({"action": "play", "shape": "single", "low": int(card[:-1]), "cards": [card]})
+
+
+def test_following_the_hint_is_never_marked_down():
+    game, judge, hinted = Game(3, seed=2), Judge.of(greedy_rollouts(), 900), []
+    while not game.over:
+        if game.seat == 0 and has_choice(game._state.observation):
+            hinted.append(judge.hint(game._state.observation, Rules()).options[0].choice)
+            game.step(choice_json(hinted[-1]))
+        else:
+            game.step(game.ask("greedy"))
+    found = review(game, seat=0, player="greedy", opponents="greedy", rollouts=900, threads=1)
+    assert len(found) == len(hinted) > 12 and found.grade.isna().all() and found.attrs["seats"][0]["loss"].value == 0
+
+
+def test_a_hints_other_options_cost_what_a_review_charges():
+    judge, rules = Judge.of(greedy_rollouts(), 1500), Rules()
+    position = read_whole_position({"hand": "2a 2b 5a 6a 9b 14a", "jokers": [], "others": [{"hand": 4}]}, rules)
+    others = judge.hint(position, rules, 8).options[1:]
+    prices = [judge.price(position, rules, option.choice) for option in others]
+    assert [(one.loss, one.grade) for one in others] == [(one.loss, one.grade) for one in prices]
+    assert any(one.grade for one in prices)
+
+
+def test_what_happens_in_the_rollouts_is_counted_exactly():
+    """The other's last card is a 9. It beats the 3 and goes out, and cannot beat the 15."""
+    rules, other = Rules(), {"hand": 1, "jokers": 0, "shown": ["9a"]}
+    position = read_whole_position({"hand": "3a 5a 15b", "jokers": [], "others": [other]}, rules)
+    low, high = single("3a"), single("15b")
+    playouts = Playouts(greedy_rollouts(), position, rules, [low, high], range(5))
+    assert [playouts.average(figure, one) for figure in (WON_TRICK, WENT_OUT) for one in (low, high)] == [0, 1, 0, 0]
+
+
+def test_blocks_of_deals_give_the_same_mean_and_about_the_same_interval(monkeypatch):
+    rules, choices = Rules(), [single("2a"), single("14a")]
+    position = read_whole_position({"hand": "2a 5a 9b 14a", "jokers": [], "others": [{"hand": 4}]}, rules)
+    by_deal = Playouts(greedy_rollouts(), position, rules, choices, range(1010)).loss(MARGIN, *choices)
+    monkeypatch.setattr("onda_sim.analysis.playouts._MOST_SUMS", 200)
+    by_block = Playouts(greedy_rollouts(), position, rules, choices, range(1010)).loss(MARGIN, *choices)
+    assert (by_block.value, by_block.n, by_block.deals) == (by_deal.value, 1010, 100)
+    assert by_block.half_width == pytest.approx(by_deal.half_width, rel=0.25)
+
+
+# In the last round, the run wins the game for sure, and the single 13 makes more points.
+SURE_WIN = {"hand": "2a 9a 10a 13a", "jokers": [], "round": 3, "score": 2, "others": [{"hand": 1, "jokers": 0}]}
+
+
+def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
+    judge, rules = Judge.of(greedy_rollouts()), Rules()
+    position = read_whole_position(SURE_WIN, rules)
+    hint = judge.hint(position, rules)
+    first, second = hint.options[:2]
+    assert choice_json(first.choice)["cards"] == ["9a", "10a"] and first.win.value == 1 and not second.close
+    assert "wins the game more often: 100% against 8" in hint.why and "like greedy" in hint.assumes
+    price = judge.price(position, rules, first.choice)
+    assert price.loss.low > 1 and price.best == single("13a") and not price.grade and "100% against" in price.remark
+    assert "wins the game more often" in judge.price(position, rules, single("13a")).remark
+    assert dataclasses.replace(judge, knows_scores=False).price(position, rules, first.choice).grade
+
+
+def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):
+    asked = (
+        "advise",
+        write("p.json", json.dumps(SURE_WIN)),
+        "--games",
+        500,
+        "--player",
+        "greedy",
+        "--opponents",
+        "greedy",
+    )
+    assert "9a 10a) wins the game more often: 100% against" in onda(*asked).out
+    assert "Why 1 and not 2? It wins the game more often" in onda(*asked, "--for", "win").out
