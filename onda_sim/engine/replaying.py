@@ -1,18 +1,28 @@
 """Plays recorded rounds again, a decision at a time, and refuses one that breaks the rules."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..errors import InputError
 from ..formats.choices import check_choice, why_illegal
+from ..formats.notation import face_name
 from ..formats.parsing import located
-from ..formats.records import PRACTICE_NAMES, SeenMove, WrittenRound, read_round
+from ..formats.records import PRACTICE_NAMES, SeenMove, WrittenRound, one_seats_record, read_round, state_record
 from ..game.flow import start_round
 from ..game.moves import LAY_JOKERS, Packed
 from ..game.state import LAYING_JOKERS, PLAYING, GameState
 from .history import Decision as Decision
 from .history import RoundHistory, set_up
 from .stand_ins import with_stand_ins
+
+
+class PointsNeeded(InputError):
+    """A finished round of one seat's record has no scores, and the rules do not give them all."""
+
+    def __init__(self, points: list[int | None]) -> None:
+        super().__init__("scores: they are needed, as these rules count the values of cards that nobody saw")
+        self.points = points  # by seat; None where they depend on such cards
 
 
 class RecordedRound(RoundHistory):
@@ -69,6 +79,23 @@ class RecordedRound(RoundHistory):
         """How many cards were seen without their suit, and have been given one."""
         return sum(move.unknown_suits for _, move in self.written.moves if isinstance(move, SeenMove))
 
+    def note_at(self, step: int) -> str | None:
+        """What the strategy noted with the choice at this step."""
+        laid = len(self.choices) - len(self.written.moves)
+        notes, index = (self.written.joker_notes, step) if step < laid else (self.written.move_notes, step - laid)
+        return notes[index] if notes else None
+
+    def seen_by(self, seat: int, steps: int | None = None) -> dict[str, Any]:
+        """A known seat's record of this round, or of its first `steps` choices. Unknown suits stay unknown."""
+        written = self.written
+        state = self.end if steps is None else next(itertools.islice(self.states(), steps, None))
+        record = one_seats_record(state_record(state, written.game, written.players, written.rules), seat)
+        for move, (_, seen) in zip(record["moves"], written.moves, strict=False):
+            if isinstance(seen, SeenMove) and seen.unknown_suits:
+                move |= {"cards": list(map(face_name, seen.cards))} if seen.cards else {}
+                move |= {"take": face_name(seen.take[0])} if seen.take else {}
+        return record
+
     def _lay_jokers(self, complete: WrittenRound) -> None:
         if not complete.rules.jokers and any(complete.laid):
             raise InputError("these rules have none")
@@ -105,16 +132,17 @@ class RecordedRound(RoundHistory):
                 f"move {len(self.written.moves) + 1}: it is missing, as nobody has gone out. "
                 "A round that was not played to its end has no 'scores'"
             )
-        for seat, (least, most) in self.open_points().items():
+        ranges = self._open_points()
+        for seat, (least, most) in ranges.items():
             if scores is None:
-                raise InputError("scores: they are needed, as these rules count the values of cards that nobody saw")
+                raise PointsNeeded([None if other in ranges else self.points[other] for other in self.seats])
             if not least <= scores[seat] <= most:
                 raise InputError(f"scores: seat {seat} can have {least} to {most} points, not {scores[seat]}")
             self.end.observation.now.points[seat] = scores[seat]
         if scores not in (None, self.points):
             raise InputError(f"scores: these rules give {self.points}, not {scores}")
 
-    def open_points(self) -> dict[int, tuple[int, int]]:
+    def _open_points(self) -> dict[int, tuple[int, int]]:
         """The least and the most points of each seat whose points depend on cards that were never seen."""
         now, rules = self.end.observation.now, self.end.observation.rules
         if not self.finished or rules.flat_card_penalty >= 0:

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError
 from ..game.cards import ALL_CARDS, add, remove, strays, value_bit
 from ..game.formations import better_lows
-from ..game.legality import legal_choice, may_bomb, may_turn, playing_lows, suit_masks, suits_fit, top_bomb
+from ..game.legality import joker_limit, legal_choice, may_bomb, may_turn, playing_lows, suit_masks, suits_fit, top_bomb
 from ..game.moves import (
     LAY_JOKERS,
     Action,
@@ -98,8 +98,9 @@ def _why_not_these_cards(observation: Observation, move: Packed) -> str:
         return f"it takes {counted(length_of(code), 'card')}, jokers included"
     if take and spent and not rules.jokers_after_turn:
         return "the play of a turn may not use jokers"
-    if popcount(spent) > rules.max_jokers_per_play:
-        return f"these rules allow at most {counted(rules.max_jokers_per_play, 'joker')} in one play"
+    most, what = joker_limit(rules, action_of(code)), "bomb" if action_of(code) == Action.BOMB else "play"
+    if popcount(spent) > most:
+        return f"these rules allow {'at most ' + counted(most, 'joker') if most else 'no joker'} in one {what}"
     if not cards and not rules.all_joker_plays:
         return "under these rules every formation needs a hand card"
     return ""

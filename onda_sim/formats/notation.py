@@ -71,6 +71,10 @@ def parse_cards(given: Any, values: int = MAX_VALUE) -> int:
     return cards
 
 
+def face_name(face: Face) -> str:
+    return f"{face.value}{'?' if face.suit is None else 'ab'[face.suit]}"
+
+
 def faces_of(cards: int) -> list[Face]:
     return [Face(int(name[:-1]), "ab".index(name[-1])) for name in card_names(cards)]
 

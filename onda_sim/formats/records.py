@@ -19,8 +19,10 @@ from .settings import MAX_GAMES
 T = TypeVar("T")
 RECORD_FORMAT = 2  # format 1 had neither `format` nor `rules`
 ONE_SEAT_FORMAT = 3  # with null for what that seat has not seen
-# `practice` holds what the practice table needs to go on with a game.
-_KEYS = ("game", "round", "leader", "players", "deal", "jokers", "moves", "scores", "format", "rules", "practice")
+_KEYS = (
+    *("game", "round", "leader", "players", "deal", "jokers", "moves", "scores", "format", "rules", "notes"),
+    *("practice", "tracker"),  # what the practice table needs to go on with a game
+)
 PRACTICE_NAMES = ("You", "Crab", "Octopus", "Turtle", "Dolphin")  # by seat, at the practice table
 _ANY_CARDS = ["1a", "2a", "3a", "4a"]
 
@@ -109,6 +111,8 @@ class WrittenRound:
     scores: list[int] | None  # None for a round that is still being played
     rules: Rules
     practice: bool = False  # whether it opens a game of the practice table
+    joker_notes: Sequence[str | None] = ()  # the strategies' own notes by seat, if there are any
+    move_notes: Sequence[str | None] = ()  # and by move
 
 
 def is_record(value: Any) -> bool:
@@ -137,6 +141,18 @@ def _read_move(value: Any, dealt: Sequence[int | None], rules: Rules) -> tuple[i
     with located("seat"):
         seat = None if move.get("seat") is None else parsing.whole_number(move["seat"], 0, len(dealt) - 1)
     return seat, _read_seen_move(move, rules.values) if None in dealt else read_choice(value)
+
+
+def _read_notes(value: Any, players: int, moves: int) -> tuple[list[str | None], list[str | None]]:
+    """They change no price, so it is no fault if they outlast moves that someone has cut from the record."""
+    given = parsing.table(value, ("jokers", "moves"))
+
+    def notes(key: str, count: int) -> list[str | None]:
+        with located(key):
+            written = [note and parsing.text(note, 5000) for note in parsing.items(given.get(key, []), 0, MAX_MOVES)]
+        return [*written, *[None] * count][:count]
+
+    return notes("jokers", players), notes("moves", moves)
 
 
 def read_deal(value: Any, rules: Rules, with_unknown: bool = False) -> list[Any]:
@@ -185,7 +201,7 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
     for index, move in enumerate(written_moves, 1):
         with located(f"move {index}"):
             moves.append(_read_move(move, dealt, rules))
-    number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds - 1), 0)
+    number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds_for(players) - 1), 0)
     return WrittenRound(
         read("game", lambda value: parsing.whole_number(value, 0, MAX_GAMES), 0),
         number,
@@ -197,4 +213,5 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         read("scores", by_seat(lambda points: parsing.whole_number(points, -(10**6), 10**6)), None),
         rules,
         "practice" in given,
+        *read("notes", lambda value: _read_notes(value, players, len(moves)), ([], [])),
     )
