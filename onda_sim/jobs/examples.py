@@ -47,6 +47,7 @@ def _described_step(state: GameState, move: Packed, own: int) -> dict[str, Any]:
         "hand": card_names(state.hidden.hands[own]),
         "own_jokers": card_names(state.hidden.jokers[own]),
         "hand_sizes": [now.hand_sizes[seat] for seat in seats[1:]],
+        "joker_counts": [now.joker_counts[seat] for seat in seats[1:]],
     }
 
 
@@ -55,6 +56,8 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
     state, own = match.state, here.now.seat
     play_branch(executor.batch, match, choice)
     margin = round_margin(state.observation, own) / MARGIN_UNIT
+    players = state.observation.rules.players
+    scores = [state.observation.now.points[(own + place) % players] for place in range(players)]
     moves = [past_move(state, index) for index in range(here.now.move_count, state.observation.now.move_count)]
     restore(here, state)
     while state.observation.now.phase == LAYING_JOKERS:
@@ -62,7 +65,7 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
         step(state, choice if mine else played_choice(executor.batch, state.observation))
     steps = [_described_step(state, move, own) for move in moves]
     restore(here, state)
-    return {"label": choice_text(choice), "choice": choice_json(choice), "margin": margin, "steps": steps}
+    return {"label": choice_text(choice), "choice": choice_json(choice), "margin": margin, "scores": scores, "steps": steps}
 
 
 def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:

@@ -111,6 +111,11 @@ class Lab:
         return self._config.sweeps
 
     @property
+    def policies(self) -> Sequence[Mapping[str, str]]:
+        """The config's `[[policies]]`."""
+        return self._config.policies
+
+    @property
     def provisional(self) -> bool:
         """Whether this is the short first pass of a study that says `EARLY_REPORT = True`. It may skip slow parts."""
         return self._trials.context.provisional

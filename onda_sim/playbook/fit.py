@@ -103,7 +103,7 @@ def fit_playbook(lab: Lab, candidates: Sequence[str] = (), bundled: bool = True,
     trials = trials_of(lab).but(deals="fitting")
     trier = _Trier(trials, library)
     observer = observer_for(library, trier.player.strategy.script.module)
-    hands = (trials.size.games or _PRECISE_GAMES) * trials.size.share * trials.rules.rounds
+    hands = (trials.size.games or _PRECISE_GAMES) * trials.size.share * trials.rules.rounds_for(len(trials.players))
     most -= bool(library.ways and trials.rules.jokers)
     player, forked, way = trials.context.bot(trials.players[0]), [], None
     count: list[Line] = []

@@ -65,7 +65,7 @@ def fork_hands(trials: Trials, player: Bot, observer: ForkObserver, hands: int) 
     bots.update((bot.digest, bot) for bot in seated)
     lineups = tuple(dict.fromkeys(rotations([list(bots).index(bot.digest) for bot in seated])))
     job = Job(tuple(bots.values()), lineups, trials.rules, trials.seed, observer, debug=trials.context.debug)
-    hands_a_deal = trials.rules.rounds * sum(lineup.count(0) for lineup in lineups)
+    hands_a_deal = job.rules.rounds * sum(lineup.count(0) for lineup in lineups)
     deals = -(-hands // hands_a_deal)
     runner = dataclasses.replace(trials.context.runner, checkpoints=None)  # the rows would take some 100 MB
     return runner.play(job, deals, "Forking every move").rows, deals * hands_a_deal
