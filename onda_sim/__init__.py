@@ -17,7 +17,7 @@ _HOMES = {
     "view.cards": ["Card", "Cards", "NO_CARDS", "Values"],
     "view.moves": ["Move", "Moves", "NO_MOVE", "PASS"],
     "view.view": ["View"],
-    "jit.network": ["feature_row", "gated_sum", "sum_rows"],
+    "agent.network": ["feature_row", "gated_sum", "sum_rows"],
     # For studies
     "stats.estimates": ["Estimate"],
     "lab.effects": ["Effects"],
@@ -55,9 +55,9 @@ if TYPE_CHECKING:
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
     from .game.patterns import Shape as Shape
-    from .jit.network import feature_row as feature_row
-    from .jit.network import gated_sum as gated_sum
-    from .jit.network import sum_rows as sum_rows
+    from .agent.network import feature_row as feature_row
+    from .agent.network import gated_sum as gated_sum
+    from .agent.network import sum_rows as sum_rows
     from .lab.effects import Effects as Effects
     from .lab.lab import Lab as Lab
     from .lab.questions import Feature as Feature

@@ -6,6 +6,7 @@ import pytest
 from helpers import ROOT, code_blocks
 
 import onda_sim
+from onda_sim import agent
 from onda_sim.cli.main import build_parser
 from onda_sim.formats.rules import Rules
 from onda_sim.view.public import GameRules
@@ -19,10 +20,12 @@ def nodes(path, kind):
 
 @pytest.mark.parametrize("folder", ["strategies", "experiments"])
 def test_bundled_files_use_only_the_public_api(folder):
-    for path in (ROOT / folder).glob("*.py"):
+    public = {"onda_sim": set(onda_sim.__all__), "onda_sim.agent": set(agent.__all__)}
+    forwarders = {ROOT / f"strategies/expert_{name}.py" for name in ("features", "network", "lessons")}
+    for path in set((ROOT / folder).glob("*.py")) - forwarders:
         for node in nodes(path, ast.ImportFrom):
             if node.module.startswith("onda_sim"):
-                assert node.module == "onda_sim" and {alias.name for alias in node.names} <= set(onda_sim.__all__)
+                assert {alias.name for alias in node.names} <= public[node.module]
         assert not [node.attr for node in nodes(path, ast.Attribute) if re.match(r"_[a-z]", node.attr)], path
 
 

@@ -23,7 +23,7 @@ def declare(command: Commands) -> None:
     )
     train.add_argument("--against", metavar="PLAYER", help="learn a best response to this player, and report its gain")
     train.add_argument("--table-size", metavar="N", help="default: 4 with --against, else every size that fits")
-    train.add_argument("--generations", metavar="N", help="default: 400 from scratch, else 150")
+    train.add_argument("--generations", metavar="N", help="default: 1500 from scratch, else 150")
     train.add_argument("--yardstick", metavar="PLAYER", help="measure each champion against this player too")
     train.add_argument("--out", metavar="FILE", help="the player; its weights and checkpoint go beside it")
 
@@ -78,6 +78,7 @@ def train_command(args: Namespace) -> Output:
 
     from ..agent.train.files import TrainingFiles
     from ..agent.train.training import Training
+    from ..files import claimed
     from ..jobs.backends import Threads
     from ..jobs.failures import shell_command
     from ..jobs.runner import Runner
@@ -88,12 +89,14 @@ def train_command(args: Namespace) -> Output:
     plan, shipped = _plan(args, settings, loader), loader.load("expert")
     files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
     runner = Runner(Threads(settings.threads), command=shell_command(args.words), progress=False)
-    with unwarned():
+    with claimed(files.weights, files.player, files.checkpoint), unwarned():
         training = Training(plan, shipped, files, runner)
         if training.progress.generation:
             print(f"Going on from generation {training.progress.generation} of {files.checkpoint}.", file=sys.stderr)
         for entry in training.run():
             tqdm.write(_curve_line(entry), file=sys.stderr)
+        if not (files.weights.exists() and files.player.exists()):  # of a finished run, and lost since
+            training.write_player()
         opponent, size = plan.opponent or shipped, len(plan.curriculum.gate_table.seats)
         verdict = training.verdict(opponent)
     margin, won = verdict.players[0].margin, verdict.players[0].win_rate
@@ -107,6 +110,9 @@ def train_command(args: Namespace) -> Output:
         f"On {verdict.games:,} fresh games against {size - 1} of {opponent.label}, the new player gains {margin} "
         f"points a round, and wins {won.value:.1%} ± {won.half_width:.1%} where par is {1 / size:.0%}."
     )
-    if plan.opponent:
-        yield f"So {opponent.label} can be exploited by at least {max(margin.low, 0):.2f} points a round."
-    yield f"Wrote {files.weights} and {files.player}. Name it as a player: {files.player}"
+    if plan.opponent and round(margin.low, 2) > 0:
+        yield f"So {opponent.label} can be exploited by at least {margin.low:.2f} points a round."
+    elif plan.opponent:
+        yield f"So this run found no sure way to exploit {opponent.label}."
+    wrote = f"Wrote {' and '.join(map(str, files.written))}." if files.written else "The run was already finished."
+    yield f"{wrote} Name it as a player: {files.player}"

@@ -120,6 +120,7 @@ def _write_answers(observation: Observation, out: int) -> None:
     _allow(out, block, beating_lows(observation, hand, wild, now.tide) << 1)
     words(out)[0] |= 1  # the pass
     if may_bomb(observation):
+        wild = joker_allowance(observation, Action.BOMB)
         _allow(out, BOMB, bombing_lows(top_bomb(observation), hand, wild, rules.values) << 1)
     untried, block = select(may_turn(observation), observation.jokers, 0), TURN
     while untried:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 
-from . import intrinsics, lower_network  # noqa: F401  (importing registers them)
+from . import intrinsics  # noqa: F401  (importing registers them)
 from .checked import trust
 from .checked.constants import for_numba
 from .checked.explain import caller_blames, explain
@@ -22,7 +22,7 @@ from .checked.scope import DEPTH, HINTS, OURS
 from .checked.syntax import definition_of, statement
 from .checked.trust import Doubt
 from .declare import ArrayKind, Layout
-from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_unchecked, is_users, unwrap
+from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
@@ -60,8 +60,7 @@ class _Translation:
 
     def twin(self, function: Any) -> Any:
         if function not in self._twins:
-            checked = is_users(function) and not is_unchecked(function)
-            self._twins[function] = self._users_twin(function) if checked else self._glue_twin(function)
+            self._twins[function] = self._users_twin(function) if is_users(function) else self._glue_twin(function)
         return self._twins[function]
 
     def _glue_twin(self, function: Any) -> Any:

@@ -9,6 +9,8 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar, dataclass_transform
 
+import numpy as np
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
@@ -17,6 +19,8 @@ OUTLINED: list[Callable[..., Any]] = []
 RARE: list[Callable[..., Any]] = []
 BY_CLASS: dict[Callable[..., Any], tuple[type, Callable[..., Any], Callable[..., Any]]] = {}
 VALUE_CLASSES: list[type] = []
+LOWERINGS: list[str] = []
+TABLE_ITEM = np.dtype(np.int16)  # a constant table of these has its width in its type, so a row can be one vector
 
 
 class ArrayKind(typing.NamedTuple):
@@ -68,6 +72,11 @@ def jitable_unless(cls: type, special: Callable[[Any], T]) -> Callable[[Callable
         return either
 
     return mark
+
+
+def lowered_by(module: str) -> None:
+    """Names a module that teaches numba some functions. It is imported only when something has to be compiled."""
+    LOWERINGS.append(module)
 
 
 class RecordClass(type(ctypes.Structure)):  # type: ignore[misc]

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from ..files import PACKAGE, STRATEGIES
+from ..files import PACKAGE
 from . import declare
 
 _DATA_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".onnx", ".safetensors", ".json")
@@ -44,22 +44,18 @@ def unwrap(value: Any) -> Any:
 
 
 def is_plug_in(value: Any) -> bool:
-    """A function to compile along with its caller: a user's, or glue of ours that closes over one."""
+    """A function to compile along with its caller: a user's, glue that closes over one, or a library's for them."""
     if not isinstance(value, types.FunctionType):
         return False
     package = str(value.__module__).partition(".")[0]
     if package == "onda_sim":
-        return bool(value.__closure__) and value not in declare.INLINED and value not in declare.BY_CLASS
+        is_glue = bool(value.__closure__) or value.__globals__.get("PLUG_IN") is True  # a library for strategies
+        return is_glue and value not in declare.INLINED and value not in declare.BY_CLASS
     return package not in _LIBRARIES
 
 
 def is_users(function: Callable[..., Any]) -> bool:
     return str(function.__module__).partition(".")[0] != "onda_sim"
-
-
-def is_unchecked(function: Any) -> bool:
-    """A bundled file that tests prove to play alike uncompiled may say `UNCHECKED = True`. A copy of it is checked."""
-    return function.__globals__.get("UNCHECKED") is True and Path(function.__code__.co_filename).parent == STRATEGIES
 
 
 def is_plug_in_module(value: Any) -> bool:
@@ -197,7 +193,7 @@ class CodeDependencies:
     @property
     def digest(self) -> str:
         """Of the bytecode: comments and line numbers do not change it."""
-        return self._digest_with([(bytecode(one.__code__), is_unchecked(one)) for one in self.functions])
+        return self._digest_with([bytecode(one.__code__) for one in self.functions])
 
     @property
     def source_digest(self) -> str:

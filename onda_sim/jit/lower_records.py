@@ -18,7 +18,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from .declare import ArrayKind, Layout, RecordClass
+from .declare import TABLE_ITEM, ArrayKind, Layout, RecordClass
 from .lower_values import INLINE, VALUE_TYPES, make_value
 from .machine import SETTING
 from .numba_internals import AttributeTemplate, from_dtype, lower_constant
@@ -54,6 +54,30 @@ class ParametersType(types.Type):
         super().__init__("PARAMS")
 
 
+class Table(np.ndarray):
+    """Marks a constant two-dimensional array of `TABLE_ITEM`s."""
+
+
+class TableType(types.Array):
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(from_dtype(TABLE_ITEM), 2, "C", readonly=True, name=f"readonly array(int16, {width} columns)")
+
+    @property
+    def key(self) -> Any:
+        return *super().key, self.width
+
+    @property
+    def mangling_args(self) -> Any:
+        return "Table", [self.width]
+
+    def copy(self, *args: Any, **changes: Any) -> Any:
+        """numba makes each global array read-only, which this one is already."""
+        return self if not args and changes == {"readonly": True} else super().copy(*args, **changes)
+
+
+register_model(TableType)(models.ArrayModel)
+typeof_impl.register(Table)(lambda table, _: TableType(table.shape[1]))
 for _pointer in (RecordType, RecordClassType, RowType, ParametersType):
     register_model(_pointer)(models.OpaqueModel)
 
@@ -144,7 +168,13 @@ def _row_set(row: Any, index: Any, value: Any) -> Any:
     return (lambda row, index, value: _set_item(row, index, value)) if isinstance(row, RowType) else None
 
 
+def is_table(kind: ArrayKind | np.ndarray) -> bool:
+    return kind.dtype == TABLE_ITEM and len(kind.shape) == 2
+
+
 def _array_type(kind: ArrayKind) -> Any:
+    if is_table(kind):
+        return TableType(kind.shape[1])
     return types.Array(from_dtype(np.dtype(kind.dtype)), len(kind.shape), "C", readonly=True)
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib
 import inspect
 import operator
 from collections.abc import Callable
@@ -168,6 +169,8 @@ def register_declared() -> None:
         _register_derived(operator.not_, lambda value: False if value else True)
         _register_derived(operator.ne, lambda left, right: not left == right)
         _register_derived(operator.gt, lambda left, right: right < left)
+    for module in declare.LOWERINGS:
+        importlib.import_module(module)
     inlined = set(declare.INLINED)
     for cls in declare.VALUE_CLASSES:
         if cls not in VALUE_TYPES:

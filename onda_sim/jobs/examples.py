@@ -65,7 +65,13 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
         step(state, choice if mine else played_choice(executor.batch, state.observation))
     steps = [_described_step(state, move, own) for move in moves]
     restore(here, state)
-    return {"label": choice_text(choice), "choice": choice_json(choice), "margin": margin, "scores": scores, "steps": steps}
+    return {
+        "label": choice_text(choice),
+        "choice": choice_json(choice),
+        "margin": margin,
+        "scores": scores,
+        "steps": steps,
+    }
 
 
 def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:

@@ -20,12 +20,13 @@ from ..game.moves import LAY_JOKERS, Kind
 from ..game.state import LAYING_JOKERS, PLAYING, Observation
 from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies
-from ..jit.primitives import ENTRY_POINT, PARAMETERS, RAISED, address_of, call, copy
+from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
 from ..jit.program import Program, Trial
 from ..view.asking import begin_decision
 from ..view.context import ASK_JOKERS, BotHandle, DecisionContext, Matches
 from ..view.view import Player, View
 from .entry import Entry, entry_point
+from .parameters import ParameterBlock
 
 SECONDS = 0.5  # of the processor, for the Python side
 _TABLES = (4, 2, 5)
@@ -105,23 +106,12 @@ class _StandIn:
     """A bot with these parameters that plays at random, as does each player that they name."""
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
-        self._entry, self._words = ENTRY_POINT(_at_random), np.zeros(len(parameters) + 1, np.int64)
-        entry = ctypes.cast(self._entry, ctypes.c_void_p).value
-        self._handle = BotHandle(entry, self._words.ctypes.data, Kind.ANY.value)
+        self._entry = ENTRY_POINT(_at_random)
+        self._handle = BotHandle(ctypes.cast(self._entry, ctypes.c_void_p).value, 0, Kind.ANY.value)
         self.address = address_of(self._handle)
-        self._values = PARAMETERS[self._words.ctypes.data] = _Values()
-        for index, (name, value) in enumerate(parameters.items()):
-            if isinstance(value, str):
-                value, self._words[index] = Player(self.address), self.address
-            elif isinstance(value, np.ndarray):
-                self._words[index] = value.ctypes.data
-            else:
-                self._words.view(np.float64 if isinstance(value, float) else np.int64)[index] = value
-            setattr(self._values, name, value)
-
-
-class _Values:
-    pass
+        named = {name: Player(self.address) for name, value in parameters.items() if isinstance(value, str)}
+        self._block = ParameterBlock({**parameters, **named})
+        self._handle.parameters = self._block.address
 
 
 def _compare(entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...], program: Program) -> None:

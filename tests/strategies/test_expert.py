@@ -3,15 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from golden import FIXTURES
+from golden import FIXTURES, games_of, pinned
 from helpers import flags
 
 from onda_sim import play
+from onda_sim.agent.features import FeatureTable
 from onda_sim.files import STRATEGIES
-from onda_sim.jit.program import obstacles
-from onda_sim.loading.importing import import_script
-from onda_sim.players.bots import BotLoader
 
+RELEASED = FIXTURES / "release-2/agent"
 UNUSUAL = {
     "rounds": 2,
     "hand_size": 9,
@@ -23,7 +22,7 @@ UNUSUAL = {
 
 
 def test_each_feature_owns_its_rows_and_is_declared_once():
-    table = import_script(STRATEGIES / "expert_features.py").module.FeatureTable()
+    table = FeatureTable()
     assert (table.add("one", cards=3, tide=2), table.add("two", rank=5), table.rows) == ((0, 3, 2), (6, 5), 11)
     with pytest.raises(ValueError, match="declared twice"):
         table.add("one", cards=4)
@@ -34,11 +33,32 @@ def test_it_plays_alike_uncompiled_under_unusual_rules(onda):
     assert onda(*words).out == onda(*words, "--debug").out
 
 
-def test_a_copy_with_its_helpers_compiles_with_every_check(write):
-    for name in ("expert.py", "expert_features.py", "expert_network.py", "expert_weights.npz"):
-        shutil.copy(STRATEGIES / name, name)
-    strategy = BotLoader().load("./expert.py").strategy
-    assert obstacles(strategy.entry(compiled=True), strategy.layout) == []
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "parameters"), [("expert", ""), ("master", ""), ("search", ":rollouts=24")])
+def test_a_copy_made_with_release_2_plays_the_pinned_games(name, parameters):
+    assert games_of(f"{RELEASED}/my_{name}.py{parameters}") == pinned(name)
+
+
+def test_a_player_trained_with_release_2_plays_with_its_own_weights():
+    trained, shipped = (
+        play([name, "greedy", "greedy", "greedy"], 200).win_rate[0]
+        for name in (str(RELEASED / "adapted_expert.py"), "expert")
+    )
+    assert trained > 0.7 and trained != shipped
+
+
+def test_a_users_edited_features_still_count_for_a_copy_made_with_release_2(onda, write):
+    shutil.copy(RELEASED / "my_expert.py", ".")
+    write("expert_features.py", "from onda_sim.agent.features import *\ndef screen_rows(view, card): return 1 / 0")
+    words = ["replay", "--players", "my_expert.py,greedy", "--games", 1, "--debug"]
+    assert "ZeroDivisionError" in onda(*words, status=1).err
+
+
+def test_the_width_of_the_network_is_that_of_its_weights(onda, write):
+    onda("copy", "master", "wide.py")
+    with np.load(STRATEGIES / "expert_weights.npz") as stored:
+        np.savez("expert_weights.npz", **{**stored, "network": np.pad(stored["network"], [(0, 0), (32, 0)])})
+    assert list(play(["wide.py", "greedy"], 50).score) == list(play(["master", "greedy"], 50).score)
 
 
 def test_weights_for_other_features_are_refused(onda, write):

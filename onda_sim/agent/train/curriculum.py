@@ -36,7 +36,7 @@ _FORMATIONS = [("single", 1), *((shape, length) for shape in ("set", "run") for 
 @dataclass(frozen=True)
 class Table:
     rules: Rules
-    seats: tuple[Bot | None, ...]  # None is the pupil
+    seats: tuple[Bot | None, ...]  # None is the learner
 
 
 def _pick(rng: np.random.Generator, options: Sequence[Any]) -> Any:

@@ -1,12 +1,11 @@
 """What self-play writes down for the learner: tables of words, whose first columns are named here."""
 
-from typing import Any
-
 import numpy as np
 
 from ...game.options import MAX_PLAYERS
 from ...jit.declare import Record, jitable, record
 from ...jit.primitives import WORD, words
+from ..network import Rows
 
 WHOLE = 1 << 20  # a fraction or a number of points, as a word
 
@@ -51,7 +50,7 @@ def is_full(log: Log) -> bool:
 
 
 @jitable
-def write(line: list[int], first: int, rows: Any) -> None:
+def write(line: list[int], first: int, rows: Rows) -> None:
     for index in range(len(rows)):
         line[first + index] = rows[index]
 

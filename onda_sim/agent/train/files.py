@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...files import write_atomically
-from .pupil import Expert, Optimiser
+from .. import weights
+from . import flat_weights
+from .learner import Optimiser
 
 CHECKPOINT_FORMAT = 1
 _PLAYER = '''"""`expert` with the weights that `onda train` wrote beside this file."""
@@ -18,7 +21,8 @@ _PLAYER = '''"""`expert` with the weights that `onda train` wrote beside this fi
 from pathlib import Path
 
 import expert
-from expert_network import load
+
+from onda_sim.agent import load
 
 WEIGHTS, SCREEN, TRAINED_ON = load(Path(__file__).with_suffix(".npz"))
 PARAMS = {{**expert.PARAMS, "weights": WEIGHTS, "screen": SCREEN, "to_win": {to_win}}}
@@ -56,10 +60,11 @@ class TrainingFiles:
         self.weights, self.player, self.checkpoint = (
             stem.with_name(stem.name + suffix) for suffix in (".npz", ".py", ".checkpoint.npz")
         )
+        self.written: dict[Path, None] = {}  # by this command, in order
         if stem.name in ("expert", "expert_features", "expert_network") or "," in stem.name:
             raise InputError(f"--out {out}: a player of this name could not be loaded. Choose another name.")
 
-    def resume(self, fingerprint: str, expert: Expert) -> Progress | None:
+    def resume(self, fingerprints: Collection[str]) -> Progress | None:
         """None for a new run, whose files must not exist yet."""
         if not self.checkpoint.exists():
             for path in (self.weights, self.player):
@@ -69,12 +74,9 @@ class TrainingFiles:
         try:
             with np.load(self.checkpoint) as stored:
                 about = json.loads(str(stored["about"]))
-                same = (about["format"], about["plan"], about["layout"]) == (
-                    CHECKPOINT_FORMAT,
-                    fingerprint,
-                    expert.layout,
-                )
-                arrays = {name: expert.network.aligned(stored[name]) for name in stored.files if name != "about"}
+                is_ours = about["format"] == CHECKPOINT_FORMAT and about["layout"] == flat_weights.LAYOUT
+                same = is_ours and about["plan"] in fingerprints
+                arrays = {name: weights.aligned(stored[name]) for name in stored.files if name != "about"}
             champion = arrays.pop("champion")
             progress = Progress(Optimiser(**arrays), champion, about["generation"], about["rounds"], about["curve"])
         except Exception as error:  # numpy, zipfile and json each have their own
@@ -85,22 +87,25 @@ class TrainingFiles:
             )
         return progress
 
-    def save(self, fingerprint: str, expert: Expert, progress: Progress) -> None:
-        about = {"format": CHECKPOINT_FORMAT, "plan": fingerprint, "layout": expert.layout}
+    def save(self, fingerprint: str, progress: Progress) -> None:
+        about = {"format": CHECKPOINT_FORMAT, "plan": fingerprint, "layout": flat_weights.LAYOUT}
         counts = {"generation": progress.generation, "rounds": progress.rounds, "curve": progress.curve}
         arrays = {part.name: getattr(progress.optimiser, part.name) for part in fields(Optimiser)}
         _write_arrays(self.checkpoint, about | counts, {**arrays, "champion": progress.champion}, compress=False)
 
-    def write_player(self, expert: Expert, progress: Progress, trained_on: dict[str, Any], to_win: bool) -> None:
+    def write_player(self, progress: Progress, trained_on: dict[str, Any], to_win: bool) -> None:
         """The critic goes with the weights, so that later training can start from them."""
-        network = expert.network
         about = {
-            "format": network.WEIGHTS_FORMAT,
-            "layout": network.LAYOUT,
+            "format": weights.WEIGHTS_FORMAT,
+            "layout": weights.LAYOUT,
             "trained_on": trained_on,
             "curve": progress.curve,
         }
-        arrays = {name: expert.whole(part) for name, part in expert.parts(progress.champion)._asdict().items()}
+        arrays = {
+            name: flat_weights.whole(part) for name, part in flat_weights.parts(progress.champion)._asdict().items()
+        }
         _write_arrays(self.weights, about, arrays, compress=True)
+        self.written[self.weights] = None
         if not self.player.exists():
             write_atomically(self.player, _PLAYER.format(to_win=to_win))
+            self.written[self.player] = None

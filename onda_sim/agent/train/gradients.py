@@ -12,33 +12,21 @@ import numba
 import numpy as np
 
 from ...game.options import MAX_PLAYERS
-from ...jit.network import UNITS
 from . import experience as columns
 from .experience import WHOLE
+from .flat_weights import AMBITION, CRITIC_UNITS, MARGIN, UNITS, Parts
 from .row_sums import gather_rows, scatter_rows
 
-CRITIC_UNITS = 32
 TRUST = 0.88  # λ for each move: how far the return follows the real round, and not the critic
 _TRUST_AFTER = (TRUST ** np.arange(32)).astype(np.float32)
-MARGIN, AMBITION = range(2)  # the critic's heads: a seat's strength, and what playing to win adds to its margin
 AVERAGED_STEPS = 4000
 DAMPING = 0.5  # a row that is seldom seen takes smaller steps
 DECAY = 0.02
 _LARGEST_ERROR = np.float32(10)  # points
 
-compiled = numba.njit(
-    nogil=True, fastmath=True, error_model="numpy", cache=True, _nrt=False
-)  # so no array is reference-counted
+# No array is reference-counted. Nothing is cached, as numba's cache would not see the constants of other files change.
+compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False)
 inlined = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
-
-
-class Parts(NamedTuple):
-    """Views of one flat array: the weights, or their gradient."""
-
-    network: np.ndarray
-    screen: np.ndarray
-    critic: np.ndarray
-    heads: np.ndarray
 
 
 class Scratch(NamedTuple):
@@ -48,7 +36,7 @@ class Scratch(NamedTuple):
     hidden: np.ndarray
     values: np.ndarray
     returns: np.ndarray
-    surprises: np.ndarray
+    advantages: np.ndarray
     targets: np.ndarray  # each decision's return
     awake: np.ndarray  # for the rating and for the glance: how often each unit was above zero, and then out of how many
 
@@ -83,24 +71,30 @@ def _value_state(weights: Parts, states: Any, state: int, players: int, hidden: 
 
 
 @inlined
-def _teach_critic(
-    weights: Parts, slopes: Parts, line: Any, units: Any, margin: float, extra: float, scratch: Any
+def _backpropagate_critic(
+    weights: Parts, gradient: Parts, line: Any, units: Any, margin: float, extra: float, scratch: Any
 ) -> None:
     for unit in range(CRITIC_UNITS):
         active = max(units[unit], np.float32(0))
-        slopes.heads[MARGIN, unit] += margin * active
-        slopes.heads[AMBITION, unit] += extra * active
+        gradient.heads[MARGIN, unit] += margin * active
+        gradient.heads[AMBITION, unit] += extra * active
         back = margin * weights.heads[MARGIN, unit] + extra * weights.heads[AMBITION, unit]
         scratch[unit] = back if active > 0 else np.float32(0)
-    scatter_rows(scratch, slopes.critic, line, columns.CRITIC_ROWS, len(line), CRITIC_UNITS)
+    scatter_rows(scratch, gradient.critic, line, columns.CRITIC_ROWS, len(line), CRITIC_UNITS)
 
 
 @compiled
-def advantages(
-    weights: Parts, slopes: Parts, rounds: Any, states: Any, decisions: Any, players: int, room: Scratch
+def critic_gradient(
+    weights: Parts, gradient: Parts, rounds: Any, states: Any, decisions: Any, players: int, room: Scratch
 ) -> None:
-    """Adds the critic's gradient to `slopes`, and finds each decision's surprise: its advantage, less that expected."""
-    scratch, hidden, values, returns, surprises = room.units[0], room.hidden, room.values, room.returns, room.surprises
+    """Adds the critic's gradient to `gradient`, and finds each decision's advantage over what the actor expected."""
+    scratch, hidden, values, returns, advantages = (
+        room.units[0],
+        room.hidden,
+        room.values,
+        room.returns,
+        room.advantages,
+    )
     first_state, first_decision = 0, 0
     for line in rounds:
         end = line[columns.END_STATE]
@@ -119,7 +113,7 @@ def advantages(
                 margin = returns[state + 1, seat, MARGIN] - values[state, seat, MARGIN]
                 extra = returns[state + 1, seat, AMBITION] - values[state, seat, AMBITION]
                 index = state * players + seat
-                _teach_critic(weights, slopes, states[index], hidden[index], margin, extra, scratch)
+                _backpropagate_critic(weights, gradient, states[index], hidden[index], margin, extra, scratch)
                 returns[state, seat, MARGIN] = values[state, seat, MARGIN] + trust * margin
                 returns[state, seat, AMBITION] = values[state, seat, AMBITION] + trust * extra
         for index in range(first_decision, line[columns.END_DECISION]):
@@ -128,34 +122,34 @@ def advantages(
                 decisions[index, columns.BEFORE],
                 decisions[index, columns.AFTER],
             )
-            surprises[index] = -decisions[index, columns.EXPECTED] / WHOLE
+            advantages[index] = -decisions[index, columns.EXPECTED] / WHOLE
             room.targets[index] = returns[after, seat, MARGIN] + returns[after, seat, AMBITION]
             for head in (MARGIN, AMBITION):
-                surprises[index] += returns[after, seat, head] - values[before, seat, head]
+                advantages[index] += returns[after, seat, head] - values[before, seat, head]
         first_state, first_decision = end, line[columns.END_DECISION]
 
 
 @compiled
-def teach_actor(
-    network: Any, slopes: Any, decisions: Any, options: Any, gates: int, room: Scratch, glance: bool, anchor: float
+def actor_gradient(
+    network: Any, gradient: Any, decisions: Any, options: Any, gates: int, room: Scratch, glance: bool, anchor: float
 ) -> None:
-    """Adds the gradient of each option's rating, times its push and its decision's surprise.
+    """Adds the gradient of each option's rating, times its push and its decision's advantage.
 
     The option taken is also drawn towards its return, with the weight `anchor`.
     The glance only imitates the full rating, so it leaves the rows that the two share alone.
     """
     shared_units, shared_gates, units = room.units[0], room.units[1], room.units[2]
-    unit_slopes, gate_slopes, back = room.units[3], room.units[4], room.units[5]
+    unit_gradient, gate_gradient, back = room.units[3], room.units[4], room.units[5]
     first_unit_row, awake = columns.SHARED_ROWS + gates, room.awake[int(glance)]
     for index in range(len(decisions)):
-        line, surprise = decisions[index], 1 if glance else room.surprises[index]
+        line, advantage = decisions[index], 1 if glance else room.advantages[index]
         for unit in range(UNITS):
-            shared_units[unit], shared_gates[unit], unit_slopes[unit], gate_slopes[unit] = 0, 0, 0, 0
+            shared_units[unit], shared_gates[unit], unit_gradient[unit], gate_gradient[unit] = 0, 0, 0, 0
         gather_rows(shared_gates, network, line, columns.SHARED_ROWS, first_unit_row, UNITS)
         gather_rows(shared_units, network, line, first_unit_row, len(line), UNITS)
         for number in range(line[columns.FIRST_OPTION], line[columns.END_OPTION]):
             option = options[number]
-            push = np.float32(surprise * option[columns.PUSH] / WHOLE)
+            push = np.float32(advantage * option[columns.PUSH] / WHOLE)
             gate = np.uint64(option[columns.GATE_ROW])
             for unit in range(UNITS):
                 units[unit] = shared_units[unit]
@@ -170,19 +164,19 @@ def teach_actor(
                 awake[unit] += np.float32(units[unit] > 0)
             for unit in range(UNITS):
                 back[unit] = push * (shared_gates[unit] + network[gate, unit]) if units[unit] > 0 else np.float32(0)
-                unit_slopes[unit] += back[unit]
+                unit_gradient[unit] += back[unit]
             for unit in range(UNITS):
                 active = push * max(units[unit], np.float32(0))
-                slopes[gate, unit] += active
-                gate_slopes[unit] += active
-            scatter_rows(back, slopes, option, columns.OPTION_ROWS, len(option), UNITS)
+                gradient[gate, unit] += active
+                gate_gradient[unit] += active
+            scatter_rows(back, gradient, option, columns.OPTION_ROWS, len(option), UNITS)
         if not glance:
-            scatter_rows(gate_slopes, slopes, line, columns.SHARED_ROWS, first_unit_row, UNITS)
-            scatter_rows(unit_slopes, slopes, line, first_unit_row, len(line), UNITS)
+            scatter_rows(gate_gradient, gradient, line, columns.SHARED_ROWS, first_unit_row, UNITS)
+            scatter_rows(unit_gradient, gradient, line, first_unit_row, len(line), UNITS)
 
 
 @compiled
-def teach_screen(screen: Any, slopes: Any, cards: Any) -> None:
+def screen_gradient(screen: Any, gradient: Any, cards: Any) -> None:
     """Logistic regression on each card's chance to be laid down."""
     for line in cards:
         score = 0.0
@@ -190,26 +184,26 @@ def teach_screen(screen: Any, slopes: Any, cards: Any) -> None:
             score += screen[row]
         error = line[columns.LAID] / WHOLE - 1 / (1 + np.exp(-score))
         for row in line[columns.SCREEN_ROWS :]:
-            slopes[row] += error
+            gradient[row] += error
 
 
 @compiled
-def adam_step(weights: Any, slopes: Any, mean: Any, square: Any, average: Any, steps: int, rate: float) -> None:
-    """Empties `slopes`, which has a line for each session, and keeps a running average of the weights."""
-    unbias, pace = np.float32(1 / (1 - 0.999**steps)), np.float32(rate)
+def adam_step(weights: Any, gradient: Any, mean: Any, square: Any, average: Any, steps: int, rate: float) -> None:
+    """Empties `gradient`, which has a line for each session, and keeps a running average of the weights."""
+    unbias, step_size = np.float32(1 / (1 - 0.999**steps)), np.float32(rate)
     memory = np.float32(max(1 / AVERAGED_STEPS, 8 / (steps + 7)))
-    total = slopes[0]
-    for session in range(1, len(slopes)):
-        part = slopes[session]
+    total = gradient[0]
+    for session in range(1, len(gradient)):
+        part = gradient[session]
         for index in range(len(weights)):
             total[index] += part[index]
             part[index] = 0
     for index in range(len(weights)):
-        slope, total[index] = total[index] + np.float32(1e-9), 0  # or unused rows decay into slow, denormal numbers
-        mean[index] += np.float32(0.2) * (slope - mean[index])
-        square[index] += np.float32(0.001) * (slope * slope - square[index])
+        value, total[index] = total[index] + np.float32(1e-9), 0  # or unused rows decay into slow, denormal numbers
+        mean[index] += np.float32(0.2) * (value - mean[index])
+        square[index] += np.float32(0.001) * (value * value - square[index])
         stride = mean[index] / (np.sqrt(square[index] * unbias) + np.float32(DAMPING))
-        weights[index] += pace * (stride - np.float32(DECAY) * weights[index])
+        weights[index] += step_size * (stride - np.float32(DECAY) * weights[index])
         average[index] += memory * (weights[index] - average[index])
 
 

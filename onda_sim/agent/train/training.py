@@ -1,6 +1,6 @@
 """Trains `expert`'s network by playing: from scratch, for other rules, or against one opponent.
 
-Now and then the pupil's averaged weights challenge the champion's on fresh deals, and only a champion is
+Now and then the learner's averaged weights challenge the champion's on fresh deals, and only a champion is
 ever written out. The run is saved after each generation, and goes on from there with the same results.
 """
 
@@ -20,15 +20,21 @@ from ...jobs.runner import Runner
 from ...lab.standings import Comparison
 from ...players.bots import Bot
 from ...stats.estimates import Estimate
+from . import flat_weights
 from .curriculum import Curriculum, Table
 from .files import Progress, TrainingFiles
-from .pupil import SESSIONS, Expert, Optimiser, Pace, Pupil
+from .learner import SESSIONS, Hyperparameters, Learner, Optimiser
 
 STEPS_A_GENERATION = 64
 GENERATIONS_A_GATE = 20  # at least
 MOST_GATES = 10
 _LONG_RUN = 400  # generations; a longer run starts at a lower rate
 _FOR_POINTS = 4  # in self-play, one seat in so many plays for margin alone
+_RELEASED_DIGESTS = {
+    "expert": "3e39db9ed2de0340cd19fa95c2def45cccb3f42bca16d6bf4debaa63110a651f",
+    "master": "5597b5667ac83cfbceeb0d3b1e47ba74b6d1748bb2fe917041a85c32e0035e5c",
+    "search": "117b8fc48f20cf88bca1e9e29f369ee1000fbccc7916cd33516ba2771ce63a1d",
+}
 
 
 @dataclass(frozen=True)
@@ -39,12 +45,12 @@ class Schedule:
     temperatures: tuple[float, float]
     anchor: float = 0.0
 
-    def at(self, step: int, generations: int) -> Pace:
+    def at(self, step: int, generations: int) -> Hyperparameters:
         (first, last), (hot, cold) = self.rates, self.temperatures
         done = step / (generations * STEPS_A_GENERATION)
         first *= min(1.0, _LONG_RUN / generations) ** 0.4
         left = (1 - done) ** 2
-        return Pace(hot * (cold / hot) ** done, last + (first - last) * left, self.anchor * left)
+        return Hyperparameters(hot * (cold / hot) ** done, last + (first - last) * left, self.anchor * left)
 
 
 FROM_SCRATCH = Schedule((1e-2, 1e-4), (0.4, 0.15), anchor=0.15)
@@ -59,30 +65,41 @@ class Plan:
     seed: int
     gate_games: int
     from_scratch: bool
-    opponent: Bot | None = None  # to exploit; the pupil then plays for margin
+    opponent: Bot | None = None  # to exploit; the learner then plays for margin
     yardstick: Bot | None = None  # only measured against, for the learning curve
 
     @property
     def fingerprint(self) -> str:
         """Equal for two plans that train alike."""
-        opponent = self.opponent and self.opponent.digest
+        return self._fingerprint(self.opponent.digest if self.opponent else None)
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """Also the one that release 1.1 stored, whose network players played the same from other source."""
+        released = _RELEASED_DIGESTS.get(self.opponent.label) if self.opponent else None
+        return [self.fingerprint, self._fingerprint(released)] if released else [self.fingerprint]
+
+    def _fingerprint(self, opponent: str | None) -> str:
         parts = [self.curriculum.trained_on, self.generations, self.seed, self.gate_games, self.from_scratch, opponent]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
 class Training:
     def __init__(self, plan: Plan, expert_bot: Bot, files: TrainingFiles, runner: Runner) -> None:
-        self.plan, self._files, self._runner, self._expert = plan, files, runner, Expert()
+        self.plan, self._files, self._runner = plan, files, runner
         self._bot = expert_bot.with_parameters({"to_win": plan.opponent is None})
-        self.progress = files.resume(plan.fingerprint, self._expert) or self._start()
+        self.progress = files.resume(plan.fingerprints) or self._start()
 
     def _start(self) -> Progress:
-        expert, rng = self._expert, np.random.default_rng(derived_seed(self.plan.seed, "training/weights"))
-        weights = expert.random_weights(rng) if self.plan.from_scratch else expert.shipped_weights()
-        return Progress(Optimiser(weights, weights.copy(), expert.zeros(), expert.zeros()), weights.copy())
+        rng = np.random.default_rng(derived_seed(self.plan.seed, "training/weights"))
+        weights = flat_weights.random_weights(rng) if self.plan.from_scratch else flat_weights.shipped_weights()
+        return Progress(Optimiser(weights, weights.copy(), flat_weights.zeros(), flat_weights.zeros()), weights.copy())
+
+    def write_player(self) -> None:
+        self._files.write_player(self.progress, self.plan.curriculum.trained_on, self.plan.opponent is None)
 
     def player(self, weights: np.ndarray) -> Bot:
-        return self._bot.with_parameters(self._expert.parameters(weights))
+        return self._bot.with_parameters(flat_weights.parameters(weights))
 
     def measure(self, rivals: list[Bot], opponent: Bot, purpose: str, games: int) -> Comparison:
         """Each rival alone among copies of the opponent, on deals that serve no other purpose."""
@@ -96,7 +113,7 @@ class Training:
             [self.player(self.progress.champion)], opponent, "training/verdict", 4 * self.plan.gate_games
         )
 
-    def _lessons(self, step: int) -> list[tuple[Table, int]]:
+    def _tables(self, step: int) -> list[tuple[Table, int]]:
         rng = np.random.default_rng(derived_seed(self.plan.seed, f"training/step/{step}"))
         return [(self.plan.curriculum.table(rng), int(rng.integers(2**62))) for _ in range(SESSIONS)]
 
@@ -124,7 +141,7 @@ class Training:
         plan, progress = self.plan, self.progress
         schedule = FROM_SCRATCH if plan.from_scratch else BEST_RESPONSE if plan.opponent else FINE_TUNING
         between_gates = max(GENERATIONS_A_GATE, plan.generations // MOST_GATES)
-        pupil = Pupil(self._expert, self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
+        learner = Learner(self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
         threads = min(self._runner.backend.slots, SESSIONS)
         bar = tqdm(
             desc="Training",
@@ -140,15 +157,15 @@ class Training:
                     progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
                 ):
                     spread = pool.map if threads > 1 else map
-                    progress.rounds += pupil.step(
-                        step, self._lessons(step), schedule.at(step, plan.generations), spread
+                    progress.rounds += learner.step(
+                        step, self._tables(step), schedule.at(step, plan.generations), spread
                     )
                 progress.generation += 1
                 gated = progress.generation % between_gates == 0 or progress.generation == plan.generations
                 if gated:
                     progress.curve.append(self._gate())
-                    self._files.write_player(self._expert, progress, plan.curriculum.trained_on, plan.opponent is None)
-                self._files.save(plan.fingerprint, self._expert, progress)
+                    self.write_player()
+                self._files.save(plan.fingerprint, progress)
                 bar.update()
                 if gated:
                     yield progress.curve[-1]

@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import declare
 from ..dependencies import is_plug_in, is_users, own_methods, unwrap
+from ..lower_records import Table, is_table
 from .trust import NUMPY_FUNCTIONS, Doubt
 
 _BUILT_IN = (len, range, enumerate, zip, bool, math.isnan, math.isinf, math.isfinite, math.gcd)
@@ -38,6 +39,8 @@ def _items(value: Any, function_twin: Callable[[Any], Any]) -> tuple[Any, ...]:
     if len(value) > _LONGEST:
         raise Doubt(f"A constant list may have {_LONGEST} items. Use a numpy array.")
     items = [for_numba(item, function_twin) for item in value]
+    if len({item.shape[1] for item in items if isinstance(item, Table)}) > 1:  # of one type, so that a loop compiles
+        items = [np.asarray(item) if isinstance(item, Table) else item for item in items]
     if isinstance(value, list) and {type(item) for item in items} == {int, float}:
         return tuple(float(item) if float(item) == item else item for item in items)  # numba indexes only one type
     return tuple(items)
@@ -48,7 +51,7 @@ def _frozen(array: np.ndarray) -> np.ndarray:
     frozen.flags.writeable = False
     if frozen.nbytes > _LARGEST_EMBEDDED:
         _pointed_to.append(frozen)
-    return frozen
+    return frozen.view(Table) if is_table(frozen) else frozen
 
 
 def for_numba(value: Any, function_twin: Callable[[Any], Any]) -> Any:

@@ -6,20 +6,22 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model
 
+from ..jit.declare import TABLE_ITEM
+from ..jit.lower_records import TableType
+from ..jit.numba_internals import AbstractTemplate, cgutils, from_dtype, infer_global
 from . import network
-from .network import UNITS
-from .numba_internals import AbstractTemplate, cgutils, infer_global
 
 I16, I32, I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
-SUMS = ir.VectorType(I16, UNITS)
+_USUAL_UNITS = 64  # taken for an array that is made while playing, whose width no type can say
 
 
 class SumsType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("the result of sum_rows")
+    def __init__(self, units: int) -> None:
+        self.units, self.vector = units, ir.VectorType(I16, units)
+        super().__init__(f"a sum of rows of {units} units")
 
 
-register_model(SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, SUMS))
+register_model(SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
 def _twin(function: Any, typer: Any, build: Any) -> None:
@@ -52,33 +54,40 @@ def _build_row(context: Any, builder: Any, typed: Any, args: Any) -> Any:
 
 
 def _type_sum(weights: Any, rows: Any, *start: Any) -> Any:
-    table = isinstance(weights, types.Array) and (weights.dtype, weights.ndim, weights.layout) == (types.int16, 2, "C")
-    return SumsType()(weights, rows, *start) if table and _is_words(rows) and start in ((), (SumsType(),)) else None
+    if not isinstance(weights, types.Array) or (weights.dtype, weights.ndim) != (from_dtype(TABLE_ITEM), 2):
+        return None
+    sums = SumsType(weights.width if isinstance(weights, TableType) else _USUAL_UNITS)
+    fits = weights.layout == "C" and _is_words(rows) and start in ((), (sums,))
+    return sums(weights, rows, *start) if fits else None
 
 
 def _build_sum(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+    units, vector = typed.return_type.units, typed.return_type.vector
     table = context.make_array(typed.args[0])(context, builder, args[0])
     height, width = cgutils.unpack_tuple(builder, table.shape)
-    with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(UNITS))):
-        context.call_conv.return_user_exc(builder, ValueError, (f"sum_rows needs weights with {UNITS} columns",))
-    sums = args[2] if len(args) > 2 else ir.Constant(SUMS, None)
+    with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(units))):
+        context.call_conv.return_user_exc(builder, ValueError, (f"sum_rows needs weights with {units} columns",))
+    sums = args[2] if len(args) > 2 else ir.Constant(vector, None)
     for row in cgutils.unpack_tuple(builder, args[1]):
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", row, height)):
             context.call_conv.return_user_exc(builder, IndexError, ("the weights have no such row",))
-        address = builder.bitcast(builder.gep(table.data, [builder.mul(row, I64(UNITS))]), SUMS.as_pointer())
-        sums = _llvm(builder, f"sadd.sat.v{UNITS}i16", SUMS, sums, builder.load(address, align=2, typ=SUMS))
+        address = builder.bitcast(builder.gep(table.data, [builder.mul(row, I64(units))]), vector.as_pointer())
+        sums = _llvm(builder, f"sadd.sat.v{units}i16", vector, sums, builder.load(address, align=2, typ=vector))
     return sums
 
 
+def _type_gated(units: Any, gates: Any) -> Any:
+    return types.int64(units, gates) if isinstance(units, SumsType) and units == gates else None
+
+
 def _build_gated(context: Any, builder: Any, typed: Any, args: Any) -> Any:
-    active, wide = (
-        _llvm(builder, f"smax.v{UNITS}i16", SUMS, args[0], ir.Constant(SUMS, None)),
-        ir.VectorType(I32, UNITS),
-    )
+    units, vector = typed.args[0].units, typed.args[0].vector
+    active = _llvm(builder, f"smax.v{units}i16", vector, args[0], ir.Constant(vector, None))
+    wide = ir.VectorType(I32, units)
     products = builder.mul(builder.sext(active, wide), builder.sext(args[1], wide))
-    return builder.sext(_llvm(builder, f"vector.reduce.add.v{UNITS}i32", I32, products), I64)
+    return builder.sext(_llvm(builder, f"vector.reduce.add.v{units}i32", I32, products), I64)
 
 
 _twin(network.feature_row, _type_row, _build_row)
 _twin(network.sum_rows, _type_sum, _build_sum)
-_twin(network.gated_sum, lambda *sums: types.int64(*sums) if sums == (SumsType(),) * 2 else None, _build_gated)
+_twin(network.gated_sum, _type_gated, _build_gated)

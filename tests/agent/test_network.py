@@ -14,6 +14,20 @@ def rate(first, second, third):
     return gated_sum(units, sum_rows(WEIGHTS, (third,)))
 
 
+NARROW = WEIGHTS[:, :24].copy()
+
+
+def rate_two_widths(first, second, _):
+    narrow = gated_sum(sum_rows(NARROW, (first,)), sum_rows(NARROW, (second,)))
+    for table in (WEIGHTS, NARROW):
+        narrow += int(table[first, second])
+    return narrow + gated_sum(sum_rows(WEIGHTS, (first,)), sum_rows(WEIGHTS, (second,)))
+
+
+def test_one_program_may_hold_networks_of_two_widths():
+    assert call(build(rate_two_widths, "two networks").address, 3, 4, 0) == rate_two_widths(3, 4, 0)
+
+
 def test_levels_stay_within_their_feature():
     assert [feature_row(FEATURE, *levels) for levels in [(0, 0), (1, 2), (-5, 9), (7, 7)]] == [2, 8, 5, 13]
 

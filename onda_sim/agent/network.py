@@ -7,7 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-UNITS = 64
+from ..jit.declare import lowered_by
+
+lowered_by(f"{__package__}.lower_network")
+
+Rows = tuple[int, ...]
+Sums = np.ndarray  # one whole number for each unit
 _INT16 = np.iinfo(np.int16)
 
 
@@ -23,11 +28,11 @@ def feature_row(feature: Sequence[int], *levels: int) -> int:
     return first + row
 
 
-def sum_rows(weights: np.ndarray, rows: Sequence[int], start: np.ndarray | None = None) -> np.ndarray:
-    """Adds rows of an int16 table with `UNITS` columns to `start`, or to zero. Sums saturate: they never wrap."""
-    if weights.dtype != np.int16 or weights.shape[1:] != (UNITS,):
-        raise ValueError(f"sum_rows needs int16 weights with {UNITS} columns")
-    sums = np.zeros(UNITS, np.int32) if start is None else start
+def sum_rows(weights: np.ndarray, rows: Sequence[int], start: Sums | None = None) -> Sums:
+    """Adds rows of an int16 table, which has a column for each unit, to `start` or to zero. Sums saturate."""
+    if weights.dtype != np.int16 or weights.ndim != 2:
+        raise ValueError("sum_rows needs a table of int16 weights")
+    sums = np.zeros(weights.shape[1], np.int32) if start is None else start
     for row in rows:
         if row < 0:
             raise IndexError("the weights have no such row")
@@ -35,6 +40,6 @@ def sum_rows(weights: np.ndarray, rows: Sequence[int], start: np.ndarray | None 
     return sums
 
 
-def gated_sum(units: np.ndarray, gates: np.ndarray) -> int:
+def gated_sum(units: Sums, gates: Sums) -> int:
     """Each unit that is above zero, times its gate, summed in 32 bits. Both come from `sum_rows`."""
     return int((np.maximum(units, 0) * gates).sum(dtype=np.int32))

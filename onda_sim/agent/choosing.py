@@ -1,0 +1,155 @@
+"""Picks a move or jokers by the network's ratings: quickly, as `expert` does, or thoroughly, as `master` does.
+
+Only moves that the view lists are picked. A study may have hidden the usual ones, and then all that are left are rated.
+"""
+
+import math
+from typing import NamedTuple
+
+from ..game.moves import Action
+from ..view.cards import Cards
+from ..view.moves import NO_MOVE, Move, Moves
+from ..view.view import View
+from .evaluation import (
+    INDICES,
+    NEVER,
+    POINT,
+    Judge,
+    best_jokers,
+    best_way,
+    candidates,
+    goes_out,
+    judge_of,
+    move_rating,
+    plays_allowed,
+    ranked_glance,
+    worth_rating,
+)
+from .features import gaps_to_fill
+
+PLUG_IN = True
+LONGEST_MOVE = 6
+LARGEST_BIAS = 1e6  # points
+NO_GUESS = -(2**62)
+
+
+class Bias(NamedTuple):
+    """Points added to a move's rating."""
+
+    passing: float
+    turning: float
+    bombing: float
+    each_joker: float
+    each_card: float
+    high_low: float  # in full for a low of the highest value
+
+
+NO_BIAS = Bias(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+def _is_biased(bias: Bias) -> bool:
+    by_action = bias.passing != 0 or bias.turning != 0 or bias.bombing != 0
+    return by_action or bias.each_joker != 0 or bias.each_card != 0 or bias.high_low != 0
+
+
+def _added(view: View, bias: Bias, move: Move) -> float:
+    return (
+        bias.passing * (move.action == Action.PASS)
+        + bias.turning * (move.action == Action.TURN)
+        + bias.bombing * (move.action == Action.BOMB)
+        + bias.each_joker * move.jokers_used
+        + bias.each_card * move.length
+        + bias.high_low * move.low / view.rules.values
+    )
+
+
+def _whole(points: float) -> int:
+    return int(min(max(points, -LARGEST_BIAS), LARGEST_BIAS) * POINT)
+
+
+def _obvious_move(view: View, moves: Moves) -> Move:
+    """A pass that is forced, or a move that goes out."""
+    if len(moves) == 1 and moves[0].length == 0:
+        return moves[0]
+    if view.hand_size <= LONGEST_MOVE:
+        for move in moves:
+            if goes_out(view, move):
+                return move
+    return NO_MOVE
+
+
+def _has_other_ways(view: View, move: Move) -> bool:
+    return 0 < move.jokers_used < view.jokers_left or bool(move.cards.values() & view.hand_after(move).values())
+
+
+def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias) -> Move:
+    if len(moves) == 1:
+        return moves[0]
+    best, highest = NO_MOVE, -math.inf
+    for move in moves:
+        if goes_out(view, move):
+            return move
+        rating = move_rating(view, judge, move) + _added(view, bias, move)
+        if rating > highest:
+            best, highest = move, rating
+    return best
+
+
+def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: Bias) -> Move:
+    """A glance at each move finds the three likeliest. Those within `doubt` points of the first are rated in full."""
+    first = second = third = NO_GUESS
+    plays, biased = view.hand.plays_needed(), _is_biased(bias)
+    for index, move in enumerate(moves):
+        allowed = plays_allowed(view, move, plays)
+        if allowed == NEVER:
+            continue
+        after = view.hand_after(move).plays_needed()
+        if after <= allowed:
+            guess = ranked_glance(view, judge, move, after, _whole(_added(view, bias, move)) if biased else 0, index)
+            first, second, third = max(first, guess), max(second, min(first, guess)), max(third, min(second, guess))
+    if first == NO_GUESS:
+        return NO_MOVE
+    bar = max(first - _whole(max(doubt, 0.0)) * INDICES, NO_GUESS + 1)
+    best, highest = moves[first % INDICES], -math.inf
+    if second >= bar:
+        while first >= bar:
+            move = moves[first % INDICES]
+            rating = move_rating(view, judge, move) + (_added(view, bias, move) if biased else 0.0)
+            if rating > highest:
+                best, highest = move, rating
+            first, second, third = second, third, NO_GUESS
+    return best
+
+
+def quick_move(view: View, to_win: bool, doubt: float, bias: Bias) -> Move:
+    """First the formation, from a glance at each, and then the suits and the jokers to make it with."""
+    spares_jokers = view.leading and view.hand_size > LONGEST_MOVE and gaps_to_fill(view.hand) == 0
+    moves = view.cheapest_moves(jokers=0) if spares_jokers else candidates(view)
+    move = _obvious_move(view, moves)
+    if move:
+        return move
+    judge = judge_of(view, to_win)
+    move = _best_formation(view, judge, moves, doubt, bias)
+    if move and not _has_other_ways(view, move):
+        return move
+    return _best_of(view, judge, view.ways(move) if move else view.legal_moves(), bias)
+
+
+def best_move(view: View, to_win: bool) -> Move:
+    """Rates in full every way to make each formation that may pay."""
+    formations = candidates(view)
+    best = _obvious_move(view, formations)
+    if best:
+        return best
+    judge, plays, highest = judge_of(view, to_win), view.hand.plays_needed(), -math.inf
+    for formation in formations:
+        if worth_rating(view, formation, plays):
+            move, rating = best_way(view, judge, formation)
+            if rating > highest:
+                best, highest = move, rating
+    return best if best else _best_of(view, judge, view.legal_moves(), NO_BIAS)
+
+
+def best_jokers_among(view: View, to_win: bool, among: Cards) -> Cards:
+    """Rates in full every choice of jokers from some of the dealt cards."""
+    return best_jokers(view, judge_of(view, to_win), among)
