@@ -1,12 +1,10 @@
-"""An experiment's config: found, read, checked and completed from its study's bundled config."""
+"""An experiment's config: found, and completed from its study's bundled config."""
 
 import functools
-import itertools
 import json
-import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +12,11 @@ import tomli_w
 
 from ..errors import InputError, shorten, unknown
 from ..files import EXPERIMENTS
-from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import parsing
 from .parsing import located
-from .rules import RULE_KEYS, Rules
-from .settings import DEFAULT_SEED, MAX_SWEPT_VALUES, SHARED_READERS, Settings, split_players
+from .rules import Rules
+from .settings import DEFAULT_SEED, Settings
 
-MAX_ENTRANTS = 32
-MAX_VARIANTS = 256
 _STUDY_KEYS = (
     "table_size",
     "table_sizes",
@@ -29,9 +24,9 @@ _STUDY_KEYS = (
     "grid",
     "sweep",
     "policies",
-)  # for the studies whose own config has them
-_KEYS = ("study", "title", "players", "rules", *_STUDY_KEYS, "options", *SHARED_READERS)
-_SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": 10_000}
+)  # where the study's config has them
+_SCRIPT_GAMES = 10_000
+_SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": _SCRIPT_GAMES}
 _OPTIONS_OF_FORMAT_1 = 12
 
 
@@ -60,10 +55,18 @@ class Config:
     threads: int | None
     rules: Rules
     table_sizes: tuple[int, ...]
-    variants: Mapping[str, Rules]
-    options: Mapping[str, Any]
-    sweeps: Mapping[str, list[Any]]
+    variants: Mapping[str, Rules] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    sweeps: Mapping[str, list[Any]] = field(default_factory=dict)
     policies: tuple[Mapping[str, str], ...] = ()  # each has a `name`, and a condition under `never` or `always`
+
+    def __post_init__(self) -> None:
+        """A variant need only fit the smallest table: the study says where it does not fit."""
+        with located("rules"):
+            self.rules.check(min(self.table_sizes))
+        for name, rules in self.variants.items():
+            with located(f"variant {shorten(name)}"):
+                rules.check(min(self.table_sizes))
 
     def resolved(self) -> dict[str, Any]:
         """All that decides the results, as a config that leaves nothing to the defaults."""
@@ -103,136 +106,60 @@ def find_config(name: str) -> Path:
     raise unknown("config", name, bundled_configs())
 
 
-def _find_study(value: Any, folder: Path) -> tuple[str, Path]:
-    name = parsing.text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+def _find_study(name: str, folder: Path) -> tuple[str, Path]:
+    if not name:
+        raise InputError(f"'study' is missing. Allowed: {', '.join(bundled_configs())}, or the path of a script.")
     if name.lower() in bundled_configs():
         return name.lower(), EXPERIMENTS / f"{name.lower()}.py"
     if not name.lower().endswith(".py"):
-        raise unknown("study", name, bundled_configs())
+        raise InputError(f"study: {unknown('study', name, bundled_configs())}")
     for path in (folder / name, folder / name.replace("\\", "/")):
         if os.path.isfile(path):  # noqa: PTH113
             return name, path
-    raise InputError(f"there is no file {folder / name}")
-
-
-def _read_players(value: Any, most: int) -> tuple[str, ...]:
-    listed = split_players(value) if isinstance(value, str) else value
-    return tuple(parsing.text(name, 5000) for name in parsing.items(listed, MIN_PLAYERS, most))
-
-
-def _read_sizes(value: Any) -> tuple[int, ...]:
-    listed = parsing.items(value if isinstance(value, list | tuple) else [value], 1, 99)
-    return tuple(sorted({parsing.whole_number(size, MIN_PLAYERS, MAX_PLAYERS) for size in listed}))
-
-
-def _read_variants(given: Mapping[str, Any], base: Rules) -> dict[str, Rules]:
-    tables = []
-    with located("variants"):
-        for number, entry in enumerate(parsing.items(given.get("variants", []), 0, MAX_VARIANTS), 1):
-            with located(f"entry {number}"):
-                changes = parsing.table(entry, (*RULE_KEYS, "name", "rules"))
-                name, nested = changes.pop("name", None), changes.pop("rules", {})
-                tables.append((name and parsing.text(name, 100), base.updated(nested).updated(changes)))
-    with located("grid"):
-        axes = {}
-        for key, values in parsing.table(given.get("grid", {}), RULE_KEYS, "rule").items():
-            with located(key):
-                axes[key] = parsing.items(values, 1, MAX_VARIANTS)
-        if math.prod(map(len, axes.values())) + len(tables) > MAX_VARIANTS:
-            raise InputError(f"it makes more than the limit of {MAX_VARIANTS} variants")
-        for values in itertools.product(*axes.values()) if axes else ():
-            tables.append((None, base.updated(dict(zip(axes, values, strict=True)))))
-    variants: dict[str, Rules] = {}
-    for name, rules in tables:
-        name = name or ", ".join(rules.changes(base)) or "base rules"
-        if variants.setdefault(name, rules) != rules:
-            raise InputError(f"variants: two are named {shorten(name)}")
-    return variants
-
-
-def _read_sweeps(value: Any) -> dict[str, list[Any]]:
-    if not isinstance(value, Mapping):
-        raise InputError(f"expected a table of parameters, each with a list of values, not {shorten(value)}")
-    sweeps = {}
-    for key, values in value.items():
-        with located(key):
-            sweeps[str(key)] = parsing.items(values, 1, MAX_SWEPT_VALUES)
-    return sweeps
-
-
-def _read_policies(value: Any) -> tuple[dict[str, str], ...]:
-    policies: dict[str, dict[str, str]] = {}
-    for number, entry in enumerate(parsing.items(value, 0, MAX_VARIANTS), 1):
-        with located(f"entry {number}"):
-            given = parsing.table(entry, ("name", "never", "always"))
-            if ("never" in given) == ("always" in given):
-                raise InputError("give a condition under either 'never' or 'always'")
-            kind = "never" if "never" in given else "always"
-            condition = parsing.text(given[kind], 2000)
-            name = parsing.text(given["name"], 200) if "name" in given else f"{kind} {condition}"
-            if name in policies:
-                raise InputError(f"two are named {shorten(name)}")
-            policies[name] = {"name": name, kind: condition}
-    return tuple(policies.values())
-
-
-def _check_seating(config: Config) -> None:
-    """A variant need only fit the smallest table: the study says where it does not fit."""
-    with located("rules"):
-        config.rules.check(min(config.table_sizes))
-    for name, rules in config.variants.items():
-        with located(f"variant {shorten(name)}"):
-            rules.check(min(config.table_sizes))
+    raise InputError(f"study: there is no file {folder / name}")
 
 
 def complete_config(path: Path, written: Any, flags: Settings) -> Config:
-    given = parsing.table(written, _KEYS)
-    if "study" not in given:
-        raise InputError(f"'study' is missing. Allowed: {', '.join(bundled_configs())}, or the path of a script.")
-    with located("study"):
-        study, script = _find_study(given["study"], path.parent)
-    return _completed(path, study, script, given, flags)
+    """Flags go over what is written, and that over the study's bundled config."""
+    from .config_file import ConfigFile
+
+    own = ConfigFile.read(written, path.parent)
+    study, script = _find_study(own.study, path.parent)
+    for key in own.model_fields_set & (set(_STUDY_KEYS) - set(_keys_read_by(study))):
+        readers = " and ".join(name for name in bundled_configs() if key in _keys_read_by(name))
+        hint = " Elsewhere 'players' sets the table." if key.startswith("table") else ""
+        raise InputError(f"{key}: only the {readers} study reads it.{hint}")
+    defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
+    full = own.over(ConfigFile.read(defaults))
+    size = flags if flags.games or flags.precision else full
+    rules = Rules().updated(own.rules).updated(flags.rules)
+    return Config(
+        path,
+        study,
+        script,
+        full.title,
+        tuple(full.players),
+        size.games,
+        size.precision,
+        seed=next(one for one in (flags.seed, own.seed, DEFAULT_SEED) if one is not None),
+        threads=flags.threads or own.threads,
+        rules=rules,
+        table_sizes=full.seated_sizes(),
+        variants=full.rules_of_variants(rules),
+        options=own.options,
+        sweeps=full.sweep,
+        policies=full.named_policies(),
+    )
 
 
 def script_config(given: dict[str, Any], flags: Settings) -> Config:
-    """For a study that is typed into Python, and has no file."""
-    return _completed(Path("python.toml"), "python", Path("python.py"), given, flags)
-
-
-def _completed(path: Path, study: str, script: Path, given: dict[str, Any], flags: Settings) -> Config:
-    defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
-    for key in given.keys() & (set(_STUDY_KEYS) - set(_keys_read_by(study))):
-        readers = " and ".join(name for name in bundled_configs() if key in _keys_read_by(name))
-        raise InputError(f"{key}: only the {readers} study reads it. Elsewhere 'players' sets the table.")
-    own, full = Settings.read(given, folder=path.parent), {**defaults, **given}
-    size = next(one for one in (flags, own, Settings.read(defaults)) if one.games or one.precision)
-    rules = own.game_rules.updated(flags.rules)
+    """For a study that is typed into Python, and has no file. It is given a `title` and a table of `players`."""
     with located("title"):
-        title = parsing.text(full["title"], 2000)
-    with located("players"):
-        players = _read_players(
-            full["players"], MAX_ENTRANTS if full.keys() & {"table_size", "table_sizes"} else MAX_PLAYERS
-        )
-    sizes: tuple[int, ...] = (len(players),)
-    for key in ("table_size", "table_sizes"):
-        if key in given or key in defaults and (key == "table_size" or "players" not in given):
-            with located(key):
-                sizes = _read_sizes([full[key]] if key == "table_size" else full[key])
-    if not isinstance(options := given.get("options", {}), dict):
-        raise InputError(f"options: expected a table, not {shorten(options)}")
-    variants = _read_variants(given if given.keys() & {"variants", "grid"} else defaults, rules)
-    seed = next(one for one in (flags.seed, own.seed, DEFAULT_SEED) if one is not None)
-    threads = flags.threads or own.threads
-    with located("sweep"):
-        sweeps = _read_sweeps(full.get("sweep", {}))
-    with located("policies"):
-        policies = _read_policies(full.get("policies", []))
-    sample = size.games, size.precision
-    config = Config(
-        path, study, script, title, players, *sample, seed, threads, rules, sizes, variants, options, sweeps, policies
-    )
-    _check_seating(config)
-    return config
+        title = parsing.text(given["title"], 2000)
+    players = tuple(given["players"])
+    games = None if flags.precision else flags.games or _SCRIPT_GAMES
+    settings = games, flags.precision, flags.seed_or_default, flags.threads, flags.game_rules
+    return Config(Path("python.toml"), "python", Path("python.py"), title, players, *settings, (len(players),))
 
 
 def load_config(name: str, flags: Settings) -> Config:

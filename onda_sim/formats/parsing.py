@@ -1,29 +1,42 @@
 """Reads files and values as people really save and type them. Every user's file comes in through here."""
 
-import codecs
 import contextlib
 import json
 import math
 import re
-import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, BinaryIO
+
+import charset_normalizer
+import tomli
 
 from ..errors import InputError, shorten, unknown
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_NESTING = 20
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Left free to choose among all encodings, the library misreads short texts such as "ação".
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _WORD_PROCESSOR = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -', "\ufeff\u200b\x1a")
-_STRING_OR_COMMENT = r'"""[\s\S]*?"""|' + r"'''[\s\S]*?'''|" + r'"(?:[^"\\\n]|\\.)*"|' + r"'[^'\n]*'|#[^\n]*"
+_COMMENT = r"(?://|\#)[^\n]*|/\*[\s\S]{0,5000}?\*/"
+# As in "a”, “b": two strings with mismatched quotes, and not one.
+_MISMATCHED = r'"[^"“”„\n]*+[“”„](?=\s*[:,\]}])[^"\n]*[:,=\[{]\s*[“”„][^"“”„\n]*+"'
+# The pieces of JSON or TOML. A string is kept as it is, if it ends where a string can end.
+_PIECE = re.compile(
+    rf"""(?P<kept>(?:
+        "{{3}}(?:[^\\]|\\[\s\S])*?"{{3,5}} | '{{3}}[\s\S]*?'{{3,5}}
+        | (?!{_MISMATCHED})(?:"(?:[^"\\\n]|\\.)*+" | '[^'\n]*+')(?=[^\S\n]*(?:[,:=.\]}}\#/`~\n]|\Z))
+        | [ \n0-9:=\[\]{{}}] | ,(?=[ ]?["\d{{])
+    )++)
+    | ["“”„](?:[^"“”„\\\n]|\\.)*+["“”„] | ['‘’][^'‘’\n]*+['‘’]
+    | (?P<blanked>{_COMMENT} | (?:```+|~~~+)\w* | ,(?=(?:\s|{_COMMENT})*+[\]}}]))
+    | (?P<constant>(?i:true|false|null|none))(?=[^\S\n]*(?:[,\]}}\#/\n]|\Z))
+    | \.?[\w-]+ | .""",
+    re.VERBOSE,
+)
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 _GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,' \u00a0\u202f\u2019])\d{3}(\1\d{3})*|[1-9]\d{0,2}(\.\d{3}){2,}")
 
 
@@ -37,16 +50,13 @@ def located(place: object) -> Iterator[None]:
 
 
 def decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace") if encoding == "utf-8-sig" else "\0"
-    if "\0" in text.rstrip("\0") or text == "\0":
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
+    # Valid UTF-8 is no guess, yet the library ranks it below Windows-1252 for a word with a "€" in it.
+    texts = [str(one).rstrip("\0\x1a") for one in sorted(readings, key=lambda one: one.encoding != "utf_8")]
+    text = next((one for one in texts if "\0" not in one), None)
+    if text is None:
         raise InputError("this is not a text file")
-    return text.rstrip("\0\x1a").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_stream(stream: BinaryIO, limit: int) -> str:
@@ -66,47 +76,38 @@ def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
 
 def _check_nesting(value: Any, depth: int = 0) -> None:
     if depth > MAX_NESTING:
-        raise RecursionError
+        raise InputError(_TOO_DEEP)
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             _check_nesting(item, depth + 1)
 
 
-def _mended(text: str) -> str:
-    """Undo what word processors, Markdown and Python habits do to a file."""
-    pattern = rf"{_STRING_OR_COMMENT}|\b(?i:(true|false|null|none))\b|(,)(?=\s*[\]}}])"
-
-    def mend(found: re.Match[str]) -> str:
-        return found[1].lower().replace("none", "null") if found[1] else " " if found[2] else found[0]
-
-    unfenced = re.sub(r"(?m)^[ \t]*(```|~~~)\w*[ \t]*$", "", text)
-    return re.sub(pattern, mend, unfenced.translate(_WORD_PROCESSOR))
-
-
-def _parse(text: str, parser: Callable[[str], Any]) -> Any:
-    try:
-        try:
-            value = parser(text)
-        except ValueError:
-            value = parser(_mended(text))
-        _check_nesting(value)
-    except RecursionError:
-        raise InputError(f"it is nested deeper than the limit of {MAX_NESTING} levels") from None
-    return value
+def _mended(piece: re.Match[str]) -> str:
+    """Undoes what word processors, Markdown and Python habits do to a file. Lines and columns stay where they are."""
+    match piece.lastgroup:
+        case "kept":
+            return piece[0]
+        case "blanked":
+            return re.sub(r"[^\n]", " ", piece[0])
+        case "constant":
+            return piece[0].lower().replace("none", "null")
+    return piece[0].translate(_WORD_PROCESSOR)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    # tomllib takes quadratic time over the parts of a dotted key.
-    if re.search(rf"(?:\.[^.\n=,]{{0,200}}){{{10 * MAX_NESTING}}}", re.sub(_STRING_OR_COMMENT, "x", text)):
-        raise InputError(f"it is nested deeper than the limit of {MAX_NESTING} levels")
     try:
-        return _parse(text, tomllib.loads)
-    except ValueError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        source = text.split("\n")[int(line[1]) - 1].strip() if line else ""
+        value = tomli.loads(_PIECE.sub(_mended, text))
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except tomli.TOMLDecodeError as error:
+        source = text.split("\n")[error.lineno - 1].strip()
         hint = " Put a Windows path in 'single quotes'." if "\\" in source else ""
         shown = f" The line reads {shorten(source)}." if source else ""
         raise InputError(f"not valid TOML: {str(error)[:200]}.{shown}{hint}") from None
+    except ValueError:
+        raise InputError("a number in it is too long") from None
+    _check_nesting(value)
+    return value
 
 
 def _toml_pair(key: str, value: Any) -> str:
@@ -131,34 +132,23 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _json_documents(text: str) -> list[list[Any]]:
-    decoder, gap = json.JSONDecoder(object_pairs_hook=_without_repeats), re.compile(r"\s*")
-    documents, line, start, end = [], 1, 0, 0
-    while (begin := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, start = line + text.count("\n", start, begin), begin
+def _json_documents(text: str) -> Iterator[tuple[int, Any]]:
+    decoder, visible = json.JSONDecoder(object_pairs_hook=_without_repeats), re.compile(r"\S")
+    line, start, end = 1, 0, 0
+    while found := visible.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
         with located(f"line {line}"):
             value, end = decoder.raw_decode(text, start)
-        documents.append([line, value])
-    return documents
-
-
-def _without_comments(text: str) -> str:
-    """Comments and Markdown fences become spaces, so that lines and columns stay where they are."""
-    pattern = r'"(?:[^"\\\n]|\\.)*"|((?://|#)[^\n]*|/\*[\s\S]{0,5000}?\*/|(?:```+|~~~+)(?:json\w*)?)'
-    return re.sub(pattern, lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text, flags=re.I)
+            _check_nesting(value)
+        yield line, value
 
 
 def parse_json_documents(text: str) -> list[tuple[int, Any]]:
     """Each JSON value of a text, with the line that it starts on."""
-
-    def documents(text: str) -> list[list[Any]]:
-        try:
-            return _json_documents(text)
-        except json.JSONDecodeError:
-            return _json_documents(_mended(_without_comments(text.translate(_WORD_PROCESSOR))))
-
     try:
-        return [(line, value) for line, value in _parse(text, documents)]
+        return list(_json_documents(_PIECE.sub(_mended, text)))
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
         source = text.split("\n", error.lineno)[error.lineno - 1]
         found = source[error.colno - 1 :].strip()
@@ -169,7 +159,7 @@ def parse_json_documents(text: str) -> list[tuple[int, Any]]:
 
 
 def plain_name(word: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(word).strip().lower())
+    return re.sub(r"[\s-]+", "_", str(word).translate(_WORD_PROCESSOR).strip().lower())
 
 
 def table(value: Any, keys: Collection[str], what: str = "key") -> dict[str, Any]:

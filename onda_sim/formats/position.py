@@ -1,31 +1,30 @@
-"""A position as users write it, checked and set on an `Observation`."""
+"""A written position, checked against the game and set on an `Observation`."""
 
-import re
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, shorten
+from ..errors import InputError
 from ..game.cards import add, count_of, remove
-from ..game.options import MAX_JOKERS, MAX_PLAYERS
+from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, Observation, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
-from .notation import add_checked, card_names, formation_json, parse_cards
+from .notation import add_checked, card_names, formation_json
 from .parsing import located
-from .patterns import read_formation
 from .rules import BOMB_LETTERS, Rules
-from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_suits, read_written_cards
+from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_suits
+
+if TYPE_CHECKING:
+    from .position_file import Other, OwnPosition, WholePosition
 
 POSITION_KEYS = (
     *("hand", "jokers", "table", "tide", "bomb", "turned", "bombed"),
     *("others", "seen", "round", "score", "leader"),
 )
-_OTHER_KEYS = ("hand", "jokers", "passed", "score", "shown")
 _USUAL_PLAYERS = 4
-_LARGEST_SCORE = 10**6
-_JOKER_ON_TABLE = re.compile(r"(?<![0-9])([0-9]{1,2})[j*]", re.IGNORECASE)
 
 
 @dataclass
@@ -34,40 +33,6 @@ class Position:
 
     observation: Observation = field(default_factory=Observation)
     assumed: list[str] = field(default_factory=list)  # sentences on what was left out, and what stands in for it
-
-
-def _read_bomb(value: Any, rules: Rules) -> int:
-    if value is None or not rules.bombs:
-        return 0
-    letters = list(BOMB_LETTERS[: len(rules.bombs)].lower())
-    return letters.index(parsing.one_of(value, letters))
-
-
-def _formation_of(values: list[int]) -> dict[str, Any]:
-    counts = [values.count(value) for value in range(min(values), max(values) + 1)]
-    if len(counts) == 1:
-        return {"shape": "set" if len(values) > 1 else "single", "length": len(values), "low": min(values)}
-    if set(counts) == {1}:
-        return {"shape": "run", "length": len(values), "low": min(values)}
-    return {"shape": "pattern", "counts": counts, "low": min(values)}
-
-
-def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
-    """A formation, or its cards as in `8a 9 10j`, where `10j` is a joker. Also gives those that lie face up."""
-    if value is None:
-        return 0, WrittenCards()
-    if isinstance(value, Mapping):
-        return read_formation(value, rules.values), WrittenCards()
-    text = (" ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)).replace("-", " ")
-    face_up = read_written_cards(_JOKER_ON_TABLE.sub(" ", text), rules.values)
-    values = [int(value) for value in _JOKER_ON_TABLE.findall(text)]
-    values += [value for value in range(1, rules.values + 1) for _ in range(face_up.count(value))]
-    if values:
-        written = _formation_of(values)
-        bombs = [list(bomb.counts) for bomb in rules.bombs]
-        if written["shape"] != "pattern" or written["counts"] in bombs:
-            return read_formation(written, rules.values), face_up
-    raise InputError(f"{shorten(text)} is not a single, set, run or bomb. Give each card's value, as in '8 9 10'")
 
 
 def _with_table(seen: WrittenCards, table: WrittenCards) -> tuple[WrittenCards, list[int]]:
@@ -79,14 +44,11 @@ def _with_table(seen: WrittenCards, table: WrittenCards) -> tuple[WrittenCards, 
     return merged, list(missing.elements())
 
 
-def _place_cards(position: Position, given: dict[str, Any], table: WrittenCards, rules: Rules) -> None:
+def _place_cards(position: Position, given: OwnPosition, rules: Rules) -> None:
     """Sets the hand, the jokers and the cards seen. What the others have shown is set already."""
-    observation, written = position.observation, {}
-    for key in ("hand", "jokers", "seen"):
-        with located(key):
-            written[key] = read_written_cards(given.get(key) or [], rules.values)
-    hand, jokers = written["hand"], written["jokers"]
-    seen, unlisted = _with_table(written["seen"], table)
+    observation, (_, table) = position.observation, given.table
+    hand, jokers = given.hand, given.jokers or WrittenCards()
+    seen, unlisted = _with_table(given.seen or WrittenCards(), table)
     with located("hand and jokers"):
         check_suits_are_idle(hand, jokers, rules)
     with located("hand, jokers, table and seen" if table else "hand, jokers and seen"):
@@ -108,22 +70,12 @@ def _place_cards(position: Position, given: dict[str, Any], table: WrittenCards,
         position.assumed.append("Your cards without a suit were given one. It makes no move legal or illegal.")
 
 
-def _read_own(position: Position, given: dict[str, Any], rules: Rules) -> None:
+def _read_own(position: Position, given: OwnPosition, rules: Rules) -> None:
     observation = position.observation
     now = observation.now
-    readers = {
-        "table": lambda value: _read_table(value, rules),
-        "tide": lambda value: value is None or parsing.one_of(value, ("high", "low")) == "high",
-        "bomb": lambda value: _read_bomb(value, rules),
-        "turned": lambda value: value is not None and parsing.truth(value),
-        "bombed": lambda value: value is not None and parsing.truth(value),
-    }
-    read: list[Any] = []
-    for key, reader in readers.items():
-        with located(key):
-            read.append(reader(given.get(key)))
-    (now.formation, face_up), now.tide, now.bomb, now.turned, now.bombed = read
-    _place_cards(position, given, face_up, rules)
+    now.formation, now.tide, now.bomb = given.table[0], given.tide != "low", given.bomb
+    now.turned, now.bombed = bool(given.turned), bool(given.bombed)
+    _place_cards(position, given, rules)
     if not observation.hand:
         raise InputError("hand: it needs at least one card, as an empty hand ends the round")
     if popcount(observation.jokers) > MAX_JOKERS:
@@ -140,8 +92,10 @@ def _empty_position(rules: Rules, players: int) -> Position:
 
 def read_own_position(value: Any, rules: Rules) -> Observation:
     """What the legal moves depend on. The player sits at seat 0."""
+    from .position_file import OwnPosition
+
     position = _empty_position(rules, _USUAL_PLAYERS)
-    _read_own(position, parsing.table(value, POSITION_KEYS), rules)
+    _read_own(position, OwnPosition.read(value, rules), rules)
     return position.observation
 
 
@@ -154,25 +108,19 @@ def _largest_hand(rules: Rules, players: int) -> int:
     return dealt - rules.jokers + int(grows)
 
 
-def _read_score(value: Any) -> int:
-    with located("score"):
-        return 0 if value is None else parsing.whole_number(value, -_LARGEST_SCORE, _LARGEST_SCORE)
-
-
-def _read_other(given: dict[str, Any], observation: Observation, seat: int, rules: Rules) -> None:
+def _read_other(given: Other, observation: Observation, seat: int, rules: Rules) -> None:
     now = observation.now
-    observation.scores[seat] = _read_score(given.get("score"))
+    observation.scores[seat] = given.score or 0
     if now.phase == LAYING_JOKERS:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
     else:
         with located("hand"):
             most = _largest_hand(rules, observation.rules.players)
-            now.hand_sizes[seat] = parsing.whole_number(given.get("hand"), 1, most)
+            now.hand_sizes[seat] = parsing.whole_number(given.hand, 1, most)
         with located("jokers"):
-            now.joker_counts[seat] = parsing.whole_number(given.get("jokers", 0), 0, rules.jokers)
-        with located("passed"):
-            if parsing.truth(given.get("passed", False)):
-                now.in_trick ^= seat_bit(seat)
+            now.joker_counts[seat] = parsing.whole_number(given.jokers, 0, rules.jokers)
+        if given.passed:
+            now.in_trick ^= seat_bit(seat)
     most_shown = min(now.hand_sizes[seat], rules.jokers - now.joker_counts[seat])
     if popcount(now.shown[seat]) > most_shown:
         raise InputError(
@@ -181,15 +129,15 @@ def _read_other(given: dict[str, Any], observation: Observation, seat: int, rule
         )
 
 
-def _read_game(observation: Observation, given: dict[str, Any]) -> None:
+def _read_game(observation: Observation, given: WholePosition) -> None:
     rules = observation.rules
-    observation.scores[0] = _read_score(given.get("score"))
-    if given.get("round") is not None:
+    observation.scores[0] = given.score or 0
+    if given.round is not None:
         with located("round (the first is 0)"):
-            observation.round_number = parsing.whole_number(given["round"], 0, rules.rounds - 1)
-    if given.get("leader") is not None:
+            observation.round_number = parsing.whole_number(given.round, 0, rules.rounds - 1)
+    if given.leader is not None:
         with located("leader (0 is you, and 1 the next seat)"):
-            observation.now.first_leader = parsing.whole_number(given["leader"], 0, rules.players - 1)
+            observation.now.first_leader = parsing.whole_number(given.leader, 0, rules.players - 1)
 
 
 def _cards_gone(observation: Observation) -> int:
@@ -218,13 +166,13 @@ def _check_possible(observation: Observation, rules: Rules) -> None:
         )
 
 
-def _assumptions(observation: Observation, given: dict[str, Any]) -> list[str]:
+def _assumptions(observation: Observation, given: WholePosition) -> list[str]:
     now, rules, assumed = observation.now, observation.rules, []
-    if given.get("others") is None:
+    if given.others is None:
         assumed.append("No others are given, so three are assumed, each with as many cards as you.")
     jokers_gone = rules.players * rules.jokers - sum(now.joker_counts)  # those that were spent lie face down
     unlisted = _cards_gone(observation) - popcount(now.seen)
-    if given.get("seen") is None and unlisted > 0:
+    if given.seen is None and unlisted > 0:
         assumed.append(
             f"No cards are given as seen, so the {unlisted} that are gone are assumed to be any that you do not hold. "
             "The advice can be far off: add the cards that were played face up."
@@ -234,9 +182,9 @@ def _assumptions(observation: Observation, given: dict[str, Any]) -> list[str]:
             f"At least {unlisted - jokers_gone} card(s) played face up are missing from seen, "
             "and are assumed to be any that you do not hold."
         )
-    if now.phase == LAYING_JOKERS and given.get("leader") is None:
+    if now.phase == LAYING_JOKERS and given.leader is None:
         assumed.append("No leader is given, so it is assumed that you lead the first trick.")
-    if given.get("round") is None and any(observation.scores):
+    if given.round is None and any(observation.scores):
         assumed.append("Scores are given but no round, so the first round is assumed.")
     return assumed
 
@@ -253,23 +201,20 @@ def _await_jokers(observation: Observation) -> None:
 
 def read_position(value: Any, rules: Rules) -> Position:
     """A position with the other players, for advice. Without `others`, three hold as much as the player."""
-    given, others = parsing.table(value, POSITION_KEYS), []
-    if given.get("others") is not None:
-        with located("others"):
-            others = parsing.items(given["others"], 1, MAX_PLAYERS - 1)
+    from .position_file import WholePosition
+
+    given = WholePosition.read(value, rules)
+    others = given.others or []
     players = len(others) + 1 if others else _USUAL_PLAYERS
     rules.check(players)
     position = _empty_position(rules, players)
     observation, now = position.observation, position.observation.now
-    for seat in range(1, len(others) + 1):
-        with located(f"others, entry {seat}"):
-            others[seat - 1] = parsing.table(others[seat - 1], _OTHER_KEYS)
-            with located("shown"):
-                now.shown[seat] = parse_cards(others[seat - 1].get("shown") or [], rules.values)
+    for seat, other in enumerate(others, 1):
+        now.shown[seat] = other.shown
     _read_own(position, given, rules)
     _read_game(observation, given)
     whole_deal = now.hand_sizes[0] == rules.hand_size_for(players) and rules.jokers > 0
-    if given.get("jokers", None if whole_deal else []) is None:
+    if given.jokers is None and (whole_deal or "jokers" in given.model_fields_set):
         _await_jokers(observation)
     for seat in range(1, players):
         if others:

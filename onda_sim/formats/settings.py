@@ -18,6 +18,7 @@ MAX_GAMES = 10**13
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
 MAX_SWEPT_VALUES = 256
+_RANGE = re.compile(r"([+-]?\d+(?:\.\d+)?)\s*\.\.\s*([+-]?\d+(?:\.\d+)?)")
 SHARED_READERS: dict[str, Callable[[Any], Any]] = {
     "games": lambda value: parsing.whole_number(value, 1, MAX_GAMES),
     "precision": lambda value: parsing.real_number(value, 1e-6, 1e3),
@@ -28,6 +29,21 @@ SHARED_READERS: dict[str, Callable[[Any], Any]] = {
 
 def split_players(typed: str) -> list[str]:
     return [name.strip() for name in typed.split(",")]
+
+
+def swept_values(given: Any) -> list[Any]:
+    """A list, or text as in `0,2..4`, where a range stands for each whole number in it."""
+    values: list[Any] = []
+    for value in parsing.items(split_players(given) if isinstance(given, str) else given, 1, MAX_SWEPT_VALUES):
+        ends = _RANGE.fullmatch(value) if isinstance(value, str) else None
+        if ends is None:
+            values.append(value)
+            continue
+        with located(f"the range {shorten(value)}"):
+            first = parsing.whole_number(ends[1], -(10**12), 10**12)
+            last = parsing.whole_number(ends[2], first, first + MAX_SWEPT_VALUES - 1)
+        values.extend(range(first, last + 1))
+    return parsing.items(values, 1, MAX_SWEPT_VALUES)
 
 
 def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
@@ -71,8 +87,8 @@ class Settings:
     rules: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], prefix: str = "", folder: Path = Path()) -> "Settings":
-        """`prefix` goes before a key in an error: `--` for flags. A rules file is looked for in `folder`."""
+    def read(cls, given: Mapping[str, Any], prefix: str = "") -> "Settings":
+        """`prefix` goes before a key in an error: `--` for flags."""
         found = {}
         for key, reader in SHARED_READERS.items():
             if given.get(key) is not None:
@@ -81,7 +97,7 @@ class Settings:
         if "games" in found and "precision" in found:
             raise InputError(f"give {prefix}games or {prefix}precision, not both")
         with located(f"{prefix}rule" if prefix else "rules"):
-            return cls(**found, rules=read_rules(given.get("rules"), folder))
+            return cls(**found, rules=read_rules(given.get("rules")))
 
     @property
     def seed_or_default(self) -> int:

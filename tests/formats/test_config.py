@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from onda_sim import InputError
 from onda_sim.formats.config import bundled_configs, load_config
 from onda_sim.formats.settings import Settings
 
@@ -86,3 +87,38 @@ def test_a_grid_gives_every_combination(write):
 def test_the_config_that_a_report_shows_reads_back_as_itself(write, name):
     config = load(name, rules={"bombs": [{"shape": "single", "lows": [1]}]})
     assert load(write("again.toml", config.as_toml())).resolved() == config.resolved()
+
+
+def test_mending_leaves_strings_alone_and_an_error_names_its_own_line(write):
+    title = "The “tide” study: TRUE, ] // # ```"
+    text = f'study = “tide"\ntitle = "{title}"\n[options]\nNone = TRUE # it\'s so\nlist = ["a”, “b", ‘c’,]\n'
+    config = load(write("mended.toml", text))
+    assert (config.title, config.options) == (title, {"None": True, "list": ["a", "b", "c"]})
+    with pytest.raises(InputError, match="line 6.*reads 'games = = 5'"):
+        load(write("wrong.toml", text + "games = = 5"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("title", ["ação", "é", "5 € – Größe"])
+def test_a_short_title_keeps_its_accents(write, title, encoding):
+    assert load(write("a.toml", f'study = "tide"\ntitle = "{title}"'.encode(encoding))).title == title
+
+
+def test_valid_utf_8_is_never_read_as_another_encoding(write):
+    assert load(write("a.toml", 'study = "tide"\ntitle = "cж s€ecr"'.encode())).title == "cж s€ecr"
+
+
+def test_a_sweep_takes_ranges(write):
+    config = load(write("a.toml", "study = 'sweep'\n[sweep]\na = '-1..2'\nb = [0.5, '3..4']"))
+    assert config.sweeps == {"a": [-1, 0, 1, 2], "b": [0.5, 3, 4]}
+
+
+def test_a_policy_without_a_name_is_called_by_its_condition(write):
+    write("mine.py", "")
+    text = "study = 'mine.py'\n[[policies]]\nNever = 'leading'\n[[policies]]\nname = 'B'\nalways = 'bombed'"
+    assert load(write("a.toml", text)).policies == (
+        {"name": "never leading", "never": "leading"},
+        {"name": "B", "always": "bombed"},
+    )
+    with pytest.raises(InputError, match="policies, entry 2: give a condition under either"):
+        load(write("a.toml", text + "\nnever = 'turned'"))

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from onda_sim import InputError
 from onda_sim.formats.notation import card_names, parse_cards
-from onda_sim.formats.position import POSITION_KEYS, position_json, read_whole_position
+from onda_sim.formats.position import position_json, read_whole_position
+from onda_sim.formats.position_file import WholePosition
 from onda_sim.formats.rules import RULE_KEYS, Rules
 
 POSITION = {
@@ -110,7 +111,7 @@ def test_fuzzed_cards_read_back_or_are_refused(typed):
 
 
 @settings(max_examples=400)
-@given(st.dictionaries(st.sampled_from(POSITION_KEYS), JUNK, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(WholePosition.model_fields)), JUNK, max_size=2))
 def test_fuzzed_positions_read_back_or_are_refused(changes):
     try:
         written = position_json(read_whole_position(POSITION | changes, Rules()))
