@@ -37,6 +37,9 @@ _HOMES = {
 __all__ = [name for names in _HOMES.values() for name in names]
 
 if TYPE_CHECKING:
+    from .agent.network import feature_row as feature_row
+    from .agent.network import gated_sum as gated_sum
+    from .agent.network import sum_rows as sum_rows
     from .analysis.review.whole import review as review
     from .api import advise as advise
     from .api import compare as compare
@@ -55,9 +58,6 @@ if TYPE_CHECKING:
     from .game.moves import Action as Action
     from .game.moves import Kind as Kind
     from .game.patterns import Shape as Shape
-    from .agent.network import feature_row as feature_row
-    from .agent.network import gated_sum as gated_sum
-    from .agent.network import sum_rows as sum_rows
     from .lab.effects import Effects as Effects
     from .lab.lab import Lab as Lab
     from .lab.questions import Feature as Feature
