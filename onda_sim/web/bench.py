@@ -5,14 +5,16 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..analysis.judge import JUDGE, Judge
-from ..engine.stepping import Game
+from .. import __version__
+from ..analysis.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import DEFAULT_SEED
 from ..jobs.rollouts import Rollouts
 from ..players.bots import Bot, BotLoader
+from ..players.handles import SeatedBot
 from ..players.trained import outside_training, training_command
+from .visitors import PATIENCE, Visitors
 
 # From the weakest up: the player as typed, its name on the page, and a line about it.
 BUNDLED = (
@@ -23,10 +25,9 @@ BUNDLED = (
     ("expert", "Expert", "Counts cards and plans its hand"),
     ("search", "Searcher", "Plays each choice out in imagined deals"),
 )
-_PATIENCE = 0.4  # seconds that a request waits, before it says that a player is being compiled
 
 
-class Compiling(OndaError):
+class NotYet(OndaError):
     """Ask again in a moment."""
 
 
@@ -34,11 +35,14 @@ class Bench:
     """Only the players named here are ever loaded: a request picks one of them, and never names a file."""
 
     def __init__(self, named: Sequence[str] = (), judge: str = JUDGE, threads: int | None = None) -> None:
-        self._loader, self._judge, self._threads = BotLoader(), judge, threads
+        self._loader, self.judge_spec, self._threads = BotLoader(), judge, threads
         self._bots = {spec: self._loader.load(spec) for spec in (*named, judge)}  # a wrong name stops the command
         bundled = {spec: (name, about) for spec, name, about in BUNDLED}
         own = {spec: (spec, "Named on the command line") for spec in named if spec not in bundled}
-        self.opponents, self.preferred = own | bundled, list(named)
+        self.opponents, self.preferred, self.own = own | bundled, list(named), set(own)
+        # Under one key, the same round gets the same review.
+        self.judge_key = f"{__version__} {ROLLOUTS_A_DECISION} {self._bots[judge].digest}"
+        self.visitors = Visitors()
         self._worker = concurrent.futures.ThreadPoolExecutor(1)
         self._ready: dict[str | None, concurrent.futures.Future[Any]] = {}
         self._lock = threading.Lock()
@@ -51,8 +55,8 @@ class Bench:
 
     def _when_ready(self, key: str | None, make: Callable[[], Any], what: str) -> Any:
         future = self._begin(key, make)
-        if not concurrent.futures.wait([future], _PATIENCE).done:
-            raise Compiling(f"Compiling {what}. This happens once, and can take a minute.")
+        if not concurrent.futures.wait([future], PATIENCE).done:
+            raise NotYet(f"Compiling {what}. This happens once, and can take a minute.")
         return future.result()
 
     def _loaded(self, spec: str) -> Bot:
@@ -63,22 +67,25 @@ class Bench:
 
     def _compiled(self, spec: str) -> Bot:
         bot = self._loaded(spec)
-        Game(2).ask(bot)
+        SeatedBot(bot)  # seating it compiles it, and asks it nothing
         return bot
 
     def _make_judge(self) -> Judge:
-        bot = self._bots[self._judge]
+        bot = self._bots[self.judge_spec]
         return Judge.of(Rollouts(bot, bot, True, DEFAULT_SEED, self._threads, "onda review on this game's record"))
 
-    def check(self, spec: Any) -> str:
-        if not isinstance(spec, str) or spec not in self.opponents:
+    def check(self, spec: str) -> str:
+        if spec not in self.opponents:
             raise unknown("opponent", spec, self.opponents)
         return spec
 
+    def level_of(self, spec: str) -> str:
+        return self.opponents[spec][0] if spec in self.opponents else spec
+
     def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any]:
         """What a page says when the judge or an opponent does not know these rules; else nothing."""
-        seated = [self._loaded(spec) for spec in opponents]
-        judged = outside_training([self._bots[self._judge]], rules, players)
+        seated = [self._loaded(spec) for spec in opponents if spec in self.opponents]
+        judged = outside_training([self._bots[self.judge_spec]], rules, players)
         sentences = list(dict.fromkeys([*outside_training(seated, rules, players), *judged]))
         if judged:
             sentences.append("Hints, reviews and advice rest on its play.")
@@ -86,14 +93,16 @@ class Bench:
 
     def warm_up(self, opponents: Sequence[str]) -> None:
         for spec in opponents:
-            self._begin(spec, lambda spec=spec: self._compiled(spec))  # type: ignore[misc]
+            if spec in self.opponents and spec not in self.own:
+                self._begin(spec, lambda spec=spec: self._compiled(spec))  # type: ignore[misc]
         self._begin(None, self._make_judge)
 
-    def opponent(self, spec: str) -> Bot:
+    def bundled_opponent(self, spec: str) -> Bot:
         return self._when_ready(self.check(spec), lambda: self._compiled(spec), f"the player {spec}")
 
     def judge(self) -> Judge:
         return self._when_ready(None, self._make_judge, "the coach")
 
     def close(self) -> None:
+        self.visitors.close()
         self._worker.shutdown(wait=False, cancel_futures=True)

@@ -5,8 +5,9 @@ from typing import Any
 
 from ..analysis.advice import legal_choices
 from ..analysis.review.scenes import drawn_choice
+from ..errors import InputError
 from ..formats.choices import why_illegal
-from ..formats.notation import card_names, choice_json
+from ..formats.notation import Face, card_names, choice_json, faces_of
 from ..formats.rules import Rules
 from ..game.cards import add, strays
 from ..game.legality import may_bomb, top_bomb
@@ -28,12 +29,17 @@ from ..game.options import MAX_JOKERS, MIN_PLAYERS
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.primitives import popcount
 
-_LONGEST_LEAD = 4
+LONGEST_LEAD = 4
 
 
-def possibilities(legal: Sequence[Packed]) -> dict[str, list[str]]:
+def check_allowed(observation: Observation, choice: Packed) -> None:
+    if reason := why_illegal(observation, choice):
+        raise InputError(f"That is not allowed: {reason}.")
+
+
+def possibilities(observation: Observation) -> dict[str, list[str]]:
     """The actions that are open, and the cards that take part in some choice."""
-    cards, jokers = 0, 0
+    cards, jokers, legal = 0, 0, legal_choices(observation)
     for code, played, spent in legal:
         cards, jokers = cards | played, jokers | spent | take_of(max(code, 0))
     actions = sorted({action_of(code) for code, _, _ in legal if code >= 0})
@@ -52,11 +58,21 @@ def _fits(choice: Packed, cards: int, jokers: int) -> bool:
 
 def _formations(observation: Observation, cards: int, jokers: int) -> list[Packed]:
     """What these cards would make for a leader under the freest rules."""
-    if popcount(cards) + popcount(jokers) > _LONGEST_LEAD:
+    if popcount(cards) + popcount(jokers) > LONGEST_LEAD:
         return []
     alone = Observation(hand=cards, jokers=jokers)
     Rules().updated({"values": observation.rules.values, "jokers": MAX_JOKERS}).fill(alone.rules, MIN_PLAYERS)
     return [move for move in legal_choices(alone) if move[1:] == (cards, jokers)]
+
+
+def why_no_formation(faces: Sequence[Face], jokers: int) -> str:
+    """The start of a sentence on cards that are no single, set or run."""
+    values, count = [face.value for face in faces], len(faces) + jokers
+    if count > LONGEST_LEAD and len(set(values)) <= 1:
+        return "A set has four cards at most, so these are too many"
+    if count > LONGEST_LEAD and len(set(values)) == len(values) and max(values) - min(values) < count:
+        return "A run has four cards at most, so these are too many"
+    return "These cards make no single, set or run"
 
 
 def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
@@ -67,8 +83,8 @@ def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
         return f"Pick {observation.rules.jokers} in all. You have picked {popcount(cards)}."
     made = sorted(_formations(observation, cards, jokers), key=lambda move: low_of(move[0]), reverse=bool(now.tide))
     if not made:
-        bomb = ", and no bomb that you may play now" if now.formation and observation.rules.bomb_count else ""
-        return f"These cards make no single, set or run{bomb}."
+        bomb = ", and they are no bomb that you may play now" if now.formation and observation.rules.bomb_count else ""
+        return f"{why_no_formation(faces_of(cards), popcount(jokers))}{bomb}."
     following = [move for move in made if same_pattern(move[0], now.formation)]
     attempts = [("", (following or made)[0])]
     if now.formation and observation.rules.bomb_count:
@@ -80,12 +96,12 @@ def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
     return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in reasons if reason)
 
 
-def offers_for(observation: Observation, legal: Sequence[Packed], cards: int, jokers: int) -> dict[str, Any]:
+def offers_for(observation: Observation, cards: int, jokers: int) -> dict[str, Any]:
     """An offer is one action. It has several options only where it is open what a joker stands for."""
     if not cards and not jokers:
         return {"offers": [], "reason": ""}
     groups: dict[tuple[int, int], list[Packed]] = {}
-    for choice in legal:
+    for choice in legal_choices(observation):
         if _fits(choice, cards, jokers):
             code = choice[0]
             groups.setdefault((code, 0) if code == LAY_JOKERS else (action_of(code), take_of(code)), []).append(choice)

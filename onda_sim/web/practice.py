@@ -1,184 +1,139 @@
-"""One person's game at the practice table. It is stored as a record, and rebuilt from that by playing it again."""
+"""One person's game against the computer."""
 
-import contextlib
-import dataclasses
 import secrets
-import sys
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from ..analysis.advice import legal_choices
-from ..analysis.review.scenes import drawn_bombs, open_scene, public_moves, scene_with
+import pydantic
+
+from ..analysis.review.scenes import open_scene
 from ..engine.history import RoundHistory
-from ..engine.replaying import RecordedRound, replay_records
 from ..engine.stepping import Game, rounds_of
-from ..errors import InputError, OndaError
-from ..formats import parsing
-from ..formats.choices import why_illegal
+from ..errors import InputError
 from ..formats.notation import choice_json
-from ..formats.records import read_round
+from ..formats.parsing import located
+from ..formats.records import PRACTICE_NAMES, read_round
 from ..formats.rules import Rules
 from ..game.moves import Packed
-from ..game.state import Observation
-from .offers import possibilities
-from .rules_form import sentences_of
+from .saved import Count, Json, Notes, Refused, SavedGame, read_stored
 
-PERSON = 0  # the seat
-PRACTICE_FORMAT = 1
-_NAMES = ("You", "Crab", "Octopus", "Turtle", "Dolphin")
+PRACTICE_FORMAT = 2  # format 1 had no `taken_back`, and had the `losses` that are now worked out from the moves
+Opponents = Annotated[list[str], pydantic.Field(min_length=1, max_length=len(PRACTICE_NAMES) - 1)]
 
 
-class Refused(InputError):
-    """A request that does not fit where the game stands, such as a stale or a doubled click."""
-
-
-@contextlib.contextmanager
-def kept_from_the_page(kind: type[OndaError], summary: str) -> Iterator[None]:
-    """For errors whose text may name hidden cards."""
-    try:
-        yield
-    except kind as error:
-        print(f"onda: {error}", file=sys.stderr, flush=True)
-        raise kind(f"{summary}. The terminal that runs `onda play` says why.") from None
-
-
-@dataclass
-class Notes:
+class PracticeNotes(Notes):
     """What a record lacks to go on with the game. The seed fixes the hidden cards, so it never leaves the server."""
 
-    opponents: list[str]
-    coach: bool
-    seed: int = field(default_factory=lambda: secrets.randbits(53))
-    started: float = field(default_factory=time.time)
-    version: int = 0  # rises with every change
-    rounds_closed: int = 0  # a finished round stays on the table until the person goes on
-    warning: dict[str, Any] | None = None  # of the coach, on the person's last choice
-    helped: int = 0  # hints, and moves taken back
-    losses: list[float | None] = field(default_factory=list)  # by round, once it is reviewed
+    opponents: Opponents
+    coach: bool = False
+    seed: int = pydantic.Field(default_factory=lambda: secrets.randbits(53))
+    rounds_closed: Count = 0  # a finished round stays on the table until the person goes on
+    warning: Json | None = None  # of the coach, on the person's last choice
+    taken_back: Json | None = None  # that warning, from the take-back until the person chooses again
     replay_of: str | None = None  # the game whose deal this one replays
     last_round: int | None = None  # of a replay: the later deals are still hidden in its original
     format: int = PRACTICE_FORMAT
 
     @classmethod
-    def read(cls, value: Any) -> "Notes":
-        given = parsing.table(value, [one.name for one in dataclasses.fields(cls)])
-        parsing.whole_number(given.get("format"), 1, PRACTICE_FORMAT)
-        notes = cls(given.pop("opponents", []), given.pop("coach", False), **given)
-        notes.opponents = [parsing.text(spec, 5000) for spec in parsing.items(notes.opponents, 1, len(_NAMES) - 1)]
-        notes.losses = [loss and parsing.real_number(loss) for loss in parsing.items(notes.losses, 0, 100)]
-        notes.started = parsing.real_number(notes.started, 0, 1e11)
-        for name in ("version", "rounds_closed", "helped"):
-            setattr(notes, name, parsing.whole_number(getattr(notes, name), 0, 10**9))
-        return notes
+    def read(cls, value: Any) -> "PracticeNotes":
+        with located("practice"):
+            return read_stored(value, cls, PRACTICE_FORMAT).model_copy(update={"format": PRACTICE_FORMAT})
 
 
-class PracticeGame:
-    def __init__(self, name: str, rules: Rules, notes: Notes, game: Game | None = None) -> None:
+class PracticeGame(SavedGame):
+    notes: PracticeNotes
+    person = 0
+
+    def __init__(self, name: str, rules: Rules, notes: PracticeNotes, game: Game | None = None) -> None:
         self.name, self.rules, self.notes = name, rules, notes
         self._game = game or Game(["you", *notes.opponents], notes.seed, rules)
 
     @classmethod
-    def from_records(cls, name: str, records: Sequence[tuple[str, Any]]) -> "PracticeGame":
-        with parsing.located(f"{records[0][0]}: practice"):
-            rules, notes = read_round(records[0][1], {}).rules, Notes.read(records[0][1].get("practice"))
-        return cls(name, rules, notes, Game.from_record([record for _, record in records], notes.seed))
+    def from_records(cls, name: str, records: Sequence[Any]) -> "PracticeGame":
+        first, notes = read_round(records[0], {}), PracticeNotes.read(records[0].get("practice"))
+        game = Game.from_record(records, notes.seed)
+        if first.number or len(first.dealt) != len(notes.opponents) + 1 or None in first.dealt:
+            raise InputError("it must start with the first round, and hold the deal of each player")
+        return cls(name, first.rules, notes, game)
 
-    def records(self) -> list[dict[str, Any]]:
-        """As `onda review` reads them."""
+    def records(self) -> list[Json]:
         records = self._game.record(unfinished=not self.between_rounds)
-        records[0]["practice"] = dataclasses.asdict(self.notes)
+        records[0]["practice"] = self.notes.model_dump()
         return records
 
     @property
-    def finished(self) -> list[RoundHistory]:
+    def _finished(self) -> list[RoundHistory]:
         return [one for one in rounds_of(self._game) if one.finished]
 
     @property
     def between_rounds(self) -> bool:
-        return self._game.over or len(self.finished) > self.notes.rounds_closed
+        return self._game.over or len(self._finished) > self.notes.rounds_closed
 
     @property
-    def over(self) -> bool:
-        return self._game.over or (self.between_rounds and self.notes.last_round is not None)
+    def rounds(self) -> Sequence[RoundHistory]:
+        return self._finished if self.between_rounds else rounds_of(self._game)
 
     @property
     def awaits(self) -> str:
-        """Who or what must act next."""
         if self.between_rounds:
-            return "nobody" if self.over else "next round"
+            return "nobody" if self._game.over or self.notes.last_round is not None else "next round"
         if self.notes.warning:
             return "answer"
-        return "you" if self._game.seat == PERSON else "opponent"
+        return "you" if self._game.seat == self.person else "opponent"
 
-    def expect(self, awaited: str) -> None:
-        if self.awaits != awaited:
-            now = {
-                "nobody": "The game is over",
-                "next round": "The round is over",
-                "answer": "The coach waits for your answer",
-                "you": "It is your move",
-                "opponent": "It is an opponent's move",
-            }
-            raise Refused(f"{now[self.awaits]}, so nothing was changed.")
-
-    @property
-    def place(self) -> tuple[int, int, int]:
-        """Of the decision at hand, as a review numbers it: game, round and step."""
-        return 0, self._game.round, len(rounds_of(self._game)[-1].choices)
-
-    def own_position(self) -> tuple[Observation, list[Packed]]:
-        """What the person knows, and the legal choices."""
-        self.expect("you")
-        observation = Observation.from_buffer_copy(rounds_of(self._game)[-1].end.observation)
-        return observation, legal_choices(observation)
-
-    def own_game(self) -> Game:
-        self.expect("you")
-        return self._game.clone()
-
-    def check(self, choice: Packed) -> None:
-        if reason := why_illegal(self.own_position()[0], choice):
-            raise InputError(f"That is not allowed: {reason}.")
-
-    def choose(self, choice: Packed, warning: dict[str, Any] | None) -> None:
-        """A choice that ends the round shows every hand, so it cannot be taken back."""
+    def choose(self, choice: Packed, warning: Json | None) -> None:
+        """A choice that ends the round shows every hand, so the coach leaves that one to the review."""
         self.check(choice)
         self._game.step(choice_json(choice))
-        self.notes.warning = None if self.between_rounds else warning
+        self.notes.warning, self.notes.taken_back = None if self.between_rounds else warning, None
 
-    def answer_coach(self, take_back: bool) -> None:
+    def play_on(self) -> None:
         self.expect("answer")
         self.notes.warning = None
-        if take_back:
-            self.notes.helped += 1
-            self._game.undo()
 
-    def opponent_moves(self, bots: Sequence[Any]) -> None:
+    @property
+    def last_own_step(self) -> int | None:
+        """Which of this round's choices was the person's last."""
+        return max((decision.step for decision in self.rounds[-1].decisions(self.person)), default=None)
+
+    def take_back(self, step: int) -> None:
+        """The person's last choice, and all that the others have done since."""
+        if step != self.last_own_step:
+            raise Refused("That move is no longer your last one, so nothing was changed.")
+        for _ in self.rounds[-1].choices[step:]:
+            self._game.undo()
+        self.notes.taken_back, self.notes.warning = self.notes.warning, None
+        self.notes.helped += 1
+
+    def opponents_turn(self) -> tuple[int, Game]:
+        """The seat to move, and a copy of the game for its player to think about."""
         self.expect("opponent")
-        self._game.step(self._game.ask(bots[self._game.seat - 1]))
+        return self._game.seat, self._game.clone()
+
+    def opponent_moves(self, choice: Json) -> None:
+        self.expect("opponent")
+        self._game.step(choice)
+
+    def replace_opponent(self, spec: str) -> None:
+        """Give the seat to move to another player. The record names both."""
+        seat, _ = self.opponents_turn()
+        self.notes.opponents[seat - 1] = spec
+        records = self._game.record(unfinished=True)
+        for record in records:
+            record["players"][seat] += f", then {spec}"
+        self._game = Game.from_record(records, self.notes.seed)
 
     def next_round(self) -> None:
         self.expect("next round")
-        self.notes.rounds_closed = len(self.finished)
-
-    def finished_round(self, number: int) -> RecordedRound:
-        if not 0 <= number < len(self.finished):
-            raise Refused("That round is not over, so its cards are still hidden.")
-        return list(replay_records([(self.name, one) for one in self._game.record()[: number + 1]], {}))[-1]
-
-    def note_loss(self, number: int, loss: float) -> None:
-        self.notes.losses += [None] * (number + 1 - len(self.notes.losses))
-        self.notes.losses[number] = loss
+        self.notes.rounds_closed = len(self._finished)
 
     def replay(self, name: str, number: int, step: int) -> "PracticeGame":
         """The same deal from one of the person's decisions, to the end of that round."""
-        recorded = self.finished_round(number)
-        if step not in [decision.step for decision in recorded.decisions(PERSON)]:
+        recorded, own = self.finished_rounds(number)[-1], self.notes
+        if step not in [decision.step for decision in recorded.decisions(self.person)]:
             raise InputError("A replay starts at one of your own decisions.")
-        notes = Notes(self.notes.opponents, self.notes.coach, self.notes.seed, rounds_closed=number, last_round=number)
-        notes.replay_of = self.notes.replay_of or self.name
+        notes = PracticeNotes(opponents=list(own.opponents), coach=own.coach, seed=own.seed)
+        notes.rounds_closed, notes.last_round, notes.replay_of = number, number, own.replay_of or self.name
         game = Game.from_record(self._game.record()[: number + 1], notes.seed)
         for _ in recorded.choices[step:]:
             game.undo()
@@ -186,32 +141,19 @@ class PracticeGame:
 
     @property
     def names(self) -> list[str]:
-        return list(_NAMES[: self._game.players])
+        return list(PRACTICE_NAMES[: self._game.players])
 
-    @property
-    def totals(self) -> list[int]:
-        return self._game.scores
-
-    def shown(self) -> dict[str, Any]:
-        """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
-        state = self.finished[-1].end if self.between_rounds else rounds_of(self._game)[-1].end
-        own = {PERSON: (state.hidden.hands[PERSON], state.hidden.jokers[PERSON])}
+    def shown(self) -> Json:
+        every_hand = {"scene": open_scene(self.rounds[-1].end)} if self.between_rounds else {}
         return {
-            "id": self.name,
-            "version": self.notes.version,
-            "awaits": self.awaits,
-            "scene": open_scene(state) if self.between_rounds else scene_with(state.observation, own),
-            "moves": public_moves(state.observation),
-            "possible": possibilities(self.own_position()[1]) if self.awaits == "you" else None,
+            **super().shown(),
+            **every_hand,
+            "kind": "practice",
             "names": self.names,
             "opponents": self.notes.opponents,
-            "points": [one.points for one in self.finished],
-            "totals": self.totals,
             "coach": self.notes.coach,
             "warning": self.notes.warning,
+            "taken_back": self.notes.taken_back,
+            "last_own_step": self.last_own_step,
             "replay_of": self.notes.replay_of,
-            "rounds": self.rules.rounds,
-            "jokers": self.rules.jokers,
-            "bombs": drawn_bombs(self.rules),
-            "rules": sentences_of(self.rules),
         }

@@ -1,52 +1,185 @@
-"""The rule options as a form for the page, and the rules that such a form gives."""
+"""The rule options as a form for the page, the rules that such a form gives, and those rules in words."""
 
+import functools
+import re
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from ..analysis.review.scenes import drawn_bombs
+from ..errors import InputError
 from ..formats import parsing
-from ..formats.rules import RULE_KEYS, Rules, allowed_text, rule_flag
+from ..formats.patterns import BombPattern
+from ..formats.rules import RULE_KEYS, Rules
 from ..formats.settings import rules_from_flags
-from ..game.options import OPTIONS, PRESETS, Either, Option, Switch
+from ..game.options import (
+    FIXED_ASSUMPTIONS,
+    MAX_BOMBS,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    OPTIONS,
+    PRESETS,
+    Either,
+    Option,
+    Patterns,
+    Switch,
+    Whole,
+    WholeByTableSize,
+    WholeByValue,
+    WholeOrAsOther,
+    WholeOrNoLimit,
+)
+
+Json = dict[str, Any]
+_TABLE_SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+_LABELS = {
+    "hand_size": "Cards dealt",
+    "values": "Highest value",
+    "max_jokers_per_play": "Jokers in one play",
+    "max_jokers_per_bomb": "Jokers in one bomb",
+    "jokers_after_turn": "Jokers in a turn",
+    "turns": "Turning the tide",
+    "out_bonus": "Bonus for going out",
+    "all_joker_plays": "Jokers alone",
+}
+# The options that mean nothing without jokers, turns or bombs.
+_NEEDS = {
+    "jokers": ("max_jokers_per_play", "max_jokers_per_bomb", "joker_penalty", "all_joker_plays"),
+    "turns": ("turns", "jokers_after_turn", "play_after_turn"),
+    "bombs": ("bomb_rotation", "max_jokers_per_bomb"),
+}
 
 
-def _typed(key: str, value: Any) -> str:
-    """As after the `=` of `--rule`."""
-    return rule_flag(key, value).partition("=")[2]
+def _label(key: str) -> str:
+    return _LABELS.get(key, key.replace("_", " ").capitalize())
 
 
-def _field(option: Option, value: Any) -> dict[str, Any]:
-    choices: tuple[Any, ...] = ()
-    if isinstance(option.kind, Switch):
-        choices = True, False
-    elif isinstance(option.kind, Either):
-        choices = option.kind.first, option.kind.second
+def _sentence(option: Option, value: Any) -> str:
+    """`Rules` words only what differs from other rules, so this compares with some other value."""
+    other = next(one for one in _choices(option) if one != value)
+    return Rules().updated({option.key: value}).sentences(Rules().updated({option.key: other}))[0]
+
+
+def _choices(option: Option) -> list[Any]:
+    match option.kind:
+        case Switch():
+            return [True, False]
+        case Either(first, second):
+            return [first, second]
+        case WholeOrNoLimit(least, most) | WholeOrAsOther(least, most):
+            return [option.default, *range(least, most + 1)]
+        case Whole(least, most):
+            return [least, most]
+    return []
+
+
+def _field(option: Option, value: Any) -> Json:
+    field = {"key": option.key, "label": _label(option.key), "value": value, "assumed": option.source == "A"}
+    about = option.help.partition(". ")[0].rstrip(".")
+    match option.kind:
+        case Patterns():
+            return field | {"kind": "bombs", "most": MAX_BOMBS}
+        case Switch() | Either() | WholeOrNoLimit() | WholeOrAsOther():
+            choices = [{"value": one, "text": _sentence(option, one)} for one in _choices(option)]
+            return field | {"kind": "choice", "choices": choices}
+        case WholeByValue(least, most):
+            ways = f"{least} to {most}, the word value, or a number for each value, as in 1 1 2 2 …"
+            return field | {"kind": "text", "help": f"{about}: {ways}"}
+        case WholeByTableSize(least, most):
+            return field | {"kind": "by size", "help": f"{about}: {least} to {most}.", "usual": option.default}
+        case Whole(least, most):
+            return field | {"kind": "number", "help": f"{about}: {least} to {most}."}
+
+
+def _typed(key: str, value: Any) -> Any:
+    """Numbers side by side are a list. A text in brackets is TOML, as browsers remember it from an earlier form."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]
+    if isinstance(value, str) and key == "card_penalty" and re.fullmatch(r"\s*\d+([\s,;]+\d+)+[\s,;]*", value):
+        return re.findall(r"\d+", value)
+    return value
+
+
+def _in_words(error: InputError, key: str) -> str:
+    """Without the keys and the TOML of a config, which the form does not show."""
+    text = str(error).removeprefix(f"{key}: ").partition(". The nearest that can")[0]
+    text = re.sub(r"\b([a-z_]+) = (\d+)", lambda found: f"“{_label(found[1])}: {found[2]}”", text)
+    text = re.sub(r"a hand_size of at most (\d+)", r"at most \1 cards", text).replace(", not ''", "")
+    text = text.replace("card_penalty", "it").replace("table size", "at a table of")
+    return f"{text[0].upper()}{text[1:].rstrip('.')}."
+
+
+def _bomb_check(written: Any) -> Json:
+    try:
+        BombPattern.read(written)
+    except InputError as error:
+        return {"error": _in_words(error, "counts").replace("Lows:", "Lowest card:")}
+    return drawn_bombs(Rules().updated({"bombs": [written]}))[0]
+
+
+@functools.lru_cache(maxsize=32)
+def described(rules: Rules) -> Json:
+    """For the page that teaches them. The sentences are those that a source confirms, and the others."""
+    changed, options = rules.differences(Rules()), rules.to_table()
+    present = {"jokers": rules.jokers > 0, "turns": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
+    idle = {key for subject, keys in _NEEDS.items() if not present[subject] for key in keys}
+    said = {}
+    for option in OPTIONS:
+        if option.key not in idle and option.key != "bombs":
+            assumed = option.source == "A" or option.key in changed
+            said[_sentence(option, options[option.key])] = assumed
     return {
-        "key": option.key,
-        "value": _typed(option.key, value),
-        "choices": [{"value": _typed(option.key, one), "text": option.says(one)} for one in choices],
-        "help": f"{option.help.partition('. O ')[0].rstrip('.')}. Allowed: {allowed_text(option)}.".replace("`", ""),
-        "assumed": option.source == "A",
+        "options": options,
+        "has": present,
+        "hand_sizes": {players: rules.hand_size_for(players) for players in _TABLE_SIZES},
+        "rounds": {players: rules.rounds_for(players) for players in _TABLE_SIZES},
+        "bombs": drawn_bombs(rules),
+        "confirmed": [text for text, assumed in said.items() if not assumed],
+        "assumed": [
+            *(text for text, assumed in said.items() if assumed),
+            *(text for text in FIXED_ASSUMPTIONS if present["jokers"] or "joker" not in text),
+        ],
     }
 
 
-def form_of(rules: Rules) -> dict[str, Any]:
-    values = rules.to_table()
-    return {
-        "fields": [_field(option, values[option.key]) for option in OPTIONS],
-        "presets": {name: {key: _typed(key, value) for key, value in own.items()} for name, own in PRESETS.items()},
-    }
+class RulesForm:
+    """`given` are the options of the command line, which the form proposes."""
 
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.proposed = Rules().updated(given)
+        # What a browser remembers of earlier visits must not beat the command line, so it is kept under this mark.
+        self._start = secrets.token_hex(4) if given else None
 
-def read_form(given: Any, usual: Rules) -> Rules:
-    """Only ever a table of options: elsewhere a text would name a file of rules."""
-    table: Mapping[str, Any] = parsing.table({} if given is None else given, RULE_KEYS, "rule")
-    typed = [f"{key}={' '.join(value.split())}" for key, value in table.items() if isinstance(value, str)]
-    return usual.updated({**table, **rules_from_flags(typed)})
+    def shown(self) -> Json:
+        values = self.proposed.to_table()
+        return {
+            "fields": [_field(option, values[option.key]) for option in OPTIONS],
+            "presets": PRESETS,
+            "start": self._start,
+            "given": self.proposed.sentences(),
+        }
 
+    def read(self, changes: Json) -> Rules:
+        table = parsing.table(changes, RULE_KEYS, "rule")
+        return self.proposed.updated({key: _typed(key, value) for key, value in table.items()})
 
-def sentences_of(rules: Rules) -> dict[str, list[str]]:
-    """For a newcomer: the rules in force that a source confirms, and the others."""
-    changed = rules.differences(Rules())
-    known = [option for option in OPTIONS if option.source != "A" and option.key not in changed]
-    confirmed = [option.says(option.default).replace("(s)", "s") for option in known]
-    return {"confirmed": confirmed, "assumed": rules.assumptions()}
+    def checked(self, changes: Json, players: int | None) -> Json:
+        """The rules in words, or else the error of each field. `bombs` has a picture or an error for each card."""
+        errors, valid = {}, {}
+        for key, value in parsing.table(changes, RULE_KEYS, "rule").items():
+            try:
+                valid[key] = self.read({key: value}).to_table().get(key)
+            except InputError as error:
+                errors[key] = _in_words(error, key)
+        bombs = valid.get("bombs", changes.get("bombs", self.proposed.to_table()["bombs"]))
+        checks = list(map(_bomb_check, bombs[:MAX_BOMBS])) if isinstance(bombs, list) else []
+        answer = {"errors": errors, "bombs": checks, "values": valid}
+        if errors:
+            return answer
+        rules = self.read(changes)
+        try:
+            rules.check(players or MIN_PLAYERS)
+        except InputError as error:
+            key = "card_penalty" if str(error).startswith("card_penalty") else "hand_size"
+            return answer | {"errors": {key: _in_words(error, key)}}
+        return answer | {"rules": described(rules), "changes": rules.sentences(self.proposed)}

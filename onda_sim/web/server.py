@@ -1,45 +1,68 @@
-"""Serves the practice table, to this computer alone."""
+"""Serves the practice table: to this computer alone, or by a secret address to its network."""
 
+import ipaddress
 import logging
 import os
+import secrets
 import socket
 from pathlib import Path
 
+import psutil
 import waitress
 
 from ..errors import InputError
-from ..formats.rules import Rules
-from .app import create_app
+from .app import Sharing, create_app
 from .bench import Bench
 from .library import Library
+from .rules_form import RulesForm
 
-HOST = "127.0.0.1"
+THIS_COMPUTER, EVERY_NETWORK = "127.0.0.1", "0.0.0.0"
 USUAL_PORT = 8642  # the same from start to start, so that an open tab and its settings survive a restart
+_SECRET_BYTES = 16
+_THREADS = 8
 
 
-def _listen(port: int | None) -> socket.socket:
+def _listen(host: str, port: int | None) -> socket.socket:
     """With no port given, any free one will do if the usual one is taken."""
     try:
-        return socket.create_server((HOST, USUAL_PORT if port is None else port))
+        return socket.create_server((host, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return _listen(0)
+            return _listen(host, 0)
         reason = os.strerror(error.errno) if error.errno else error
         raise InputError(f"--port: cannot listen on {port}: {reason}. Try another, or 0 for any") from None
 
 
+def network_hosts() -> list[str]:
+    """This computer's addresses in its networks. Home routers give out 192.168.x.x, so those come first."""
+    running = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    hosts = [
+        ipaddress.IPv4Address(entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in running and entry.family == socket.AF_INET
+    ]
+    reachable = [str(host) for host in hosts if not host.is_loopback and not host.is_link_local]
+    return sorted(reachable, key=lambda host: (not host.startswith("192.168."), not host.startswith("10.")))
+
+
 class TableServer:
-    def __init__(self, bench: Bench, folder: Path, rules: Rules, port: int | None) -> None:
+    """`address` is the one to give out. Of a shared table, `other_addresses` are those in further networks."""
+
+    def __init__(self, bench: Bench, folder: Path, form: RulesForm, port: int | None, share: bool = False) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"--folder: cannot keep games in {folder}: {error.strerror}") from None
-        listening = _listen(port)
-        port = listening.getsockname()[1]
-        self.address = f"http://{HOST}:{port}/"
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's files arrive faster than four threads
-        app = create_app(bench, Library(folder), rules, port)
-        self._server = waitress.create_server(app, sockets=[listening], max_request_body_size=1 << 20)
+        listening = _listen(EVERY_NETWORK if share else THIS_COMPUTER, port)
+        port, secret = listening.getsockname()[1], secrets.token_urlsafe(_SECRET_BYTES)
+        place = f":{port}/{secret}/" if share else f":{port}/"
+        hosts = network_hosts() if share else []
+        self.local_address = f"http://{THIS_COMPUTER}{place}"
+        self.address, *self.other_addresses = [f"http://{host}{place}" for host in hosts or [THIS_COMPUTER]]
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's files arrive faster than the threads
+        app = create_app(bench, Library(folder), form, port, Sharing(secret, self.address) if share else None)
+        self._server = waitress.create_server(app, sockets=[listening], max_request_body_size=1 << 20, threads=_THREADS)
 
     def run(self) -> None:
         """Until Ctrl-C."""

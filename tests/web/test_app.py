@@ -1,11 +1,12 @@
 import json
+import mimetypes
 import random
 import re
+import shutil
 import threading
-import time
 
 import pytest
-from helpers import lines
+from helpers import ROOT, lines
 
 from onda_sim import Game
 from onda_sim.analysis.advice import legal_choices
@@ -13,9 +14,7 @@ from onda_sim.formats.choices import read_choice
 from onda_sim.formats.notation import choice_json, parse_cards
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
-from onda_sim.web.app import create_app
 from onda_sim.web.bench import BUNDLED, Bench
-from onda_sim.web.library import Library
 from onda_sim.web.offers import offers_for
 
 EXOTIC = {
@@ -29,71 +28,9 @@ EXOTIC = {
     "jokers_after_turn": "true",
     "new_round": "keep",
     "first_leader": "winner",
-    "rounds": "2",
+    "rounds": {"3": "2"},
+    "max_jokers_per_bomb": 1,
 }
-
-
-class Visitor:
-    """Talks to the app as the page does."""
-
-    def __init__(self, bench, folder):
-        self.bench, self.folder = bench, folder
-        self.restart()
-
-    def restart(self):
-        self.client = create_app(self.bench, Library(self.folder), Rules(), 80).test_client()
-
-    def ask(self, path, body=None, status=200):
-        while (
-            answer := self.client.open(f"/api/{path}", method="GET" if body is None else "POST", json=body)
-        ).status_code == 503:
-            time.sleep(0.2)
-        assert answer.status_code == status, answer.text
-        return answer.json
-
-    def deal(self, opponents=2, coach=False, **rules):
-        self.game = self.ask("games", {"opponents": ["greedy"] * opponents, "rules": rules, "coach": coach})
-
-    def do(self, action, status=200, **body):
-        answer = self.ask(f"games/{self.game['id']}/{action}", {"version": self.game["version"], **body}, status)
-        self.game = answer if "awaits" in answer else self.game
-        return answer
-
-    def review(self, number, status=200):
-        return self.ask(f"games/{self.game['id']}/review", {"round": number}, status)
-
-    @property
-    def file(self):
-        return self.folder / f"{self.game['id']}.jsonl"
-
-    def twin(self):
-        """The same game, with every card in sight."""
-        rounds = lines(self.file.read_text())
-        game = Game(len(rounds[0]["deal"]), rounds[0]["practice"]["seed"], rounds[0]["rules"])
-        for one in rounds:
-            for choice in [*filter(None, one["jokers"]), *one["moves"]]:
-                game.step(choice)
-        return game
-
-    def step(self, player="random"):
-        if self.game["awaits"] == "you":
-            return self.do("move", move=choice_json(self.twin().ask(player)._as_choice()))
-        return self.do({"opponent": "opponent", "next round": "next"}[self.game["awaits"]])
-
-    def finish_round(self):
-        while self.game["scene"]["phase"] != "over":
-            self.step()
-
-
-@pytest.fixture(scope="module")
-def bench():
-    return Bench(judge="greedy", threads=1)
-
-
-@pytest.fixture
-def visitor(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr("secrets.randbits", lambda _: 987654321987)
-    return Visitor(bench, tmp_path)
 
 
 def cards_in(value):
@@ -107,7 +44,7 @@ def test_a_game_hides_what_it_must_and_survives_restarts(visitor, onda, rules):
         game, record = visitor.game, lines(visitor.file.read_text())[-1]
         if game["scene"]["phase"] != "over":
             face_up = [[move.get("cards"), move.get("take")] for move in record["moves"]]
-            assert cards_in(game | {"bombs": None}) <= cards_in([record["deal"][0], face_up])
+            assert cards_in(game | {"rules": None}) <= cards_in([record["deal"][0], face_up])
             assert "987654321987" not in json.dumps(game)
             visitor.review(record["round"], status=409)
         if game["version"] % 5 == 0:
@@ -122,16 +59,21 @@ def test_a_game_hides_what_it_must_and_survives_restarts(visitor, onda, rules):
     assert all("cards" in seat for seat in visitor.game["scene"]["seats"])
 
 
-def test_the_history_shows_the_loss_that_onda_review_finds(visitor, onda):
-    visitor.deal(rounds=1)
+def test_a_save_of_the_release_goes_on(visitor):
+    (released,) = (ROOT / "tests/fixtures/release-2/practice").iterdir()
+    shutil.copy(released, visitor.folder)
+    visitor.open(released.stem)
+    assert visitor.game["awaits"] == "answer" and visitor.game["totals"] == [-9, -4, 0]
+    (past,) = visitor.progress()["games"]
+    assert past["rounds_played"] == 2 and past["loss"] > 0 and visitor.file.read_bytes() == released.read_bytes()
+    visitor.take_back()
     visitor.finish_round()
-    loss = visitor.review(0)["summary"]["loss"]["value"]
-    (past,) = visitor.ask("games")["games"]
-    assert past["over"] and past["loss"] == loss > 0
-    text = onda(
-        "review", visitor.file, "--seat", 0, "--player", "greedy", "--opponents", "greedy", "--out", visitor.folder
-    )
-    assert f" {loss:.2f} (" in text.out
+    assert visitor.game["awaits"] == "nobody" and lines(visitor.file.read_text())[0]["practice"]["format"] == 2
+
+
+def test_a_save_of_a_later_release_is_left_alone(visitor, save, capsys):
+    save(visitor.folder / "later.jsonl", Game(2), format=3)
+    assert "damaged" in visitor.ask("games/later", status=400)["error"] and "Update onda_sim" in capsys.readouterr().err
 
 
 def test_the_coach_lets_a_blunder_be_taken_back(visitor):
@@ -139,17 +81,32 @@ def test_the_coach_lets_a_blunder_be_taken_back(visitor):
     while visitor.game["awaits"] != "answer":
         before = visitor.game
         visitor.step()
-    assert visitor.game["warning"]["loss"] >= 1.2
+    warning = visitor.game["warning"]
+    assert warning["loss"] >= 1.2 and warning["why"]
     visitor.do("opponent", status=409)
     visitor.restart()
-    visitor.do("answer", take_back=True)
-    assert visitor.game == before | {"version": before["version"] + 2}
-    warning = visitor.step()["warning"]
-    assert visitor.do("answer", take_back=False)["awaits"] != "answer"
-    visitor.do("coach", on=False)
+    visitor.take_back()
+    assert visitor.game == before | {"version": before["version"] + 2, "taken_back": warning}
+    assert visitor.ask("games")["drills"]["due"] == 1
+    assert visitor.step()["warning"] == warning and visitor.game["taken_back"] is None
+    assert visitor.do("play-on")["awaits"] != "answer"
+    visitor.post("coach", on=False)
     visitor.finish_round()
     steps = visitor.review(visitor.game["scene"]["round"])["steps"]
     assert warning["loss"] in [step["price"]["loss"] for step in steps if step["price"]]
+
+
+def test_any_last_move_can_be_taken_back_and_counts_as_help(visitor):
+    visitor.deal(rounds=1, hand_size=6)
+    own = []
+    while visitor.game["awaits"] != "nobody":
+        own += [visitor.game] if visitor.game["awaits"] == "you" else []
+        visitor.step()
+    stale = {"round": 0, "step": visitor.game["last_own_step"]}
+    for before in reversed(own):
+        assert visitor.take_back() | {"version": 0} == before | {"version": 0}
+        visitor.post("take-back", 409, **stale)
+    assert visitor.game["last_own_step"] is None and visitor.ask("games")["games"][0]["helped"] == len(own)
 
 
 def test_a_replay_has_the_same_deal_and_ends_with_its_round(visitor):
@@ -166,17 +123,17 @@ def test_a_replay_has_the_same_deal_and_ends_with_its_round(visitor):
     assert visitor.ask(f"games/{original['id']}") == original and len(visitor.ask("games")["games"]) == 1
 
 
-def test_a_hint_is_legal_and_quotes_the_playbook(visitor):
-    visitor.deal()
-    quoted = set()
+def test_following_the_hints_costs_nothing(visitor):
+    visitor.deal(coach=True, hand_size=7)
     while visitor.game["scene"]["phase"] != "over":
         if visitor.game["awaits"] == "you":
             hint = visitor.do("hint")
-            quoted |= {line["text"] for line in hint["playbook"]["lines"]}
-            visitor.do("move", move=hint["choices"][0]["move"])
+            assert hint["why"] and "like greedy" in hint["assumes"]
+            assert visitor.do("move", move=hint["choices"][0]["move"])["warning"] is None
         else:
             visitor.step()
-    assert len(quoted) > 1 and visitor.ask("games")["games"][0]["helped"] > 1
+    (past,) = visitor.progress()["games"]
+    assert past["loss"] == 0 and past["helped"] > 1
 
 
 def test_of_many_clicks_at_once_only_one_counts(visitor):
@@ -206,16 +163,25 @@ def test_of_many_clicks_at_once_only_one_counts(visitor):
         ("GAME/move", {"json": {"version": 3, "move": "pass"}}, 409, "moved on"),
         ("GAME/move", {"json": {"version": 0, "move": {"action": "pass"}}}, 400, "must first lay down 2"),
         ("GAME/move", {"json": {"version": 0, "move": 7}}, 400, "move: 7 is not a card"),
-        ("GAME/move", {"json": {"move": []}}, 400, "version: expected a whole number"),
-        ("GAME/move", {"json": [1]}, 400, "expected a table"),
+        ("GAME/move", {"json": {"move": []}}, 400, "version: Field required"),
+        ("GAME/move", {"json": [1]}, 400, "should be an object"),
         ("GAME/move", {"data": "version=0"}, 415, "Send JSON"),
-        ("GAME/move", {"data": "{", "content_type": "application/json"}, 400, "not valid JSON"),
-        ("GAME/move", {"data": "[" * 9000, "content_type": "application/json"}, 400, "nested"),
+        ("GAME/move", {"data": "{", "content_type": "application/json"}, 400, "Invalid JSON"),
+        ("GAME/opponent", {"data": '{"version": 0,} // ok', "content_type": "application/json"}, 400, "Invalid JSON"),
+        ("GAME/undo", {"json": {"version": 0}}, 409, "kind of game"),
+        ("/api/drills", {"json": {"topic": "tides"}}, 400, "Did you mean 'tide'"),
+        ("/api/drills/none/move", {"json": {"version": 0, "move": []}}, 404, "no such puzzle"),
+        ("GAME/move", {"data": "[" * 9000, "content_type": "application/json"}, 400, "Invalid JSON"),
         ("GAME/move", {"json": {"move": "7a" * 50_000}}, 413, "limit"),
         ("/api/games/notes", {}, 404, "no such game"),
         ("/api/games", {"json": {"opponents": ["mine.py"]}}, 400, "unknown opponent"),
         ("/api/games", {"json": {"opponents": ["search:me=mine.py"]}}, 400, "unknown opponent"),
-        ("/api/games", {"json": {"opponents": ["greedy"], "rules": "rules.toml"}}, 400, "expected a table"),
+        (
+            "/api/games",
+            {"json": {"opponents": ["greedy"], "rules": "rules.toml"}},
+            400,
+            "rules: Input should be an object",
+        ),
         ("/api/games", {"json": {"opponents": ["greedy"] * 4, "rules": {"hand_size": 13}}}, 400, "deck of 60"),
         ("/api/advice", {"json": {"position": {"hand": "9a 9a", "table": "9a"}}}, 400, "only two copies"),
     ],
@@ -233,16 +199,40 @@ def test_a_damaged_game_is_named_and_left_alone(visitor):
     visitor.deal()
     visitor.file.write_text(damaged := visitor.file.read_text()[:200])
     assert "damaged" in visitor.ask(f"games/{visitor.game['id']}", status=400)["error"]
-    assert visitor.ask("games")["games"][0]["damaged"] and visitor.file.read_text() == damaged
+    assert visitor.ask("games")["damaged"][0]["file"] == visitor.file.name and visitor.file.read_text() == damaged
 
 
-def test_a_failing_opponent_shows_none_of_its_cards(tmp_path, write, capsys):
-    own = write("own.py", "def choose_move(view):\n    assert view.leading\n    return view.legal_moves()[0]\n")
-    visitor = Visitor(Bench([own], "greedy"), tmp_path)
-    visitor.game = visitor.ask("games", {"opponents": [own]})
-    for _ in range(3):
+THIRD_OTHER = "def choose_move(view):\n    {}\n    return view.legal_moves()[int(view.others[2].passed) * 0]\n"
+
+
+@pytest.mark.slow
+def test_a_users_opponent_that_fails_or_hangs_stops_nothing_else(visitor, write, capsys):
+    def rewrite(line):
+        write("own.py", "PLAIN = {}\n" + THIRD_OTHER.format(f"PLAIN[0] = 0; {line}"))
+
+    rewrite("assert view.leading, repr(view.hand)")
+    visitor.bench = Bench(["own.py"], "greedy", 1)
+    visitor.restart()
+    visitor.deal(["own.py"] * 3)
+    for _ in range(5):
         visitor.step()
-    assert not re.search(r"\d[ab]", visitor.do("opponent", status=500)["error"]) and "own.py" in capsys.readouterr().err
+    error = visitor.do("opponent", status=500)["error"]
+    assert "Crab's strategy, own.py, has failed" in error and not re.search(r"\d[ab]", error)
+    assert "own.py, line 3" in capsys.readouterr().err
+
+    rewrite("assert view.seat == 1 or __import__('time').sleep(999)")
+    assert visitor.do("opponent")["scene"]["seat"] == 2
+    stuck = visitor.game
+    answer = visitor.client.post(f"/api/games/{stuck['id']}/opponent", json={"version": stuck["version"]})
+    assert answer.status_code == 202 and answer.json["thinking"]["strategy"] == "own.py"
+    visitor.deal(hand_size=4)
+    visitor.finish_round()
+
+    visitor.open(stuck["id"])
+    assert visitor.do("substitute", opponent="greedy")["levels"] == [None, "own.py", "Beginner", "own.py"]
+    assert visitor.do("opponent")["scene"]["seat"] == 3
+    assert lines(visitor.file.read_text())[0]["players"][2] == "own.py, then greedy"
+    visitor.bench.close()
 
 
 def test_the_form_gives_back_its_own_rules_and_every_opponent_loads(visitor):
@@ -254,7 +244,7 @@ def test_the_form_gives_back_its_own_rules_and_every_opponent_loads(visitor):
 
 def offered(position, cards, jokers="", **rules):
     observation = read_whole_position(position, Rules().updated(rules))
-    return offers_for(observation, legal_choices(observation), parse_cards(cards), parse_cards(jokers))
+    return offers_for(observation, parse_cards(cards), parse_cards(jokers))
 
 
 FOLLOWING = {"hand": "2a 3b 7a 8a 12a 13b", "jokers": "4a 15b", "table": {"shape": "run", "length": 2, "low": 6}}
@@ -279,6 +269,9 @@ def test_picked_cards_offer_what_they_can_make(cards, jokers, expected):
     ("cards", "change", "reason"),
     [
         ("2a 7a", {}, "no single, set or run"),
+        ("4a 5a 6b 7a 8b", {"hand": "4a 5a 6b 7a 8b 9a", "table": None}, "A run has four cards at most"),
+        ("12a", {"table": "15a", "turned": True}, "The tide is high, and nothing is higher than the 15."),
+        ("12a", {"table": "13a 13a"}, "The table shows the two 13s"),
         ("12a", {}, "shows the run 6-7, so it needs the same shape"),
         ("2a 3b", {"turned": True}, "must be higher than the run 6-7. It is no bomb either, as its suits do not fit"),
         ("9a", {}, "do not hold"),
@@ -301,21 +294,22 @@ def test_every_legal_move_can_be_picked_and_every_refusal_has_a_reason():
             cards, take = list(move.get("cards", [])), [move["take"]] if "take" in move else []
             if take and take[0] in cards:
                 cards.remove(take[0])
-            found = offers_for(observation, legal, parse_cards(cards), parse_cards(move.get("jokers", []) + take))
+            found = offers_for(observation, parse_cards(cards), parse_cards(move.get("jokers", []) + take))
             assert not choice[0] or choice in [read_choice(one["move"]) for own in found["offers"] for one in own]
         picked = [
             dice.sample(own, min(dice.randint(least, 2), len(own)))
             for least, own in ((1, position["hand"]), (0, position["jokers"] or []))
         ]
-        found = offers_for(observation, legal, *map(parse_cards, picked))
+        found = offers_for(observation, *map(parse_cards, picked))
         assert bool(found["offers"]) != bool(found["reason"])
         game.step(dice.choice(game.choices()))
 
 
-def test_while_a_player_compiles_the_answer_says_so(tmp_path, monkeypatch):
-    compiled, ask = threading.Event(), Game.ask
-    monkeypatch.setattr(Game, "ask", lambda game, player: compiled.wait() and ask(game, player))
-    visitor = Visitor(Bench(judge="greedy"), tmp_path)
+def test_while_a_player_compiles_the_answer_says_so(visitor, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr("onda_sim.web.bench.SeatedBot", lambda bot: compiled.wait())
+    visitor.bench = Bench(judge="greedy")
+    visitor.restart()
     visitor.deal()
     visitor.do("move", move=visitor.game["scene"]["seats"][0]["cards"][:2])
     answer = visitor.client.post(f"/api/games/{visitor.game['id']}/opponent", json={"version": 1})
@@ -324,11 +318,20 @@ def test_while_a_player_compiles_the_answer_says_so(tmp_path, monkeypatch):
     assert visitor.do("opponent")["scene"]["seat"] == 2
 
 
-def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(tmp_path, write):
+def test_scripts_are_served_as_scripts_whatever_the_registry_says(visitor):
+    for suffix in (".js", ".css"):
+        mimetypes.add_type("text/plain", suffix)
+    visitor.restart()
+    kinds = [visitor.client.get(path).mimetype for path in ("/static/main.js", "/shared/cards.js", "/static/table.css")]
+    assert kinds == ["text/javascript", "text/javascript", "text/css"]
+
+
+def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(visitor, write):
     judge = write(
         "narrow.py", "TRAINED_ON = {'hand_size': [12]}\ndef choose_move(view):\n    return view.legal_moves()[0]"
     )
-    visitor = Visitor(Bench(judge=judge, threads=1), tmp_path)
+    visitor.bench = Bench(judge=judge, threads=1)
+    visitor.restart()
     visitor.bench.warm_up = lambda opponents: None
 
     def warning(opponent, **rules):

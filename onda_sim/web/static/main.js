@@ -1,10 +1,27 @@
 // Shows the page that the address names.
-import { showAdvicePage } from "./advice.js";
+import { showDrills } from "./drills.js";
 import { showLobby } from "./lobby.js";
-import { openRules } from "./rules.js";
-import { ask, closeSheet, tell } from "./shell.js";
-import { showTable } from "./table.js";
+import { showPositionPage } from "./position.js";
+import { PracticeTable } from "./practice.js";
+import { drawUntrained, openRules } from "./rules.js";
+import { ask, closeSheet, openSheet, sheetIsOpen, tell } from "./shell.js";
+import { showTrackerStart, Tracker } from "./tracker.js";
 
+async function showGame(root, signal, id) {
+  const game = await ask(`games/${id}`);
+  const table = new (game.kind === "tracker" ? Tracker : PracticeTable)(root, signal);
+  table.show(game);
+  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to the computer", drawUntrained(game.untrained));
+  return { rules: () => game.rules };
+}
+
+// Each draws into its root until the signal aborts, and says which rules the Rules button teaches.
+const PAGES = new Map([
+  ["game", showGame],
+  ["drills", showDrills],
+  ["advice", showTrackerStart],
+  ["position", showPositionPage],
+]);
 let leaving = new AbortController();
 let page = null;
 
@@ -12,22 +29,22 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   closeSheet();
+  tell("");
   const [, name, id] = location.hash.split("/");
   const root = el("main");
   document.querySelector("main").replaceWith(root);
-  document.body.dataset.page = name === "game" ? "game" : "other";
-  try {
-    const show = new Map([["game", showTable], ["advice", showAdvicePage]]).get(name) ?? showLobby;
-    page = await show(root, leaving.signal, id);
-  } catch (error) {
-    page = null;
-    fill(root, el("section", { class: "page" }, el("p", {}, error.message), el("a", { href: "#/" }, "Back to your games")));
-  }
+  scrollTo(0, 0);
+  page = (PAGES.get(name) ?? showLobby)(root, leaving.signal, id).catch((error) => {
+    const back = el("a", { href: "#/" }, "Back to your games");
+    fill(root, el("section", { class: "page" }, el("p", {}, error.message), back));
+    return {};
+  });
 }
 
 document.querySelector("#open-rules").addEventListener("click", async () => {
   try {
-    openRules(await (page?.rules() ?? ask("rules", {})));
+    const { rules } = await page;
+    openRules(rules ? await rules() : (await ask("rules", {})).rules);
   } catch (error) {
     tell(error.message);
   }

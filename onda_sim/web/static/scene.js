@@ -1,37 +1,67 @@
-// Draws what everyone at the table can see.
+// Draws what everyone at the table can see. `me` is the seat of the person.
 import { drawBombs } from "./rules.js";
-import { button, openSheet } from "./shell.js";
+import { button, classes, openSheet, range } from "./shell.js";
 
 const AVATARS = ["", "🦀", "🐙", "🐢", "🐬"];
+const DOING = {
+  pass: ["pass", "passes"],
+  play: ["play", "plays"],
+  bomb: ["bomb with", "bombs with"],
+  turn: ["turn the tide", "turns the tide"],
+};
+
+export const nameOf = ({ names, me }, seat) => (seat === me ? "You" : names[seat]);
 
 function drawLastMove(move) {
   if (!move) return null;
   if (move.action === "pass") return el("span", { class: "passed-mark" }, "Passed");
-  return [move.action !== "play" && el("b", { class: `verb ${move.action}` }, VERBS[move.action]), drawCards(move.faces)];
+  const verb = move.action !== "play" && el("b", { class: `verb ${move.action}` }, VERBS[move.action]);
+  return [verb, drawCards(move.faces)];
 }
 
-function drawOpponent(game, index) {
+function drawOpponent(game, place) {
   const { scene } = game;
+  const index = (game.me + place) % scene.seats.length;
   const seat = scene.seats[index];
   const over = scene.phase === "over";
-  const backs = (count, kind) => el("span", { class: kind }, Array.from({ length: count }, () => el("i")));
-  const held = over
+  const backs = (count, kind) =>
+    el(
+      "span",
+      { class: kind },
+      range(1, count).map(() => el("i")),
+    );
+  const held = seat.cards
     ? [drawCards(seat.cards), drawCards(seat.joker_cards, "laid")]
     : [backs(seat.hand, "backs"), el("b", {}, seat.hand), backs(seat.jokers, "stars")];
-  const earlier = seat.last && !over && (scene.leading || (seat.last.action === "pass" && !seat.passed));
-  const states = [game.awaits === "opponent" && scene.seat === index && "to-move", seat.passed && !over && "out", !over && seat.hand <= 2 && "nearly-out"];
+  const holds = `${plural(seat.hand, "card")} and ${plural(seat.jokers, "joker")}`;
+  const passed = seat.last?.action === "pass";
+  const earlier = seat.last && !over && (scene.leading || (passed && !seat.passed));
+  const toMove = ["opponent", "other"].includes(game.awaits) && scene.seat === index;
+  const level = game.levels?.[index];
   return el(
     "div",
-    { class: ["opponent", ...states].filter(Boolean).join(" ") },
-    el("span", { class: "avatar", "aria-hidden": "true" }, AVATARS[index]),
+    {
+      class: classes(
+        "opponent",
+        toMove && "to-move",
+        !over && seat.passed && "out",
+        !over && seat.hand <= 2 && "nearly-out",
+      ),
+    },
+    el("span", { class: "avatar", "aria-hidden": "true" }, AVATARS[place]),
     el("span", { class: "name" }, el("b", {}, game.names[index]), el("small", {}, `${points(game.totals[index])} pts`)),
-    el("span", { class: "holding", role: "group", "aria-label": `${plural(seat.hand, "card")} and ${plural(seat.jokers, "joker")}` }, held),
-    el("span", { class: `did${earlier ? " earlier" : ""}` }, earlier && seat.last.action === "pass" ? "passed last trick" : drawLastMove(seat.last)),
+    level && el("small", { class: "level", title: level }, level),
+    el("span", { class: "holding", role: "group", "aria-label": holds }, held),
+    el(
+      "span",
+      { class: classes("did", earlier && "earlier") },
+      earlier && passed ? "passed before" : drawLastMove(seat.last),
+    ),
     !over && seat.shown.length > 0 && el("span", { class: "shown" }, "holds ", drawCards(seat.shown)),
   );
 }
 
-export const drawOpponents = (game) => game.names.slice(1).map((_, index) => drawOpponent(game, index + 1));
+export const drawOpponents = (game) => range(1, game.names.length - 1).map((place) => drawOpponent(game, place));
 
 export function drawTide({ scene }) {
   const high = scene.tide === "high";
@@ -45,50 +75,77 @@ export function drawTide({ scene }) {
   );
 }
 
-export function drawBombStack({ scene, bombs }) {
-  if (!bombs.length) return el("div");
-  const [top, ...coming] = [...bombs.slice(scene.bomb), ...bombs.slice(0, scene.bomb)];
-  const card = [el("b", {}, `Bomb ${top.letter}`), drawCards(top.faces), el("small", {}, top.text), scene.bombed && el("em", {}, "used")];
-  return button(card, () => openSheet("The bomb cards, from the top", drawBombs([top, ...coming])), { class: "token bomb-card", title: "The cards shown are one example" });
+const fromTheTop = ({ scene, rules }) => [...rules.bombs.slice(scene.bomb), ...rules.bombs.slice(0, scene.bomb)];
+
+export function drawBombStack(game) {
+  const [top] = fromTheTop(game);
+  if (!top) return el("div");
+  // Where a played bomb card goes to the bottom at once, the one that shows has not been used.
+  const mark = game.rules.options.bomb_rotation === "when_played" ? "next trick" : "used";
+  const card = [
+    el("b", {}, `Bomb ${top.letter}`),
+    drawCards(top.faces),
+    el("small", {}, top.text),
+    game.scene.bombed && el("em", {}, mark),
+  ];
+  const showAll = () => openSheet("The bomb cards, from the top", drawBombs(fromTheTop(game)));
+  return button(card, showAll, { class: "token bomb-card", title: "The cards shown are one example" });
 }
 
-export function drawComingBombs({ scene, bombs }) {
-  const coming = [...bombs.slice(scene.bomb + 1), ...bombs.slice(0, scene.bomb)];
-  return coming.length > 0 && [el("span", {}, "Next bombs"), coming.map((bomb) => el("span", { class: "coming" }, el("b", {}, bomb.letter), ` ${bomb.text}`))];
+export function drawComingBombs(game) {
+  const coming = fromTheTop(game).slice(1);
+  const entry = (bomb) => el("span", { class: "coming" }, el("b", {}, bomb.letter), ` ${bomb.text}`);
+  return coming.length > 0 && [el("span", {}, "Next bombs"), coming.map(entry)];
 }
 
-export function moveSentence(move, names) {
-  const you = move.seat === 0;
-  const verb = { pass: ["pass", "passes"], play: ["play", "plays"], bomb: ["bomb with", "bombs with"], turn: ["turn the tide", "turns the tide"] };
+export function moveSentence(move, game) {
+  const verb = DOING[move.action][move.seat === game.me ? 0 : 1];
   const joint = move.action === "turn" && move.formation ? " with " : " ";
-  return `${names[move.seat]} ${verb[move.action][you ? 0 : 1]}${joint}${move.formation}`.trim();
+  const article = /^(single|run|pattern)/.test(move.formation) ? "a " : "";
+  return `${nameOf(game, move.seat)} ${verb}${joint}${article}${move.formation}`.trim();
 }
 
 /** `fresh` is whether the cards have only just been played. */
-export function drawPile({ scene, names }, fresh) {
+export function drawPile(game, fresh) {
+  const { scene, me } = game;
   const { lying } = scene;
-  const name = (seat, verb) => `${names[seat]} ${verb}${seat === 0 ? "" : "s"}`;
-  if (!lying) return el("div", { class: "pile" }, el("span", { class: "spot" }), el("p", {}, `${name(scene.leader, "lead")} the first trick`));
+  const does = (seat, verb) => `${nameOf(game, seat)} ${verb}${seat === me ? "" : "s"}`;
+  if (!lying) {
+    const caption = el("p", {}, `${does(scene.leader, "lead")} the first trick`);
+    return el("div", { class: "pile" }, el("span", { class: "spot" }), caption);
+  }
   const taken = scene.leading && scene.phase !== "over";
-  const classes = ["pile", taken && "taken", fresh && (lying.seat === 0 ? "from-below" : "from-above"), fresh && lying.action];
-  const caption = taken ? `${name(scene.seat, "take")} the trick` : moveSentence(lying, names);
+  const arrival = fresh && `${lying.seat === me ? "from-below" : "from-above"} ${lying.action}`;
+  const caption = taken ? `${does(scene.seat, "take")} the trick` : moveSentence(lying, game);
   const cards = drawCards(lying.faces);
   cards.style.setProperty("--count", lying.faces.length);
-  return el("div", { class: classes.filter(Boolean).join(" ") }, cards, el("p", {}, caption));
+  return el("div", { class: classes("pile", taken && "taken", arrival) }, cards, el("p", {}, caption));
 }
 
 export function drawScores(game) {
-  const row = (label, values) => el("tr", {}, el("th", {}, label), values.map((value) => el("td", {}, points(value))));
+  const row = (label, values) =>
+    el(
+      "tr",
+      {},
+      el("th", {}, label),
+      values.map((value) => el("td", {}, points(value))),
+    );
   return el(
     "table",
     { class: "scores" },
-    el("tr", {}, el("td"), game.names.map((name) => el("th", {}, name))),
-    game.points.map((own, round) => row(ordinal(round + 1), own)),
+    el(
+      "tr",
+      {},
+      el("td"),
+      game.names.map((_, seat) => el("th", {}, nameOf(game, seat))),
+    ),
+    game.points?.map((own, round) => row(ordinal(round + 1), own)),
     row("Total", game.totals),
   );
 }
 
-export function drawLog({ moves, names }) {
-  const entry = (move) => el("li", {}, el("span", {}, names[move.seat]), drawChoice(move));
-  return el("ol", { class: "log", tabindex: 0, "aria-label": "This round's moves, the latest first" }, moves.toReversed().map(entry));
+export function drawLog(game) {
+  const entry = (move) => el("li", {}, el("span", {}, nameOf(game, move.seat)), drawChoice(move));
+  const properties = { class: "log", tabindex: 0, "aria-label": "This round's moves, the latest first" };
+  return el("ol", properties, game.moves.toReversed().map(entry));
 }

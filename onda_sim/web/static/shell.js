@@ -9,32 +9,40 @@ export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resol
 export function tell(text, lasting = false) {
   clearTimeout(noticeTimer);
   (sheet.open ? sheet : document.body).append(notice);
-  [notice.textContent, notice.hidden] = [text, !text];
+  notice.textContent = text;
+  notice.hidden = !text;
   notice.classList.toggle("working", lasting);
-  if (!lasting) noticeTimer = setTimeout(() => (notice.hidden = true), 7000);
+  if (!lasting) noticeTimer = setTimeout(() => notice.toggleAttribute("hidden", true), 7000);
 }
 
-/** A GET, or with a body a POST. While a player is being compiled, it says so and asks again. */
-export async function ask(path, body) {
-  const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+/** A GET, or with a body a POST. While the table is not ready, it says why and asks again, until `signal` aborts. */
+export async function ask(path, body, signal = null) {
+  const request = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   for (let waited = false; ; waited = true) {
-    const response = await fetch(`/api/${path}`, request).catch(() => null);
+    const response = await fetch(`api/${path}`, request).catch(() => null);
     if (!response) {
-      const message = "The table does not answer. Start `onda play` again: your game is saved.";
+      const message = "The table does not answer. Start “onda play” again: your game is saved.";
       throw Object.assign(new Error(message), { status: 0 });
     }
-    const answer = await response.json().catch(() => ({ error: `The table answered ${response.status}.` }));
+    const refused = response.status === 403 ? " A shared table has a new address at each start." : "";
+    const answer = await response.json().catch(() => ({ error: `The table answered ${response.status}.${refused}` }));
     if (response.status !== 503) {
       if (waited) tell("");
       if (response.ok) return answer;
-      throw Object.assign(new Error(answer.error), { status: response.status });
+      throw Object.assign(new Error(answer.error), { ...answer, status: response.status });
     }
+    signal?.throwIfAborted();
     tell(answer.error, true);
     await pause(300);
   }
 }
 
-export const button = (content, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, content);
+export const button = (content, onclick, properties = {}) =>
+  el("button", { type: "button", onclick, ...properties }, content);
 
 export function openSheet(title, content, wide = false) {
   const close = button("✕", closeSheet, { class: "close", "aria-label": "Close" });
@@ -72,7 +80,8 @@ export function keepingFocus(draw) {
 
 /** A row of buttons of which one is on. `options` are pairs of a value and its text. */
 export function segments(label, options, current, choose) {
-  const one = ([value, text]) => button(text, () => choose(value), { "aria-pressed": String(value === current), "data-key": `${label}/${value}` });
+  const one = ([value, text]) =>
+    button(text, () => choose(value), { "aria-pressed": String(value === current), "data-key": `${label}/${value}` });
   return el("div", { class: "segments", role: "group", "aria-label": label }, options.map(one));
 }
 
@@ -87,13 +96,23 @@ export function dropdown(label, options, current, choose) {
   return el("label", { class: "field" }, el("span", {}, label), list);
 }
 
-/** The best choices of a hint or of advice. `pick`, if given, is called with one that is clicked. */
-export function drawAdvice(choices, pick = null) {
-  const entry = (choice, place) => {
-    const cost = place === 0 ? "Best" : choice.close ? "Close" : `Costs ${choice.loss.toFixed(2)}`;
-    const figures = `${signed(choice.margin, 1)} on the others · wins ${percent(choice.win)} of games`;
-    const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
-    return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
-  };
-  return el("ol", { class: "advice" }, choices.map(entry));
+/** Runs `action` on a click, but not on the second click of a double one. */
+export const notTwice = (action) => (event) => event.detail > 1 || action();
+
+export const gameAddress = (id) => `#/game/${encodeURIComponent(id)}`;
+
+export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+export const classes = (...names) => names.filter(Boolean).join(" ");
+
+export const para = (...content) => el("p", {}, content);
+
+/** A sentence of the server, with a small card in place of each "7a" and "joker(7a)". */
+function withCards(text) {
+  return text.split(/(joker\(\d+[ab]\)|\b\d+[ab]\b)/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    return drawCard(part.match(/\d+[ab]/)[0], part.startsWith("joker") ? "inline laid" : "inline");
+  });
 }
+
+export const sentence = (look, text) => el("p", { class: look }, el("span", {}, withCards(text)));

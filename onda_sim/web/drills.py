@@ -1,0 +1,151 @@
+"""A person's mistakes as puzzles, which come back at growing intervals: spaced repetition with Leitner boxes."""
+
+import contextlib
+import hashlib
+import json
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import pydantic
+
+from ..engine.replaying import RecordedRound
+from ..errors import InputError
+from ..files import write_atomically
+from ..formats import parsing
+from .library import NoSuchGame
+from .offers import possibilities
+from .rules_form import described
+from .saved import Count, Json, Refused, read_stored, replayed, seen_from
+
+PUZZLE_FORMAT = 1
+_DAY = 24 * 3600
+# By box, the seconds until a puzzle is due again. A wrong answer puts it into box 0, and a right one into the next.
+INTERVALS = (600, _DAY, 3 * _DAY, 7 * _DAY, 21 * _DAY, 60 * _DAY)
+_MOST_FRESH = 50
+
+
+class Puzzle(pydantic.BaseModel):
+    """A decision. It is one seat's record up to there, so it outlasts its game's file and hides what was hidden."""
+
+    format: int = PUZZLE_FORMAT
+    topic: str  # "mistakes" for one of the person's own, or else that of a fresh puzzle
+    loss: float = 0.0  # of the mistake
+    box: Annotated[int, pydantic.Field(ge=0, lt=len(INTERVALS))] = 0
+    due: float = 0.0  # a new one is due at once
+    answers: Count = 0
+    record: Annotated[list[Json], pydantic.Field(min_length=1)]
+
+    @classmethod
+    def at(cls, rounds: Sequence[RecordedRound], seat: int, step: int, topic: str, loss: float = 0.0) -> "Puzzle":
+        """Before this step of the last of these rounds. The earlier ones give the scores."""
+        record = [*(one.seen_by(seat) for one in rounds[:-1]), rounds[-1].seen_by(seat, step)]
+        return cls(topic=topic, loss=loss, record=[one | {"players": rounds[-1].names} for one in record])
+
+    @property
+    def name(self) -> str:
+        """The same for the same decision, whichever copy of a game it comes from."""
+        decision = [self.record[-1].get(key) for key in ("round", "leader", "deal", "jokers", "moves", "rules")]
+        return hashlib.sha256(json.dumps(decision, sort_keys=True).encode()).hexdigest()[:20]
+
+    def round(self) -> RecordedRound:
+        return replayed(self.record)[-1]
+
+    def shown(self) -> Json:
+        current = self.round()
+        observation = current.end.observation
+        return {
+            "id": self.name,
+            "version": self.answers,
+            "awaits": "you",
+            **seen_from(current.end, observation.now.seat),
+            "possible": possibilities(observation),
+            "totals": observation.scores[: len(current.seats)],
+            "rounds": observation.rules.rounds,
+            "rules": described(current.written.rules),
+            "names": current.names,
+            "topic": self.topic,
+        }
+
+
+class Drills:
+    """A file for each puzzle. A fresh one gets its file only when it is answered wrongly."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.RLock()
+        self._fresh: dict[str, Puzzle] = {}
+        self._read: dict[Path, tuple[str, Puzzle]] = {}  # each with the text of its file
+
+    def _puzzle_in(self, path: Path) -> Puzzle:
+        text = parsing.read_text(path)
+        if path not in self._read or self._read[path][0] != text:
+            puzzle = read_stored(json.loads(text), Puzzle, PUZZLE_FORMAT)
+            self._read[path] = text, puzzle
+        return self._read[path][1]
+
+    def _stored(self) -> tuple[dict[str, Puzzle], list[str]]:
+        """By name, and the files that cannot be read. Those are left alone."""
+        puzzles, damaged = {}, []
+        for path in sorted(self._folder.glob("*.json")):
+            try:
+                puzzle = self._puzzle_in(path)
+            except (InputError, ValueError):
+                damaged.append(str(path))
+                continue
+            if path.stem == puzzle.name:
+                puzzles[puzzle.name] = puzzle
+            else:
+                damaged.append(str(path))
+        return puzzles, damaged
+
+    def _path(self, puzzle: Puzzle) -> Path:
+        return self._folder / f"{puzzle.name}.json"
+
+    def add(self, puzzle: Puzzle) -> None:
+        """One that is there already keeps its place in the boxes."""
+        with self._lock:
+            if not self._path(puzzle).exists():
+                write_atomically(self._path(puzzle), puzzle.model_dump_json())
+
+    def offer(self, puzzle: Puzzle) -> None:
+        """Keep a fresh one until it is answered."""
+        with self._lock:
+            self._fresh = dict([*self._fresh.items(), (puzzle.name, puzzle)][-_MOST_FRESH:])
+
+    def find(self, name: str) -> Puzzle:
+        with self._lock, contextlib.suppress(KeyError):
+            return self._fresh.get(name) or self._stored()[0][name]
+        raise NoSuchGame("There is no such puzzle.")
+
+    def next_due(self) -> Puzzle | None:
+        """Repetitions come before new ones, and among the new ones the costliest comes first."""
+        with self._lock:
+            due = [puzzle for puzzle in self._stored()[0].values() if puzzle.due <= time.time()]
+        return min(due, key=lambda puzzle: (puzzle.answers == 0, puzzle.due, -puzzle.loss), default=None)
+
+    def answer(self, name: str, version: int, right: bool) -> float | None:
+        """Moves it on in the boxes, and gives the seconds until it comes back, if it does."""
+        with self._lock:
+            puzzle = self.find(name)
+            if puzzle.answers != version:
+                raise Refused("That puzzle has been answered, perhaps in another tab.")
+            if self._fresh.pop(name, None) and right:
+                return None
+            box = min(puzzle.box + 1, len(INTERVALS) - 1) if right else 0
+            later = puzzle.model_copy(update={"box": box, "due": time.time() + INTERVALS[box], "answers": version + 1})
+            write_atomically(self._path(puzzle), later.model_dump_json())
+            return INTERVALS[box]
+
+    def counts(self) -> Json:
+        with self._lock:
+            puzzles, damaged = self._stored()
+        waits = [puzzle.due - time.time() for puzzle in puzzles.values()]
+        return {
+            "all": len(puzzles),
+            "due": sum(wait <= 0 for wait in waits),
+            "learned": sum(INTERVALS[puzzle.box] >= 7 * _DAY for puzzle in puzzles.values()),
+            "next_in": min((wait for wait in waits if wait > 0), default=None),
+            "damaged": damaged,
+        }

@@ -1,0 +1,66 @@
+"""Finds puzzles in games that the judge plays against itself: decisions where one answer is clearly best."""
+
+import secrets
+import time
+from collections.abc import Iterator
+
+from ..analysis.advice import legal_choices
+from ..analysis.judge import Judge
+from ..engine.stepping import Game, rounds_of
+from ..formats.records import PRACTICE_NAMES
+from ..formats.rules import Rules
+from ..game.moves import Action, Packed, action_of
+from ..game.state import LAYING_JOKERS, Observation
+from ..jit.primitives import popcount
+from .drills import Puzzle
+from .saved import replayed
+
+_ACTIONS = {"tide": Action.TURN, "bombs": Action.BOMB}
+_TABLE_SIZES = (4, 3, 2)  # the first that the rules allow
+_SEARCH_SECONDS = 2.0
+
+
+def topics_under(rules: Rules) -> list[str]:
+    possible = {"jokers": rules.jokers > 0, "tide": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
+    return [topic for topic in possible if possible[topic] and any(map(rules.fits, _TABLE_SIZES))]
+
+
+def _is_on(topic: str, choice: Packed) -> bool:
+    return choice[0] >= 0 and action_of(choice[0]) == _ACTIONS[topic]
+
+
+def _is_about(topic: str, observation: Observation) -> bool:
+    """Going out is no puzzle."""
+    if topic == "jokers" or observation.now.phase == LAYING_JOKERS:
+        return topic == "jokers" and observation.now.phase == LAYING_JOKERS
+    choices = legal_choices(observation)
+    goes_out = any(popcount(cards & observation.hand) == popcount(observation.hand) for _, cards, _ in choices)
+    return not goes_out and any(_is_on(topic, choice) for choice in choices)
+
+
+def _decisions(judge: Judge, rules: Rules, topic: str) -> Iterator[Game]:
+    """Of one first round. The game changes as it is played on."""
+    players = next(filter(rules.fits, _TABLE_SIZES))
+    game = Game(players, secrets.randbits(53), rules)
+    while not rounds_of(game)[0].finished and (topic != "jokers" or game.choosing_jokers):
+        if _is_about(topic, rounds_of(game)[0].end.observation):
+            yield game
+        game.step(game.ask(judge.rollouts.me))
+
+
+def _puzzle(game: Game, topic: str) -> Puzzle:
+    names = [PRACTICE_NAMES[(seat - game.seat) % game.players] for seat in range(game.players)]
+    rounds = replayed([record | {"players": names} for record in game.record(unfinished=True)])
+    return Puzzle.at(rounds, game.seat, len(game.history), topic)
+
+
+def find_puzzle(judge: Judge, rules: Rules, topic: str) -> Puzzle | None:
+    """None if a short search has found none. A turn or a bomb must be the best choice or one of its closest rivals."""
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    while True:
+        for game in _decisions(judge, rules, topic):
+            hint = judge.hint(Observation.from_buffer_copy(rounds_of(game)[0].end.observation), rules)
+            if hint.clear and (topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)):
+                return _puzzle(game, topic)
+        if time.monotonic() > deadline:
+            return None

@@ -1,0 +1,181 @@
+"""A person's past games and what each round cost. Every finished round is reviewed, whether or not it was looked at."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import statistics
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pydantic
+
+from ..analysis.judge import JUDGE, grade_limits
+from ..analysis.review.rounds import RoundReview, review_round
+from ..errors import InputError
+from ..files import write_atomically
+from ..formats.records import PRACTICE_NAMES, read_round
+from ..formats.rules import Rules
+from .bench import Bench
+from .drills import Drills, Puzzle
+from .level import level_of
+from .library import Library, read_records
+from .practice import PracticeNotes
+from .saved import Json, Notes, SavedGame, read_stored
+from .tracker import TrackerNotes
+
+LOSSES_FORMAT = 1
+_CATCH_UP_SECONDS = 1.5
+_ANCHORED_PLAYERS = 4
+
+
+class _Losses(pydantic.BaseModel):
+    """By the key of a round. They only save time: any that are lost are worked out again."""
+
+    format: int = LOSSES_FORMAT
+    losses: dict[str, float] = {}
+
+
+def _round_keys(records: list[Json], judge_key: str) -> list[str]:
+    """One for each finished round. It covers all that its review depends on, so copies of a game share theirs."""
+    digest, keys = hashlib.sha256(judge_key.encode()), []
+    for record in records:
+        written = read_round(record, {})
+        if written.scores is not None:
+            played = written.number, written.leader, written.dealt, written.laid, written.moves, written.scores
+            digest.update(repr((played, written.rules.changes())).encode())
+            keys.append(digest.hexdigest()[:24])
+    return keys
+
+
+@dataclass(frozen=True)
+class _PastGame:
+    notes: Notes
+    rules: Rules
+    seat: int
+    points: list[list[int]]  # by finished round and seat
+    players: list[str]
+    over: bool
+    keys: list[str]
+
+
+@functools.lru_cache(maxsize=5000)
+def _past_game(text: str, judge_key: str) -> _PastGame:
+    """Without playing it again, which would make a long list slow."""
+    records = read_records(text)
+    rounds = [read_round(record, {}) for record in records]
+    first, notes = rounds[0], Notes()
+    if first.practice:
+        notes, players = PracticeNotes.read(records[0].get("practice")), list(PRACTICE_NAMES[: len(first.dealt)])
+    elif None in first.dealt:
+        notes, players = TrackerNotes.read(records[0].get("tracker", {"started": 0})), first.players
+    else:
+        raise InputError("it is neither a game of the practice table nor one seat's record")
+    seat = next(seat for seat, cards in enumerate(first.dealt) if cards is not None)
+    points = [one.scores for one in rounds if one.scores is not None]
+    over = first.number + len(points) == first.rules.rounds_for(len(players))
+    return _PastGame(notes, first.rules, seat, points, players, over, _round_keys(records, judge_key))
+
+
+class Progress:
+    def __init__(self, library: Library, bench: Bench) -> None:
+        self._library, self._bench, self._lock = library, bench, threading.Lock()
+        self.drills = Drills(library.folder / "drills")
+        self._path = library.folder / "reviews" / "losses.json"
+        self._losses: dict[str, float] = {}
+        self._unplayable: set[str] = set()  # the texts of files that look right, but break the rules
+        with contextlib.suppress(OSError, ValueError, InputError):
+            self._losses = read_stored(json.loads(self._path.read_bytes()), _Losses, LOSSES_FORMAT).losses
+
+    def review(self, game: SavedGame, number: int) -> RoundReview:
+        """Reviews a finished round. Its loss is kept, and its mistakes become puzzles."""
+        rounds = game.finished_rounds(number)
+        review = review_round(self._bench.judge(), rounds[-1], game.person)
+        if getattr(game.notes, "replay_of", None):  # the person knew the cards
+            return review
+        for decision, price in review.priced:
+            if price.grade:
+                self.drills.add(Puzzle.at(rounds, game.person, decision.step, "mistakes", price.loss.value))
+        with self._lock:
+            self._losses[_round_keys(game.records(), self._bench.judge_key)[number]] = review.cost(game.person)
+            write_atomically(self._path, _Losses(losses=self._losses).model_dump_json())
+        return review
+
+    def _past_games(self) -> tuple[dict[str, _PastGame], dict[str, Path]]:
+        """By name, the oldest first and without replays; and the files that cannot be read."""
+        games, damaged = {}, {}
+        for name, path in sorted(self._library.files().items()):
+            try:
+                text = self._library.text(path)
+                game = _past_game(text, self._bench.judge_key)
+            except InputError:
+                damaged[name] = path
+                continue
+            if text in self._unplayable:
+                damaged[name] = path
+            elif not getattr(game.notes, "replay_of", None):
+                games[name] = game
+        return dict(sorted(games.items(), key=lambda entry: entry[1].notes.started)), damaged
+
+    def catch_up(self) -> None:
+        """Reviews some of the rounds that have no loss yet, the newest game's first."""
+        deadline = time.monotonic() + _CATCH_UP_SECONDS
+        for name, past in reversed(self._past_games()[0].items()):
+            for number, key in enumerate(past.keys):
+                if key in self._losses:
+                    continue
+                try:
+                    with self._library.opened(name) as game:
+                        self.review(game, number)
+                        self._losses[key] = self._losses[_round_keys(game.records(), self._bench.judge_key)[number]]
+                except InputError:
+                    self._unplayable.add(self._library.text(self._library.files()[name]))
+                    break
+                if time.monotonic() > deadline:
+                    return
+
+    def _line(self, name: str, path: Path, game: _PastGame) -> Json:
+        """A game's loss is given only when it counts every finished round."""
+        reviewed = game.keys and all(key in self._losses for key in game.keys)
+        return {
+            "id": name,
+            "file": path.name,
+            "started": game.notes.started,
+            "tracked": isinstance(game.notes, TrackerNotes),
+            "opponents": list(map(self._bench.level_of, getattr(game.notes, "opponents", []))),
+            "players": len(game.players),
+            "me": game.seat,
+            "rounds_played": len(game.points),
+            "over": game.over,
+            "totals": [sum(own) for own in zip(*game.points, strict=True)],
+            "loss": statistics.fmean(self._losses[key] for key in game.keys) if reviewed else None,
+            "helped": game.notes.helped,
+        }
+
+    def _level(self, games: list[_PastGame]) -> Json | None:
+        """A round counts once, however many copies of its game there are, and on the scale of the default scoring."""
+        usual, losses = grade_limits(Rules())["blunder"], {}
+        for game in games:
+            scale = usual / grade_limits(game.rules)["blunder"]
+            losses |= {key: scale * self._losses[key] for key in game.keys if key in self._losses}
+        level = level_of(list(losses.values()))
+        if level is None:
+            return None
+        recent = [game for game in games if set(game.keys) & set(list(losses)[-level["rounds"] :])]
+        same_table = all(game.rules == Rules() and len(game.players) == _ANCHORED_PLAYERS for game in recent)
+        like_anchors = same_table and self._bench.judge_spec == JUDGE
+        return level | {"helped": any(game.notes.helped for game in recent), "like_anchors": like_anchors}
+
+    def shown(self) -> Json:
+        files, (games, damaged) = self._library.files(), self._past_games()
+        keys = {key for game in games.values() for key in game.keys}
+        return {
+            "games": [self._line(name, files[name], game) for name, game in reversed(games.items()) if name in files],
+            "damaged": [{"id": name, "file": path.name} for name, path in damaged.items()],
+            "unreviewed": sum(key not in self._losses for key in keys),
+            "level": self._level(list(games.values())),
+            "drills": self.drills.counts(),
+            "folder": str(self._library.folder),
+        }

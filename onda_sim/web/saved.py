@@ -1,0 +1,134 @@
+"""What a practice game and a tracked game have in common. Each is stored as a record, and rebuilt from that."""
+
+import abc
+import contextlib
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+
+from ..analysis.review.scenes import public_moves, scene_with
+from ..engine.history import RoundHistory
+from ..engine.replaying import RecordedRound, replay_records
+from ..errors import InputError, OndaError
+from ..formats.rules import Rules
+from ..game.moves import Packed
+from ..game.state import GameState, Observation
+from .offers import check_allowed, possibilities
+from .rules_form import described
+
+T = TypeVar("T", bound=pydantic.BaseModel)
+Json = dict[str, Any]
+Count = Annotated[int, pydantic.Field(ge=0, le=10**9)]
+_NOT_NOW = {
+    "nobody": "The game is over",
+    "next round": "The round is over",
+    "answer": "The coach waits for your answer",
+    "you": "It is your move",
+    "opponent": "It is an opponent's move",
+    "other": "It is another player's move",
+}
+
+
+class Refused(InputError):
+    """A request that does not fit where the game stands, such as a stale or a doubled click."""
+
+
+@contextlib.contextmanager
+def kept_from_the_page(kind: type[OndaError], summary: str) -> Iterator[None]:
+    """For errors whose text may name hidden cards."""
+    try:
+        yield
+    except kind as error:
+        print(f"onda: {error}", file=sys.stderr, flush=True)
+        raise kind(f"{summary}. The terminal that runs `onda play` says why.") from None
+
+
+def first_fault(error: pydantic.ValidationError) -> InputError:
+    fault = error.errors()[0]
+    return InputError(": ".join([*map(str, fault["loc"]), fault["msg"]]))
+
+
+def read_stored(value: Any, schema: type[T], newest: int) -> T:
+    """Something that the table wrote, which has a `format` of at most `newest`."""
+    version = value.get("format") if isinstance(value, dict) else None
+    if isinstance(version, int) and version > newest:
+        raise InputError(f"its format is {version}, and this onda_sim reads up to {newest}. Update onda_sim")
+    try:
+        return schema.model_validate(value)
+    except pydantic.ValidationError as error:
+        raise first_fault(error) from None
+
+
+class Notes(pydantic.BaseModel):
+    """What the table keeps in the first line of a game's record."""
+
+    started: Annotated[float, pydantic.Field(ge=0, le=1e11)] = pydantic.Field(default_factory=time.time)
+    version: Count = 0  # rises with every move and take-back
+    helped: Count = 0  # hints, and moves taken back
+
+
+def replayed(records: Sequence[Any]) -> list[RecordedRound]:
+    return list(replay_records([(f"round {number}", one) for number, one in enumerate(records, 1)], {}))
+
+
+def seen_from(state: GameState, seat: int) -> Json:
+    """The table as this seat sees it."""
+    own = {seat: (state.hidden.hands[seat], state.hidden.jokers[seat])}
+    return {"scene": scene_with(state.observation, own), "moves": public_moves(state.observation), "me": seat}
+
+
+class SavedGame(abc.ABC):
+    name: str  # its file's, without the suffix
+    rules: Rules
+    notes: Notes
+    person: int  # the seat
+
+    @property
+    @abc.abstractmethod
+    def rounds(self) -> Sequence[RoundHistory]:
+        """Up to the one that lies on the table."""
+
+    @property
+    @abc.abstractmethod
+    def awaits(self) -> str:
+        """Who or what must act next."""
+
+    @abc.abstractmethod
+    def records(self) -> list[Json]:
+        """As `onda review` reads them."""
+
+    def expect(self, *awaited: str) -> None:
+        if self.awaits not in awaited:
+            raise Refused(f"{_NOT_NOW[self.awaits]}, so nothing was changed.")
+
+    def own_position(self) -> Observation:
+        """What the person knows, whose move it must be."""
+        self.expect("you")
+        return Observation.from_buffer_copy(self.rounds[-1].end.observation)
+
+    def check(self, choice: Packed) -> None:
+        check_allowed(self.own_position(), choice)
+
+    def finished_rounds(self, last: int) -> list[RecordedRound]:
+        """Up to the one at this place in the record."""
+        if not (last < len(self.rounds) and self.rounds[last].finished):
+            raise Refused("That round is not over, so its cards are still hidden.")
+        return replayed(self.records()[: last + 1])
+
+    def shown(self) -> Json:
+        """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
+        current, points = self.rounds[-1], [one.points for one in self.rounds if one.finished]
+        return {
+            "id": self.name,
+            "version": self.notes.version,
+            "awaits": self.awaits,
+            **seen_from(current.end, self.person),
+            "possible": possibilities(self.own_position()) if self.awaits == "you" else None,
+            "points": points,
+            "totals": [sum(one[seat] for one in points) for seat in current.seats],
+            "rounds": current.end.observation.rules.rounds,
+            "rules": described(self.rules),
+        }

@@ -1,0 +1,173 @@
+// Puzzles: the person's own mistakes, which come back at growing intervals, and fresh ones on a topic.
+import { Board } from "./board.js";
+import { drawBetter, drawCost, drawHint } from "./hints.js";
+import { drawBars, drawLevel, followProgress } from "./progress.js";
+import { drawLog, drawScores } from "./scene.js";
+import { ask, button, notTwice, openSheet, para, sentence, tell } from "./shell.js";
+
+const TOPICS = {
+  jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["8j"] },
+  tide: { title: "The tide", about: "Whether to turn, and how", faces: ["2a", "14b"] },
+  bombs: { title: "Bombs", about: "Whether to bomb, and with what", faces: ["4b", "5b"] },
+};
+
+function inWords(seconds) {
+  const units = [
+    ["day", 86400],
+    ["hour", 3600],
+    ["minute", 60],
+  ];
+  const [unit, size] = units.find(([, length]) => seconds >= 0.95 * length) ?? units.at(-1);
+  return `in ${plural(Math.max(Math.round(seconds / size), 1), unit)}`;
+}
+
+function countsSentence({ all, due, learned, next_in: wait }) {
+  if (!all) return "The mistakes of your games, practised or real, will wait for you here.";
+  const now = due
+    ? `${plural(due, "puzzle")} ${due === 1 ? "is" : "are"} due.`
+    : `None is due. The next comes ${inWords(wait)}.`;
+  return `${now} You have learned ${learned} of ${all}.`;
+}
+
+class PuzzleBoard extends Board {
+  result = null;
+
+  constructor(root, signal, topic) {
+    super(root, signal);
+    this.topic = topic;
+  }
+
+  get address() {
+    return `drills/${this.game.id}`;
+  }
+
+  begin({ puzzle, counts }) {
+    Object.assign(this, { counts, result: null });
+    this.show(puzzle);
+    this.board.dataset.puzzle = puzzle.id;
+  }
+
+  next() {
+    return this.request(async () => {
+      const found = await ask("drills", { topic: this.topic }, this.signal);
+      if (found.puzzle) this.begin(found);
+      else location.assign("#/drills");
+    });
+  }
+
+  play(move) {
+    return this.request(async () => {
+      this.result = await this.post("move", { move });
+      this.counts = this.result.counts;
+      this.game = { ...this.game, awaits: "nobody", possible: null };
+      this.board.dataset.awaits = "answer";
+      this.redraw();
+      this.actions.lastChild.focus({ preventScroll: true });
+    });
+  }
+
+  async explain(error) {
+    super.explain(error);
+    if (error.status === 404 || error.status === 409) setTimeout(() => this.next());
+  }
+
+  drawResult() {
+    const { verdict, hint, again_in: wait } = this.result;
+    const best =
+      JSON.stringify(hint.choices[0].faces) === JSON.stringify(verdict.choice.faces) &&
+      hint.choices[0].action === verdict.choice.action;
+    const right = [
+      para(el("span", { class: "grade right" }, best ? "Right" : "Good enough"), drawChoice(verdict.choice)),
+      sentence("why", best ? hint.why : "It is not clearly worse than the best choice."),
+    ];
+    const again = wait && el("small", {}, `This puzzle comes back ${inWords(wait)}.`);
+    fill(
+      this.prompt,
+      el("div", { class: "coach" }, verdict.grade ? [drawCost(verdict), drawBetter(verdict)] : right, again),
+    );
+    const done = this.topic === "mistakes" && !this.counts.due;
+    fill(
+      this.actions,
+      button(
+        "All choices",
+        notTwice(() => openSheet("The best choices", drawHint(hint))),
+      ),
+      button(
+        done ? "Done for now" : "Next puzzle",
+        notTwice(() => this.next()),
+        { class: "primary", id: "next" },
+      ),
+    );
+  }
+
+  drawDock() {
+    if (this.result) this.drawResult();
+    else this.drawChoosing(el("a", { class: "button", href: "#/drills" }, "Stop"));
+  }
+
+  drawSide() {
+    const { game, topic } = this;
+    fill(this.help, this.result && [el("h2", {}, "The best choices"), drawHint(this.result.hint)]);
+    fill(
+      this.side,
+      el("h2", {}, topic === "mistakes" ? "One of your mistakes" : `A puzzle: ${TOPICS[topic].title.toLowerCase()}`),
+      topic === "mistakes" && el("small", {}, countsSentence(this.counts)),
+      el("small", {}, `Round ${game.scene.round + 1} of ${game.rounds}`),
+      drawScores(game),
+      drawLog(game),
+    );
+  }
+}
+
+function drawTopic(topic) {
+  const { title, about, faces } = TOPICS[topic];
+  const properties = { class: "button topic", href: `#/drills/${topic}` };
+  return el("a", properties, drawCards(faces), el("span", {}, el("b", {}, title), el("small", {}, about)));
+}
+
+async function showOverview(root, signal) {
+  const [lobby, first] = await Promise.all([ask("lobby"), ask("games")]);
+  const [own, level] = [el("div"), el("section", { class: "panel" })];
+  const draw = (progress) => {
+    const { drills } = progress;
+    fill(
+      own,
+      el("p", { id: "due" }, countsSentence(drills)),
+      drills.due > 0 && el("a", { class: "button primary big", href: "#/drills/mistakes" }, "Drill my mistakes"),
+      drills.damaged.map((file) => el("p", { class: "problem" }, `${file} cannot be read, and is left as it is.`)),
+    );
+    fill(level, el("h2", {}, "How well you play"), drawLevel(progress), drawBars(progress));
+  };
+  followProgress(first, signal, draw).catch((error) => signal.aborted || tell(error.message));
+  const drills = el(
+    "section",
+    { class: "panel" },
+    el("h2", {}, "Your own mistakes"),
+    own,
+    para(
+      el(
+        "small",
+        {},
+        "One that you solve comes back after a day, and then ever more rarely. It is learned when it rests for a week. One that you miss comes back after ten minutes.",
+      ),
+    ),
+    el("h2", {}, "Fresh puzzles"),
+    para("New positions where one answer is clearly best. Those that you miss join your mistakes."),
+    el("div", { class: "stack" }, lobby.topics.map(drawTopic)),
+  );
+  fill(root, el("div", { class: "page columns" }, drills, level));
+  return {};
+}
+
+export async function showDrills(root, signal, topic) {
+  if (!topic) return showOverview(root, signal);
+  fill(root, el("p", { class: "page" }, "Setting up a puzzle…"));
+  const found = await ask("drills", { topic }, signal);
+  if (!found.puzzle) {
+    if (!signal.aborted) location.replace("#/drills");
+    return {};
+  }
+  const board = new PuzzleBoard(root, signal, topic);
+  board.begin(found);
+  return { rules: () => board.game.rules };
+}

@@ -1,0 +1,114 @@
+// A saved game on the board: what the practice table and the tracker share.
+import { Board } from "./board.js";
+import { drawHint } from "./hints.js";
+import { openResults, resultTitle } from "./results.js";
+import { drawLog, drawScores } from "./scene.js";
+import { ask, button, closeSheet, openSheet, para, sentence } from "./shell.js";
+
+/** A subclass gives `undo()`, `drawOnward()` and `heading()`. */
+export class SavedGame extends Board {
+  hint = null;
+
+  constructor(root, signal, undoText) {
+    super(root, signal);
+    // It is never drawn again, so that the others' moves cannot take it from under a finger.
+    const content = [el("span", { "aria-hidden": "true" }, "↶"), el("span", { class: "word" }, undoText)];
+    this.undoButton = button(content, () => this.undo(), { id: "undo", "aria-label": undoText });
+    this.promptRow.prepend(this.undoButton);
+    document.addEventListener("visibilitychange", () => document.hidden || this.reload(), { signal });
+  }
+
+  get address() {
+    return `games/${encodeURIComponent(this.game.id)}`;
+  }
+
+  async reload() {
+    const game = await ask(this.address).catch(() => this.game);
+    if (game.version <= this.game.version) return;
+    closeSheet();
+    this.show(game);
+  }
+
+  async explain(error) {
+    super.explain(error);
+    if (error.status === 409) await this.reload();
+  }
+
+  change(action, body) {
+    return this.request(async () => this.show(await this.post(action, body)));
+  }
+
+  play(move) {
+    return this.change("move", { move });
+  }
+
+  show(game) {
+    if (this.signal.aborted || game.version <= this.game?.version) return;
+    const before = this.game;
+    this.hint = null;
+    super.show(game);
+    this.shown(game, before);
+  }
+
+  openResults(round = this.game.points.length - 1) {
+    openResults(this.game, round, (properties) => this.drawOnward(properties));
+  }
+
+  askHint() {
+    return this.once(async () => {
+      const { game } = this;
+      fill(this.prompt, para("Thinking…"));
+      const hint = await this.post("hint").finally(() => this.redraw());
+      if (!this.isAt(game)) return;
+      this.hint = hint;
+      this.follow(hint.choices[0]);
+      this.drawSide();
+    });
+  }
+
+  follow(choice) {
+    closeSheet();
+    this.hint.followed = choice;
+    this.propose(choice);
+  }
+
+  drawWholeHint() {
+    return drawHint(this.hint, (choice) => this.follow(choice));
+  }
+
+  drawHinted(word) {
+    const why = button("Why?", () => openSheet(word, this.drawWholeHint()));
+    const best = this.hint.followed === this.hint.choices[0];
+    return [
+      para(`${word}: `, drawChoice({ ...this.hint.followed, spent: [] }), why),
+      best && sentence("why narrow-only", this.hint.why),
+    ];
+  }
+
+  /** `word` is what this kind of game calls a hint. */
+  drawOwnMove(word, said = null) {
+    const asking = button(word, () => this.askHint(), {
+      id: "hint",
+      disabled: !this.game.possible,
+      "data-key": "hint",
+    });
+    this.drawChoosing(asking, this.hint ? this.drawHinted(word) : said);
+  }
+
+  drawRoundOver() {
+    fill(this.prompt, para(resultTitle(this.game)));
+    fill(
+      this.actions,
+      button("Review", () => this.openResults()),
+      this.drawOnward(),
+    );
+  }
+
+  drawSide() {
+    const { game } = this;
+    fill(this.help, this.hint && [el("h2", {}, "The best choices"), this.drawWholeHint()]);
+    const review = game.points.length > 0 && !game.replay_of && button("Review a round", () => this.openResults());
+    const file = el("small", { class: "file" }, "Saved as ", el("code", {}, game.file));
+    fill(this.side, this.heading(), drawScores(game), review, drawLog(game), file);
+  }
+}

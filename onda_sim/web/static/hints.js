@@ -1,0 +1,47 @@
+// Draws what the judge says: ranked choices, and the verdict on one choice.
+import { button, para, sentence } from "./shell.js";
+
+function costText({ close, loss }) {
+  if (close) return "Close";
+  return loss > 0 ? `Costs ${loss.toFixed(2)}` : "Wins less often";
+}
+
+function drawOption(choice, cost, pick) {
+  const figures = `${signed(choice.margin, 1)} points on the others · wins ${percent(choice.win)} of games`;
+  const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
+  return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
+}
+
+/** A hint, or advice. `pick`, if given, is called with a choice that is clicked. */
+export function drawHint({ choices, why, second_opinion: second, assumes }, pick = null) {
+  const [best, ...others] = choices;
+  return [
+    el("ol", { class: "advice ranked" }, drawOption(best, "Best", pick)),
+    sentence("why", why),
+    el(
+      "ol",
+      { class: "advice", start: 2 },
+      others.map((choice) => drawOption(choice, costText(choice), pick)),
+    ),
+    second && [
+      el("h3", {}, "Second opinion: the checklist"),
+      el("ol", { class: "advice second-opinion" }, drawOption(second, costText(second), pick)),
+    ],
+    el("p", { class: "assumed" }, assumes),
+  ];
+}
+
+function secondOpinionLine(second) {
+  const cost = second.close ? "which is about as good as the best" : `which costs ${second.loss.toFixed(1)}`;
+  return el("p", { class: "second-opinion" }, "The checklist would ", drawChoice(second), cost);
+}
+
+/** The better choice and the reason for it, after one that was graded. */
+export const drawBetter = ({ best, why, second_opinion: second }) => [
+  para("Better: ", drawChoice(best)),
+  why && sentence("why", why),
+  second && secondOpinionLine(second),
+];
+
+export const drawCost = ({ grade, loss }) =>
+  para(el("span", { class: `grade ${grade}` }, grade), `That costs about ${loss.toFixed(1)} points.`);

@@ -1,0 +1,156 @@
+// A game against the computer.
+import { SavedGame } from "./game.js";
+import { drawBetter, drawCost } from "./hints.js";
+import {
+  ask,
+  button,
+  closeSheet,
+  dropdown,
+  gameAddress,
+  notTwice,
+  para,
+  pause,
+  recall,
+  remember,
+  sheetIsOpen,
+  tell,
+  toggle,
+} from "./shell.js";
+
+const PACES = [
+  [1600, "Slow"],
+  [850, "Normal"],
+  [350, "Fast"],
+  [0, "At once"],
+];
+const DOUBLE_TAP = 400; // milliseconds after a pass, before the next one can be due
+const SECONDS_UNTIL_STUCK = 5;
+const SUBSTITUTE = "expert";
+
+export class PracticeTable extends SavedGame {
+  trouble = null; // what is wrong with the opponent to move
+
+  constructor(root, signal) {
+    super(root, signal, "Take back");
+  }
+
+  get pace() {
+    return recall("pace", 850);
+  }
+
+  show(game) {
+    if (game.version > this.game?.version) this.trouble = null;
+    super.show(game);
+  }
+
+  shown(game, before) {
+    if (!before) this.drawTools();
+    this.undoButton.disabled = game.last_own_step == null;
+    if (game.awaits === "opponent") this.letOpponentMove(game);
+    if (game.awaits === "you" && game.taken_back?.best.move) this.propose(game.taken_back.best);
+    if (game.scene.phase === "over") {
+      pause(before ? 1.5 * this.pace : 0).then(() => this.isAt(game) && !sheetIsOpen() && this.openResults());
+    }
+  }
+
+  drawTools() {
+    const switchCoach = (on) => ask(`${this.address}/coach`, { on }).catch((error) => tell(error.message));
+    const pace = dropdown("Pace", PACES, this.pace, (chosen) => remember("pace", chosen));
+    fill(this.tools, toggle("Coach", this.game.coach, switchCoach), pace);
+  }
+
+  undo() {
+    const place = { round: this.game.scene.round, step: this.game.last_own_step };
+    return this.request(async () => this.show(await ask(`${this.address}/take-back`, place)));
+  }
+
+  setTrouble(game, text, lasting) {
+    if (!this.isAt(game) || (this.trouble?.text === text && this.trouble.lasting === lasting)) return;
+    this.trouble = { text, lasting };
+    this.redraw();
+  }
+
+  waitFor(game, { strategy, loading, seconds }) {
+    const who = `${game.names[game.scene.seat]}'s strategy, ${strategy},`;
+    if (loading && seconds > 1) {
+      this.setTrouble(game, `${who} is being loaded. Compiling can take a minute.`, seconds > SECONDS_UNTIL_STUCK);
+    } else if (seconds > SECONDS_UNTIL_STUCK) {
+      this.setTrouble(game, `${who} has not answered for a while. It may be stuck.`, true);
+    }
+  }
+
+  async letOpponentMove(game) {
+    const last = game.moves.at(-1);
+    const usual = game.scene.phase === "jokers" ? 0 : this.pace * (game.scene.leading ? 1.4 : 1);
+    await pause(last?.seat === game.me && last.action === "pass" ? Math.max(usual, DOUBLE_TAP) : usual);
+    while (this.isAt(game)) {
+      try {
+        const answer = await this.post("opponent");
+        if (!answer.thinking) return this.show(answer);
+        this.waitFor(game, answer.thinking);
+      } catch (error) {
+        if (!this.isAt(game)) return;
+        if (error.status === 409) return this.reload();
+        if (error.status) return this.setTrouble(game, error.message, true);
+        tell(error.message);
+        await pause(2000); // the server may be starting again
+      }
+    }
+  }
+
+  drawTrouble() {
+    const retry = button("Load it again", () => this.change("retry"), { class: "primary" });
+    const substitute = button("Seat an Expert there", () => this.change("substitute", { opponent: SUBSTITUTE }));
+    const ways = para("Correct its file and load it again, or give the seat to another player.");
+    fill(this.prompt, el("p", { class: "reason" }, this.trouble.text), this.trouble.lasting && ways);
+    fill(this.actions, this.trouble.lasting && [retry, substitute]);
+  }
+
+  drawWarning() {
+    const { warning } = this.game;
+    fill(this.prompt, el("div", { class: "coach" }, drawCost(warning), drawBetter(warning)));
+    const takeBack = button(
+      "Take it back",
+      notTwice(() => this.undo()),
+      { class: "primary" },
+    );
+    fill(
+      this.actions,
+      button(
+        "Play on",
+        notTwice(() => this.change("play-on")),
+      ),
+      takeBack,
+    );
+    takeBack.focus({ preventScroll: true });
+  }
+
+  drawDock() {
+    const { awaits, scene, names, taken_back: takenBack } = this.game;
+    if (this.trouble) return this.drawTrouble();
+    if (awaits === "answer") return this.drawWarning();
+    if (scene.phase === "over") return this.drawRoundOver();
+    if (awaits === "opponent") {
+      const out = this.own.passed ? "You are out of this trick. " : "";
+      return this.drawOwnMove("Hint", para(`${out}${names[scene.seat]} is thinking…`));
+    }
+    this.drawOwnMove("Hint", takenBack && el("div", { class: "coach" }, drawBetter(takenBack)));
+  }
+
+  /** What comes after a round. */
+  drawOnward(properties = {}) {
+    const { awaits, replay_of: original } = this.game;
+    if (awaits === "next round")
+      return button("Next round", () => this.change("next"), { class: "primary", ...properties });
+    const [href, text] = original ? [gameAddress(original), "Back to your game"] : ["#/", "New game"];
+    return el("a", { class: "button primary", href, onclick: closeSheet, ...properties }, text);
+  }
+
+  heading() {
+    const { replay_of: original, scene, rounds } = this.game;
+    return [
+      el("h2", {}, `${original ? "Replay of round" : "Round"} ${scene.round + 1} of ${rounds}`),
+      original && el("a", { href: gameAddress(original) }, "Back to your game"),
+    ];
+  }
+}
