@@ -4,6 +4,8 @@ from onda_sim import Lab
 
 
 def study(lab: Lab) -> None:
+    if len(lab.sweeps) > 1:
+        lab.sweep_many(lab.sweeps)
+        return
     for parameter, values in lab.sweeps.items():
-        lab.report.section(parameter)
         lab.sweep(parameter, values)

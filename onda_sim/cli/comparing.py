@@ -9,24 +9,23 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError, shorten
 from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of, typed_command
+from .shared import Output, columns, percent, settings_of, table_sentence, typed_command
 
 if TYPE_CHECKING:
-    from ..stats.estimates import Estimate
+    from ..lab.lab import Lab
 
 
 def declare(command: Commands) -> None:
-    compare = command(
-        "compare", compare_command, "what A gains over B in the same seat, on the same deals", *USUAL, "--precision"
-    )
+    flags = (*USUAL, "--precision", "--debug")
+    compare = command("compare", compare_command, "what A gains over B in the same seat, on the same deals", *flags)
     compare.add_argument("player", metavar="A")
     compare.add_argument("instead_of", metavar="B")
-    sweep = command(
-        "sweep", sweep_command, "the same for each value of a parameter, against its default", *USUAL, "--precision"
-    )
+    sweep = command("sweep", sweep_command, "the same for each value of a parameter, against its default", *flags)
     sweep.add_argument("strategy", metavar="STRATEGY")
-    sweep.add_argument("values", metavar="KEY=V1,V2,..")
-    sweep.add_argument("--out", metavar="DIR", help="for the plots (default: reports/sweep-KEY; none with --json)")
+    sweep.add_argument("values", metavar="KEY=V1,V2,..", nargs="+", help="1..4 is 1,2,3,4; several keys are ranked")
+    sweep.add_argument(
+        "--out", metavar="DIR", help="for the report (default: reports/sweep-KEY or -STRATEGY; none with --json)"
+    )
     for parser, default in ((compare, "B"), (sweep, "STRATEGY")):
         parser.add_argument(
             "--opponents", metavar="C,..", help=f"the other seats, as typed (default: three of {default})"
@@ -34,15 +33,18 @@ def declare(command: Commands) -> None:
         parser.add_argument("--table-size", metavar="N", help="repeat the opponents to fill a table of N")
 
 
-def _percent(share: Estimate) -> str:
-    return f"{share.value:+.1%} ({share.low:+.1%} to {share.high:+.1%})"
+def _lab(args: Namespace, player: str, title: str) -> Lab:
+    from ..lab.lab import lab_against, trials_of
+
+    lab = lab_against(player, args.opponents, args.table_size, settings_of(args), title, typed_command(args))
+    trials_of(lab).context.debug = args.debug
+    return lab
 
 
 def compare_command(args: Namespace) -> Output:
     from ..lab.comparing import comparison_json
-    from ..lab.lab import lab_against
 
-    lab = lab_against(args.instead_of, args.opponents, args.table_size, settings_of(args), command=typed_command(args))
+    lab = _lab(args, args.instead_of, "A comparison")
     found = lab.but(share=2).compare(args.player, args.instead_of)  # each of the two plays --games games
     first, second = found.players[:2]
     if args.json:
@@ -50,35 +52,57 @@ def compare_command(args: Namespace) -> Output:
         yield json.dumps({**names, **comparison_json(found)})
         return
     rows = [[one.strategy, str(one.margin), f"{one.win_rate.value:.1%}"] for one in (first, second)]
-    difference = ["difference", str(found.gain), _percent(found.win_gain)]
+    difference = ["difference", str(found.gain), percent(found.win_gain)]
     yield columns([["", "margin a round (95% interval)", "games won"], *rows, difference])
     verdict = {1: "is better than", 0: "is not clearly different from", -1: "is worse than"}[found.gain.sign()]
     yield (
         f"In points, {first.strategy} {verdict} {second.strategy}. Each played the same {found.games_each:,} games "
-        f"against {', '.join(lab.players[1:])}. Margin: own points less the others' mean."
+        f"{table_sentence(lab.players[1:])}. Margin: own points less the others' mean."
     )
+
+
+def _swept(typed: list[str]) -> dict[str, str]:
+    swept: dict[str, str] = {}
+    for text in typed:
+        key, equals, values = (part.strip() for part in text.partition("="))
+        if not (key and equals and values):
+            raise InputError(f"{shorten(text)}: expected KEY=V1,V2,.., as in joker_cost=1,1.5,2 or most_cards=1..4")
+        if key in swept:
+            raise InputError(f"{shorten(key)} stands twice. Give all its values at once.")
+        swept[key] = values
+    return swept
 
 
 def sweep_command(args: Namespace) -> Output:
     from ..formats.parsing import plain_name
-    from ..formats.settings import split_players
-    from ..lab.comparing import comparison_json
-    from ..lab.lab import lab_against
+    from ..lab.comparing import comparison_json, verdict_among
+    from ..players.bots import split_spec
+    from ..runs.folder import RunFolder
 
-    key, equals, values = (part.strip() for part in args.values.partition("="))
-    if not (key and equals and values):
-        raise InputError(f"{shorten(args.values)}: expected KEY=V1,V2,.., as in joker_cost=1,1.5,2")
-    settings, title = settings_of(args), f"Sweeping {key}"
-    lab = lab_against(args.strategy, args.opponents, args.table_size, settings, title, typed_command(args))
-    found = lab.sweep(key, split_players(values))
-    if args.json:
-        for value, one in found.items():
-            yield json.dumps({"value": value, **comparison_json(one)})
+    swept = _swept(args.values)
+    subject = next(iter(swept)) if len(swept) == 1 else Path(split_spec(args.strategy)[0]).stem
+    lab = _lab(args, args.strategy, f"Sweeping {subject}")
+    out = args.out or (None if args.json else Path("reports", f"sweep-{plain_name(subject)}"))
+    if out:
+        RunFolder(Path(out)).check()
+    if len(swept) == 1:
+        found = {(subject, value): one for value, one in lab.sweep(subject, swept[subject]).items()}
     else:
-        rows = [[str(value), str(one.gain), _percent(one.win_gain)] for value, one in found.items()]
-        yield columns([[key, "points a round gained (95% interval)", "games won"], *rows])
+        found = lab.sweep_many(swept)
+    if args.json:
+        for (key, value), one in found.items():
+            yield json.dumps({"parameter": key, "value": value, **comparison_json(one)})
+    else:
+        rows = [
+            [f"{key}={value}", str(one.gain), percent(one.win_gain), verdict_among(one, len(found))]
+            for (key, value), one in found.items()
+        ]
+        yield columns([["setting", "points a round gained (95% interval)", "games won", "verdict"], *rows])
         games = next(iter(found.values())).games_each
-        yield f"Each value played the same {games:,} games as {lab.players[0]}, against {', '.join(lab.players[1:])}."
-    if args.out or not args.json:
-        page = lab.save(args.out or Path("reports", f"sweep-{plain_name(key)}"))
-        yield from () if args.json else [f"Plots: {page}"]
+        yield f"Each played the same {games:,} games as {lab.players[0]}, {table_sentence(lab.players[1:])}."
+        if len(swept) > 1:
+            yield from lab.report.findings
+    if out:
+        page = lab.save(out)
+        if not args.json:
+            yield f"Report: {page}"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..formats.settings import Settings
+    from ..stats.estimates import Estimate
 
 
 Output = Iterator[str]
@@ -35,6 +36,14 @@ def whole_flag(args: Namespace, name: str, least: int, most: int) -> int:
 
     with parsing.located(f"--{name.replace('_', '-')}"):
         return parsing.whole_number(getattr(args, name), least, most)
+
+
+def percent(difference: Estimate) -> str:
+    return f"{difference.value:+.1%} ({difference.low:+.1%} to {difference.high:+.1%})"
+
+
+def table_sentence(opponents: Sequence[str]) -> str:
+    return f"at a table of {len(opponents) + 1}, against {', '.join(opponents)}"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

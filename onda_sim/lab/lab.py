@@ -13,7 +13,7 @@ import uuid
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..engine.frequencies import FREQUENCIES
 from ..errors import InputError, shorten
@@ -29,19 +29,24 @@ from ..jobs.examples import typical_forks
 from ..jobs.runner import Runner
 from ..jobs.timing import decisions_a_second
 from ..players.bots import BotLoader
+from ..players.trained import outside_training
 from ..report.document import Report
 from ..runs.folder import RunFolder
 from ..runs.publishing import Page, description_of, write_pages
-from .comparing import report_sweep, sweep
+from .comparing import ranked_sweep, report_sweep, sweep
 from .effects import Effects
 from .questions import Question
 from .rules_of_thumb import RulesOfThumb, fit_and_prove
 from .sampling import SampleSize
 from .scripts import run_study
-from .standings import Comparison, Frequencies, Standings
+from .seats import round_rows, standings_by_seat
+from .standings import Comparison, Frequencies, Standing, Standings
 from .tournaments import Tournament, hold
 from .trials import Roster, RunContext, Trials
 from .whatif import WhatIf, what_if
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 USUAL_TABLE = 4
 
@@ -121,6 +126,11 @@ class Lab:
         return self._trials.context.provisional
 
     @property
+    def outside_training(self) -> list[str]:
+        """A sentence for each player that was not trained on this table, and may play badly at it."""
+        return outside_training(map(self._trials.context.bot, self.players), self.rules, len(self.players))
+
+    @property
     def playable(self) -> bool:
         """Whether the deck is large enough for this table."""
         return self.rules.fits(len(self.players))
@@ -150,6 +160,14 @@ class Lab:
         totals = self._trials.run(job, "Playing", lambda pilot: [one.score for one in Standings(job, pilot).players])
         return Frequencies(job, totals)
 
+    def by_seat(self) -> list[Standing]:
+        """The standings of the seats, with the players seated as listed and a new deal for each game."""
+        return standings_by_seat(self._trials)
+
+    def rounds(self) -> "pd.DataFrame":
+        """A row for each round of such games, as `play(.., rows="round")` gives them. At most 100,000."""
+        return round_rows(self._trials)
+
     def fork(self, question: Question, first_only: bool = False) -> Effects:
         """Over every player's decisions, or only over those of the first player's strategy."""
         return self._trials.fork(question, first_only)
@@ -169,9 +187,13 @@ class Lab:
 
     def sweep(self, parameter: str, values: Iterable[Any]) -> dict[Any, Comparison]:
         """What each value of the first player's parameter gains over that player as it is. It goes into the report."""
-        found = dict(sweep(self._trials, parameter, list(values)))
+        found = sweep(self._trials, parameter, values)
         report_sweep(self.report, self.players[0], parameter, found)
         return found
+
+    def sweep_many(self, values: Mapping[str, Iterable[Any]]) -> dict[tuple[str, Any], Comparison]:
+        """The same for several parameters, by (parameter, value) and best first. The report gets one ranked table."""
+        return ranked_sweep(self._trials, self.report, values)
 
     def rules_of_thumb(self, question: Question) -> RulesOfThumb:
         """Fit rules for the first player, write them as a strategy file, and play it on fresh deals."""

@@ -3,8 +3,9 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import lines
+from helpers import lines, tables
 from scipy import stats
 
 from onda_sim import InputError, Lab, compare, play, run_experiment, sweep
@@ -43,12 +44,30 @@ def test_a_sweep_is_a_comparison_for_each_value_and_zero_at_the_default(onda, wr
     assert run_experiment(config)["points_gained_by_joker_worth"].value.tolist() == pytest.approx(frame.gain, abs=1e-6)
 
 
+def test_many_parameters_give_one_ranked_table_from_the_command_and_the_study(onda, write):
+    rating = "view.params.cards * move.cards_used - view.params.jokers * move.jokers_used"
+    write("mine.py", f"PARAMS = {{'cards': 0, 'jokers': 0.5}}\ndef rate_move(view, move):\n    return {rating}\n")
+    words = ["sweep", "mine.py", "cards=-1..1", "jokers=-1.0,2", "--opponents", "greedy", "--games", 100, "--debug"]
+    printed = onda(*words).out
+    table = pd.read_csv("reports/sweep-mine/tables/ranking.csv")
+    assert len(table) == 5 and table["points a round"].is_monotonic_decreasing and table.value.dtype == float
+    assert printed.splitlines()[1].startswith("cards=1 ") and "at a table of 2" in printed
+    assert re.search(r"best of them is cards=1\. Played again on fresh deals, it gains \+", printed)
+    swept = '[sweep]\ncards = "-1..1"\njokers = [-1.0, 2]'
+    onda("run", write("s.toml", f'study = "sweep"\nplayers = "mine.py,greedy"\ngames = 100\n{swept}'), "--debug")
+    assert tables("reports/s") == tables("reports/sweep-mine") and len(tables("reports/s")) == 1
+    onda(*words, "--seed", 2)
+    assert tables("reports/sweep-mine/earlier/1") == tables("reports/s") != tables("reports/sweep-mine")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("sweep tidy joker_wort=1,2", "Did you mean 'joker_worth'"),
         ("sweep tidy joker_worth=1,x", "joker_worth='x'.*expected a number"),
         ("sweep tidy joker_worth=1,1.0", "stands twice"),
+        ("sweep tidy joker_worth=4..1", "the range '4..1': expected a whole number from 4"),
+        ("sweep tidy joker_worth=1 x=2", "unknown parameter"),
         ("sweep tidy joker_worth", "expected KEY=V1"),
         ("compare tidy greedy --opponents greedy,greedy --table-size 2", "table size: expected a whole number from 3"),
     ],

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+import pytest
 from helpers import lines
 
 from onda_sim import play
+from onda_sim.files import claimed
 from onda_sim.jobs.runner import Runner
 
 WASTEFUL = """
@@ -25,7 +27,24 @@ def test_tuning_mends_a_bad_parameter_and_is_judged_on_other_deals(onda, write, 
     assert lines(onda("tune", *words).out) == [found | {"file": "mine.tuned2.json"}]
 
 
-def test_tuning_refuses_what_it_cannot_do_before_it_starts(onda, write):
+def test_tuning_refuses_what_it_cannot_do_before_it_starts(onda, write, monkeypatch):
     assert "nothing to tune" in onda("tune", "greedy", status=2).err
     assert "holds no tuned" in onda("tune", "tidy", "--out", write("notes.json", "{}"), status=2).err
     assert Path("notes.json").read_text() == "{}"
+    monkeypatch.setattr(Runner, "play", None)
+    assert "a file is in the way" in onda("tune", "tidy", "--out", "notes.json/tuned.json", status=2).err
+    with claimed(Path("held.json")):
+        assert "another command is writing" in onda("tune", "tidy", "--out", "held.json", status=1).err
+
+
+@pytest.mark.parametrize("more", [["--games", 40], ["--for", "win", "--precision", 0.1]])
+def test_tuning_keeps_within_bounds_and_claims_no_exploit_of_a_stronger_player(onda, write, monkeypatch, more):
+    tried, original = [], Runner.play
+    monkeypatch.setattr(Runner, "play", lambda self, job, *rest: tried.append(job) or original(self, job, *rest))
+    player = write("mine.py", WASTEFUL + 'BOUNDS = {"card_worth": (-2, -0.25), "unused": (4.5, 6)}')
+    said = onda("tune", player, "--opponents", "greedy", "--generations", 3, *more).out
+    settings = [job.bots[0].parameters for job in tried[1:]]
+    assert all(-2 <= one["card_worth"] <= -0.25 and one["unused"] in (5, 6) for one in settings)
+    assert len({one["card_worth"] for one in settings}) > 9
+    assert "at a table of 4" in said and "opponents is -" in said and "exploited" not in said
+    assert ("In games won" in said) == ("win" in more)
