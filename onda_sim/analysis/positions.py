@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.replaying import RecordedRound
+from ..engine.rollouts import AT_RANDOM, INFERRED, JOKERS_CHOSEN
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.notation import choice_json, counted
@@ -16,9 +17,9 @@ from ..formats.rules import Rules
 from ..formats.settings import Settings
 from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
-from ..players.bots import BotLoader
+from ..players.bots import Bot, BotLoader
 from .advice import GOALS, Advice, rank_choices
-from .judge import load_checklist
+from .judge import FEWEST_TO_SEARCH, Judge, load_checklist
 
 MAX_POSITION_BYTES = 64 << 20
 MAX_ADVICE_DEALS = 10**9
@@ -94,11 +95,27 @@ def _position_in(recorded: RecordedRound, move: int | None, seat: int | None) ->
     raise InputError(f"there is no move {move}: the round has {len(recorded.written.moves)}")
 
 
-def rollouts_for(settings: Settings, player: str, opponents: str, chosen_jokers: bool, command: str) -> Rollouts:
-    loader = BotLoader()
-    return Rollouts(
-        loader.load(player), loader.load(opponents), chosen_jokers, settings.seed_or_default, settings.threads, command
-    )
+@dataclasses.dataclass(frozen=True)
+class PlayingOn:
+    """Who plays the imagined deals out. `command` reproduces a failure of theirs."""
+
+    me: Bot
+    others: Bot
+    chosen_jokers: bool
+    command: str
+
+    @classmethod
+    def load(cls, player: Any, opponents: Any, chosen_jokers: bool, command: str) -> "PlayingOn":
+        loader = BotLoader()
+        return cls(loader.load(player), loader.load(opponents), chosen_jokers, command)
+
+    def rollouts(self, settings: Settings, dealing: int = INFERRED) -> Rollouts:
+        dealing = dealing if self.chosen_jokers else AT_RANDOM
+        return Rollouts(self.me, self.others, dealing, settings.seed_or_default, settings.threads, self.command)
+
+    def judge(self, settings: Settings, budget: int) -> Judge:
+        """Without a search, a deal serves only two rollouts, and inferring it would take most of the time."""
+        return Judge.of(self.rollouts(settings, INFERRED if budget >= FEWEST_TO_SEARCH else JOKERS_CHOSEN), budget)
 
 
 def read_goal(goal: Any) -> int:
@@ -132,7 +149,7 @@ def advice_for(
     tables = tables_of(positions, read_whole_position, settings.game_rules)
     with located("goal"):
         figure = read_goal(goal)
-    adviser = Adviser(rollouts_for(settings, player, opponents, chosen_jokers, command), settings, figure)
+    adviser = Adviser(PlayingOn.load(player, opponents, chosen_jokers, command).rollouts(settings), settings, figure)
     return (adviser.ranked(table, settings.game_rules) for table in tables)
 
 

@@ -133,11 +133,11 @@ def _add_scores(position: dict[str, Any], typed: list[str]) -> None:
 
 
 def _typed_position(args: Namespace) -> dict[str, Any]:
-    from ..formats.position import POSITION_KEYS
+    from ..formats.position_file import WholePosition
 
     position: dict[str, Any] = {
         key: " ".join(value) if isinstance(value, list) else value
-        for key in POSITION_KEYS
+        for key in WholePosition.model_fields
         if (value := getattr(args, key, None)) is not None
     }
     if "others" in position:
@@ -263,15 +263,15 @@ def _positions_asked(args: Namespace, settings: Settings) -> Iterable[_Asked]:
 
 
 def advise_command(args: Namespace) -> Output:
-    from ..analysis.positions import Adviser, advice_json, read_goal, rollouts_for
+    from ..analysis.positions import Adviser, PlayingOn, advice_json, read_goal
     from ..formats.parsing import located
 
     settings, top = settings_of(args), whole_flag(args, "top", 1, 10**6)
     with located("--for"):
         goal = read_goal(args.goal)
     positions = _positions_asked(args, settings)
-    rollouts = rollouts_for(settings, args.player, args.opponents, args.chosen_jokers, typed_command(args))
-    adviser = Adviser(rollouts, settings, goal)
+    playing_on = PlayingOn.load(args.player, args.opponents, args.chosen_jokers, typed_command(args))
+    adviser = Adviser(playing_on.rollouts(settings), settings, goal)
     for heading, observation, rules, assumed in positions:
         ranked = adviser.ranked(observation, rules)
         for sentence in assumed:

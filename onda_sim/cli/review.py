@@ -15,6 +15,7 @@ from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
     from ..analysis.judge import Price
+    from ..analysis.review.findings import Findings
     from ..analysis.review.rounds import RoundReview
     from ..analysis.review.whole import ReviewOfRecords, ReviewOfStrategy
     from ..engine.replaying import Decision
@@ -30,14 +31,14 @@ def declare(command: Commands) -> None:
         "--players", metavar="A,B,..", help="in place of FILE: review A in fresh games (default: 1,000)"
     )
     review.add_argument("--seat", metavar="N", help="review only this seat of the records, from 0")
-    review.add_argument("--rollouts", metavar="N", help="for each decision (default: 3,000, or fewer for many games)")
+    review.add_argument("--rollouts", metavar="N", help="for each decision (default: 4,500, or fewer for many games)")
     review.add_argument(
         "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
     )
     declare_playing_on(review, "expert:to_win=false")
 
 
-_MOST_LISTED, _MOST_HABITS = 12, 5  # the report has them all
+_MOST_LISTED, _MOST_POSITIONS = 12, 3  # the report has them all
 
 
 def _ordinal(number: int) -> str:
@@ -96,15 +97,40 @@ def _records_text(review: ReviewOfRecords) -> Output:
     yield f"\nTo rank all choices of the first: {_advise_command(review, *listed[0][:2])}"
 
 
+def _notes_text(found: Findings) -> Output:
+    from ..analysis.review import report
+    from ..formats.notation import choice_text
+    from ..formats.position import position_json
+
+    rows = [[one.note or "(no note)", f"{one.share:.1%}", str(one.loss)] for one in found.notes]
+    if rows:
+        yield "\n" + columns([["rule (view.note)", "of its decisions", "loss a round (95% interval)"], *rows])
+    if found.never_fired:
+        yield report.never_fired_sentence(found)
+    for rule in [one for one in found.notes if one.examples][:_MOST_POSITIONS]:
+        worst = rule.examples[0]
+        yield f"\nA costly position of “{rule.note or 'no note'}”, as `onda advise` reads it:"
+        yield f"    {json.dumps(position_json(worst.decision.observation))}"
+        yield f"    chosen: {choice_text(worst.price.choice)}, costing {worst.price.loss.value:.2f}"
+        yield f"    better: {choice_text(worst.price.best)}. {worst.price.why}"
+
+
 def _strategy_text(review: ReviewOfStrategy) -> Output:
     from ..analysis.review import report
 
-    yield report.strategy_headline(review.found) + "\n"
-    for place, one in enumerate(review.habits[:_MOST_HABITS], 1):
-        yield f"{place}. It {one.habit.words}. {report.habit_sentence(one)}"
-    if not review.habits:
-        yield "No habit has a clear cost."
-    rows = [[share.name, str(share.loss)] for share in review.found.kinds()]
+    yield report.strategy_headline(review) + "\n"
+    found = review.findings
+    for place, one in enumerate(found.habits, 1):
+        lines = [
+            f"{place}. It {one.words}.",
+            f"Cure: {one.cure}",
+            report.cure_sentence(one),
+            report.habit_sentence(one),
+        ]
+        yield "\n   ".join(filter(None, [*lines, one.command]))
+    yield report.cures_sentence(found)
+    yield from _notes_text(found)
+    rows = [[share.name, str(share.loss)] for share in found.kinds()]
     yield "\n" + columns([["kind of decision", "loss a round (95% interval)"], *rows])
 
 
@@ -118,15 +144,16 @@ def _priced_rounds(review: ReviewOfRecords | ReviewOfStrategy, as_json: bool) ->
 
 
 def review_command(args: Namespace) -> Output:
+    from ..analysis.positions import PlayingOn
     from ..analysis.review import report
     from ..analysis.review.whole import LIMITS, ReviewOfRecords, begin_review
     from ..files import claimed
 
     seat, budget = (None if getattr(args, name) is None else whole_flag(args, name, *LIMITS[name]) for name in LIMITS)
     command = typed_command(args)
-    judges = args.player, args.opponents, args.chosen_jokers, command
+    playing_on = PlayingOn.load(args.player, args.opponents, args.chosen_jokers, command)
     seating = {"fixed_seats": args.fixed_seats, "debug": args.debug}
-    review = begin_review(args.files or None, args.players, settings_of(args), seat, budget, judges, **seating)
+    review = begin_review(args.files or None, args.players, settings_of(args), seat, budget, playing_on, **seating)
     path = report.page_path(args.out, Path(review.subject).stem) if args.out or not args.json else None
     for sentence in review.assumed:
         print(sentence, file=sys.stderr)
@@ -134,7 +161,7 @@ def review_command(args: Namespace) -> Output:
         yield from _priced_rounds(review, args.json)
         if not args.json:
             yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
-            yield f"\n{review.method}"
+            yield f"\n{report.method(review.judge)}"
         if path:
             review.write(path, command)
     if path and not args.json:

@@ -17,6 +17,8 @@ from ..view.world import World
 OUTCOME_WORDS = 5
 SCORE, MARGIN, WIN, WON_TRICK, WENT_OUT = range(OUTCOME_WORDS)
 WIN_PARTS = 6000  # a chance to win is counted in these parts, which keeps a shared win whole
+# The hidden cards lie at random; or they explain the round so far; or only the jokers are what the others would choose.
+AT_RANDOM, INFERRED, JOKERS_CHOSEN = range(3)
 
 
 @record
@@ -29,7 +31,7 @@ class Request(Record):
     choice_count: int
     outcomes: int  # by world and choice
     seat: int
-    chosen_jokers: int  # whether the others' choices say anything of their cards
+    chosen_jokers: int  # how the hidden cards are dealt
 
 
 @jitable
@@ -51,7 +53,7 @@ def _won_trick(asked: Observation, ended: Observation) -> bool:
 def play_worlds(address: int, first: int, end: int) -> int:
     request = at(Request, address)
     asked = observation_of(at(DecisionContext, request.context))
-    infers = request.chosen_jokers != 0 and can_infer(asked)
+    infers = request.chosen_jokers == INFERRED and can_infer(asked)
     outcomes, written = words(request.outcomes), 0
     for number in range(first, end):
         world = World(request.context, draw(request.key, number) | 1, request.me, request.others, request.chosen_jokers)

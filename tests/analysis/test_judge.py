@@ -6,6 +6,7 @@ import pytest
 from onda_sim import Game, review
 from onda_sim.analysis.judge import Judge, has_choice
 from onda_sim.analysis.playouts import Playouts
+from onda_sim.analysis.reasons import NO_REASON, reason
 from onda_sim.engine.rollouts import MARGIN, WENT_OUT, WON_TRICK
 from onda_sim.formats.choices import read_choice
 from onda_sim.formats.notation import choice_json
@@ -79,6 +80,40 @@ def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
     assert price.loss.low > 1 and price.best == single("13a") and not price.grade and "100% against" in price.remark
     assert "wins the game more often" in judge.price(position, rules, single("13a")).remark
     assert dataclasses.replace(judge, knows_scores=False).price(position, rules, first.choice).grade
+
+
+def why(position, better, other):
+    rules, position = Rules(), {"jokers": [], "others": [{"hand": 6, "jokers": 0}]} | position
+    seen, choices = read_whole_position(position, rules), [read_choice(one) for one in (better, other)]
+    return reason(seen, Playouts(greedy_rollouts(), seen, rules, choices, range(300)), *choices)
+
+
+def play(shape, low, cards, jokers=()):
+    cards = cards.split()
+    length = len(cards) + len(jokers)
+    return {"action": "play", "shape": shape, "length": length, "low": low, "cards": cards, "jokers": list(jokers)}
+
+
+def test_a_reason_names_only_what_favours_the_better_move():
+    table = {"hand": "2a 7a 7a 7b 8a 9a 13a", "jokers": "4b", "table": {"shape": "set", "length": 2, "low": 5}}
+    keeps, breaks = play("set", 7, "7a 7b"), play("set", 7, "7a 7a")
+    assert why(table | {"bomb": "B"}, keeps, breaks).startswith("It keeps your cards for bomb C")
+    assert "bomb" not in why(table | {"bomb": "B"}, breaks, keeps) + why(table | {"bomb": "D"}, keeps, breaks)
+    wild = play("set", 7, "7b", ["4b"])
+    assert "spends no joker" in why(table, keeps, wild) and "joker" not in why(table, wild, keeps)
+    assert why({"hand": "7a 7b"}, keeps, play("single", 7, "7a")) == "It empties your hand, which ends the round."
+    whole = why({"hand": "3a 4a 5b 9a 12a"}, play("run", 3, "3a 4a 5b"), play("single", 4, "4a"))
+    assert whole.startswith("It leaves you 2 groups to play instead of 4, ") and "sheds 3 cards instead of 1" in whole
+    deal = {"hand": "1a 3a 4a 5a 7a 7b 9a 11a 11b 13a 14a 15a", "jokers": None, "others": None}
+    assert "4 groups to play instead of 7" in why(deal, ["1a", "9a"], ["4a", "7a"])
+
+
+def test_a_reason_tells_what_happened_or_that_only_the_playouts_show_it():
+    position = {"hand": "2a 5a 7a 12a", "table": {"shape": "single", "low": 4}}
+    last = {"others": [{"hand": 1, "jokers": 0, "shown": ["8a"]}], "turned": True, "bombed": True}
+    found = why(position | last, play("single", 12, "12a"), play("single", 7, "7a"))
+    assert found == "It wins the trick 10 times in 10, against 0."
+    assert why(position, play("single", 5, "5a"), play("single", 5, "5a")) == NO_REASON
 
 
 def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):

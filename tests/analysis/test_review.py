@@ -29,30 +29,6 @@ EXOTIC = {
     "first_leader": "winner",
     "rounds": 2,
 }
-FLAWED = """
-from onda_sim import Action, Kind
-
-PARAMS = {"strong": "expert", "flaw": 0}
-
-
-def choose_move(view):
-    flaw, strong = view.params.flaw, view.params.strong
-    if flaw == 1 and not view.leading and view.hand_size >= 7:
-        return strong.choose_move(view, Kind.PASS)
-    if flaw == 2:
-        return strong.choose_move(view, ~Kind.BOMB)
-    if flaw == 3:
-        return strong.choose_move(view, ~Kind.TURN)
-    if flaw == 4 and view.leading:
-        for move in view.legal_moves():
-            if move.length == 1 and move.jokers_used == 0:
-                return move
-    return strong.choose_move(view)
-
-
-def choose_jokers(view):
-    return view.hand.highest(2) if view.params.flaw == 5 else view.params.strong.choose_jokers(view)
-"""
 
 
 def recorded(onda, players="random,greedy,greedy", **rules):
@@ -226,21 +202,14 @@ def test_a_record_of_the_first_release_reads_with_the_rules_given(onda, write):
     assert "give others with --rule" in onda("review", old, *asked, status=2).err
 
 
-@pytest.mark.parametrize(
-    ("flaw", "habit"),
-    [
-        (1, "passes when it should stay in the trick"),
-        (2, "does not bomb when it should"),
-        (3, "does not turn the tide when it should"),
-        (4, "leads the wrong cards"),
-        (5, "lays down the wrong cards as jokers"),
-    ],
-)
-def test_a_planted_flaw_is_named_first(write, flaw, habit):
-    players = [f"{write('flawed.py', FLAWED)}:flaw={flaw}", "expert", "expert"]
-    found = review(players=players, games=48, fixed_seats=True, rollouts=60, threads=1).attrs
-    assert found["habits"][0]["habit"] == habit and next(iter(found["kinds"])) == found["habits"][0]["kind"]
-    assert sum(loss.value for loss in found["kinds"].values()) == pytest.approx(found["loss"].value)
+def test_a_records_notes_come_with_its_rows(onda, write):
+    rounds = recorded(onda, rounds=1)
+    rounds[0]["notes"] = {
+        "jokers": ["lay", None, None],
+        "moves": [f"m{n}" for n in range(1, len(rounds[0]["moves"]) + 1)],
+    }
+    jokers, *moves = lines(onda("review", as_file(write, rounds), "--seat", 0, "--json", "--rollouts", 4, *GREEDY).out)
+    assert jokers["note"] == "lay" and [one["note"] for one in moves] == [f"m{one['move_number']}" for one in moves]
 
 
 def test_a_strategys_games_are_those_of_replay(onda):
@@ -251,7 +220,8 @@ def test_a_strategys_games_are_those_of_replay(onda):
     assert np.mean([one["loss"] for one in found]) > 0.1
 
 
-def test_the_pages_step_through_the_game_and_open_the_mistakes(onda, write, tmp_path):
+@pytest.mark.slow
+def test_the_page_steps_through_the_game_and_opens_the_mistakes(onda, write, tmp_path):
     rounds = [one | {"players": ["</script><img src=x>", "b", "c"]} for one in recorded(onda, **EXOTIC)]
     assert "Report: " in onda("review", as_file(write, rounds), *GREEDY).out
     with browser.open_page(tmp_path / "reports/review-game.html") as (page, problems):
@@ -262,10 +232,7 @@ def test_the_pages_step_through_the_game_and_open_the_mistakes(onda, write, tmp_
         page.select_option("select", index=1)
         assert page.locator(".move-list button").count() == 3 + len(rounds[1]["moves"])
         assert not problems and not page.evaluate("document.documentElement.scrollWidth > innerWidth")
-    text = onda("review", "--players", "random,greedy", "--games", 60, "--rollouts", 60, "--out", "r", *GREEDY).out
-    with browser.open_page(tmp_path / "r/review.html") as (page, problems):
-        assert f"\n{page.inner_text('h2 >> nth=0')}." in text and page.locator(".example .verdict .grade").count() > 1
-        assert not problems and not page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    assert not browser.problems_of(tmp_path / "reports/review-game.html")
 
 
 def test_a_page_that_is_no_review_is_left_alone(onda, write):

@@ -75,6 +75,7 @@ def drawn_round(review: RoundReview) -> dict[str, Any]:
                 "number": None if now.phase == LAYING_JOKERS else now.move_count + 1,
                 "choice": _seen_choice(recorded, step, now.seat),
                 "price": drawn_price(prices[step]) if step in prices else None,
+                "note": recorded.note_at(step) if step < len(recorded.choices) else None,
             }
         )
     return {

@@ -8,53 +8,58 @@ from typing import Any
 import jinja2
 
 from ... import __version__
-from ...engine.replaying import Decision
 from ...errors import InputError
 from ...files import PACKAGE, write_atomically
+from ...formats.notation import counted
 from ...formats.rules import Rules
-from ...jobs.rollouts import Rollouts
-from ..judge import FEWEST_TO_SEARCH, Price, grade_limits, whom_wins_assume
+from ...stats.estimates import Estimate
+from ..judge import FEWEST_TO_SEARCH, Judge, grade_limits, whom_wins_assume
 from .drawing import drawn_price, drawn_round
+from .findings import CuredHabit, Findings
+from .ledger import Suspect
 from .records import Records
 from .rounds import RoundReview, SeatSummary
 from .scenes import drawn_bombs, drawn_choice, scene_with
-from .strategy import CostlyHabit, StrategyReview
+from .strategy import StrategyReview
 
 TEMPLATES = PACKAGE / "report" / "templates" / "review"
 MOST_ROUNDS_DRAWN = 60
 _SIGNATURE = b'<meta name="generator" content="onda review">'
 
 
-def _drawn_example(decision: Decision, price: Price, rules: Rules) -> dict[str, Any]:
+def _drawn_example(example: Suspect, rules: Rules) -> dict[str, Any]:
+    decision = example.decision
     seen, players = decision.observation, decision.observation.rules.players
     return {
         "scene": scene_with(seen, {decision.seat: (seen.hand, seen.jokers)}),
         "choice": drawn_choice(decision.choice),
-        "price": drawn_price(price),
+        "price": drawn_price(example.price),
+        "note": example.note,
         "names": ["The strategy" if seat == decision.seat else f"Seat {seat}" for seat in range(players)],
         "bombs": drawn_bombs(rules),
     }
 
 
-def method(rollouts: Rollouts, budget: int) -> str:
+def method(judge: Judge) -> str:
+    rollouts = judge.rollouts
     me, others = rollouts.me.label, rollouts.others.label
     playing_on = f"{me} plays on" if me == others else f"{me} plays on for the player and {others} for the others"
-    if budget < FEWEST_TO_SEARCH:
+    if not judge.searches:
         return (
-            f"Each decision is compared with the choice of {me}, in {max(budget // 2, 2)} imagined deals where "
+            f"Each decision is compared with the choice of {me}, in {judge.deals} imagined deals where "
             f"{playing_on}. A mistake that {me} makes too is not found: for those, give --rollouts "
             f"{FEWEST_TO_SEARCH} or more."
         )
     return (
-        f"Each decision is judged by what its player could see, with {budget:,} rollouts in imagined deals where "
-        f"{playing_on}. The best choice is picked on some of those deals and measured on others. "
+        f"Each decision is judged by what its player could see, with about {judge.budget:,} rollouts in imagined "
+        f"deals where {playing_on}. The best choice is picked on some of those deals and measured on others. "
         + whom_wins_assume(rollouts)
     )
 
 
 def strategy_headline(review: StrategyReview) -> str:
-    loss, name = review.loss, review.job.bots[0].label
-    against = "the best choices found" if review.budget >= FEWEST_TO_SEARCH else f"{review.rollouts.me.label}'s choices"
+    loss, name = review.findings.loss, review.player.label
+    against = "the best choices found" if review.judge.searches else f"{review.judge.rollouts.me.label}'s choices"
     figure = f"{abs(loss.value):.2f} points a round ({{:.2f}} to {{:.2f}})"
     if loss.low > 0:
         verdict = f"loses {figure.format(loss.low, loss.high)} against {against}"
@@ -63,13 +68,42 @@ def strategy_headline(review: StrategyReview) -> str:
     else:
         verdict = f"has no clear loss against {against} ({loss.low:.2f} to {loss.high:.2f} points a round)"
     thin = " These are too few deals to trust the intervals: give more --games." if loss.thin else ""
-    return f"{name} {verdict}, over {review.decisions:,} decisions in {review.games:,} games.{thin}"
+    return f"{name} {verdict}, over {counted(len(review.ledger), 'decision')} in {counted(review.games, 'game')}.{thin}"
 
 
-def habit_sentence(one: CostlyHabit) -> str:
-    loss = one.loss
-    cost = f"That costs {loss.value:.2f} points a round ({loss.low:.2f} to {loss.high:.2f})"
-    return " ".join([f"{cost}, in {one.times:.2f} decisions a round.", *one.sentences])
+def _points(estimate: Estimate) -> str:
+    return f"{estimate.value:.2f} points a round ({estimate.low:.2f} to {estimate.high:.2f})"
+
+
+def cure_sentence(habit: CuredHabit) -> str:
+    return f"Played that way, it gains {_points(habit.gain)}."
+
+
+def habit_sentence(habit: CuredHabit) -> str:
+    times, points = f"{habit.times:.2f} times a round", f"{habit.loss.value:.2f} points a round"
+    return f"It does so {times}, where better choices would add {points}. {habit.detail or ''}".strip()
+
+
+def cures_sentence(findings: Findings) -> str:
+    """How the cures were played, and how many came to nothing."""
+    clinic, dropped = findings.clinic, findings.clinic.tried - len(findings.habits)
+    if not clinic.tried:
+        return "No habit has a clear cost."
+    sentences = []
+    if findings.habits:
+        sentences.append(
+            f"Each cure was played alone, in {clinic.games:,} fresh games, so their gains need not add up."
+        )
+    if dropped:
+        other = "other cure" if findings.habits else "cure"
+        sentences.append(f"Played with no clear gain, and so left out: {counted(dropped, other)}.")
+    if clinic.failures:
+        sentences.append(f"The strategy failed when it was held to a cure: {clinic.failures[0]}")
+    return " ".join(sentences)
+
+
+def never_fired_sentence(findings: Findings) -> str:
+    return "Never fired: " + ", ".join(f"“{note}”" for note in findings.never_fired) + "."
 
 
 def page_path(out: str | Path | None, subject: str) -> Path:
@@ -102,7 +136,12 @@ def _costliest_rounds(reviews: Sequence[RoundReview]) -> list[RoundReview]:
 
 
 def write_games_page(
-    path: Path, records: Records, reviews: Sequence[RoundReview], seats: Sequence[SeatSummary], how: str, command: str
+    path: Path,
+    records: Records,
+    reviews: Sequence[RoundReview],
+    seats: Sequence[SeatSummary],
+    judge: Judge,
+    command: str,
 ) -> None:
     files = {game: Path(file).name for game, (file, _) in records.sources.items()}
     several = len(set(files.values())) > 1
@@ -117,32 +156,33 @@ def write_games_page(
         rounds=[one | {"file": files[one["game"]] if several else None} for one in rounds],
         round_count=len(reviews),
         assumed=records.assumed,
-        method=how,
+        method=method(judge),
     )
 
 
-def write_strategy_page(
-    path: Path, review: StrategyReview, habits: Sequence[CostlyHabit], first_game: Sequence[RoundReview], command: str
-) -> None:
-    rules = review.job.rules
+def write_strategy_page(path: Path, review: StrategyReview, command: str) -> None:
+    rules, found = review.job.rules, review.findings
+
+    def drawn(examples: Sequence[Suspect]) -> list[dict[str, Any]]:
+        return [_drawn_example(example, rules) for example in examples]
+
     _write(
         path,
         "strategy.html",
         [rules],
         command,
-        title=f"Where {review.job.bots[0].label} loses its points",
+        title=f"Where {review.player.label} loses its points",
         headline=strategy_headline(review),
         opponents=[bot.label for bot in review.job.bots[1:]],
         habits=[
-            {
-                "words": one.habit.words,
-                "cost": habit_sentence(one),
-                "examples": [_drawn_example(*example, rules) for example in one.examples],
-            }
-            for one in habits
+            vars(one) | {"played": cure_sentence(one), "cost": habit_sentence(one), "examples": drawn(one.examples)}
+            for one in found.habits
         ],
-        kinds=review.kinds(),
-        situations=review.situations(),
-        rounds=[drawn_round(one) for one in first_game[:MOST_ROUNDS_DRAWN]],
-        method=method(review.rollouts, review.budget),
+        cures=cures_sentence(found),
+        notes=[vars(one) | {"examples": drawn(one.examples)} for one in found.notes],
+        never_fired=never_fired_sentence(found) if found.never_fired else "",
+        kinds=found.kinds(),
+        situations=found.situations(),
+        rounds=[drawn_round(one) for one in review.first_game[:MOST_ROUNDS_DRAWN]],
+        method=method(review.judge),
     )

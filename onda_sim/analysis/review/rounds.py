@@ -69,7 +69,7 @@ class RoundReview:
                 "grade": found.grade,
                 "move_number": decision.observation.now.move_count + 1 if is_move else None,
                 "position": position_json(decision.observation),
-                "note": None,
+                "note": self.recorded.note_at(decision.step),
                 "why": found.why,
             }
 

@@ -24,7 +24,7 @@ function drawSecondOpinion(second) {
 }
 
 /** The choice with its grade and cost, and under those the better choice with its reason. */
-function drawVerdict({ choice, price }, name, judged) {
+function drawVerdict({ choice, price, note }, name, judged) {
   const grade = price?.grade && el("span", { class: `grade ${price.grade}` }, price.grade);
   const rows = [drawRow(name, choice, grade)];
   if (price?.plays_to_win) {
@@ -42,7 +42,7 @@ function drawVerdict({ choice, price }, name, judged) {
     rows.push(el("p", {}, price ? "✓ Nothing better was found." : "There was no other choice."));
   }
   if (price?.remark && !price.plays_to_win) rows.push(el("p", { class: "aside" }, price.remark));
-  if (price?.note) rows.push(el("p", { class: "aside" }, `Its note: “${price.note}”`));
+  if (note) rows.push(el("p", { class: "aside" }, `Its note: “${note}”`));
   return el("div", { class: "verdict" }, rows);
 }
 
