@@ -1,6 +1,5 @@
 """A person's mistakes as puzzles, which come back at growing intervals: spaced repetition with Leitner boxes."""
 
-import contextlib
 import hashlib
 import json
 import threading
@@ -15,7 +14,7 @@ from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
-from .library import NoSuchGame
+from .library import NoSuchGame, read_records
 from .offers import possibilities
 from .rules_form import described
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
@@ -81,7 +80,9 @@ class Drills:
     def _puzzle_in(self, path: Path) -> Puzzle:
         text = parsing.read_text(path)
         if path not in self._read or self._read[path][0] != text:
-            puzzle = read_stored(json.loads(text), Puzzle, PUZZLE_FORMAT)
+            puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
+            if puzzle.name != path.stem:
+                raise InputError(f"{path.name} does not hold the puzzle that it is named after")
             self._read[path] = text, puzzle
         return self._read[path][1]
 
@@ -90,13 +91,8 @@ class Drills:
         puzzles, damaged = {}, []
         for path in sorted(self._folder.glob("*.json")):
             try:
-                puzzle = self._puzzle_in(path)
-            except (InputError, ValueError):
-                damaged.append(str(path))
-                continue
-            if path.stem == puzzle.name:
-                puzzles[puzzle.name] = puzzle
-            else:
+                puzzles[path.stem] = self._puzzle_in(path)
+            except InputError:
                 damaged.append(str(path))
         return puzzles, damaged
 
@@ -115,8 +111,12 @@ class Drills:
             self._fresh = dict([*self._fresh.items(), (puzzle.name, puzzle)][-_MOST_FRESH:])
 
     def find(self, name: str) -> Puzzle:
-        with self._lock, contextlib.suppress(KeyError):
-            return self._fresh.get(name) or self._stored()[0][name]
+        with self._lock:
+            if name in self._fresh:
+                return self._fresh[name]
+            for path in self._folder.glob("*.json"):
+                if path.stem == name:
+                    return self._puzzle_in(path)
         raise NoSuchGame("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:

@@ -88,7 +88,7 @@ class _Games:
 
     def shown(self, game: SavedGame) -> Json:
         levels = [None, *map(self._bench.level_of, game.notes.opponents)] if isinstance(game, PracticeGame) else None
-        return game.shown() | {"levels": levels, "file": str(self._library.files()[game.name])}
+        return game.shown() | {"levels": levels, "file": self._library.path(game.name).name}
 
     def changed(self, game: SavedGame) -> Json:
         game.notes.version += 1

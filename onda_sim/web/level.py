@@ -19,7 +19,7 @@ def level_at(loss: float) -> str:
     return min(ANCHORS, key=lambda name: abs(ANCHORS[name] - loss))
 
 
-def _half_width(*samples: Sequence[float]) -> float:
+def half_width(*samples: Sequence[float]) -> float:
     """Of the 95% interval of a sample's mean, or of the difference of two."""
     variance = sum(statistics.variance(sample) / len(sample) for sample in samples)
     return float(scipy.special.stdtrit(min(map(len, samples)) - 1, 0.975)) * math.sqrt(variance)
@@ -32,7 +32,7 @@ def _trend(losses: Sequence[float]) -> Json | None:
         return None
     earlier, later = losses[-2 * count : -count], losses[-count:]
     change = statistics.mean(later) - statistics.mean(earlier)
-    return {"rounds": count, "change": change, "clear": abs(change) > _half_width(earlier, later)}
+    return {"rounds": count, "change": change, "clear": abs(change) > half_width(earlier, later)}
 
 
 def level_of(losses: Sequence[float]) -> Json | None:
@@ -41,7 +41,7 @@ def level_of(losses: Sequence[float]) -> Json | None:
         return None
     recent = losses[-RECENT_ROUNDS:]
     loss = statistics.mean(recent)
-    half = _half_width(recent) if len(recent) >= _FEWEST_FOR_A_RANGE else math.inf
+    half = half_width(recent) if len(recent) >= _FEWEST_FOR_A_RANGE else math.inf
     return {
         "name": level_at(loss),
         "loss": loss,

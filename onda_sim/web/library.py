@@ -58,6 +58,12 @@ class Library:
         paths = [path for path in self.folder.glob("*") if path.suffix.lower() in _SUFFIXES and path.is_file()]
         return {path.name.removesuffix(".jsonl"): path for path in paths}
 
+    def path(self, name: str) -> Path:
+        path = self.files().get(name)
+        if path is None:
+            raise NoSuchGame("There is no such game. If its file has been renamed, Games lists it under the new name.")
+        return path
+
     def text(self, path: Path) -> str:
         return parsing.read_text(path, _MOST_BYTES)
 
@@ -73,9 +79,7 @@ class Library:
     @contextlib.contextmanager
     def opened(self, name: str) -> Iterator[SavedGame]:
         """One request a game at a time. Its changes are saved, unless it fails: then the game is what its file says."""
-        path = self.files().get(name)
-        if path is None:
-            raise NoSuchGame("There is no such game. If its file has been renamed, Games lists it under the new name.")
+        path = self.path(name)
         with self._own_lock:
             lock = self._locks[name]
         with lock:

@@ -21,7 +21,7 @@ from ..formats.rules import Rules
 from .bench import Bench
 from .drills import Drills, Puzzle
 from .level import level_of
-from .library import Library, read_records
+from .library import Library, read_game, read_records
 from .practice import PracticeNotes
 from .saved import Json, Notes, SavedGame, read_stored
 from .tracker import TrackerNotes
@@ -50,8 +50,14 @@ def _round_keys(records: list[Json], judge_key: str) -> list[str]:
     return keys
 
 
+def _is_replay(notes: Notes) -> bool:
+    """A replay does not count, as the person knew its cards."""
+    return isinstance(notes, PracticeNotes) and notes.replay_of is not None
+
+
 @dataclass(frozen=True)
 class _PastGame:
+    text: str  # of its file
     notes: Notes
     rules: Rules
     seat: int
@@ -76,7 +82,7 @@ def _past_game(text: str, judge_key: str) -> _PastGame:
     seat = next(seat for seat, cards in enumerate(first.dealt) if cards is not None)
     points = [one.scores for one in rounds if one.scores is not None]
     over = first.number + len(points) == first.rules.rounds_for(len(players))
-    return _PastGame(notes, first.rules, seat, points, players, over, _round_keys(records, judge_key))
+    return _PastGame(text, notes, first.rules, seat, points, players, over, _round_keys(records, judge_key))
 
 
 class Progress:
@@ -89,17 +95,17 @@ class Progress:
         with contextlib.suppress(OSError, ValueError, InputError):
             self._losses = read_stored(json.loads(self._path.read_bytes()), _Losses, LOSSES_FORMAT).losses
 
-    def review(self, game: SavedGame, number: int) -> RoundReview:
+    def review(self, game: SavedGame, number: int, key: str | None = None) -> RoundReview:
         """Reviews a finished round. Its loss is kept, and its mistakes become puzzles."""
         rounds = game.finished_rounds(number)
         review = review_round(self._bench.judge(), rounds[-1], game.person)
-        if getattr(game.notes, "replay_of", None):  # the person knew the cards
+        if _is_replay(game.notes):
             return review
         for decision, price in review.priced:
             if price.grade:
                 self.drills.add(Puzzle.at(rounds, game.person, decision.step, "mistakes", price.loss.value))
         with self._lock:
-            self._losses[_round_keys(game.records(), self._bench.judge_key)[number]] = review.cost(game.person)
+            self._losses[key or _round_keys(game.records(), self._bench.judge_key)[number]] = review.cost(game.person)
             write_atomically(self._path, _Losses(losses=self._losses).model_dump_json())
         return review
 
@@ -115,7 +121,7 @@ class Progress:
                 continue
             if text in self._unplayable:
                 damaged[name] = path
-            elif not getattr(game.notes, "replay_of", None):
+            elif not _is_replay(game.notes):
                 games[name] = game
         return dict(sorted(games.items(), key=lambda entry: entry[1].notes.started)), damaged
 
@@ -127,11 +133,9 @@ class Progress:
                 if key in self._losses:
                     continue
                 try:
-                    with self._library.opened(name) as game:
-                        self.review(game, number)
-                        self._losses[key] = self._losses[_round_keys(game.records(), self._bench.judge_key)[number]]
+                    self.review(read_game(name, past.text), number, key)
                 except InputError:
-                    self._unplayable.add(self._library.text(self._library.files()[name]))
+                    self._unplayable.add(past.text)
                     break
                 if time.monotonic() > deadline:
                     return
@@ -139,12 +143,13 @@ class Progress:
     def _line(self, name: str, path: Path, game: _PastGame) -> Json:
         """A game's loss is given only when it counts every finished round."""
         reviewed = game.keys and all(key in self._losses for key in game.keys)
+        opponents = game.notes.opponents if isinstance(game.notes, PracticeNotes) else []
         return {
             "id": name,
             "file": path.name,
             "started": game.notes.started,
             "tracked": isinstance(game.notes, TrackerNotes),
-            "opponents": list(map(self._bench.level_of, getattr(game.notes, "opponents", []))),
+            "opponents": list(map(self._bench.level_of, opponents)),
             "players": len(game.players),
             "me": game.seat,
             "rounds_played": len(game.points),

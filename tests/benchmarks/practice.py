@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from onda_sim.analysis.review.whole import review
-from onda_sim.formats.rules import Rules
 from onda_sim.web.app import create_app
 from onda_sim.web.bench import Bench
 from onda_sim.web.library import Library
+from onda_sim.web.rules_form import RulesForm
 
 LIMITS = {"opponent": 0.3, "hint": 2.0, "move": 2.0, "review": 2.0, "onda review": 20.0}  # seconds
 
@@ -19,8 +19,9 @@ LIMITS = {"opponent": 0.3, "hint": 2.0, "move": 2.0, "review": 2.0, "onda review
 def main():
     waits = {name: [] for name in LIMITS}
     with tempfile.TemporaryDirectory() as folder:
-        client = create_app(Bench(), Library(Path(folder)), Rules(), 80).test_client()
+        client = create_app(Bench(), Library(Path(folder)), RulesForm({}), 80).test_client()
         game = client.post("/api/games", json={"opponents": ["search"] * 3, "coach": True}).json
+        game = client.get(f"/api/games/{game['id']}").json
 
         def ask(action, **body):
             while True:
@@ -37,7 +38,7 @@ def main():
             if game["awaits"] == "you":
                 game = ask("move", version=version, move=ask("hint", version=version)["choices"][0]["move"])
             elif game["awaits"] == "answer":
-                game = ask("answer", version=version, take_back=False)
+                game = ask("play-on", version=version)
             elif game["awaits"] == "opponent":
                 game = ask("opponent", version=version)
             else:

@@ -18,7 +18,7 @@ from onda_sim import Game
 from onda_sim.web import server as serving
 
 pytestmark = pytest.mark.slow
-PHONE = {"viewport": {"width": 390, "height": 740}, "has_touch": True}
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 LONG = 180_000  # milliseconds: a request may wait for the compiler
 OWN = "SEEN = []\ndef choose_move(view):\n    SEEN.append(1)\n    {}\n    return view.legal_moves()[0]\n"
@@ -365,7 +365,7 @@ def test_the_rules_form_and_the_rules_page(visit, folder):
     page.fill("[name=rounds-4]", "2")
     page.select_option("[data-key='Jokers in one bomb *']", index=2)
     page.click("[data-rule=bombs] summary")
-    page.select_option("[data-key='Shape of A']", label="Other pattern…")
+    page.select_option("[data-key='Shape of A']", label="Pattern…")
     tap_keys(page, "count/A/3", "Remove/F")
     expect(page.locator(".picture >> nth=0").locator(".face b")).to_have_text(["4", "4", "5", "5", "7"])
     page.fill("[name=lows-B]", "16")

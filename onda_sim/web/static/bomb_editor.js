@@ -7,11 +7,11 @@ const SHAPES = [
   ["single 1", "Single card"],
   ...range(2, 4).map((length) => [`set ${length}`, `Set of ${length}`]),
   ...range(2, 6).map((length) => [`run ${length}`, `Run of ${length}`]),
-  ["pattern", "Other pattern…"],
+  ["pattern", "Pattern…"],
 ];
 const SUITS = [
   ["any", "Any suits"],
-  ["same", "All of one suit"],
+  ["same", "One suit"],
   ["alternating", "Alternating"],
   ["a", "Waves only"],
   ["b", "Suns only"],
@@ -92,11 +92,11 @@ export function bombEditor(initial, most, change) {
       dropdown(`Suits of ${letter}`, SUITS, bomb.suits ?? "any", (suits) => edit({ ...bombs[index], suits })),
       bomb.counts && drawCounts(bomb.counts, letter, (counts) => edit({ ...bombs[index], counts })),
       text(
-        "Lowest card",
+        "Lowest card, as in 1 7",
         "lows",
         bomb.lows?.join(" "),
         (typed) => typed.split(/[\s,;]+/).filter(Boolean),
-        "any, or as in 1 7",
+        "any",
       ),
       text("Name", "name", bomb.name, (typed) => typed.trim(), "none"),
     );

@@ -42,10 +42,11 @@ export function drawLevel({ level, unreviewed }) {
     );
   }
   const [weakest, strongest] = level.between;
+  const span = level.rounds === 1 ? "one round" : `your last ${level.rounds} rounds`;
   const notes = [
     "Each level stands for what that computer player loses a round.",
     weakest !== strongest && `On so few rounds, yours may be anything from ${weakest} to ${strongest}.`,
-    level.helped && "Hints and take-backs are in it, and flatter it.",
+    level.helped && "You had hints or took moves back, which flatters it.",
     !level.like_anchors &&
       "The levels were measured with four players, the usual rules and the usual coach, so for your games they are rough.",
   ];
@@ -53,7 +54,7 @@ export function drawLevel({ level, unreviewed }) {
     "div",
     { class: "your-level" },
     para("Your level: ", el("b", { class: "figure" }, level.name)),
-    para(`Your choices lost ${level.loss.toFixed(2)} points a round, over your last ${plural(level.rounds, "round")}.`),
+    para(`Your choices lost ${level.loss.toFixed(2)} points a round, over ${span}.`),
     drawLadder(level),
     el("p", { class: "trend" }, trendSentence(level.trend)),
     el("small", {}, notes.filter(Boolean).join(" ")),

@@ -169,7 +169,7 @@ export class RulesForm {
       return el(
         "details",
         { open: field.key in this.changes },
-        el("summary", {}, `${label} (from the top card down)`),
+        el("summary", {}, `${label} (from the top)`),
         this.editor.element,
       );
     }

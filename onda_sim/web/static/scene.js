@@ -101,7 +101,7 @@ export function drawComingBombs(game) {
 export function moveSentence(move, game) {
   const verb = DOING[move.action][move.seat === game.me ? 0 : 1];
   const joint = move.action === "turn" && move.formation ? " with " : " ";
-  const article = /^(single|run|pattern)/.test(move.formation) ? "a " : "";
+  const article = { single: "a ", run: "the ", pattern: "the " }[move.formation.split(" ")[0]] ?? "";
   return `${nameOf(game, move.seat)} ${verb}${joint}${article}${move.formation}`.trim();
 }
 

@@ -201,7 +201,7 @@ export class Tracker extends SavedGame {
 export function drawAdviceTabs(current) {
   const tabs = [
     ["advice", "Track a game"],
-    ["position", "Enter a position"],
+    ["position", "One position"],
   ];
   return segments("Advice", tabs, current, (page) => location.assign(`#/${page}`));
 }
