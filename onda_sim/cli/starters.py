@@ -11,7 +11,7 @@ from .shared import Output, columns
 
 
 def declare(command: Commands) -> None:
-    command("list", list_command, "list the strategies, studies and configs at hand", "--json")
+    command("list", list_command, "list the strategies, studies, configs and facts at hand", "--json")
     command("new", new_command, "write NAME.py, a commented strategy that runs as it is").add_argument(
         "name", metavar="NAME"
     )
@@ -24,6 +24,7 @@ def list_command(args: Namespace) -> Output:
     from ..files import EXPERIMENTS
     from ..formats.config import bundled_configs
     from ..players.strategies import bundled_strategies, strategies_in, summary_of
+    from ..view.facts import FACTS
 
     configs = bundled_configs()
     own = {f"{name}.py": summary for name, summary in strategies_in(Path()).items()}
@@ -31,6 +32,7 @@ def list_command(args: Namespace) -> Output:
         "strategies": bundled_strategies() | own,
         "studies": {name: summary_of(ast.parse((EXPERIMENTS / f"{name}.py").read_bytes())) for name in configs},
         "configs": {name: config["title"] for name, config in configs.items()},
+        "facts": {name: fact.meaning for name, fact in FACTS.items()},
     }
     if args.json:
         yield json.dumps(listing)

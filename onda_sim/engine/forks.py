@@ -18,12 +18,13 @@ from ..jit.declare import Record, jitable, jitable_rare, record
 from ..jit.primitives import address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_round
 from ..view.context import FORKED, REPLAYED, BotHandle, Match, begin_branch, decision_word
+from ..view.sieve import same_move
 from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, new_row, played_choice
 from .observers import Observer
 from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_row
 from .tally import CellPlan, count
 
-MAX_GROUPS = 64
+MAX_GROUPS = 96
 CHANCE_UNIT = 10_000  # a chance to win is counted in these parts
 
 _plan = CellPlan(STANDING_CELLS)
@@ -51,6 +52,7 @@ class Forking(Record):
     one_in: int
     first_bot_only: int
     for_win: int
+    with_origin: int
     parameters_bot: int  # which of the batch's bots holds the study's parameters; -1 if it has none
     study: BotHandle
     here: Snapshot  # the decision being forked
@@ -62,11 +64,6 @@ class Forking(Record):
 def probed_choice(forking: Forking, index: int) -> Packed:
     row = probe_row(forking.probe_rows, index)
     return row[0], row[1], row[2]
-
-
-@jitable
-def _same(move: Packed, other: Packed) -> bool:
-    return (move[0] == other[0]) & (move[1] == other[1]) & (move[2] == other[2])
 
 
 @jitable
@@ -100,7 +97,7 @@ def _outcome(forking: Forking, end: Observation, seat: int) -> int:
 @jitable
 def _outcome_after(batch: Batch, forking: Forking, match: Match, choice: Packed, real_outcome: int) -> int:
     observation, here = match.state.observation, forking.here.now
-    if _same(choice, played_choice(batch, observation)):
+    if same_move(choice, played_choice(batch, observation)):
         return real_outcome
     play_branch(batch, match, choice)
     count(batch.tally, FORKED_DECISIONS, observation.now.move_count - here.move_count, 1)
@@ -120,11 +117,13 @@ def _count_effect(batch: Batch, forking: Forking, levels: list[int], effect: int
 
 
 @jitable
-def _write_row(batch: Batch, levels: list[int], effect: int) -> None:
+def _write_row(batch: Batch, forking: Forking, levels: list[int], effect: int) -> None:
     row = new_row(batch)
     row[ROW_EFFECT] = effect
     for column in range(batch.rows.width - ROW_LEVELS):
         row[ROW_LEVELS + column] = levels[column]
+    if forking.with_origin:
+        row[batch.rows.width - 2], row[batch.rows.width - 1] = action_of(probed_choice(forking, 0)[0]), batch.deal
 
 
 @jitable
@@ -157,7 +156,7 @@ def _fork(batch: Batch, forking: Forking, match: Match) -> None:
     observation = match.state.observation
     save(forking.here, match.state)
     played, baseline, first = played_choice(batch, observation), probed_choice(forking, 0), probed_choice(forking, 1)
-    took_first = _same(played, first) or action_of(played[0]) == action_of(first[0]) != action_of(baseline[0])
+    took_first = same_move(played, first) or action_of(played[0]) == action_of(first[0]) != action_of(baseline[0])
     real_outcome = _outcome(forking, batch.played.observation, observation.now.seat)
     count(batch.tally, NAIVE + took_first, real_outcome, 1)
     baseline_outcome = 0
@@ -170,7 +169,7 @@ def _fork(batch: Batch, forking: Forking, match: Match) -> None:
         else:
             _count_effect(batch, forking, levels, outcome - baseline_outcome)
         if batch.rows.width:
-            _write_row(batch, levels, outcome - baseline_outcome)
+            _write_row(batch, forking, levels, outcome - baseline_outcome)
 
 
 @jitable
@@ -198,6 +197,7 @@ class ForkObserver(Observer):
     one_in: int = 1
     first_bot_only: bool = False
     for_win: bool = False  # measure the chance to win the game, in place of the margin
+    with_origin: bool = False  # each row ends in the baseline's action and the deal
     groups: tuple[tuple[int, int, int, int, int], ...] = ()  # first cell, two columns, two sizes
 
     @property
@@ -209,6 +209,7 @@ class ForkObserver(Observer):
     def new_record(self, probe: int) -> Forking:
         rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
         forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only, self.for_win)
+        forking.with_origin = self.with_origin
         forking.parameters_bot = -1 if self.parameters_bot is None else self.parameters_bot
         forking.group_count, forking.owned_rows = len(self.groups), rows
         for group, (first_cell, *rest) in zip(forking.groups, self.groups, strict=False):

@@ -1,22 +1,36 @@
 """What a fork found: differences in margin, in points a decision, or in the chance to win."""
 
-from typing import Any
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from ..engine.forks import CHANCE_UNIT, NAIVE
 from ..engine.probes import OPTION
+from ..engine.tally import Moments
 from ..formats.rules import Rules
 from ..game.scoring import MARGIN_UNIT
 from ..jobs.jobs import Totals
-from ..stats.estimates import Estimate, critical_value, mean
+from ..stats.estimates import Estimate, critical_value, mean, rate
 from .questions import Feature, Question
 from .standings import effect_limits
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Effects:
+    _sample: Callable[[], "pd.DataFrame"]  # set by `Lab.fork`
+
     def __init__(self, question: Question, totals: Totals, rules: Rules) -> None:
         self.question, self._totals = question, totals
         for_win = question.objective == "win"
         self._unit, self._limits = (CHANCE_UNIT, (-1, 1)) if for_win else (MARGIN_UNIT, effect_limits(rules))
+
+    @functools.cached_property
+    def rows(self) -> "pd.DataFrame":
+        """A sample of the forks, a row each, with its facts and its effect. They are played when first asked for."""
+        return self._sample()
 
     def _cell(self, index: int) -> Estimate:
         return mean(self._totals[index], self._unit, self._limits)
@@ -44,20 +58,39 @@ class Effects:
             }
         return {label: self._cell(cell) for label, cell in cells.items() if self._totals[cell].n}
 
-    def by(self, feature: Feature, second: Feature | None = None) -> dict[Any, Estimate]:
+    def by(self, feature: Feature | str, second: Feature | str | None = None) -> dict[Any, Estimate]:
         """By the label of each level that occurred, or by pairs of labels."""
-        return self._table([(self.question.column_of(one), one.labels) for one in (feature, second) if one])
+        features = [Feature.of(one) for one in (feature, second) if one]
+        return self._table([(self.question.column_of(one), one.labels) for one in features])
 
-    def by_way(self, feature: Feature | None = None) -> dict[Any, Estimate]:
+    def share(
+        self, feature: Feature | str, label: str, within: Feature | str | None = None, level: str = ""
+    ) -> Estimate:
+        """How many of the forks had this label: of all, or of those at one level of another feature.
+
+        The interval counts each deal as one trial, however many forks it had, so it is on the wide side.
+        """
+        whole = self.by(within)[level] if within else self.overall
+        part = self.by(within, feature).get((level, label)) if within else self.by(feature).get(label)
+        if not whole.n:
+            return whole
+        share, trials = (part.n if part else 0) / whole.n, whole.deals
+        hits = round(share * trials)
+        found = rate(Moments(trials, trials, hits, trials, hits, hits))
+        return dataclasses.replace(
+            found, value=share, low=min(found.low, share), high=max(found.high, share), n=whole.n
+        )
+
+    def by_way(self, feature: Feature | str | None = None) -> dict[Any, Estimate]:
         """For a `JokerFork` with several ways: by way, or by (way, label)."""
-        more = [(self.question.column_of(feature), feature.labels)] if feature else []
+        more = [(self.question.column_of(one), one.labels) for one in map(Feature.of, filter(None, [feature]))]
         return self._table([(OPTION, self.question.options), *more])
 
     def headlines(self) -> list[Estimate]:
         """The figures whose intervals `precision` is about."""
         return list(self.by_way().values()) if len(self.question.options) > 1 else [self.overall]
 
-    def importance(self, feature: Feature) -> float:
+    def importance(self, feature: Feature | str) -> float:
         """How much the effect varies between a feature's levels, beyond noise."""
         overall, levels = self.overall, [level for level in self.by(feature).values() if not level.thin]
         return sum(

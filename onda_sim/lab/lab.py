@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 import hashlib
 import itertools
 import json
@@ -43,7 +44,7 @@ from .seats import round_rows, standings_by_seat
 from .standings import Comparison, Frequencies, Standing, Standings
 from .tournaments import Tournament, hold
 from .trials import Roster, RunContext, Trials
-from .whatif import WhatIf, what_if
+from .whatif import WhatIf, read_policy, what_if
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +118,10 @@ class Lab:
 
     @property
     def policies(self) -> Sequence[Mapping[str, str]]:
-        """The config's `[[policies]]`."""
+        """The config's `[[policies]]`. All their conditions are checked here, before any is played."""
+        for policy in self._config.policies:
+            with parsing.located(f"{self._config.path}: policies: {shorten(policy['name'])}"):
+                read_policy(self._trials, policy.get("never"), policy.get("always"))
         return self._config.policies
 
     @property
@@ -170,7 +174,14 @@ class Lab:
 
     def fork(self, question: Question, first_only: bool = False) -> Effects:
         """Over every player's decisions, or only over those of the first player's strategy."""
-        return self._trials.fork(question, first_only)
+        effects = self._trials.fork(question, first_only)
+        effects._sample = functools.partial(self._fork_rows, question, first_only)
+        return effects
+
+    def _fork_rows(self, question: Question, first_only: bool) -> Any:
+        from .fork_rows import fork_rows  # pandas is slow to import
+
+        return fork_rows(self._trials, question, first_only)
 
     def examples(self, question: Question) -> list[dict[str, Any]]:
         """A few typical forks, for `report.forks`."""

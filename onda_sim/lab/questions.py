@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import re
 import types
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,16 +12,19 @@ from typing import Any
 from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, ForkObserver
 from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_probe
 from ..engine.tally import CellPlan
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..formats.parsing import located, one_of
 from ..jit.declare import jitable
 from ..jit.dependencies import CodeDependencies
 from ..loading.pitfalls import refuse_pitfalls
 from ..players.entry import Entry, joker_choices
 from ..view.cards import Cards
+from ..view.facts import FACTS
+from ..view.moves import PASS
 from ..view.view import View
+from ..view.vocabulary import Fact
 
-MAX_FEATURES = 10
+MAX_FEATURES = 12
 MAX_LEVELS = 64
 
 
@@ -46,27 +50,67 @@ class Feature:
     def name(self) -> str:
         return self.level.__name__
 
+    @property
+    def is_fact(self) -> bool:
+        return self.name in FACTS and self is Feature.of(self.name)
+
+    @staticmethod
+    def of(feature: "Feature | str") -> "Feature":
+        """A fact's name stands for a feature wherever one is asked for."""
+        if isinstance(feature, Feature):
+            return feature
+        if not isinstance(feature, str) or feature not in FACTS:
+            raise unknown("fact", feature, FACTS)
+        return _feature_of(FACTS[feature])
+
+
+@functools.cache
+def _feature_of(fact: Fact) -> Feature:
+    function, first = fact.function, fact.levels.start
+
+    def of_move(view: View, move: Any) -> int:
+        return max(int(function(view._observation, move)) - first, 0)
+
+    def of_position(view: View, _choice: Any) -> int:
+        return max(int(function(view._observation, PASS)) - first, 0)
+
+    level = of_move if fact.of_move else of_position
+    level.__name__ = fact.name
+    if fact.words or fact.is_truth:
+        return Feature(level, fact.title, fact.words or ("no", "yes"))
+    says = f"the move {fact.says}" if fact.of_move else fact.says
+    return Feature(
+        level, fact.title, [*fact.levels[:-1], f"{fact.levels[-1]}+"], "" if re.search(r"{\w", says) else says
+    )
+
 
 class Question:
     """Effects are tallied overall, by each feature, and by each pair of features."""
 
     forks_jokers = False
 
-    def __init__(self, name: str, by: Sequence[Feature], options: Sequence[str], one_in: int, objective: str) -> None:
+    def __init__(
+        self, name: str, by: Sequence[Feature | str], options: Sequence[str], one_in: int, objective: str
+    ) -> None:
         with located(f"the fork '{name}': objective"):
             self.objective = one_of(objective, ("margin", "win"))
         if len(by) > MAX_FEATURES or one_in < 1:
             raise InputError(f"the fork '{name}' may have up to {MAX_FEATURES} features, and one_in of at least 1")
-        self.name, self.by, self.options, self.one_in = name, tuple(by), tuple(options), one_in
-        self._describe = describe_each([feature.level for feature in by])
-        sizes = {OPTION + 1 + index: len(feature.labels) for index, feature in enumerate(by)}
+        self.name, self.by, self.options, self.one_in = name, tuple(map(Feature.of, by)), tuple(options), one_in
+        for feature in self.by if self.forks_jokers else ():
+            if feature.is_fact and FACTS[feature.name].of_move:
+                raise InputError(f"the fork '{name}' is of jokers, and {feature.name} is a fact about a move")
+        self._describe = describe_each([feature.level for feature in self.by])
+        sizes = {OPTION + 1 + index: len(feature.labels) for index, feature in enumerate(self.by)}
         if len(options) > 1:
             sizes[OPTION] = len(options)
         plan = CellPlan(FIRST_GROUP_CELL)
         self.groups: dict[tuple[int, ...], tuple[int, int, int, int, int]] = {}
         for columns in itertools.chain.from_iterable(itertools.combinations(sorted(sizes), n) for n in range(3)):
             # A missing column is the option's, squeezed into one level.
-            (row, rows), (column, width) = [*((one, sizes[one]) for one in columns), (OPTION, 1), (OPTION, 1)][:2]
+            axes = [(one, sizes[one]) for one in columns]
+            axes += [(OPTION, 1)] * (2 - len(axes))
+            (row, rows), (column, width) = axes
             self.groups[columns] = plan.reserve(rows * width), row, column, rows, width
         self._cells = plan.size
 
@@ -122,7 +166,7 @@ class Fork(Question):
         name: str,
         move: Pick,
         against: Pick,
-        by: Sequence[Feature] = (),
+        by: Sequence[Feature | str] = (),
         words: tuple[str, str] = ("do it", "do not"),
         one_in: int = 1,
         objective: str = "margin",
@@ -163,7 +207,7 @@ class JokerFork(Question):
         self,
         name: str,
         ways: Mapping[str, Callable[[View], Cards]] | None = None,
-        by: Sequence[Feature] = (),
+        by: Sequence[Feature | str] = (),
         one_in: int = 1,
         objective: str = "margin",
     ) -> None:

@@ -1,23 +1,16 @@
 """Writes rules of thumb as a strategy file that a person can read and `onda` can run."""
 
-import inspect
 import json
-import textwrap
-import types
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import onda_sim
-
-from ..errors import InputError
-from ..files import STRATEGIES
 from ..game.moves import Kind
-from ..jit.dependencies import CodeDependencies, globals_of
 from ..players.bots import relative_path
 from ..stats.trees import Leaf
+from ..view.facts import FACTS
+from .copying import copied
 from .questions import Fork, JokerFork, Question
 from .trials import Trials
 
@@ -100,49 +93,20 @@ def _rule_lines(question: Question, leaves: Sequence[Leaf], texts: Sequence[str]
     return "\n".join([*lines, "    return 0, 0"])
 
 
-def _import_line(function: Callable[..., Any], name: str) -> str | None:
-    """For a function of a bundled strategy's helper, which every strategy can import."""
-    path = Path(function.__code__.co_filename)
-    if path.parent != STRATEGIES:
-        return None
-    alias = "" if name == function.__name__ else f" as {name}"
-    return f"from {path.stem} import {function.__name__}{alias}"
-
-
-def copied(functions: Sequence[Callable[..., Any]]) -> tuple[list[str], list[str], list[str]]:
-    """The imports, constants and function sources that some of a study's functions need in a file of their own."""
-    imports = set(filter(None, (_import_line(function, function.__name__) for function in functions)))
-    constants, sources = set(), []
-    for function in CodeDependencies(list(functions)).functions:
-        if _import_line(function, function.__name__):
-            continue
-        if function.__closure__ or function.__name__ == "<lambda>":
-            raise InputError("a function that goes into a strategy file must be a plain `def` at the top of its file")
-        sources.append(textwrap.dedent(inspect.getsource(function.__code__)))
-        for name, value in globals_of(function).items():
-            if name in onda_sim.__all__:
-                imports.add(f"from onda_sim import {name}")
-            elif isinstance(value, types.ModuleType):
-                alias = "" if name == value.__name__ else f" as {name}"
-                imports.add(f"import {value.__name__}{alias}")
-            elif isinstance(value, types.BuiltinFunctionType):
-                imports.add(f"from {value.__module__} import {value.__name__} as {name}")
-            elif isinstance(value, np.ndarray):
-                imports.add("import numpy as np")
-                constants.add(f"{name} = np.array({value.tolist()!r}, '{value.dtype}')\n")
-            elif not isinstance(value, types.FunctionType):
-                constants.add(f"{name} = {value!r}\n")
-            elif line := _import_line(value, name):
-                imports.add(line)
-    return sorted(imports), sorted(constants), sources
+def _fact_source(name: str) -> str:
+    """The level of `Feature.of(name)`, as a function that a person can read."""
+    fact = FACTS[name]
+    value = f"view.facts({'choice' if fact.of_move else 'PASS'}).{name}"
+    level = f"{fact.words}.index({value})" if fact.words else f"max(int({value}) - {fact.levels.start}, 0)"
+    return f"def {name}(view, choice):\n    return {level}\n"
 
 
 def strategy_source(
     question: Question, leaves: Sequence[Leaf], texts: Sequence[str], levels: np.ndarray, base: str
 ) -> str:
-    needed: list[Callable[..., Any]] = [
-        question.by[index].level for index in sorted({index for leaf in leaves for index in leaf.ranges})
-    ]
+    features = [question.by[index] for index in sorted({index for leaf in leaves for index in leaf.ranges})]
+    needed: list[Callable[..., Any]] = [feature.level for feature in features if not feature.is_fact]
+    facts = [_fact_source(feature.name) for feature in features if feature.is_fact]
     if isinstance(question, JokerFork):
         ways = list(question.ways.values())
         options = sorted({leaf.option for leaf in leaves})
@@ -156,9 +120,11 @@ def strategy_source(
         body = _MOVES.format(move=_kinds_source(question.move), against=_kinds_source(question.against))
     imports, constants, sources = copied(needed)
     head = _HEAD.format(
-        imports="\n".join(sorted({*imports, "from onda_sim import Kind"})),
+        imports="\n".join(
+            sorted({*imports, "from onda_sim import PASS, Kind" if facts else "from onda_sim import Kind"})
+        ),
         base=json.dumps(base, ensure_ascii=False),
         constants="".join(constants),
         rules=_rule_lines(question, leaves, texts, levels),
     )
-    return "\n".join([head, body, *(f"\n{source}" for source in sources)])
+    return "\n".join([head, body, *(f"\n{source}" for source in sources + facts)])

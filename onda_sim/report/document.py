@@ -183,15 +183,22 @@ class Report:
         self._add("fold", title=str(summary))
 
     def table(
-        self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "", csv: bool = True, sortable: bool = False
+        self,
+        title: str,
+        frame: "pd.DataFrame | pd.Series",
+        how: str = "",
+        csv: bool = True,
+        sortable: bool = False,
+        shown: bool = True,
     ) -> None:
         """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
 
-        A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent.
+        A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent. A table
+        that is not `shown` is only a CSV file.
         """
         headings, rows = _labelled(frame)
         spread = [any(isinstance(row[column], Estimate) for row in rows) for column in range(len(headings))]
-        shown = [[_numbers(cell) if isinstance(cell, Estimate) else _plain(cell) for cell in row] for row in rows]
+        cells = [[_numbers(cell) if isinstance(cell, Estimate) else _plain(cell) for cell in row] for row in rows]
         columns = [
             column
             for name, wide in zip(headings, spread, strict=True)
@@ -201,7 +208,8 @@ class Report:
             [part for cell in zip(row, headings, spread, strict=True) for part in _csv_cells(*cell)] for row in rows
         ]
         name = self._store(title, columns, stored) if csv else None
-        self._add("table", title=title, how=how, columns=headings, rows=shown, csv=name, sortable=sortable)
+        if shown:
+            self._add("table", title=title, how=how, columns=headings, rows=cells, csv=name, sortable=sortable)
 
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [

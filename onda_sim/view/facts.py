@@ -91,7 +91,12 @@ def bombed(seen: Observation, move: Move) -> bool:
     "the round has had {} trick(s)",
     levels=range(8),
     cuts=(0, 2),
-    plainly={"<= 0": "it is the first trick", ">= 1": "the first trick is over"},
+    plainly={
+        "<= 0": "it is the first trick",
+        ">= 1": "the first trick is over",
+        "<= 2": "it is one of the first three tricks",
+        ">= 3": "it is the fourth trick or later",
+    },
 )
 def trick(seen: Observation, move: Move) -> int:
     return seen.now.trick

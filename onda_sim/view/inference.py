@@ -198,12 +198,12 @@ def _start_chain(match: Match, real: Observation, me: int, others: int, key: int
 class LikelyWorld(World):
     """A `World` that explains the round so far. It lasts until the next world is made or used."""
 
-    _surprises: int  # -1 where nothing can be inferred, and each world is dealt afresh
+    _mismatches: int  # -1 where nothing can be inferred, and each world is dealt afresh
 
     def _match(self) -> Match:
         plain = World(self._context, self._key, self._me, self._others, self._chosen_jokers)
         deeper = at(DecisionContext, self._context).deeper
-        if self._surprises >= 0 and at(Match, deeper).world_key != self._key:
+        if self._mismatches >= 0 and at(Match, deeper).world_key != self._key:
             raise ValueError(
                 "this world is gone: a world from view.infer lasts only until the next one is made or used"
             )
@@ -211,7 +211,7 @@ class LikelyWorld(World):
 
     def next(self) -> "LikelyWorld":
         """The next world of the chain. It differs from this one in some cards."""
-        key, mismatches = draw(self._key, 1 << 20) | 1, self._surprises
+        key, mismatches = draw(self._key, 1 << 20) | 1, self._mismatches
         if mismatches >= 0:
             mismatches = _advance(self._match(), self._real, mismatches, key, 1, _LIKELIHOOD)
         return LikelyWorld(self._context, key, self._me, self._others, True, mismatches)

@@ -94,8 +94,8 @@ def _lows(context: DecisionContext, kinds: int, family: int, most_jokers: int) -
 def answer_request(context: DecisionContext, request: int, kinds: int) -> int:
     """The holder's side of `sift`."""
     code, jokers, out = context.answer_cards, context.answer_jokers, free_buffer(context)
-    if request == LIST_CHEAPEST:
-        return _list_cheapest(context, kinds, jokers, out)
+    if request == LIST_CHEAPEST and (count := _list_cheapest(context, kinds, jokers, out)):
+        return count  # in free play this list is never empty, so in place of none come all the moves left
     if request == LIST_FAMILIES:
         return _list_families(context, kinds, out)
     if request == LOWS:
@@ -108,5 +108,5 @@ def answer_request(context: DecisionContext, request: int, kinds: int) -> int:
     for index in range(context.left_count):
         move = get(context.left_at, index)
         put(out, count, move)
-        count += is_of_kinds(kinds, move[0]) if request == LIST_ALL else move[0] == code
+        count += move[0] == code if request == LIST_WAYS else is_of_kinds(kinds, move[0])
     return count

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+from ..game.cards import MAX_VALUE
 from ..game.state import Observation
 from ..jit.declare import jitable
 from .moves import Move
@@ -69,6 +70,15 @@ class Fact:
     @property
     def is_truth(self) -> bool:
         return bool(self.says_not) and not self.words
+
+    @property
+    def meaning(self) -> str:
+        """For a list of the facts."""
+        if self.words:
+            return f"{self.title}: {', '.join(repr(word) for word in self.words if word)}."
+        said = with_values(self.says, MAX_VALUE).replace("{}", "N").replace("(s)", "s")
+        said = f"the move {said}" if self.of_move else said
+        return f"True if {said}." if self.is_truth else f"N, where {said}."
 
     def value_of(self, number: int) -> bool | int | str:
         """What users see of a number that the function returned."""

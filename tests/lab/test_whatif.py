@@ -6,7 +6,7 @@ import pytest
 from helpers import lines
 
 import onda_sim
-from onda_sim import Lab
+from onda_sim import Fork, Kind, Lab
 from onda_sim.formats.rules import Rules
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.held import held
@@ -97,3 +97,31 @@ def test_notes_name_the_move_that_was_made_and_facts_compile(onda, write):
         for move, note in zip(record["moves"], record["notes"]["moves"], strict=True):
             assert note == (None if move["seat"] != own else "pass" if move["action"] == "pass" else "maré ↑")
     assert "(maré ↑)" in onda(*words).out
+
+
+def test_the_study_writes_a_row_for_each_policy(onda, write):
+    config = 'study = "whatif"\nplayers = "greedy,greedy"\ngames = 300\n'
+    policies = (
+        f'[[policies]]\nname = "Late"\nnever = "{LATE}"\n[[policies]]\nname = "Bombs"\nalways = "action == \'bomb\'"'
+    )
+    rows = onda_sim.run_experiment(write("mine.toml", config + policies))["policies"]
+    assert list(rows.columns[:4]) == ["name", "gain", "low", "high"] and list(rows.name) == ["Late", "Bombs"]
+    assert rows.gain[0] == pytest.approx(Lab("greedy,greedy", 600).whatif(never=LATE).gain.value, abs=1e-6)
+    said = onda("run", write("bad.toml", config + policies.replace("'bomb'", "'boom'")), status=2).err
+    assert "bad.toml: policies: 'Bombs': always: action is never 'boom'. Did you mean 'bomb'?" in said
+
+
+def test_a_forks_rows_add_up_to_its_sums_by_any_fact():
+    effects = Lab("greedy,greedy,greedy", 300).fork(Fork("turn", Kind.TURN, ~Kind.TURN, by=["tide", "groups_shed"]))
+    rows = effects.rows
+    assert (
+        set(rows.action) == {"turn"}
+        and "turn" not in set(rows.against)
+        and rows.deal.nunique() == effects.overall.deals
+    )
+    for tide, estimate in effects.by("tide").items():
+        assert (estimate.n, estimate.value) == pytest.approx(
+            tuple(rows.effect[rows.tide == tide].agg(["size", "mean"]))
+        )
+    assert effects.by("groups_shed")["-1"].n == (rows.groups_shed == -1).sum() > 0
+    assert effects.share("tide", "high").value == pytest.approx((rows.tide == "high").mean())

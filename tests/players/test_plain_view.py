@@ -172,7 +172,7 @@ def test_inferred_worlds_equal_the_views_own_and_end_with_their_decision(greedy)
     view, plain, _matches = both_views(game, greedy, Kind.ANY)
     firsts = [one.infer(player, player) for one in (view, plain)]
     worlds = [first.next() for first in firsts]
-    assert worlds[0]._surprises >= 0 and worlds[0].hand_of(1) == worlds[1].hand_of(1)
+    assert worlds[0]._mismatches >= 0 and worlds[0].hand_of(1) == worlds[1].hand_of(1)
     assert unfolded(worlds[0].play_out(game.choices()[-1])) == unfolded(worlds[1].play_out(game.choices()[-1]))
     with pytest.raises(ValueError, match="world is gone"):
         firsts[1].play_out(game.choices()[-1])
