@@ -27,6 +27,8 @@ _HOMES = {
     "playbook.examples": ["example_hands"],
     "playbook.fit": ["fit_playbook"],
     "playbook.sheet": ["Playbook", "read_playbook"],
+    "playbook.checklist.fit": ["fit_checklist"],
+    "playbook.checklist.sheet": ["Checklist", "read_checklist"],
     # For scripts
     "analysis.review.whole": ["review"],
     "engine.stepping": ["Game"],
@@ -64,6 +66,9 @@ if TYPE_CHECKING:
     from .lab.questions import Fork as Fork
     from .lab.questions import JokerFork as JokerFork
     from .lab.rules_of_thumb import RulesOfThumb as RulesOfThumb
+    from .playbook.checklist.fit import fit_checklist as fit_checklist
+    from .playbook.checklist.sheet import Checklist as Checklist
+    from .playbook.checklist.sheet import read_checklist as read_checklist
     from .playbook.examples import example_hands as example_hands
     from .playbook.fit import fit_playbook as fit_playbook
     from .playbook.sheet import Playbook as Playbook

@@ -1,4 +1,4 @@
-"""What every playbook takes for granted: what a group is, which moves are worth counting, and who wins a tie."""
+"""What playbooks and checklists take for granted: what a group is, which moves to weigh, and who wins a tie."""
 
 from onda_sim import Action, Cards, Kind, Move, Shape, Tide, Values, View
 
@@ -10,37 +10,11 @@ GOING_OUT = 1 << 56  # above any count
 
 def groups(view: View, cards: Cards) -> int:
     """The fewest singles, sets and runs that some cards fall into. Where runs have one suit, it is the quick plan."""
-    if view.rules.suited_runs:
-        return cards.plays_needed()
-    values, total, start = cards.values(), 0, 0
-    for value in values:
-        if value - 1 not in values:
-            start = value
-        if value + 1 not in values:
-            stretch = cards.with_values(values.above(start - 1).below(value + 1))
-            quick = stretch.plays_needed()  # it can miss a way only where sets and runs overlap
-            total += fewest_groups(stretch) if quick > 2 and stretch.values(at_least=2) else quick
-    return total
+    return cards.plays_needed() if view.rules.suited_runs else fewest_groups(cards)
 
 
-def fewest_groups(stretch: Cards) -> int:
-    """For cards of consecutive values. Tries each value that is held twice both as a set and as the start of runs."""
-    fewest = len(stretch)
-    for choices in range(2 ** len(stretch.values(at_least=2))):
-        count, ones, twos, threes = 0, 0, 0, 0  # the runs that can go on, by their length so far
-        for value in stretch.values():
-            held = stretch.count(value)
-            new_twos = min(ones, held)
-            new_threes = min(twos, held - new_twos)
-            spare = max(held - ones - twos - threes, 0)
-            ones, twos, threes = spare, new_twos, new_threes
-            if held > 1:
-                if choices % 2 and spare:
-                    spare, ones = 1, 0  # the spare cards go as one set
-                choices //= 2
-            count += spare
-        fewest = min(fewest, count)
-    return fewest
+def fewest_groups(cards: Cards) -> int:
+    return len(cards.groups())
 
 
 def tide_after(view: View, move: Move) -> Tide:
@@ -81,6 +55,34 @@ def beginners_rank(view: View, move: Move) -> int:
 def rating(view: View, move: Move, points: int) -> int:
     """Going out comes first, then the points, then the beginner's order."""
     return (points * TIE_RANKS if view.hand_after(move) else GOING_OUT) - beginners_rank(view, move)
+
+
+def plays_or_bombs(view: View, move: Move) -> bool:
+    return not view.leading and move.action in (Action.PLAY, Action.BOMB)
+
+
+def small_print_rank(view: View, move: Move) -> int:
+    """For a checklist's last ties: the most cards, a set before a run, a play before a bomb, the lowest joker taken."""
+    rank = 2 * (7 - move.length) + (move.shape == Shape.RUN)
+    rank = 2 * rank + (move.action == Action.BOMB)
+    return 32 * rank + (2 * move.take.value + int(move.take.suit) if move.take else 0)
+
+
+def checklist_rank(view: View, move: Move, line: int, tie: int) -> int:
+    """Lowest for the move to make. `line` is the first that it fits, or -1: then only a lead or a pass will do."""
+    if line < 0:
+        line = MOST_LINES if view.leading or move.action == Action.PASS else MOST_LINES + 1
+    return (line << 48) + 1024 * tie + small_print_rank(view, move)
+
+
+def in_order(first: int, second: int, third: int, fourth: int = 0) -> int:
+    """One number that sorts by each of some small ones in turn."""
+    return ((first * 64 + second) * 64 + third) * 64 + fourth
+
+
+def follows(view: View, line: int) -> bool:
+    """Whether a checklist's parameters let this line count."""
+    return line != view.params.skip and (view.params.among == 0 or (view.params.among >> line) % 2 == 1)
 
 
 def joker_rating(cards: Cards, points: int) -> int:

@@ -3,20 +3,17 @@
 A line on moves gives points for a measure, and may give other points when a condition holds. A way to choose jokers
 rates each choice. In a docstring, {top} is the deck's highest value, {second} to {fifth} are those below it, and
 {middle} is the middle one. Stored playbooks import these functions, so none ever changes its meaning.
+They are built on the facts, which a checklist reads directly.
 """
 
-from playbook_basics import LONGEST_RUN, groups, tide_after
+from playbook_basics import groups, tide_after
 
 from onda_sim import Action, Cards, Move, Shape, Tide, View
 
 
 def reach(view: View, move: Move) -> int:
     """How far the move's best card is from the best value under the tide: 0 for a 15 at high tide."""
-    if not move.length:
-        return 99
-    if tide_after(view, move) == Tide.LOW:
-        return move.low - 1
-    return view.rules.values - (move.low + len(move.counts) - 1)
+    return view.facts(move).from_best if move.length else 99
 
 
 def ends(view: View, cards: Cards, width: int) -> int:
@@ -111,7 +108,7 @@ def fewer_groups(view: View, move: Move) -> int:
 
 def fewer_cards(view: View, move: Move) -> int:
     """for each card fewer in your hand"""
-    return view.hand_size - len(view.hand_after(move))
+    return view.facts(move).cards_shed
 
 
 def staying_in(view: View, move: Move) -> int:
@@ -121,12 +118,12 @@ def staying_in(view: View, move: Move) -> int:
 
 def spending_jokers(view: View, move: Move) -> int:
     """for each joker that you play or turn with"""
-    return move.jokers_used + (move.action == Action.TURN)
+    return view.facts(move).jokers_spent
 
 
 def wild_jokers(view: View, move: Move) -> int:
     """for each joker that you play as a wild card"""
-    return move.jokers_used
+    return view.facts(move).jokers_used
 
 
 def last_joker(view: View, move: Move) -> int:
@@ -159,12 +156,12 @@ def outsizing(view: View, move: Move) -> int:
 
 def end_cards(view: View, move: Move) -> int:
     """for each 1, 2, 3, {third}, {second} or {top} fewer in your hand"""
-    return ends(view, view.hand, 3) - ends(view, view.hand_after(move), 3)
+    return view.facts(move).end_cards
 
 
 def outermost_cards(view: View, move: Move) -> int:
     """for each 1 or {top} fewer in your hand"""
-    return ends(view, view.hand, 1) - ends(view, view.hand_after(move), 1)
+    return view.facts(move).outermost_cards
 
 
 def middling_cards(view: View, move: Move) -> int:
@@ -174,13 +171,12 @@ def middling_cards(view: View, move: Move) -> int:
 
 def lone_cards(view: View, move: Move) -> int:
     """for each lone card fewer in your hand (one that fits no set or run)"""
-    return len(view.hand.loose()) - len(view.hand_after(move).loose())
+    return view.facts(move).lone_cards
 
 
 def the_next_bomb(view: View, move: Move) -> int:
     """for giving up the next bomb card's pattern when your hand holds it without jokers"""
-    bomb = view.coming_bomb(1)
-    return bool(bomb.lows(view.hand)) and not bomb.lows(view.hand_after(move))
+    return view.facts(move).breaks_next_bomb
 
 
 def leading_high(view: View, move: Move) -> int:
@@ -190,10 +186,7 @@ def leading_high(view: View, move: Move) -> int:
 
 def a_second_play(view: View, move: Move) -> int:
     """for keeping a play that would beat this one"""
-    if not move.length:
-        return 0
-    lows = view.hand_after(move).matching(move)
-    return bool(lows.above(move.low) if tide_after(view, move) == Tide.HIGH else lows.below(move.low))
+    return view.facts(move).keeps_better
 
 
 # Conditions
@@ -201,7 +194,7 @@ def a_second_play(view: View, move: Move) -> int:
 
 def leading(view: View, move: Move) -> bool:
     """you lead"""
-    return view.leading
+    return view.facts(move).leading
 
 
 def stuck(view: View, move: Move) -> bool:
@@ -211,17 +204,17 @@ def stuck(view: View, move: Move) -> bool:
 
 def someone_has_2(view: View, move: Move) -> bool:
     """an opponent holds 2 cards or fewer"""
-    return view.shortest_opposing_hand <= 2
+    return view.facts(move).shortest_hand <= 2
 
 
 def someone_has_3(view: View, move: Move) -> bool:
     """an opponent holds 3 cards or fewer"""
-    return view.shortest_opposing_hand <= 3
+    return view.facts(move).shortest_hand <= 3
 
 
 def someone_has_4(view: View, move: Move) -> bool:
     """an opponent holds 4 cards or fewer"""
-    return view.shortest_opposing_hand <= 4
+    return view.facts(move).shortest_hand <= 4
 
 
 def anyone_has_5(view: View, move: Move) -> bool:
@@ -231,22 +224,22 @@ def anyone_has_5(view: View, move: Move) -> bool:
 
 def you_have_4(view: View, move: Move) -> bool:
     """you hold 4 cards or fewer"""
-    return view.hand_size <= 4
+    return view.facts(move).hand_cards <= 4
 
 
 def behind(view: View, move: Move) -> bool:
     """an opponent holds fewer cards than you"""
-    return view.shortest_opposing_hand < view.hand_size
+    return view.facts(move).behind
 
 
 def one_rival(view: View, move: Move) -> bool:
     """only one opponent is still in the trick"""
-    return view.opponents_in_trick == 1
+    return view.facts(move).rivals == 1
 
 
 def already_turned(view: View, move: Move) -> bool:
     """the tide was turned earlier in this trick"""
-    return view.turned
+    return view.facts(move).turned
 
 
 def sheds_a_group(view: View, move: Move) -> bool:
@@ -266,17 +259,12 @@ def leaves_two_groups(view: View, move: Move) -> bool:
 
 def leaves_one_play(view: View, move: Move) -> bool:
     """the move leaves you one group at most (here your remaining jokers may fill gaps in a run)"""
-    rest = view.hand_after(move)
-    values = rest.values()
-    if len(values) <= 1:
-        return True
-    span, wild = values.highest - values.lowest + 1, len(view.jokers_after(move))
-    return len(values) == len(rest) and span <= min(len(rest) + min(wild, view.rules.max_jokers_per_play), LONGEST_RUN)
+    return view.facts(move).one_play_left
 
 
 def no_wild_joker(view: View, move: Move) -> bool:
     """it takes no wild joker"""
-    return move.jokers_used == 0
+    return view.facts(move).jokers_used == 0
 
 
 def plays_the_best(view: View, move: Move) -> bool:

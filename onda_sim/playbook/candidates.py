@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import InputError, shorten
 from ..files import STRATEGIES
 from ..loading.importing import import_script
+from ..view.vocabulary import with_values
 from .search import Line
 
 LIBRARY = STRATEGIES / "playbook_library.py"
@@ -33,11 +34,7 @@ class Candidates:
     top: int  # the deck's highest value
 
     def words(self, function: Candidate) -> str:
-        text = " ".join(str(inspect.getdoc(function)).split())
-        values = {name: self.top - below for below, name in enumerate(("top", "second", "third", "fourth", "fifth"))}
-        for name, value in {**values, "middle": (self.top + 1) // 2}.items():
-            text = text.replace(f"{{{name}}}", str(max(value, 1)))
-        return text
+        return with_values(" ".join(str(inspect.getdoc(function)).split()), self.top)
 
     def topic(self, line: Line) -> str:
         name = self.measures[line.measure].__name__

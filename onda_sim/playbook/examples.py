@@ -1,4 +1,4 @@
-"""For each line of a playbook, a position from real games in which that line decides what to do."""
+"""For each line of a playbook or a checklist, a position from real games in which that line decides what to do."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,10 @@ from ..formats.notation import choice_json
 from ..jobs.examples import bomb_words
 from ..lab.lab import Lab, trials_of
 from ..loading.importing import import_script
+from ..view.moves import Move
+from ..view.view import View
 from .candidates import LIBRARY, signed
+from .checklist.sheet import Checklist
 from .sheet import Playbook, SheetLine
 
 _MOST_GAMES = 40
@@ -21,8 +24,13 @@ def _sum_text(points: list[int]) -> str:
     return f"{' '.join(terms)} = {signed(sum(points))}" if terms else "No line counts: 0"
 
 
+def _fit_text(checklist: Checklist, view: View, move: Move) -> str:
+    numbers = [line.number for line in checklist.lines if not line.lays_jokers and line.rate(view, move)]
+    return f"It fits line {numbers[0]}." if numbers else "It fits no line."
+
+
 def _explained(
-    playbook: Playbook, line: SheetLine, game: Game, choices: list[Any], groups: Any
+    playbook: Playbook | Checklist, line: SheetLine, game: Game, choices: list[Any], groups: Any
 ) -> tuple[int, list[str]]:
     """How hard the example is to follow, and a reason for each choice."""
     view = game.view()
@@ -31,6 +39,9 @@ def _explained(
         return left[0] - 2 * min(left[1] - left[0], 1), [
             f"That leaves {count} group{'s' if count != 1 else ''}." for count in left
         ]
+    if isinstance(playbook, Checklist):
+        clutter = abs(view.hand_size - _EASY_HAND) + 2 * sum(move.jokers_used for move in choices)
+        return clutter, [_fit_text(playbook, view, move) for move in choices]
     advised, instead = (playbook.points(view, move) for move in choices)
     own = [advised[line.number - 1], instead[line.number - 1]]
     clutter = sum(map(bool, advised + instead)) + abs(view.hand_size - _EASY_HAND)
@@ -49,8 +60,8 @@ def _decisions(lab: Lab, player: Any) -> Iterator[tuple[Game, Any]]:
             game.step(choice)
 
 
-def example_hands(lab: Lab, playbook: Playbook) -> list[dict[str, Any] | None]:
-    """For `report.sheet`: one for each line, or None where a line never decided in some dozens of games."""
+def example_hands(lab: Lab, playbook: Playbook | Checklist) -> list[dict[str, Any] | None]:
+    """For a report: one for each line, or None where a line never decided in some dozens of games."""
     player, groups = trials_of(lab).context.bot(playbook.player), import_script(LIBRARY).module.groups
     without = {line: player.with_parameters({"skip": line.number}) for line in playbook.lines}
     found: dict[SheetLine, list[tuple[int, dict[str, Any]]]] = {line: [] for line in playbook.lines}

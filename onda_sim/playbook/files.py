@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..lab.rule_files import copied
+from ..lab.copying import copied
 from .candidates import JOKERS_TOPIC, Candidate, Candidates
 from .search import Line
 
@@ -99,7 +99,7 @@ def points(view, move):
     return total
 
 '''
-_OWN_NAMES = r"line_\d+|points|way|measure|holds|as_advice|choose_move|choose_jokers"
+_OWN_NAMES = r"line_\d+|points|way|measure|holds|as_advice|ties|first_fit|choose_move|choose_jokers"
 
 
 def _import_statement(module: str, names: Sequence[str]) -> str:
@@ -109,10 +109,12 @@ def _import_statement(module: str, names: Sequence[str]) -> str:
     return "\n".join([f"from {module} import (", *(f"    {name}," for name in names), ")"])
 
 
-def _head(functions: Sequence[Candidate], more: Sequence[str] = ()) -> tuple[dict[str, str], str]:
+def file_head(
+    functions: Sequence[Candidate], more: Sequence[str] = (), basics: Sequence[str] = _BASICS, types: Sequence[str] = ()
+) -> tuple[dict[str, str], str]:
     """The imports and constants that some candidates need, and the source of those that cannot be imported."""
     lines, constants, sources = copied(functions)
-    plain, modules = set(more), {"playbook_basics": set(_BASICS), "onda_sim": set(_TYPES)}
+    plain, modules = set(more), {"playbook_basics": set(basics), "onda_sim": {*_TYPES, *types}}
     for line in lines:
         if found := re.fullmatch(r"from (\S+) import (.+)", line):
             modules.setdefault(found[1], set()).add(found[2])
@@ -130,11 +132,11 @@ def _head(functions: Sequence[Candidate], more: Sequence[str] = ()) -> tuple[dic
     return {"imports": imports, "constants": "".join(constants)}, "".join(f"\n\n{source}" for source in sources)
 
 
-def _line_source(number: int, sentence: str, argument: str, body: Sequence[str]) -> str:
+def function_source(name: str, sentence: str, argument: str, body: Sequence[str], result: str = "int") -> str:
     escaped = sentence.replace("\\", "\\\\").replace('"', '\\"')
     docstring = textwrap.wrap(f'"""{escaped}"""', _WIDTH - 4, break_long_words=False, break_on_hyphens=False)
     indented = "".join(f"    {line}\n" for line in [*docstring, *body])
-    return f"\ndef line_{number}(view: View, {argument}) -> int:\n{indented}"
+    return f"\ndef {name}(view: View, {argument}) -> {result}:\n{indented}"
 
 
 def _body(candidates: Candidates, line: Line) -> list[str]:
@@ -154,12 +156,14 @@ def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[Lin
         needed.append(chosen := candidates.ways[way])
         topics.append(JOKERS_TOPIC)
         body = [f"return {chosen.__name__}(view, cards)"]
-        sources.append(_line_source(1, candidates.words(chosen), "cards: Cards", body))
+        sources.append(function_source("line_1", candidates.words(chosen), "cards: Cards", body))
     numbers = range(len(topics) + 1, len(topics) + len(lines) + 1)
     for number, line in zip(numbers, lines, strict=True):
         topics.append(candidates.topic(line))
-        sources.append(_line_source(number, candidates.sentence(line), "move: Move", _body(candidates, line)))
-    head, own = _head(needed)
+        sources.append(
+            function_source(f"line_{number}", candidates.sentence(line), "move: Move", _body(candidates, line))
+        )
+    head, own = file_head(needed)
     playbook = _PLAYBOOK.format(
         **head,
         count=len(topics),
@@ -183,7 +187,7 @@ def trial_source(candidates: Candidates, rows: int) -> str:
             for index, function in enumerate(functions)
         )
 
-    head, own = _head([*candidates.ways, *candidates.measures, *candidates.conditions], ["import numpy as np"])
+    head, own = file_head([*candidates.ways, *candidates.measures, *candidates.conditions], ["import numpy as np"])
     trial = _TRIAL.format(
         **head,
         rows=rows,

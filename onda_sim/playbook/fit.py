@@ -22,7 +22,7 @@ from .forks import decisions_of, fork_hands, observer_for
 from .search import Decisions, Line, answers, first_draft, in_teaching_order, in_whole_points, search
 from .sheet import MOST_LINES, PUPILS, STEPS, Playbook, read_playbook
 
-_FIRST_SHARE, _LATER_SHARE = 0.5, 0.5  # of the run's games, as hands that are forked
+_PASS_SHARE = 0.5  # of the run's games, as hands that are forked
 _LATER_PASSES = 2
 _MOST_HANDS = 100_000  # in a pass; their rows are held in memory
 _PRECISE_GAMES = 20_000  # stands in for `games` in a run with a `precision`
@@ -78,17 +78,21 @@ class _Trier:
         )
 
 
-def _candidates(lab: Lab, files: Sequence[str], bundled: bool) -> Candidates:
-    names = (
-        [files]
-        if isinstance(files, str)
-        else parsing.items(files if not isinstance(files, tuple) else list(files), 0, 99)
-    )
-    paths = [trials_of(lab).context.home / parsing.text(name) for name in names]
-    for path in paths:
-        if not path.is_file():
-            raise InputError(f"there is no file {path}")
-    return load_candidates(paths, bundled, lab.rules.values)
+def candidates_for(lab: Lab, files: Sequence[str], bundled: bool) -> Candidates:
+    with located("candidates"):
+        listed = list(files) if isinstance(files, tuple) else files
+        names = [files] if isinstance(files, str) else parsing.items(listed, 0, 99)
+        paths = [trials_of(lab).context.home / parsing.text(name) for name in names]
+        for path in paths:
+            if not path.is_file():
+                raise InputError(f"there is no file {path}")
+        return load_candidates(paths, bundled, lab.rules.values)
+
+
+def hands_of(trials: Trials, share: float) -> int:
+    """How many to fork in a pass."""
+    games = (trials.size.games or _PRECISE_GAMES) * trials.size.share * share
+    return min(max(round(games * trials.rules.rounds_for(len(trials.players))), 1), _MOST_HANDS)
 
 
 def fit_playbook(lab: Lab, candidates: Sequence[str] = (), bundled: bool = True, lines: int = MOST_LINES) -> Playbook:
@@ -98,18 +102,16 @@ def fit_playbook(lab: Lab, candidates: Sequence[str] = (), bundled: bool = True,
     """
     with located("lines"):
         most = parsing.whole_number(lines, STEPS[0], MOST_LINES)
-    with located("candidates"):
-        library = _candidates(lab, candidates, bundled)
+    library = candidates_for(lab, candidates, bundled)
     trials = trials_of(lab).but(deals="fitting")
     trier = _Trier(trials, library)
     observer = observer_for(library, trier.player.strategy.script.module)
-    hands = (trials.size.games or _PRECISE_GAMES) * trials.size.share * trials.rules.rounds_for(len(trials.players))
     most -= bool(library.ways and trials.rules.jokers)
     player, forked, way = trials.context.bot(trials.players[0]), [], None
     count: list[Line] = []
     whole: list[Line] = []
     for number in tqdm(range(1 + _LATER_PASSES), "Fitting the playbook", unit=" passes", leave=False, delay=1):
-        wanted = min(max(round(hands * (_LATER_SHARE if number else _FIRST_SHARE)), 1), _MOST_HANDS)
+        wanted = hands_of(trials, _PASS_SHARE)
         forked.append(fork_hands(trials.but(deals=f"pass {number}"), player, observer, wanted))
         data = decisions_of(library, forked)
         if not len(data.sizes):

@@ -1,7 +1,7 @@
 """Forks every move that a playbook would weigh, and notes what each candidate says of it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -20,39 +20,49 @@ from ..view.view import View
 from .candidates import Candidates
 from .search import Decisions
 
-_USUAL_OPTIONS = 8  # a decision with more is forked less often, and counts for more
-_BITS = 15  # a row holds 16-bit numbers
+USUAL_OPTIONS = 8  # a decision with more is forked less often, and counts for more
+BITS = 15  # a row holds 16-bit numbers
 _RANK, _FIRST_MEASURE = OPTION + 1, OPTION + 3
 
 
-def observer_for(candidates: Candidates, trial: ModuleType) -> ForkObserver:
-    """`trial` is the file that calls a candidate by its index."""
-    basics = import_script(STRATEGIES / "playbook_basics.py").module
-    is_best_call, beginners_rank = basics.is_best_call, basics.beginners_rank
-    measure, holds = trial.measure, trial.holds
-    measures, conditions = len(candidates.measures), len(candidates.conditions)
-    words = -(-conditions // _BITS)
+def basics() -> ModuleType:
+    return import_script(STRATEGIES / "playbook_basics.py").module
+
+
+def weighed_moves(small_print: ModuleType) -> Callable[[View], list[Move]]:
+    is_best_call = small_print.is_best_call
 
     def options(view: View) -> list[Move]:
         moves = [move for move in view.cheapest_moves() if is_best_call(view, move)]
-        forked = len(moves) > 1 and view.random_below(len(moves)) < _USUAL_OPTIONS
+        forked = len(moves) > 1 and view.random_below(len(moves)) < USUAL_OPTIONS
         for move in moves:
-            if not view.hand_after(move):  # going out needs no count
+            if not view.hand_after(move):  # going out needs no advice
                 forked = False
         if not forked:
             moves.clear()
         return moves
 
+    return options
+
+
+def observer_for(candidates: Candidates, trial: ModuleType) -> ForkObserver:
+    """`trial` is the file that calls a candidate by its index."""
+    small_print = basics()
+    options, beginners_rank = weighed_moves(small_print), small_print.beginners_rank
+    measure, holds = trial.measure, trial.holds
+    measures, conditions = len(candidates.measures), len(candidates.conditions)
+    words = -(-conditions // BITS)
+
     def describe(view: View, move: Move, levels: Any) -> None:
         rank = beginners_rank(view, move)
-        levels[_RANK], levels[_RANK + 1] = rank >> _BITS, rank % (1 << _BITS)
+        levels[_RANK], levels[_RANK + 1] = rank >> BITS, rank % (1 << BITS)
         for index in range(measures):
             levels[_FIRST_MEASURE + index] = measure(view, move, index)
         for word in range(words):
             levels[_FIRST_MEASURE + measures + word] = 0
         for index in range(conditions):
             if holds(view, move, index):
-                levels[_FIRST_MEASURE + measures + index // _BITS] += 1 << (index % _BITS)
+                levels[_FIRST_MEASURE + measures + index // BITS] += 1 << (index % BITS)
 
     width = ROW_LEVELS + _FIRST_MEASURE + measures + words
     return ForkObserver(row_width=width, probe=options_probe(options, describe, False), first_bot_only=True)
@@ -77,11 +87,11 @@ def decisions_of(candidates: Candidates, forked: Sequence[tuple[np.ndarray, int]
     decision, rows = np.cumsum(is_baseline)[~is_baseline], rows[~is_baseline]
     rows = rows[np.lexsort((rows[:, ROW_LEVELS + _RANK + 1], rows[:, ROW_LEVELS + _RANK], decision))]
     sizes = np.unique(decision, return_counts=True)[1]
-    stands_for = np.repeat(np.maximum(sizes / _USUAL_OPTIONS, 1), sizes)
+    stands_for = np.repeat(np.maximum(sizes / USUAL_OPTIONS, 1), sizes)
     gains = rows[:, ROW_EFFECT] * stands_for / (MARGIN_UNIT * sum(hands for _, hands in forked))
     levels, count = rows[:, ROW_LEVELS + _FIRST_MEASURE :].T, len(candidates.measures)
     holds = np.zeros((len(candidates.conditions), len(rows)), np.int8)
     for index in range(len(holds)):
-        holds[index] = (levels[count + index // _BITS] >> (index % _BITS)) & 1
+        holds[index] = (levels[count + index // BITS] >> (index % BITS)) & 1
     measures = np.ascontiguousarray(levels[:count].clip(-127, 127).astype(np.int8))
     return Decisions(measures, holds, gains.astype(np.float32), sizes)

@@ -58,9 +58,9 @@ class Playbook:
         return [0 if line.lays_jokers else int(line.rate(view, move)) for line in self.lines]
 
 
-def _playbook_in(script: Script, player: str) -> Playbook:
+def lines_in(script: Script) -> tuple[SheetLine, ...]:
     try:
-        lines = tuple(
+        return tuple(
             SheetLine(number, topic, " ".join(rate.__doc__.split()), rate)
             for number, (topic, rate) in enumerate(script.module.LINES, 1)
         )
@@ -69,13 +69,12 @@ def _playbook_in(script: Script, player: str) -> Playbook:
             f"{script.path} is no playbook: it needs LINES, a list of (topic, function with a docstring). "
             "`onda copy playbook` writes one to start from."
         ) from None
-    return Playbook(player, lines)
 
 
 def read_sheet(path: Path) -> Playbook:
-    return _playbook_in(import_script(path), str(path))
+    return Playbook(str(path), lines_in(import_script(path)))
 
 
 def read_playbook(lab: Lab, player: str = "playbook") -> Playbook:
     """The bundled playbook, or one that `fit_playbook` wrote."""
-    return _playbook_in(trials_of(lab).context.bot(player).strategy.script, player)
+    return Playbook(player, lines_in(trials_of(lab).context.bot(player).strategy.script))

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from helpers import code_blocks
 
-from onda_sim import play, run_experiment
+from onda_sim import Lab, example_hands, play, read_playbook, run_experiment
 from onda_sim.playbook.sheet import read_sheet
 
+pytestmark = pytest.mark.slow
 MORE = '''
 from playbook_library import end_cards, fewer_cards, fewer_groups, playing_strong, spending_jokers
 
@@ -42,23 +43,31 @@ def run(tmp_path_factory):
 
 
 def test_the_sheet_is_the_strategy_files_own_lines_and_each_is_worth_something(run):
-    sheet = pd.read_csv(run / "tables/cheat_sheet.csv")
+    sheet = pd.read_csv(run / "count/tables/cheat_sheet.csv")
     assert list(sheet.advice) == [line.text for line in read_sheet(run / "playbook.py").lines]
     assert len(sheet) >= 3 and (sheet.low > 0).all() and "Noise" not in set(sheet.topic)
     assert sheet.advice[0] == "Lay down the cards that fit no set or run." and "{" not in "".join(sheet.advice)
 
 
 def test_the_strategy_file_gains_what_the_report_says(run):
-    steps = pd.read_csv(run / "tables/the_steps.csv")
+    steps = pd.read_csv(run / "count/tables/the_steps.csv")
     again = play([str(run / "playbook.py"), "greedy", "greedy"], 3000, seed=99, rules=RULES).margin[0]
     whole = steps.iloc[-1]
     assert 0.3 < again == pytest.approx(whole["points a round"], abs=0.1)
-    assert f"wins {whole['games won %']:.1f}% of" in json.loads((run / "report.json").read_text())["answers"][0]
+    assert f"wins {whole['games won %']:.1f}% of" in json.loads((run / "count/report.json").read_text())["answers"][0]
 
 
-def test_an_examples_sums_are_right_and_favour_the_advice(run):
-    (sheet,) = (one for one in json.loads((run / "report.json").read_text())["blocks"] if one["kind"] == "sheet")
-    for number, example in enumerate(sheet["examples"][1:], 2):
+def test_the_checklist_is_fitted_from_the_same_candidates_and_gains_what_the_report_says(run):
+    lines, said = pd.read_csv(run / "tables/checklist.csv"), json.loads((run / "report.json").read_text())["answers"][0]
+    assert lines.advice[0] == "Lay down the cards that fit no set or run." and 3 < len(lines) <= 12
+    assert lines.advice.str.contains("counts for each").any() and "random" not in "".join(lines.advice)
+    again = play([str(run / "checklist.py"), "greedy", "greedy"], 3000, seed=99, rules=RULES).margin[0]
+    assert 0.3 < again == pytest.approx(float(re.search(r"that is (\S+) against", said)[1]), abs=0.1)
+
+
+def test_an_examples_sums_are_right_and_favour_the_advice():
+    lab = Lab("greedy,greedy,greedy")
+    for number, example in enumerate(example_hands(lab, read_playbook(lab))[1:], 2):
         advised, instead = (
             {int(line): int(points) for points, line in re.findall(r"(\S+) \(line (\d+)\)", why.replace("−", "-"))}
             for why in (choice["why"] for choice in example["choices"])
