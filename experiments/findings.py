@@ -1,4 +1,7 @@
-"""Sentences and sections that several studies share. Every finding is worded from its estimate."""
+"""Sentences and sections that several studies share. Every finding is worded from its estimate.
+
+Copies of the bundled studies import this file, so a name stays even when no bundled page uses it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,24 +1,23 @@
-"""Measures a playbook on fresh deals, and writes it up as a sheet with its evidence."""
+"""Measures a point count on fresh deals, and writes it up as a sheet."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import findings
 import pandas as pd
+from answers import opponents
 from findings import BEGINNER
 
-from onda_sim import Estimate, Lab, Playbook, example_hands
+from onda_sim import Estimate, Lab, Playbook
 
+TITLE = "For those who like to count"
 ALONE_SHARE = 0.5
 HOW_TO_COUNT = (
     "Sort your hand into as few groups as you can: singles, sets and runs of up to 4. When it is your move, empty your "
     "hand if you can. Otherwise add up the lines below for each of your moves, and make the one that counts "
     "highest. A pass counts 0."
 )
-LEGEND = (
-    "Beside each line stands what you lose without it, against the other players' average score. In the examples, a "
-    "and b are the suits, suited means of one suit, a dashed card is a joker, and ★ is a joker played as a wild card."
-)
+LEGEND = "Beside each line stands what you lose without it, against the other players' average score."
 SMALL_PRINT = [
     "No line is an order: the highest count decides, and every line counts for turns and bombs too. If several moves "
     "empty your hand, any of them will do.",
@@ -66,12 +65,6 @@ def warnings(proof: Proof) -> str:
     elif proof.alone and not said:
         said.append("It helps even if you follow no other line.")
     return " ".join(said)
-
-
-def opponents(lab: Lab) -> str:
-    others = lab.players[1:]
-    names = others[0] if len(set(others)) == 1 else ", ".join(others)
-    return f"{len(others)} computer player{'s' if len(others) > 1 else ''} ({names})"
 
 
 def steps_section(lab: Lab, front: Lab, playbook: Playbook) -> None:
@@ -130,10 +123,13 @@ def evidence_page(lab: Lab, playbook: Playbook, proofs: list[Proof], robustness:
 
 
 def teach(lab: Lab, playbook: Playbook, robustness: Mapping[int, Sequence[str]] | None = None) -> None:
-    """`robustness` has sentences for each line's number; the first stands on the sheet."""
+    """With `robustness`, sentences for each line's number, the evidence gets a page of its own."""
     report, fresh, robustness = lab.report, lab.but(deals="proof"), robustness or {}
     proofs = prove(fresh, playbook)
     headline(fresh, lab, playbook)
+    report.text(
+        "This is another whole way to play, for those who do not mind sums. Follow it or the checklist, not both."
+    )
     report.text(HOW_TO_COUNT)
     lines = [
         (
@@ -141,10 +137,11 @@ def teach(lab: Lab, playbook: Playbook, robustness: Mapping[int, Sequence[str]] 
             line.text,
             proof.worth,
             " ".join(filter(None, [warnings(proof), *robustness.get(line.number, [])[:1]])),
-            f"evidence/report.html#line-{line.number}",
+            f"evidence/report.html#line-{line.number}" if robustness else "",
         )
         for line, proof in zip(playbook.lines, proofs, strict=True)
     ]
-    report.sheet(lines, LEGEND, example_hands(lab, playbook), SMALL_PRINT)
+    report.sheet(lines, LEGEND, [None] * len(lines), SMALL_PRINT)
     steps_section(fresh, lab, playbook)
-    evidence_page(lab, playbook, proofs, robustness)
+    if robustness:
+        evidence_page(lab, playbook, proofs, robustness)

@@ -1,16 +1,22 @@
-"""Plays a playbook, with and without each line, under other rules, at other tables and against other opponents."""
+"""Plays a checklist, with and without each line, under other rules, at other tables and against other opponents."""
 
+import collections
+import functools
 import itertools
 from typing import Any
 
+from checklist_pages import WORTH_HAVING, lines_text
 from findings import BEGINNER
 from playbook_pages import PLAYERS
 
-from onda_sim import Estimate, Lab, Playbook
+from onda_sim import Checklist, Estimate, Lab, Playbook
 
 TITLE = "What survives other rules, tables and opponents"
 SHARE = 0.06
-WHOLE = "The whole playbook, against playing as a beginner."
+MULTIPLES = (1, 4, 16, 32)  # of that share, for a check that a first look leaves open
+WANTED_ERRORS = 5.5  # a verdict among some 250 needs 4.2 standard errors, and the first look is itself unsure
+TOLD_APART = {"2 players": "At 2 players", "5 players": "At 5 players", "online preset": "Under the online rules"}
+WHOLE = "The whole sheet, against playing as a beginner."
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 SUITED_BOMBS = [
     {"shape": "run", "length": 3, "suits": "alternating"},
@@ -68,26 +74,53 @@ def settings_of(lab: Lab) -> dict[str, tuple[Lab, str]]:
     return settings
 
 
+@functools.cache
+def margin(setting: Lab, deals: str, multiple: int, player: str) -> Estimate:
+    """Each player plays by itself, so that the whole sheet's games serve every line. The lab pairs their deals."""
+    return setting.but(deals=deals, share=multiple).compare(player).gain
+
+
 def gain(setting: Lab, player: str, instead_of: str) -> Estimate:
-    """Each player plays by itself, so that the whole playbook's games serve every line. The lab pairs their deals."""
+    """A first look sizes the check, which is then played on other deals."""
     if not setting.playable:
         return NO_DATA
-    found = setting.compare(player).gain.minus(setting.compare(instead_of).gain)
+    first = margin(setting, "first look", 1, player).minus(margin(setting, "first look", 1, instead_of))
+    error = first.half_width / 2
+    to_resolve = max(abs(first.value) - error, WORTH_HAVING / 2)
+    multiple = next((one for one in MULTIPLES if WANTED_ERRORS * error <= to_resolve * one**0.5), MULTIPLES[-1])
+    found = margin(setting, "check", multiple, player).minus(margin(setting, "check", multiple, instead_of))
     return NO_DATA if found.low == found.high == 0 else found  # then the line never made a difference
 
 
-def summary(signs: dict[str, int]) -> list[str]:
-    holds, reverses = sum(sign > 0 for sign in signs.values()), [name for name, sign in signs.items() if sign < 0]
-    said = [f"It clearly holds in {holds} of {len(signs)} other settings, and reverses in {len(reverses) or 'none'}."]
-    if unclear := len(signs) - holds - len(reverses):
-        said.append(f"In {unclear} it is too small to tell.")
-    return said + [f"It reverses in the setting “{name}”." for name in reverses]
+def verdict(found: Estimate, claims: int) -> str:
+    if sign := found.sign(claims):
+        return "hold" if sign > 0 else "reverse"
+    return "have no effect worth having" if found.within(WORTH_HAVING, claims) else "have too few games to tell"
 
 
-def check(lab: Lab, playbook: Playbook) -> dict[int, list[str]]:
-    """Writes a page, and returns a summary for each line's number."""
+def summary(verdicts: dict[str, str]) -> list[str]:
+    holds = list(verdicts.values()).count("hold")
+    reverses = [f"It reverses in the setting “{name}”." for name, one in verdicts.items() if one == "reverse"]
+    return [f"It clearly holds in {holds} of {len(verdicts)} other settings.", *reverses]
+
+
+def what_changes(start: str, whole: Estimate, worths: dict[int, Estimate], claims: int) -> str:
+    def lines_that(wanted: str) -> list[int]:
+        return [number for number, one in worths.items() if verdict(one, claims) == wanted]
+
+    words = {"reverse": "{} should be left out", "have no effect worth having": "{} can be left out"}
+    said = [text.format(lines_text(lines_that(one))) for one, text in words.items() if lines_that(one)]
+    most = max(worths, key=lambda number: worths[number].value)
+    return (
+        f"{start} the sheet is worth {whole.value:+.2f} points a round over a beginner's play, line {most} "
+        f"matters most ({worths[most].value:+.2f}), and {' and '.join(said) or 'no line clearly fails'}."
+    )
+
+
+def check(lab: Lab, playbook: Checklist | Playbook) -> dict[int, list[str]]:
+    """Writes a page, and returns a summary for each line's number, followed by any warnings."""
     page = lab.page("robustness", TITLE)
-    settings = settings_of(page.but(deals="robustness", share=SHARE, paired=True))
+    report, settings = page.report, settings_of(page.but(deals="robustness", share=SHARE, paired=True))
     labels = {line.number: f"Line {line.number}. {line.text}" for line in playbook.lines}
     rivals = {WHOLE: BEGINNER} | {label: f"{playbook.player}:skip={number}" for number, label in labels.items()}
     cells = {
@@ -95,26 +128,25 @@ def check(lab: Lab, playbook: Playbook) -> dict[int, list[str]]:
         for label, rival in rivals.items()
         for name, (setting, _) in settings.items()
     }
-    signs: dict[str, dict[str, int]] = {label: {} for label in rivals}
-    for (label, name), found in cells.items():
-        if found.n:
-            signs[label][name] = found.sign(len(cells))
-    page.report.answer(" ".join([WHOLE, *summary(signs[WHOLE])]))
-    for label in labels.values():
-        if -1 in signs[label].values():
-            page.report.answer(" ".join([label, *summary(signs[label])]))
-    checks = [sign for label in labels.values() for sign in signs[label].values()]
-    page.report.answer(
-        f"Of {len(checks)} checks of single lines, {checks.count(1)} hold, {checks.count(0)} are too small to tell "
-        f"and {checks.count(-1)} reverse."
-    )
-    page.report.section(
-        "The settings", "Each changes the rules, the table or the opponents. The playbook stays as it is."
-    )
-    page.report.explain({name: meaning for name, (_, meaning) in settings.items() if meaning})
+    verdicts = {
+        label: {name: verdict(cells[label, name], len(cells)) for name in settings if cells[label, name].n}
+        for label in rivals
+    }
+    report.answer(" ".join([WHOLE, *summary(verdicts[WHOLE])]))
+    for name, start in TOLD_APART.items():
+        worths = {number: cells[label, name] for number, label in labels.items() if name in verdicts[label]}
+        if worths and not cells[WHOLE, name].thin:
+            report.answer(what_changes(start, cells[WHOLE, name], worths, len(cells)))
+    checks = collections.Counter(one for label in labels.values() for one in verdicts[label].values())
+    counts = ", ".join(f"{count} {one}" for one, count in checks.most_common())
+    report.answer(f"Of {checks.total()} checks of single lines, {counts}.")
+    report.section("Line by line")
     how = (
-        "A figure is what the playbook loses without the line in that setting, in points a round. A verdict allows "
-        "for the number of checks. The opponents are not trained again for each setting."
+        f"A figure is what the sheet loses without the line in that setting, in points a round. Less than "
+        f"{WORTH_HAVING} is no effect worth having. A verdict allows for the number of checks. "
+        "The opponents are not trained again."
     )
-    page.report.verdicts("Finding by finding", cells, how)
-    return {number: summary(signs[label]) for number, label in labels.items()}
+    report.verdicts("Finding by finding", cells, how, WORTH_HAVING)
+    report.section("The settings", "Each changes the rules, the table or the opponents. The sheet stays as it is.")
+    report.explain({name: meaning for name, (_, meaning) in settings.items() if meaning})
+    return {number: summary(verdicts[label]) for number, label in labels.items()}

@@ -1,14 +1,17 @@
-"""What a player can see at a decision, as features for the studies to group by."""
+"""What a player can see at a decision, as features for the studies to group by.
 
-from onda_sim import Action, Feature, Fork, Lab, Move, Shape, Tide, View
+These functions give facts the names that they have in tables/effects.csv. A new study can name a fact itself.
+"""
+
+from onda_sim import Feature, Fork, Kind, Lab, Move, Shape, Tide, View
 
 
 def hand_cards(view: View, move: Move) -> int:
-    return view.hand_size
+    return view.facts(move).hand_cards
 
 
 def trick_number(view: View, move: Move) -> int:
-    return view.trick
+    return view.facts(move).trick
 
 
 def rest_of_hand(view: View, move: Move) -> int:
@@ -22,28 +25,28 @@ def rest_of_hand(view: View, move: Move) -> int:
 
 
 def jokers_left(view: View, move: Move) -> int:
-    return view.jokers_left
+    return view.facts(move).jokers_left
 
 
 def shortest_opposing_hand(view: View, move: Move) -> int:
-    return view.shortest_opposing_hand
+    return view.facts(move).shortest_hand
 
 
 def players_to_act(view: View, move: Move) -> int:
     """The opponents still in the trick, who all get to answer this move."""
-    return view.opponents_in_trick
+    return view.facts(move).rivals
 
 
 def plain_play_exists(view: View, move: Move) -> int:
-    return 1 if view.playable() else 0
+    return int(view.facts(move).can_play)
 
 
 def cards_shed(view: View, move: Move) -> int:
-    return move.cards_used - (move.action == Action.TURN)
+    return view.facts(move).cards_shed
 
 
 def jokers_spent(view: View, move: Move) -> int:
-    return move.jokers_used
+    return view.facts(move).jokers_used
 
 
 def on_the_table(view: View, move: Move) -> int:
@@ -63,6 +66,12 @@ def breaks_plan(view: View, move: Move) -> int:
     return 0 if view.hand_after(move).plays_needed() < view.hand.plays_needed() else 1
 
 
+def right_move(view: View, move: Move) -> int:
+    return int(view.preferred(Kind.ANY).action == move.action)
+
+
+RIGHT = Feature(right_move, "The player's own kind of move", ["no", "yes"])
+FROM_BEST = Feature.of("from_best")
 HAND = Feature(hand_cards, "Cards in hand", range(31), "you hold {} card(s)")
 TRICK = Feature(trick_number, "Trick number", [*range(1, 8), "8+"], "it is trick {}")
 REST = Feature(
@@ -90,6 +99,7 @@ PLAN = Feature(
     breaks_plan, "Plays left to go out", ["fewer", "no fewer"], "the move leaves you {} sets, runs and singles"
 )
 MEANINGS = {
+    FROM_BEST: "At 0 steps the move has the best value under the tide that it leaves.",
     REST: "The rest of the hand is the cards left after the move, judged under the tide as it is before.",
     TO_ACT: "The players still to act are the opponents who have not passed in this trick.",
     PLAIN: "A plain play beats the table from the hand alone: no joker, turn or bomb.",

@@ -1,50 +1,66 @@
-"""When to turn the tide: the player's best turn against its best other move."""
+"""When to turn the tide: early or late, on which cards, and how often a turn is the right move."""
 
+import answers
 import findings
-from findings import A_DECISION
-from situations import HAND, JOKERS, PLAIN, PLAN, REST, SHED, SHORTEST, TO_ACT, TRICK, suited_to
+import topics
+from answers import Answers
+from situations import FROM_BEST, HAND, JOKERS, PLAIN, PLAN, REST, SHED, SHORTEST, TO_ACT, TRICK, suited_to
 
 from onda_sim import Fork, Kind, Lab, RulesOfThumb
 
+EARLY_REPORT = True
 FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
 TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
-WHEN = {
-    "no plain play": "When your hand alone cannot beat the table (no plain play)",
-    "a plain play": "When your hand alone can beat the table (a plain play)",
-}
+TURNING = "action == 'turn'"
 
 
-def study(lab: Lab, with_rules: bool = True) -> findings.Findings | None:
-    report = lab.report
-    if not lab.rules.turns or not lab.rules.jokers:
-        findings.switched_off(
-            lab, "turn", "These rules switch turning off: there are no turns, or no jokers to turn with."
-        )
+def early_or_late(lab: Lab) -> None:
+    half = (lab.rules.hand_size_for(len(lab.players)) - lab.rules.jokers) // 2
+    late, early = f"Turn only late, with {half} cards or fewer", f"Turn only early, with {half + 1} cards or more"
+    policies = {
+        late: {"never": f"{TURNING} and hand_cards > {half}"},
+        early: {"never": f"{TURNING} and hand_cards <= {half}"},
+        "Never turn": {"never": TURNING},
+        "Turn whenever you can": {"always": TURNING},
+    }
+    prices = topics.price_list(lab, "Early or late?", "The price of a fixed time to turn", policies)
+    losing = [name for name in (late, early) if prices[name].sign(len(prices)) < 0]
+    verdict = "Do not tie your turns to a time. " if len(losing) == 2 else ""
+    lab.report.answer(
+        f"Early or late? {verdict}For {lab.players[0]}, turning only late {topics.costs(prices, late)} points a round, "
+        f"only early {topics.costs(prices, early)}, and never {topics.costs(prices, 'Never turn')}."
+    )
+
+
+def on_which_cards(lab: Lab) -> None:
+    only, never = "Turn only to play the best value", "Never turn to play the best value"
+    policies = {
+        only: {"never": f"{TURNING} and from_best > 0"},
+        "Turn only to play one of the three best values": {"never": f"{TURNING} and from_best > 2"},
+        "Turn only if it adds no group": {"never": f"{TURNING} and groups_shed < 0"},
+        "Turn only if you have no ordinary play": {"never": f"{TURNING} and can_play"},
+        never: {"never": f"{TURNING} and from_best == 0"},
+    }
+    prices = topics.price_list(lab, "On which cards?", "The price of turning only on some cards", policies)
+    lab.report.answer(
+        f"On which cards? The best value is {lab.rules.values} at high tide and 1 at low. For {lab.players[0]}, giving "
+        f"up the turns that play it {topics.costs(prices, never)} points a round, and giving up all the others "
+        f"{topics.costs(prices, only)}."
+    )
+
+
+def study(lab: Lab, with_rules: bool = True, told: Answers | None = None) -> findings.Findings | None:
+    told = topics.open_page(lab, "tide", told)
+    if not answers.is_asked(lab, "tide"):
+        lab.report.record("turn")
         return None
+    if lab.provisional:
+        return None
+    early_or_late(lab)
+    on_which_cards(lab)
     question = suited_to(lab, TURN)
-    effects = lab.fork(question)
-    picking = lab.but(deals="picking", share=findings.PICKING_SHARE).fork(question)
-    report.record("turn", effects)
-    report.answer(
-        findings.causes("Over all chances to turn, turning", effects.overall, 3, " against the best other move")
-    )
-    for label, estimate in effects.by(PLAIN).items():
-        report.answer(findings.causes(f"{WHEN[label]}, turning", estimate, 3))
-    findings.answer_extremes(lab, "Turning", picking, effects)
-
-    report.section("Turn, or make another move?")
-    names = {"no plain play": "Turn or pass", "a plain play": "Turn although a plain play exists"}
-    how = "With no plain play the other move is a pass, unless a bomb or a wild joker is at hand."
-    kinds = {names[label]: one for label, one in effects.by(PLAIN).items()}
-    report.plot("The two kinds of turn", kinds, how, A_DECISION, "The choice")
-    report.plot(
-        "The two kinds of turn by cards in hand", effects.by(HAND, PLAIN), how, A_DECISION, HAND.title, PLAIN.title
-    )
-    findings.map_top_features(lab, "Turning", picking, effects)
-    report.section("One thing at a time")
-    findings.plot_features(lab, "Turning", effects, list(question.by[1:]))
-    findings.naive_section(lab, "turned", effects)
-    findings.examples_section(lab, question, findings.advice_by_first_feature(effects, "turning"))
-    thumbs = findings.thumbs_section(lab, question) if with_rules else RulesOfThumb([])
-    headline = {1: "The average turn pays.", 0: "", -1: "The average turn loses: turn only for a reason."}
-    return findings.Findings(headline[effects.overall.sign()], question, effects.overall.sign(), thumbs)
+    effects = topics.by_situation(lab, question, "turn", [FROM_BEST, SHORTEST, PLAIN])
+    answers.stronger_play(lab, told, "tide")
+    topics.examples(lab, told, Kind.TURN)
+    thumbs = topics.rules_of_thumb(lab, question) if with_rules else RulesOfThumb([])
+    return findings.Findings(told.checklist.answers.get("tide", ""), question, effects.overall.sign(), thumbs)

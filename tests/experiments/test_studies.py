@@ -2,15 +2,37 @@
 
 import json
 import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from browser import in_view, open_page, problems_of
 from helpers import ROOT
 
-from onda_sim import play, run_experiment
+from onda_sim import Kind, Lab, View, play, read_checklist, run_experiment
+from onda_sim.files import STRATEGIES
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.jit.primitives import address_of, copy
+from onda_sim.loading.importing import import_script
+from onda_sim.view.context import Matches
 
-PAGES = ["", "evidence", "jokers", "tide", "bombs", "robustness", "overview", "last_round", "tournament", "balance"]
+PAGES = [
+    "",
+    "count",
+    "jokers",
+    "tide",
+    "bombs",
+    "robustness",
+    "overview",
+    "last_round",
+    "luck",
+    "tournament",
+    "balance",
+]
+TOPICS = ["jokers", "tide", "bombs"]
+pytestmark = pytest.mark.slow
 COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
 
 
@@ -38,11 +60,75 @@ def test_effects_have_the_fixed_rows(guide):
         assert (by_hand.n * by_hand.effect).sum() / by_hand.n.sum() == pytest.approx(overall.effect.item(), abs=1e-5)
 
 
-def test_the_first_sentence_states_the_runs_own_figure(guide):
-    for page in ("tide", "bombs"):
-        effect = table(guide, page, "effects").effect[0]
-        sentence = json.loads((guide / page / "report.json").read_text())["answers"][0]
-        assert f"{'gains' if effect > 0 else 'loses'} {abs(effect):.2f} points a decision" in sentence
+def content(folder, page=""):
+    return json.loads((folder / page / "report.json").read_text(encoding="utf-8"))
+
+
+def blocks(folder, page, kind):
+    return [block for block in content(folder, page)["blocks"] if block["kind"] == kind]
+
+
+@pytest.fixture(params=["fresh", "published"])
+def any_guide(request):
+    return request.getfixturevalue("guide") if request.param == "fresh" else ROOT / "reports/published"
+
+
+def test_every_page_opens_with_the_checklists_answers(any_guide):
+    front = [{**one, "page": ""} for one in content(any_guide)["questions"]]
+    assert [one["answer"] for one in front] == list(read_checklist(Lab()).answers.values())
+    assert [content(any_guide, page)["questions"] for page in TOPICS] == [[one] for one in front]
+
+
+def test_the_readmes_answers_are_the_published_guides():
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    for one in content(ROOT / "reports/published")["questions"]:
+        assert f"**{one['question']}** {one['answer']} **{one['worth']['value']:+.2f}**" in readme
+    assert len(re.findall(r"\*\*[+-][\d.]+\*\*", readme)) == 3
+
+
+def test_every_ticked_branch_is_the_checklists_move(any_guide):
+    ticked = [
+        (example["position"], example["branches"][example["advised"]]["choice"])
+        for page in TOPICS
+        for block in blocks(any_guide, page, "forks")
+        for example in block["examples"]
+    ]
+    (sheet,) = blocks(any_guide, "", "checklist")
+    examples = [line["example"] for line in sheet["lines"] if line["example"]]
+    ticked += [(example["position"], example["choices"][0]["move"]) for example in examples]
+    assert len(ticked) > 12 and not any(blocks(any_guide, "count", "sheet")[0]["examples"])
+    checklist = import_script(STRATEGIES / "checklist.py").module
+    for position, choice in ticked:
+        assert checklists_choice(checklist, position).to_json() == choice
+
+
+def checklists_choice(checklist, position):
+    class Reader(View):
+        params = SimpleNamespace(**checklist.PARAMS)
+
+    matches = Matches(1)
+    copy(matches.top.state.observation, read_whole_position(position, Rules()))
+    view = Reader(address_of(matches.top.context), 0, Kind.ANY.value)
+    return checklist.choose_jokers(view) if position["jokers"] is None else checklist.choose_move(view)
+
+
+def test_a_finding_states_the_runs_own_figure(guide):
+    prices = table(guide, "tide", "the_price_of_a_fixed_time_to_turn").set_index("label").value
+    assert f"never costs {-prices['Never turn']:.2f}" in content(guide, "tide")["answers"][0]
+    for page in TOPICS:
+        stronger = table(guide, page, "the_answer_under_stronger_play")
+        said = " ".join(content(guide, page)["answers"])
+        assert len(stronger) == 2 and "stronger play" in said
+        assert "The answer survives" not in said or (stronger.low > 0).all()
+
+
+def test_the_overview_tests_the_lines_again_under_other_rules(onda, write):
+    config = write("mine.toml", 'study = "overview"\nplayers = "greedy,greedy,greedy,greedy"\ngames = 60_000')
+    said = " ".join(onda("run", config, "--rule", "joker_penalty=10", "--rule", "turns=false").out.split())
+    assert "switch turning off" in said and "onda run playbook --rule turns=false --rule joker_penalty=10" in said
+    assert "Standings" not in Path("reports/mine/report.html").read_text(encoding="utf-8")
+    lines = pd.read_csv("reports/mine/tables/checklist.csv")
+    assert (lines.worth[lines.advice.str.startswith("Turn")] == 0).all() and "nothing worth having from line" in said
 
 
 @pytest.mark.parametrize(("page", "file"), [("jokers", "jokers"), ("tide", "turn"), ("bombs", "bomb")])
@@ -59,35 +145,29 @@ def test_rules_of_thumb_are_a_strategy_that_gains_what_the_report_says(tmp_path,
         assert abs(again - gain.value) <= gain.high - gain.low + 0.01
 
 
-def test_every_line_of_the_cheat_sheet_is_checked_in_every_setting(guide):
-    sheet, checks = table(guide, "", "cheat_sheet"), table(guide, "robustness", "finding_by_finding")
-    assert list(sheet.topic[:3]) == ["Laying down jokers", "The tide", "Bombs"]
+def test_every_line_is_checked_in_every_setting(guide):
+    sheet, checks = table(guide, "", "checklist"), table(guide, "robustness", "finding_by_finding")
     assert set(checks.setting) > {
         *("online preset", "2 players", "5 players", "against random", "against expert"),
         *("bonus for going out", "2 players with 15 cards", "suited runs", "turn without a play"),
     }
-    for number, line in enumerate(sheet.itertuples(), 1):
-        own = checks[checks.finding == f"Line {number}. {line.advice}"]
-        verdicts = own.verdict[own.verdict != "does not apply"]
-        assert f"holds in {(verdicts == 'holds').sum()} of {len(verdicts)} other settings" in line.robustness
-        assert set(own.setting) == set(checks.setting)
+    for line in sheet.itertuples():
+        assert set(checks.setting[checks.finding == f"Line {line.line}. {line.advice}"]) == set(checks.setting)
     assert (checks.low[checks.verdict == "holds"] > 0).all() and (checks.high[checks.verdict == "reverses"] < 0).all()
+    assert checks.gain[checks.verdict == "no effect worth having"].abs().max() < 0.05
+    said = content(guide, "robustness")["answers"]
+    assert [sum(one.startswith(start) for one in said) for start in ("At 2 p", "At 5 p", "Under the online")] == [1] * 3
 
 
-def test_a_lines_figure_is_what_the_playbook_loses_without_it(guide):
-    line = table(guide, "", "cheat_sheet").iloc[3]
+@pytest.mark.parametrize(("page", "name", "worth"), [("", "checklist", "worth"), ("count", "cheat_sheet", "gain")])
+def test_a_lines_figure_is_what_its_player_loses_without_it(guide, page, name, worth):
+    lines, player = table(guide, page, name), "playbook" if page else "checklist"
+    number = 2 + lines[worth][1:].argmax()
+    line = lines.iloc[number - 1]
     with_it, without = (
-        play([one, "greedy", "greedy"], 6000, seed=99).margin[0] for one in ("playbook", "playbook:skip=4")
+        play([one, "greedy", "greedy"], 6000, seed=99).margin[0] for one in (player, f"{player}:skip={number}")
     )
-    assert 0 < line.low and abs(with_it - without - line.gain) < line.high - line.low
-
-
-def test_a_line_that_does_not_help_by_itself_says_so(guide):
-    lines, sheet = table(guide, "evidence", "all_lines"), table(guide, "", "cheat_sheet")
-    for pupil in ("greedy", "tidy"):
-        lows = lines[f"alone, for {pupil} low"]
-        assert list(lows.notna()) == [True] * 3 + [False] * (len(lines) - 3)
-        assert list(lows <= 0) == list(sheet.robustness.str.contains(f"By itself it [a-z ]+ {pupil}"))
+    assert 0 < line.low and abs(with_it - without - line[worth]) < line.high - line.low
 
 
 def test_no_table_has_a_heading_that_says_nothing_or_per_cent_that_are_fractions(guide):
@@ -149,25 +229,17 @@ def test_forks_can_be_stepped_through_with_the_move_beside_the_button(guide):
         assert fork.get_by_text("the round is over").count() == 2 and fork.get_by_text("won the trick").count()
 
 
-@pytest.mark.parametrize("folder", ["fresh", "published"])
-def test_each_line_and_its_evidence_show_one_figure_on_a_phone(guide, folder):
-    front = (guide if folder == "fresh" else ROOT / "reports/published") / "index.html"
-    with open_page(front, width=390) as (page, _):
-        count = page.locator(".line").count()
-        assert count == len(table(front.parent, "", "cheat_sheet")) == page.locator(".example").count()
-        for number in range(1, count + 1):
+def test_each_line_shows_its_figure_on_a_phone(any_guide):
+    with open_page(any_guide / "index.html", width=390) as (page, _):
+        worths = table(any_guide, "", "checklist").worth
+        assert page.locator("nav").count() == 1 and page.locator(".line").count() == len(worths)
+        for number, worth in enumerate(worths, 1):
             line = page.locator(f"#line-{number}")
-            advice, figure = line.locator(".advice"), line.locator(".gain b")
-            line.evaluate("one => one.scrollIntoView()")
-            shown = advice.inner_text(), figure.inner_text()
-            assert in_view(advice) and in_view(figure)
-            line.get_by_role("link", name="Evidence").click()
-            page.wait_for_url(f"**/evidence/report.html#line-{number}")
-            assert (advice.inner_text(), figure.inner_text()) == shown and in_view(advice) and in_view(figure)
-            page.go_back()
+            line.evaluate("one => one.scrollIntoView({block: 'center'})")
+            assert in_view(line.locator(".advice")) and f"{abs(worth):.2f}" in line.inner_text()
 
 
-@pytest.mark.parametrize("name", ["robustness", "jokers", "tournament", "evidence"])
+@pytest.mark.parametrize("name", ["robustness", "jokers", "tournament", "count"])
 def test_no_figure_is_cut_off_or_tiny_on_a_phone(guide, name):
     with open_page(guide / name / "report.html", width=390) as (page, _):
         cells = page.locator("td:visible, .verdicts li")
@@ -177,6 +249,6 @@ def test_no_figure_is_cut_off_or_tiny_on_a_phone(guide, name):
         assert sizes and all(right <= 390 and font >= 12 for right, font in sizes)
 
 
-def test_the_cheat_sheet_prints_on_one_sheet(guide):
+def test_the_checklist_prints_on_one_sheet(guide):
     with open_page(guide / "report.html") as (page, _):
         assert [len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")] == [1, 1]

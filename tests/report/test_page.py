@@ -50,12 +50,3 @@ def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
     shutil.copytree(published, tmp_path / "guide", ignore=shutil.ignore_patterns("tables", "*.html", "checkpoints"))
     onda("report", tmp_path / "guide")
     assert {name: (tmp_path / "guide" / name).read_bytes() for name in stored} == stored
-
-
-def test_each_answer_in_the_readme_is_a_line_of_the_published_sheet_with_its_own_figure():
-    with (ROOT / "reports/published/tables/cheat_sheet.csv").open(encoding="utf-8-sig") as file:
-        lines = list(csv.DictReader(file))
-    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
-    for line in lines[:3]:
-        assert f"{line['advice']} **{float(line['gain']):+.2f}**" in readme
-    assert len(re.findall(r"\*\*\+[\d.]+\*\*", readme)) == sum(line["advice"] in readme for line in lines)

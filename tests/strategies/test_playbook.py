@@ -80,7 +80,7 @@ def test_a_player_written_from_the_printed_sheet_alone_makes_the_same_choices():
 
 
 def test_the_published_sheet_is_the_bundled_player():
-    with (ROOT / "reports/published/tables/cheat_sheet.csv").open(encoding="utf-8-sig") as file:
+    with (ROOT / "reports/published/count/tables/cheat_sheet.csv").open(encoding="utf-8-sig") as file:
         printed = list(csv.DictReader(file))
     assert [row["advice"] for row in printed] == [line.text for line in PLAYBOOK.lines] and len(printed) <= 12
     assert all(float(row["low"]) > 0 for row in printed)

@@ -1,0 +1,104 @@
+"""Measures a checklist on fresh deals, and writes it up as a sheet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from answers import GROUP, opponents
+from findings import BEGINNER
+
+from onda_sim import Checklist, Estimate, Lab, example_hands
+
+HOW = "Make a move that fits the first line that any move fits. If none does, pass, or make any lead."
+SMALL_PRINT = [
+    f"{GROUP} A move “is a whole group” if your hand then has fewer groups, and “adds no group” if it has no more.",
+    "A lead opens a trick. A play beats the table with the same shape, without turning or bombing. Wild jokers may "
+    "be part of any of these, and count as the value that you call them.",
+    "The joker that you turn with joins your hand first, and a turn is judged under the new tide. What a player "
+    "“holds” is the hand before the move, without jokers, whether that player has passed or not.",
+    "The strongest move has its best card nearest to the best value. If moves are still equal, take the most cards, "
+    "a set before a run, a play before a bomb, and the lowest joker to turn with.",
+    "A wild joker only fills in for a card that you lack. Call it the value that makes the strongest set or run of "
+    "that length with the same cards. Spend your lowest joker, and where the suit is free, suit a.",
+    "For two jokers, “nearest” adds up their distances. Between equal choices lay down the lowest cards, suit a first.",
+]
+WORTH_HAVING = 0.05  # points a round
+
+
+@dataclass(frozen=True)
+class Proof:
+    worths: dict[int, Estimate]  # by line: what the checklist loses without it
+    margins: tuple[Estimate, Estimate]  # of the checklist and of a beginner
+    wins: tuple[Estimate, Estimate]
+    rounds: int
+
+    def failing(self) -> list[int]:
+        return [number for number, worth in self.worths.items() if worth.sign(len(self.worths)) < 0]
+
+    def idle(self) -> list[int]:
+        """Clearly too small to matter, and not clearly a gain."""
+        claims = len(self.worths)
+        return [
+            one for one, worth in self.worths.items() if not worth.sign(claims) and worth.within(WORTH_HAVING, claims)
+        ]
+
+
+def prove(lab: Lab, checklist: Checklist) -> Proof:
+    fresh = lab.but(deals="proof", paired=True)
+    whole, beginner = fresh.compare(checklist.player), fresh.compare(BEGINNER)
+    without = {line.number: fresh.compare(f"{checklist.player}:skip={line.number}") for line in checklist.lines}
+    return Proof(
+        {number: whole.gain.minus(one.gain) for number, one in without.items()},
+        (whole.gain, beginner.gain),
+        (whole.players[0].win_rate, beginner.players[0].win_rate),
+        sum(one.rounds for one in (whole, beginner, *without.values())),
+    )
+
+
+def lines_text(numbers: list[int]) -> str:
+    listed = " and ".join(filter(None, [", ".join(map(str, numbers[:-1])), str(numbers[-1])]))
+    return f"line{'s' if len(numbers) > 1 else ''} {listed}"
+
+
+def headline(lab: Lab, proof: Proof) -> None:
+    if proof.wins[0].thin:
+        lab.report.answer("These are too few games to judge the checklist.")
+        return
+    lab.report.answer(
+        f"Against {opponents(lab)}, someone who knows only the checklist below wins {proof.wins[0].value:.1%} of the "
+        f"games, and a beginner {proof.wins[1].value:.1%}. An equal share is {1 / len(lab.players):.0%}. In points a "
+        f"round that is {proof.margins[0].value:+.2f} against {proof.margins[1].value:+.2f}."
+    )
+
+
+def line_tests(lab: Lab, checklist: Checklist, proof: Proof) -> None:
+    """Says which lines fail at this table, and how to fit new ones."""
+    failing, idle = proof.failing(), proof.idle()
+    if not (failing or lab.rules.changes() or len(lab.players) != 4):
+        return
+    said = [
+        f"The checklist does better without {lines_text(failing)}: there it fails."
+        if failing
+        else "No line clearly fails."
+    ]
+    if idle:
+        said.append(f"It gets nothing worth having from {lines_text(idle)}.")
+    said.append(f"To fit new lines for this table, run: {checklist.refit}")
+    lab.report.answer(" ".join(["Each line was tested again at this table, under these rules.", *said]))
+
+
+def sheet(lab: Lab, checklist: Checklist, proof: Proof, notes: Mapping[int, str] | None = None) -> None:
+    """`notes` are by line."""
+    examples = [None] * len(checklist.lines) if lab.provisional else example_hands(lab, checklist)
+    warnings = dict.fromkeys(proof.failing(), "At this table you do better without it.")
+    lines = [
+        {
+            "topic": line.topic,
+            "advice": line.text,
+            "worth": proof.worths[line.number],
+            "example": example,
+            "note": warnings.get(line.number) or (notes or {}).get(line.number),
+        }
+        for line, example in zip(checklist.lines, examples, strict=True)
+    ]
+    lab.report.section("The checklist")
+    lab.report.checklist(lines, f"{HOW} {checklist.ties}", SMALL_PRINT)
