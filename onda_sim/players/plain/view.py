@@ -138,7 +138,7 @@ class PlainLikelyWorld(PlainWorld, LikelyWorld):
 
     def __init__(self, view: "PlainView", world: LikelyWorld) -> None:
         super().__init__(view, world)
-        self._mismatches = world._surprises  # type: ignore[misc]
+        self._mismatches = world._mismatches  # type: ignore[misc]
 
     def play_out(self, choice: Move | Cards) -> Outcome:
         self._match()  # refuses a world that is gone, which the kernel would deal afresh
