@@ -15,12 +15,12 @@ from ..game.planning import fewest_groups
 from ..game.state import LAYING_JOKERS, Observation
 from ..view.facts import FACTS
 from ..view.moves import Move
-from ..view.vocabulary import with_values
 from .playouts import Playouts
 
 NO_REASON = "No simple reason stands out: only the play-outs show it."
 MORE, FEWER = 1, -1
 _MOST_FACTS = 2
+_SHOWS_IN_TENTHS = 0.08
 _GOES_OUT = "empties your hand, which ends the round"
 
 
@@ -43,7 +43,6 @@ PAYING: tuple[tuple[str, int, Callable[[int, int], str]], ...] = (
     ("breaks_next_bomb", FEWER, lambda *_: "keeps your cards for bomb {next_bomb}"),
     ("jokers_spent", FEWER, _fewer_jokers),
     ("cards_shed", MORE, _more_cards),
-    ("end_cards", FEWER, lambda *_: "keeps more of your end cards (1 to 3, {third} to {top})"),
 )
 
 
@@ -58,7 +57,7 @@ def _move_clauses(observation: Observation, better: Packed, other: Packed) -> li
     if "groups_after" in clauses:
         clauses.pop("one_play_left", None)
     next_bomb = BOMB_LETTERS[(observation.now.bomb + 1) % max(rules.bomb_count, 1)]
-    return [with_values(text.replace("{next_bomb}", next_bomb), rules.values) for text in clauses.values() if text]
+    return [text.replace("{next_bomb}", next_bomb) for text in clauses.values() if text]
 
 
 def _joker_clauses(observation: Observation, better: Packed, other: Packed) -> list[str]:
@@ -71,18 +70,18 @@ def _more_often(playouts: Playouts, figure: int, better: Packed, other: Packed) 
     """As in "8 times in 10, against 2". Empty unless the difference is clear, and large enough to show in tenths."""
     gain = playouts.loss(figure, other, better)
     own, theirs = (round(10 * playouts.average(figure, choice)) for choice in (better, other))
-    if gain.sign() <= 0 or gain.value < 0.08 or own == theirs:
+    if gain.sign() <= 0 or gain.value < _SHOWS_IN_TENTHS or own == theirs:
         return ""
     return f"{'once' if own == 1 else f'{own} times'} in 10, against {theirs}"
 
 
 def _what_happened(observation: Observation, playouts: Playouts, better: Packed, other: Packed) -> list[str]:
-    found = []
-    if observation.now.phase != LAYING_JOKERS and (often := _more_often(playouts, WON_TRICK, better, other)):
-        found.append(f"wins the trick {often}")
-    if often := _more_often(playouts, WENT_OUT, better, other):
-        found.append(f"goes out first {often}")
-    return found
+    """The one thing that differs most, if any does."""
+    events = {WENT_OUT: "lets you go out first"}
+    if observation.now.phase != LAYING_JOKERS:
+        events[WON_TRICK] = "wins the trick"
+    by_gain = sorted(events, key=lambda figure: playouts.average(figure, other) - playouts.average(figure, better))
+    return [f"{events[one]} {often}" for one in by_gain if (often := _more_often(playouts, one, better, other))][:1]
 
 
 def win_clause(playouts: Playouts, surer: Packed, other: Packed) -> str:
@@ -95,7 +94,7 @@ def reason(observation: Observation, playouts: Playouts, better: Packed, other: 
     facts = (_joker_clauses if laying else _move_clauses)(observation, better, other)
     if facts == [_GOES_OUT]:
         return f"It {_GOES_OUT}."
-    clauses = facts[:_MOST_FACTS] + _what_happened(observation, playouts, better, other)[:1]
+    clauses = facts[:_MOST_FACTS] + _what_happened(observation, playouts, better, other)
     if len(clauses) > 1:
         clauses[-1] = f"and {clauses[-1]}"
     return f"It {', '.join(clauses)}." if clauses else NO_REASON

@@ -94,7 +94,7 @@ def _records_text(review: ReviewOfRecords) -> Output:
     yield f"Graded decisions{whose}: {len(graded)}. The costliest come first."
     for entry in listed:
         yield _decision_text(*entry, with_game=len(review.records.sources) > 1)
-    yield f"\nTo rank all choices of the first: {_advise_command(review, *listed[0][:2])}"
+    yield f"\nTo rank all the choices of the costliest: {_advise_command(review, *listed[0][:2])}"
 
 
 def _notes_text(found: Findings) -> Output:
@@ -129,6 +129,8 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
         ]
         yield "\n   ".join(filter(None, [*lines, one.command]))
     yield report.cures_sentence(found)
+    for failure in found.clinic.failures[:1]:
+        print(f"Held to a cure, {failure}", file=sys.stderr)
     yield from _notes_text(found)
     rows = [[share.name, str(share.loss)] for share in found.kinds()]
     yield "\n" + columns([["kind of decision", "loss a round (95% interval)"], *rows])
@@ -159,10 +161,8 @@ def review_command(args: Namespace) -> Output:
         print(sentence, file=sys.stderr)
     with claimed(*filter(None, [path])):
         yield from _priced_rounds(review, args.json)
-        if not args.json:
-            yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
-            yield f"\n{report.method(review.judge)}"
         if path:
             review.write(path, command)
-    if path and not args.json:
-        yield f"Report: {path}"
+    if not args.json:
+        yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
+        yield f"\n{report.method(review.judge)}\nReport: {path}"

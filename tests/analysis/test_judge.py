@@ -1,19 +1,25 @@
 import dataclasses
 import json
 
+import numpy as np
 import pytest
 
 from onda_sim import Game, review
-from onda_sim.analysis.judge import Judge, has_choice
+from onda_sim.analysis.advice import legal_choices
+from onda_sim.analysis.judge import JUDGE, Judge, has_choice
 from onda_sim.analysis.playouts import Playouts
-from onda_sim.analysis.reasons import NO_REASON, reason
-from onda_sim.engine.rollouts import MARGIN, WENT_OUT, WON_TRICK
+from onda_sim.analysis.reasons import NO_REASON, PAYING, reason
+from onda_sim.engine.rollouts import JOKERS_CHOSEN, MARGIN, WENT_OUT, WON_TRICK
 from onda_sim.formats.choices import read_choice
 from onda_sim.formats.notation import choice_json
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
+from onda_sim.game.moves import jokers_in
+from onda_sim.game.scoring import MARGIN_UNIT
 from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
+from onda_sim.view.facts import FACTS
+from onda_sim.view.moves import Move
 
 
 def greedy_rollouts():
@@ -129,3 +135,24 @@ def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):
     )
     assert "9a 10a) wins the game more often: 100% against" in onda(*asked).out
     assert "Why 1 and not 2? It wins the game more often" in onda(*asked, "--for", "win").out
+
+
+@pytest.mark.slow
+def test_each_fact_of_a_reason_pays_the_way_that_it_is_said_to():
+    """Other things being equal: by least squares over some moves of each position in games of `expert`."""
+    expert = BotLoader().load(JUDGE)
+    rollouts, facts, margins = Rollouts(expert, expert, JOKERS_CHOSEN, 1, 1, ""), [], []
+    for number in range(30):
+        game = Game(4, number=number)
+        while game.round == 0:
+            seen = game._state.observation
+            moves = list({move[0]: move for move in legal_choices(seen) if jokers_in(move[0]) < 2}.values())
+            if not game.choosing_jokers and len(moves) > 1:
+                moves = moves[:: len(moves) // 6 + 1]
+                own = [[FACTS[name].function(seen, Move(*move)) * way for name, way, _ in PAYING] for move in moves]
+                means = rollouts.for_decision(len(facts)).play(seen, moves, range(30))[:, :, MARGIN].mean(axis=0)
+                facts += list(own - np.mean(own, axis=0))
+                margins += list((means - means.mean()) / MARGIN_UNIT)
+            game.step(game.ask(expert))
+    worths = np.linalg.lstsq(facts, margins)[0]
+    assert (worths > 0.2).all(), dict(zip((name for name, *_ in PAYING), worths, strict=True))

@@ -1,8 +1,17 @@
 import json
+import math
 from collections import Counter
 
 import pytest
 from helpers import flags
+
+from onda_sim import Game
+from onda_sim.engine.rollouts import WON_TRICK
+from onda_sim.formats.choices import read_choice
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.jobs.rollouts import Rollouts
+from onda_sim.players.bots import BotLoader
 
 # At each of its first decisions it prints the cards that it gives the next seat in some worlds of each kind.
 GUESSER = """
@@ -66,6 +75,30 @@ def test_inferred_hands_are_nearer_the_truth_than_blind_ones(onda, write):
             else:
                 hand = hand + Counter([move["take"]] if "take" in move else []) - Counter(move.get("cards", []))
     assert hits["likely"] > 1.1 * hits["blind"]
+
+
+def test_compiled_advice_draws_the_deals_that_explain_a_pass():
+    """`greedy` passed on a 9, so it holds nothing that beats a 10. The bare position does not show that."""
+    rules = {"hand_size": 4, "jokers": 0, "bombs": [], "turns": False, "rounds": 1}
+    game = Game(rules=rules, deal=["3a 6a 9a 10a", "1a 2a 5b 7a"])
+    game.step({"action": "play", "shape": "single", "low": 9, "cards": ["9a"]})
+    game.step("pass")
+    greedy, ten = (
+        BotLoader().load("greedy"),
+        read_choice({"action": "play", "shape": "single", "low": 10, "cards": "10a"}),
+    )
+    assert greedy.strategy.refusal is None
+
+    def unbeaten(seen):
+        return Rollouts(greedy, greedy, True, 1, 1, "").play(seen, [ten], range(4000))[:, 0, WON_TRICK].mean()
+
+    # Of the 56 unseen cards, 20 beat a 10 and 23 a 9. A deal with one of the 23 counts half.
+    none_above_10, none_above_9 = (math.comb(56 - above, 4) / math.comb(56, 4) for above in (20, 23))
+    tempered = (none_above_9 + (none_above_10 - none_above_9) / 2) / (none_above_9 + (1 - none_above_9) / 2)
+    assert unbeaten(read_whole_position(game.position(), Rules().updated(rules))) == pytest.approx(
+        none_above_10, abs=0.02
+    )
+    assert unbeaten(game._state.observation) == pytest.approx(tempered, abs=0.02) and tempered > none_above_10 + 0.07
 
 
 def test_a_world_that_is_gone_says_so(onda, write):

@@ -32,8 +32,13 @@ class Clinic:
         self._job, self._runner = job, Runner(Threads(threads))
         enough = min(2 * games, _ENOUGH_SLOW_GAMES) if any(map(_is_slow, job.bots)) else min(20 * games, _ENOUGH_GAMES)
         self.games = max(games, enough)
-        self.tried = 0
         self.failures: list[str] = []
+        self._begun = 0
+
+    @property
+    def tried(self) -> int:
+        """How many cures were played without a failure of the strategy."""
+        return self._begun - len(self.failures)
 
     def held_to(self, habit: Habit) -> Bot:
         (condition,) = habit.policy.values()
@@ -43,13 +48,14 @@ class Clinic:
         player, *opponents = self._job.bots
         job = contest([cured, player], opponents, self._job.rules, derived_seed(self._job.seed, deals))
         try:
-            return Comparison(job, self._runner.play(job, max(round(games / job.players), 2))).gain
+            totals = self._runner.play(job, max(round(games / job.players), 2), "Playing a cure")
         except StrategyError as error:  # it need not cope with moves that it would never make
-            self.failures.append(str(error).partition("\n")[0])
+            self.failures.append(str(error))
             return NO_DATA
+        return Comparison(job, totals).gain
 
     def is_promising(self, cured: Bot) -> bool:
-        self.tried += 1
+        self._begun += 1
         return self._gain(cured, "pilots of cures", self.games * _PILOT_SHARE).value > 0
 
     def gain(self, cured: Bot) -> Estimate:

@@ -177,8 +177,9 @@ class Findings:
         )
 
     def _move_detail(self, habit: Habit, among: np.ndarray) -> str | None:
-        cause = self._cause_of(among, [one for one in HABITS if one.always and one.words != habit.words])
-        if cause is None:
+        """What a player who passes should do instead."""
+        cause = self._cause_of(among, [one for one in HABITS if one.always and one.kind != "pass"])
+        if habit.kind != "pass" or cause is None:
             return None
         share = min(self._total(among & self._mended(cause)) / self._total(among), 1)
         return f"For {share:.0%} of those points, the better choice is {cause.move_words(self._rules.values)}."

@@ -68,7 +68,11 @@ def strategy_headline(review: StrategyReview) -> str:
     else:
         verdict = f"has no clear loss against {against} ({loss.low:.2f} to {loss.high:.2f} points a round)"
     thin = " These are too few deals to trust the intervals: give more --games." if loss.thin else ""
-    return f"{name} {verdict}, over {counted(len(review.ledger), 'decision')} in {counted(review.games, 'game')}.{thin}"
+    decisions, games = (
+        f"{len(review.ledger):,} decisions",
+        "one game" if review.games == 1 else f"{review.games:,} games",
+    )
+    return f"{name} {verdict}, over {decisions} in {games}.{thin}"
 
 
 def _points(estimate: Estimate) -> str:
@@ -87,7 +91,7 @@ def habit_sentence(habit: CuredHabit) -> str:
 def cures_sentence(findings: Findings) -> str:
     """How the cures were played, and how many came to nothing."""
     clinic, dropped = findings.clinic, findings.clinic.tried - len(findings.habits)
-    if not clinic.tried:
+    if not clinic.tried and not clinic.failures:
         return "No habit has a clear cost."
     sentences = []
     if findings.habits:
@@ -98,7 +102,8 @@ def cures_sentence(findings: Findings) -> str:
         other = "other cure" if findings.habits else "cure"
         sentences.append(f"Played with no clear gain, and so left out: {counted(dropped, other)}.")
     if clinic.failures:
-        sentences.append(f"The strategy failed when it was held to a cure: {clinic.failures[0]}")
+        failed = counted(len(clinic.failures), "cure")
+        sentences.append(f"Not played, as the strategy fails when some of its moves are hidden: {failed}.")
     return " ".join(sentences)
 
 
