@@ -34,7 +34,8 @@ class Judge(NamedTuple):
 
 
 def judge_of(view: View, to_win: bool) -> Judge:
-    scene, weights = scene_of(view, to_win), view.params.weights
+    scene = scene_of(view, to_win)
+    weights = view.params.weights
     return Judge(scene, sum_rows(weights, decision_rows(view, scene)), sum_rows(weights, decision_gates(view, scene)))
 
 

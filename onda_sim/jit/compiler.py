@@ -23,10 +23,11 @@ from .checked.syntax import definition_of, statement
 from .checked.trust import Doubt
 from .declare import ArrayKind, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
+from .direct import TREE, DirectCompiler
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
-from .numba_internals import NO_WRAPPERS, WATCHER, LeanCompiler, Step, translate, translating
+from .numba_internals import NO_WRAPPERS, WATCHER, Step, translate, translating
 from .primitives import RAISED
 
 _MOST_PASSES = 10
@@ -34,7 +35,7 @@ _NO_SOURCE = "Only a plain function compiles, and only while its source is in a 
 
 
 def _jitted(function: Any) -> Any:
-    return numba.njit(boundscheck=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(function)
+    return numba.njit(boundscheck=True, pipeline_class=DirectCompiler, **NO_WRAPPERS)(function)
 
 
 def _is_recursive(function: Any) -> bool:
@@ -121,6 +122,8 @@ class _Translation:
                 self.refuse(file, definition.lineno, str(doubt))
         if recursive:
             self._counting_depth.add(code)
+        else:  # only numba's own front end can type a call of a function that it is still translating
+            setattr(twin, TREE, definition)
         return _jitted(twin)
 
     # For the rewriter
@@ -189,7 +192,7 @@ def _translated(body: Any) -> list[str]:
     def entry(first: int, second: int, third: int) -> int:
         return body(first, second, third)
 
-    dispatcher = numba.njit(forceinline=True, pipeline_class=LeanCompiler, **NO_WRAPPERS)(entry)
+    dispatcher = numba.njit(forceinline=True, pipeline_class=DirectCompiler, **NO_WRAPPERS)(entry)
     return translate(dispatcher, WORD(WORD, WORD, WORD), ENTRY, RAISED)
 
 

@@ -22,10 +22,11 @@ from numba.extending import (
 )
 
 from . import declare
-from .numba_internals import NO_WRAPPERS, LeanCompiler, RefType, cgutils, iternext_impl, lower_constant
+from .direct import DirectCompiler
+from .numba_internals import NO_WRAPPERS, RefType, cgutils, iternext_impl, lower_constant
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
-_OUTLINE = {**NO_WRAPPERS, "pipeline_class": LeanCompiler, "_nrt": False, "error_model": "numpy"}
+_OUTLINE = {**NO_WRAPPERS, "pipeline_class": DirectCompiler, "_nrt": False, "error_model": "numpy"}
 INLINE: dict[str, Any] = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
 _OPERATORS: dict[str, list[Callable[..., Any]]] = {
     "__len__": [len],

@@ -6,23 +6,45 @@ runs. Here each function stays a fragment of LLVM text, and `machine` optimises 
 
 import contextlib
 import functools
+import importlib
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
-from unittest import mock
 
 import llvmlite.binding as llvm
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, codegen, compiler, config, inline_closurecall, typed_passes, types, untyped_passes
+from numba.core import (
+    bytecode,
+    cgutils,
+    codegen,
+    compiler,
+    config,
+    funcdesc,
+    inline_closurecall,
+    typed_passes,
+    types,
+    typing,
+    untyped_passes,
+)
 from numba.core import ir as nodes
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.datamodel import default_manager
+from numba.core.errors import NumbaError, TypingError
 from numba.core.extending import _Intrinsic
 from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.interpreter import Interpreter
 from numba.core.lowering import Lower
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, _OverloadFunctionTemplate, infer_global
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    _OverloadFunctionTemplate,
+    _TemplateTargetHelperMixin,
+    infer_global,
+)
+from numba.np import linalg
 from numba.np.numpy_support import as_dtype, from_dtype
 
 from . import declare
@@ -31,6 +53,7 @@ from . import declare
 __all__ = [
     "AbstractTemplate",
     "AttributeTemplate",
+    "NumbaError",
     "RefType",
     "as_dtype",
     "cgutils",
@@ -41,9 +64,11 @@ __all__ = [
     "lower_constant",
 ]
 
+Kinds = tuple[types.Type, ...]
 WATCHER = "_onda_watcher"
 NO_WRAPPERS = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}  # only compiled code calls these functions
-_LONGEST_UNROLLED = 32
+LONGEST_UNROLLED = 32
+_NO_ERROR = ir.IntType(32)(0)
 _DEFAULT_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": 0, "DEBUGINFO_DEFAULT": 0, "DEBUG_JIT": 0, "DEBUG_NRT": 0}
 
 
@@ -121,10 +146,13 @@ class LeanCompiler(compiler.Compiler):
         manager.finalize()
         return [manager]
 
+    def translated(self, function: Any) -> Any:
+        return super().compile_extra(function)
+
     def compile_extra(self, function: Any) -> Any:
         watcher, error = function.__globals__.get(WATCHER), None
         try:
-            return super().compile_extra(function)
+            return self.translated(function)
         except Exception as caught:
             error = caught
             raise
@@ -133,19 +161,184 @@ class LeanCompiler(compiler.Compiler):
                 watcher.note_result(function.__code__, error)
 
 
+@functools.cache
+def _is_counted(kind: types.Type) -> bool:
+    return default_manager[kind].contains_nrt_meminfo()
+
+
+def _resolved(context: Any, callee: Any, given: Kinds, names: tuple[str, ...]) -> Any:
+    """None if the call cannot be typed."""
+    count = len(given) - len(names)
+    with contextlib.suppress(NumbaError):
+        return context.resolve_function_type(callee, given[:count], dict(zip(names, given[count:], strict=True)))
+    return None
+
+
+_resolved_once = functools.lru_cache(20_000)(_resolved)
+
+
+def _short_call(described: Any, definition: ir.Function, library: Fragment) -> Callable[..., ir.Value]:
+    """What emits a call of a simple function. numba's own call has thirty instructions, for `try` and for None."""
+    ends = (block.terminator for block in definition.blocks)
+    may_raise = any(isinstance(end, ir.Ret) and end.return_value != _NO_ERROR for end in ends)
+
+    def call(context: Any, builder: ir.IRBuilder, _: object, values: Sequence[ir.Value]) -> ir.Value:
+        callee = cgutils.get_or_insert_function(builder.module, definition.ftype, definition.name)
+        with builder.goto_entry_block():
+            result = builder.alloca(definition.args[0].type.pointee)
+        packed = context.get_arg_packer(described.argtypes).as_arguments(builder, values)
+        status = builder.call(callee, [result, builder.function.args[1], *packed])
+        if may_raise:
+            with builder.if_then(builder.icmp_signed("!=", status, _NO_ERROR), likely=False):
+                builder.ret(status)
+        return context.get_returned_value(builder, described.restype, builder.load(result))
+
+    call.libs = (library,)  # type: ignore[attr-defined]
+    return call
+
+
+class Operations(contextlib.ExitStack):
+    """numba's types and code for single operations, from which `direct` makes one function."""
+
+    def __init__(self, state: Any, function: Callable[..., Any]) -> None:
+        super().__init__()
+        self._state, self._function = state, function
+        self.typing, self.context = state.typingctx, state.targetctx
+        self.enter_context(ConfigStack().enter(state.flags.copy()))  # numba's own functions inherit these
+
+    @staticmethod
+    def is_simple(kind: types.Type, may_be_array: bool) -> bool:
+        """Whether a value is data that needs no reference count. A read-only array is a constant, or a view of one."""
+        if isinstance(kind, types.Array):
+            return may_be_array and not kind.mutable
+        if isinstance(kind, types.Dispatcher | types.BaseFunction | types.Module):
+            return False
+        return isinstance(kind, types.StringLiteral) or not _is_counted(kind)
+
+    def type_of_constant(self, value: Any) -> types.Type:
+        if type(value) is str or type(value) is int and -(2**63) <= value < 2**63:
+            return types.literal(value)
+        try:
+            kind = self.typing.resolve_value_type(value)
+        except ValueError as error:
+            raise TypingError(str(error)) from None
+        return kind.copy(readonly=True) if isinstance(value, np.ndarray) else kind
+
+    def signature(self, callee: Any, given: Kinds, names: tuple[str, ...]) -> Any:
+        """The last of `given` are passed by `names`. A number counts as a constant only where it must."""
+        resolve = _resolved if isinstance(callee, types.Dispatcher) else _resolved_once
+        plain = tuple(types.int64 if isinstance(kind, types.IntegerLiteral) else kind for kind in given)
+        found = resolve(self.typing, callee, plain, names) or resolve(self.typing, callee, given, names)
+        if found is None:
+            raise TypingError("no signature")
+        return found
+
+    def arguments(
+        self, builder: ir.IRBuilder, signature: Any, given: list[tuple[ir.Value, types.Type]], names: tuple[str, ...]
+    ) -> Sequence[ir.Value]:
+        """In the callee's order and types, with its defaults."""
+
+        def passed(index: int, _: object, one: tuple[ir.Value, types.Type]) -> ir.Value:
+            return self.context.cast(builder, *one, signature.args[index])
+
+        def left_out(index: int, _: object, default: object) -> ir.Value:
+            return self.context.get_constant_generic(builder, signature.args[index], default)
+
+        def gathered(index: int, _: object, rest: Sequence[tuple[ir.Value, types.Type]]) -> ir.Value:
+            kinds = zip(rest, signature.args[index], strict=True)
+            return cgutils.make_anonymous_struct(
+                builder, [self.context.cast(builder, *one, kind) for one, kind in kinds]
+            )
+
+        if signature.pysig is None:
+            if names:
+                raise TypingError("no named arguments")
+            return [passed(index, None, one) for index, one in enumerate(given)]
+        count = len(given) - len(names)
+        named = dict(zip(names, given[count:], strict=True))
+        return typing.fold_arguments(signature.pysig, given[:count], named, passed, left_out, gathered)
+
+    def call(self, builder: ir.IRBuilder, callee: Any, signature: Any, values: Sequence[ir.Value]) -> ir.Value:
+        result = self.context.get_function(callee, signature)(builder, values)
+        return self.context.get_dummy_value() if result is None else result
+
+    def attribute_type(self, owner: types.Type, name: str) -> types.Type:
+        kind = None if isinstance(owner, types.Optional) else self.typing.resolve_getattr(owner, name)
+        if kind is None:
+            raise TypingError("no attribute")
+        return kind
+
+    def attribute(self, builder: ir.IRBuilder, owner: types.Type, value: ir.Value, name: str, kind: types.Type) -> Any:
+        if isinstance(kind, types.BoundFunction):
+            return self.context.cast(builder, value, owner, kind.this)
+        getter = self.context.get_getattr(owner, name)
+        return getter(self.context, builder, owner, value, name) if getter else self.context.get_dummy_value()
+
+    def setter(self, owner: types.Type, name: str, kind: types.Type) -> Callable[..., None]:
+        signature = self.typing.resolve_setattr(owner, name, kind)
+        if signature is None:
+            raise TypingError("no attribute")
+
+        def store(builder: ir.IRBuilder, target: ir.Value, value: ir.Value) -> None:
+            value = self.context.cast(builder, value, kind, signature.args[1])
+            self.context.get_setattr(name, signature)(builder, (target, value))
+
+        return store
+
+    def define(self, names: Sequence[str], returns: types.Type, emit: Callable[..., None]) -> Any:
+        """The function as numba keeps a compiled one. `emit(builder, arguments)` writes its body."""
+        state, context, kinds = self._state, self.context, tuple(self._state.args)
+        identity = bytecode.FunctionIdentity.from_function(self._function)
+        described = funcdesc.PythonFunctionDescriptor(
+            native=True,
+            modname=identity.modname,
+            qualname=identity.func_qualname,
+            unique_name=identity.unique_name,
+            doc="",
+            typemap=None,
+            restype=returns,
+            calltypes=None,
+            args=names,
+            kws=(),
+            argtypes=kinds,
+            inline=state.flags.forceinline,
+            uid=identity.unique_id,
+        )
+        library = Fragment(context.codegen())
+        module = library.create_ir_module(identity.unique_name)
+        with context.push_code_library(library):
+            definition = context.declare_function(module, described)
+            _keep_apart_if_rare(self._function, definition)
+            builder = ir.IRBuilder(definition.append_basic_block())
+            context.call_conv.init_call_helper(builder)
+            emit(builder, context.call_conv.decode_arguments(builder, kinds, definition))
+            context.post_lowering(module, library)
+        library.add_ir_module(module)
+        key = context.get_executable(library, described, None)
+        context._defns[key].append(_short_call(described, definition, library), kinds)
+        return compiler.compile_result(
+            typing_context=self.typing,
+            target_context=context,
+            entry_point=key,
+            library=library,
+            signature=returns(*kinds),
+            objectmode=False,
+            lifted=(),
+            fndesc=described,
+        )
+
+
 class Step(NamedTuple):
     """An operation, the types that it is given, and those that numba converts them to."""
 
     action: str  # merge, attribute, method, call, recursion, compare, truth, get or set
     subject: Any  # the attribute's name, the function, the method's owner, or what loads each merged value
-    given: tuple[Any, ...]
-    taken: tuple[Any, ...]
+    given: Kinds
+    taken: Kinds
     line: int
 
 
-def _call_step(lowering: Any, call: Any, line: int) -> Step | None:
-    callee, taken = lowering.typeof(call.func.name), lowering.fndesc.calltypes[call].args[: len(call.args)]
-    given = tuple(lowering.typeof(one.name) for one in [*call.args, *dict(call.kws).values()])
+def call_step(callee: types.Type, given: Kinds, taken: Kinds, line: int) -> Step | None:
     if isinstance(callee, types.RecursiveCall):
         return Step("recursion", None, given, taken, line)
     if isinstance(callee, types.BoundFunction):
@@ -180,7 +373,12 @@ def _step(lowering: Any, statement: Any) -> Step | None:
     if kind in ("binop", "unary"):
         given = [value.lhs, value.rhs] if kind == "binop" else [value.value]
         return step("compare" if kind == "binop" else "truth", value.fn, given, lowering.fndesc.calltypes[value].args)
-    return _call_step(lowering, value, line) if kind == "call" else None
+    if kind != "call":
+        return None
+    kinds = tuple(lowering.typeof(one.name) for one in [*value.args, *dict(value.kws).values()])
+    return call_step(
+        lowering.typeof(value.func.name), kinds, lowering.fndesc.calltypes[value].args[: len(value.args)], line
+    )
 
 
 def _watching(original: Callable[..., None]) -> Callable[..., None]:
@@ -195,12 +393,16 @@ def _watching(original: Callable[..., None]) -> Callable[..., None]:
     return lower
 
 
+def _keep_apart_if_rare(function: Callable[..., Any], definition: ir.Function) -> None:
+    if function in declare.RARE:
+        definition.attributes.discard("alwaysinline")
+        definition.attributes.update(("cold", "noinline"))
+
+
 def _keeping_rare_apart(original: Callable[..., None]) -> Callable[..., None]:
     def start(lowering: Any) -> None:
         original(lowering)
-        if lowering.func_ir.func_id.func in declare.RARE:
-            lowering.function.attributes.discard("alwaysinline")
-            lowering.function.attributes.update(("cold", "noinline"))
+        _keep_apart_if_rare(lowering.func_ir.func_id.func, lowering.function)
 
     return start
 
@@ -229,6 +431,19 @@ def _translating_once(original: Callable[..., Any]) -> Callable[..., Any]:
     return implementation
 
 
+def _finding_registry_once(original: Callable[..., Any]) -> Callable[..., Any]:
+    """For each member of each value class, numba would walk all that it knows, to find the same registry."""
+    found: dict[str, Any] = {}
+
+    def registry(template: Any, reason: str) -> Any:
+        target = template.metadata.get("target", "generic")
+        if target not in found:
+            found[target] = original(template, reason)
+        return found[target]
+
+    return registry
+
+
 def _call_directly(_: Any, builder: Any, kind: Any, name: str) -> Any:
     """numba calls a function that it is still translating through a pointer, which only this process could fill in."""
     vars(builder.module).setdefault("recursive_callees", []).append(name)
@@ -242,7 +457,7 @@ def _unrolling_tuples(original: Callable[..., None]) -> Callable[..., None]:
         original(lowering, statement)
         for target in statement.get_targets() if statement.is_terminator else ():
             kinds = [lowering.typeof(step.value.name) for step in lowering.blocks[target].find_exprs("iternext")]
-            if any(isinstance(kind, types.UniTupleIter) and len(kind.container) <= _LONGEST_UNROLLED for kind in kinds):
+            if any(isinstance(kind, types.UniTupleIter) and len(kind.container) <= LONGEST_UNROLLED for kind in kinds):
                 module = lowering.module
                 loop = ir.MDValue(module, [], name=str(len(module.metadata)))
                 loop.operands = (loop, module.add_metadata(["llvm.loop.unroll.full"]))
@@ -261,24 +476,37 @@ def _keeping_walrus(original: Callable[..., bool]) -> Callable[..., bool]:
 
 
 @contextlib.contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+@contextlib.contextmanager
 def translating() -> Iterator[None]:
     """numba as we need it, whatever its environment variables say. Other users of numba wait meanwhile."""
     wrappers = [
         (compiler.CompilerBase, "__init__", _keeping_fragments),
         (_OverloadFunctionTemplate, "_get_impl", _translating_once),
+        (_TemplateTargetHelperMixin, "_get_target_registry", _finding_registry_once),
         (Lower, "lower_inst", lambda original: _watching(_unrolling_tuples(original))),
         (Lower, "pre_lower", _keeping_rare_apart),
         (Interpreter, "_var_used_in_binop", _keeping_walrus),
     ]
     with global_compiler_lock, contextlib.ExitStack() as patches:
         config.reload_config()
+        with _replaced(linalg, "ensure_blas", lambda: None):  # it would import scipy, only to learn that it is there
+            importlib.import_module("numba.np.arraymath")
         for owner, name, value in [
             *((owner, name, wrap(getattr(owner, name))) for owner, name, wrap in wrappers),
             *((config, name, value) for name, value in _DEFAULT_SETTINGS.items()),
             (codegen.CPUCodegen, "insert_unresolved_ref", _call_directly),
             (inline_closurecall, "enable_inline_arraycall", False),  # that short cut knows only numba's own iterables
         ]:
-            patches.enter_context(mock.patch.object(owner, name, value))
+            patches.enter_context(_replaced(owner, name, value))
         yield
 
 

@@ -8,11 +8,13 @@ import pytest
 from helpers import ROOT
 from numba.core import compiler
 
+from onda_sim.engine.games import play_deals
 from onda_sim.jit import numba_internals
 from onda_sim.jit.compiler import translate_entry
 from onda_sim.jit.declare import jitable, jitable_rare
 from onda_sim.jit.primitives import RAISED, call
 from onda_sim.jit.program import build, obstacles
+from onda_sim.players.bots import BotLoader
 
 TABLE, ROWS = np.arange(3), (2, 0, 1)
 
@@ -40,6 +42,15 @@ def test_a_function_stays_a_fragment_and_is_not_optimised_by_numba():
     assert sum("alloca" in text for text in texts) >= 2 and run(entry, 5, 3, 0) == 2
 
 
+def test_the_engine_and_a_simple_strategy_need_nothing_of_numbas_front_end(monkeypatch):
+    def refuse(_, function):
+        raise AssertionError(f"{function.__qualname__} is not simple")
+
+    monkeypatch.setattr(numba_internals.LeanCompiler, "translated", refuse)
+    tidy = BotLoader().load("tidy").strategy
+    assert translate_entry(play_deals, {}) and translate_entry(tidy.entry(compiled=True), tidy.layout)
+
+
 def test_the_passes_that_we_leave_out_are_still_in_numbas_pipeline(monkeypatch):
     seen, original = set(), compiler.Compiler.define_pipelines
 
@@ -49,7 +60,7 @@ def test_the_passes_that_we_leave_out_are_still_in_numbas_pipeline(monkeypatch):
         return managers
 
     monkeypatch.setattr(compiler.Compiler, "define_pipelines", noting)
-    translate_entry(lambda a, b, c: a, {})
+    translate_entry(lambda a, b, c: [a][0], {})
     assert seen >= {*numba_internals._NEEDLESS_PASSES, *numba_internals._CLOSURE_PASSES}
 
 
@@ -92,7 +103,7 @@ def test_a_walrus_keeps_its_value_and_a_loop_over_a_tuple_is_unrolled():
         for row in ROWS:
             if step := abs(row):
                 a = a * 10 + step
-        return a
+        return [a][0]  # a list, so that numba's own front end translates this
 
     assert run(entry, 7, 0, 0) == 721 and "llvm.loop.unroll.full" in "".join(translate_entry(entry, {}))
 

@@ -6,10 +6,11 @@ import types
 from typing import Any
 
 from ..declare import GLOSSARY, VALUE_CLASSES
+from ..source import BINARY, UNARY
 from . import arithmetic
 from .constants import is_among
 from .places import Fault
-from .scope import BINARY, HINTS, OURS, UNARY, UNKNOWN, BaseRewriter, Refused, checked_binary, known_as
+from .scope import HINTS, OURS, UNKNOWN, BaseRewriter, Refused, checked_binary, known_as
 from .syntax import statement
 
 

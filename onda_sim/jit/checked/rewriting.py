@@ -6,10 +6,10 @@ Only syntax with a `visit_` method is compiled: statements here, and the rest in
 import ast
 from typing import Any
 
-from . import syntax
+from ..source import BINARY, as_definition
 from .calls import CallRewriter
 from .places import MAX_DEPTH, Fault
-from .scope import BINARY, DEPTH, OURS, UNKNOWN, Refused, checked_binary
+from .scope import DEPTH, OURS, UNKNOWN, Refused, checked_binary
 from .syntax import assignments, free_names, statement
 
 
@@ -84,7 +84,7 @@ class Rewriter(CallRewriter):
         first = node.targets[0]
         if len(node.targets) == 1 and isinstance(first, ast.Name) and self.assigned[first.id] == 1:
             if isinstance(node.value, ast.Lambda):
-                return self.visit_FunctionDef(syntax.as_definition(node.value, first.id))
+                return self.visit_FunctionDef(as_definition(node.value, first.id))
             if table := self.mapping(node.value):
                 self.dicts[first.id], node.value = table
         node.value = self.visit(node.value)

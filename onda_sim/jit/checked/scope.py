@@ -6,7 +6,6 @@ import collections
 import contextlib
 import enum
 import functools
-import operator
 import types
 from collections.abc import Iterator
 from typing import Any, Protocol
@@ -14,6 +13,7 @@ from typing import Any, Protocol
 from ...errors import OndaError
 from ..declare import VALUE_CLASSES
 from ..dependencies import cells_of
+from ..source import BINARY, UNARY
 from . import arithmetic
 from .constants import is_among
 from .places import Fault
@@ -23,22 +23,6 @@ from .trust import Doubt
 OURS = "_onda_"  # starts every name that the rewriting adds
 DEPTH = f"{OURS}depth"
 UNKNOWN = object()
-BINARY = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: operator.pow,
-    ast.LShift: operator.lshift,
-    ast.RShift: operator.rshift,
-    ast.BitAnd: operator.and_,
-    ast.BitOr: operator.or_,
-    ast.BitXor: operator.xor,
-    ast.MatMult: operator.matmul,
-}
-UNARY: dict[type, Any] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _FOR_TEMPLATES = {
     f"{OURS}len": len,
     f"{OURS}rounding_error": arithmetic.rounding_error,

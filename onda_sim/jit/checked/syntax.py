@@ -1,65 +1,20 @@
-"""Finds the syntax tree of a function, and answers questions about its names."""
+"""Builds pieces of syntax trees, and answers questions about their names."""
 
 import ast
 import copy
-import functools
-import linecache
-import types
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from ..dependencies import bytecode, code_objects
+from ..source import tree_of
 
 N = TypeVar("N", bound=ast.AST)
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 Scope = ast.FunctionDef | ast.Lambda | Comprehension
 
 
-@functools.lru_cache(16)
-def _parsed(source: str, file: str) -> tuple[list[Any], list[types.CodeType]]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            tree = ast.parse(source)
-            module = compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError):
-            return [], []
-    return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.Lambda)], [*code_objects(module)]
-
-
-def _is_source_of(node: Any, code: types.CodeType) -> bool:
-    if isinstance(node, ast.FunctionDef):
-        first = node.decorator_list[0] if node.decorator_list else node
-        return (node.name, first.lineno) == (code.co_name, code.co_firstlineno)
-    body, spans = node.body, [span for span in code.co_positions() if span[2] or span[3]]
-    inside = (
-        (body.lineno, body.col_offset) <= (line, column) and (last, end) <= (body.end_lineno, body.end_col_offset)
-        for line, last, column, end in spans
-    )
-    return (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno) and any(inside)
-
-
 def definition_of(function: Any) -> ast.FunctionDef | None:
-    """A copy of the function's tree; None unless its file still holds the very code that it runs."""
-    code = function.__code__
-    nodes, codes = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)), code.co_filename)
-    twins = [one for one in codes if one.co_firstlineno == code.co_firstlineno and _means(one) == _means(code)]
-    found = [node for node in nodes if twins and _is_source_of(node, code)]
-    if len(found) != 1:
-        return None
-    node = copy.deepcopy(found[0])
-    return as_definition(node, "unnamed") if isinstance(node, ast.Lambda) else node
-
-
-def _means(code: types.CodeType) -> str:
-    return repr(bytecode(code))
-
-
-def as_definition(node: ast.Lambda, name: str) -> ast.FunctionDef:
-    definition = statement(f"def {name}(): pass", node)
-    definition.args, definition.body = node.args, [ast.copy_location(ast.Return(node.body), node.body)]
-    return definition
+    """A copy of the function's tree, to rewrite."""
+    return copy.deepcopy(tree_of(function))
 
 
 def statement(source: str, place: ast.AST, **parts: ast.AST) -> Any:

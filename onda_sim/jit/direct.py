@@ -1,0 +1,549 @@
+"""Translates a simple function straight from its syntax tree, several times quicker than numba's front end does.
+
+numba's front end rebuilds the control flow from bytecode and then solves for the types, which takes tens of
+milliseconds for the smallest function, and a program has hundreds. Nearly all are simple: no value is counted by
+reference, and each variable keeps one type. One walk then finds the types. Each operation is still typed and emitted by
+numba, so the two ways agree. A function that is not simple, or that has an error, is left to numba.
+"""
+
+import ast
+import builtins
+import enum
+import functools
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+
+from .dependencies import cells_of
+from .numba_internals import LONGEST_UNROLLED, WATCHER, LeanCompiler, NumbaError, Operations, Step, call_step, cgutils
+from .source import BINARY, UNARY, tree_of
+
+TREE = "_onda_tree"  # the attribute of a function that was made from a tree, and has no source
+Emit = Callable[[], Any]
+Store = Callable[[ir.Value], None]
+_UNKNOWN = object()
+_COMPARISONS = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+}
+
+
+class NotSimple(Exception):
+    """The function needs numba's front end."""
+
+
+class _Widened(Exception):
+    """A variable that held truth values also holds numbers, so the walk starts again."""
+
+
+class Typed(NamedTuple):
+    """An expression. The walk finds its type, and `emit` writes its code once the function's own type is known."""
+
+    kind: types.Type
+    emit: Emit
+
+
+def _reused(value: Typed) -> tuple[Typed, Typed]:
+    """For a value that is needed twice: the first works it out, and the second only repeats it."""
+    kept = []
+
+    def first() -> ir.Value:
+        kept.append(value.emit())
+        return kept[-1]
+
+    return Typed(value.kind, first), Typed(value.kind, lambda: kept[-1])
+
+
+class _Expressions:
+    builder: ir.IRBuilder
+
+    def __init__(self, function: FunctionType, operations: Operations) -> None:
+        self.code, self.operations, self.context = function.__code__, operations, operations.context
+        self.scopes = cells_of(function), function.__globals__, vars(builtins)
+        self.watcher = function.__globals__.get(WATCHER)
+        self.kinds: dict[str, types.Type] = {}
+        self.slots: dict[str, ir.Value] = {}
+        self.line = 0
+
+    def watched(self, value: Typed, step: Step | None) -> Typed:
+        """Shows a step of users' code to those who judge it, as `numba_internals` does."""
+
+        def emit() -> ir.Value:
+            self.watcher.watch(self.code, step, self.context, self.builder)
+            return value.emit()
+
+        return Typed(value.kind, emit) if self.watcher and step else value
+
+    def cast(self, value: Typed, kind: types.Type) -> ir.Value:
+        return self.context.cast(self.builder, value.emit(), value.kind, kind)
+
+    def merged(self, value: Typed, kind: types.Type) -> Typed:
+        """A value on one of several paths, as the type that they have in common."""
+        line = self.line
+
+        def emit() -> ir.Value:
+            given = value.emit()
+            if self.watcher:
+                step = Step("merge", [lambda: given], (value.kind,), (kind,), line)
+                self.watcher.watch(self.code, step, self.context, self.builder)
+            return self.context.cast(self.builder, given, value.kind, kind)
+
+        return Typed(kind, emit)
+
+    def common_kind(self, kinds: Sequence[types.Type]) -> types.Type:
+        kind = self.operations.typing.unify_types(*map(types.unliteral, kinds))
+        if kind is None or isinstance(kind, types.Optional):
+            raise NotSimple
+        return kind
+
+    def static(self, node: ast.expr) -> Any:
+        """The value of a literal, a global, or a member of a module or an enum."""
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, ast.Name) and node.id not in self.code.co_varnames:
+            return next((scope[node.id] for scope in self.scopes if node.id in scope), _UNKNOWN)
+        if isinstance(node, ast.Attribute) and isinstance(owner := self.static(node.value), _NAMESPACES):
+            return getattr(owner, node.attr, _UNKNOWN)
+        if isinstance(node, ast.UnaryOp) and type(node.op) in UNARY and _is_number(value := self.static(node.operand)):
+            return UNARY[type(node.op)](value)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+            base, exponent = self.static(node.left), self.static(node.right)
+            return base**exponent if _is_number(base) and _is_number(exponent) else _UNKNOWN
+        return _UNKNOWN
+
+    def constant(self, value: Any) -> Typed:
+        value = int(value) if isinstance(value, enum.IntEnum) else value
+        kind = self.operations.type_of_constant(value)
+        return Typed(kind, lambda: self.context.get_constant_generic(self.builder, kind, value))
+
+    def expression(self, node: ast.expr) -> Typed:
+        if (known := self.static(node)) is not _UNKNOWN:
+            value = self.constant(known)
+        else:
+            self.line = node.lineno
+            value = self.visitor(node)(node)
+        if not self.operations.is_simple(value.kind, may_be_array=not isinstance(node, ast.Call)):
+            raise NotSimple
+        return value
+
+    def visitor(self, node: ast.AST) -> Callable[[Any], Any]:
+        if not hasattr(self, f"visit_{type(node).__name__}"):
+            raise NotSimple
+        return getattr(self, f"visit_{type(node).__name__}")
+
+    def apply(self, function: Any, *args: Typed, action: str = "") -> Typed:
+        """An operator, or one of numba's own steps such as "getiter"."""
+        callee = function if isinstance(function, str) else self.operations.type_of_constant(function)
+        given = tuple(one.kind for one in args)
+        signature = self.operations.signature(callee, given, ())
+
+        def emit() -> ir.Value:
+            values = [self.cast(one, kind) for one, kind in zip(args, signature.args, strict=True)]
+            return self.operations.call(self.builder, callee, signature, values)
+
+        step = Step(action, function, given, signature.args, self.line) if action else None
+        return self.watched(Typed(signature.return_type, emit), step)
+
+    def truth(self, value: Typed) -> Typed:
+        if value.kind == types.boolean:
+            return value
+        if self.watcher and isinstance(value.kind, types.Optional):
+            raise NotSimple
+        return self.apply(bool, value)
+
+    def condition(self, node: ast.expr) -> Typed:
+        """Where only the truth counts, the sides of `and` and `or` need no type in common."""
+        if isinstance(node, ast.BoolOp):
+            return self.short_circuit([self.condition(one) for one in node.values], isinstance(node.op, ast.And))
+        return self.truth(self.expression(node))
+
+    def choice(self, test: Typed, if_true: Typed, if_false: Typed) -> Typed:
+        kind = self.common_kind([if_true.kind, if_false.kind])
+        sides = self.merged(if_true, kind), self.merged(if_false, kind)
+
+        def emit() -> ir.Value:
+            arrivals = []
+            with self.builder.if_else(test.emit()) as branches:
+                for branch, side in zip(branches, sides, strict=True):
+                    with branch:
+                        arrivals.append((side.emit(), self.builder.block))
+            result = self.builder.phi(arrivals[0][0].type)
+            for arrival in arrivals:
+                result.add_incoming(*arrival)
+            return result
+
+        return Typed(kind, emit)
+
+    def short_circuit(self, values: Sequence[Typed], is_and: bool) -> Typed:
+        if len(values) == 1:
+            return values[0]
+        (first, again), rest = _reused(values[0]), self.short_circuit(values[1:], is_and)
+        return self.choice(self.truth(first), rest, again) if is_and else self.choice(self.truth(first), again, rest)
+
+    def item(self, items: Typed, index: int) -> Typed:
+        if not -len(items.kind) <= index < len(items.kind):
+            raise NotSimple
+        return Typed(items.kind[index], lambda: self.builder.extract_value(items.emit(), index % len(items.kind)))
+
+    def variable(self, name: str, kind: types.Type) -> Store:
+        """Only the library's variables may hold both truth values and whole numbers: users' `+` can tell them apart."""
+        plain = types.unliteral(kind)
+        held = self.kinds.setdefault(name, plain)
+        if held != plain and (self.watcher or {held, plain} != {types.boolean, types.int64}):
+            raise NotSimple
+        if (held, plain) == (types.boolean, types.int64):
+            self.kinds[name] = plain
+            raise _Widened
+        return lambda value: self.builder.store(self.context.cast(self.builder, value, kind, held), self.slots[name])
+
+    def visit_Name(self, node: ast.Name) -> Typed:
+        if node.id not in self.kinds:
+            raise NotSimple
+        return Typed(self.kinds[node.id], lambda: self.builder.load(self.slots[node.id]))
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Typed:
+        value = self.expression(node.value)
+        store = self.variable(node.target.id, value.kind)
+
+        def emit() -> ir.Value:
+            store(result := value.emit())
+            return result
+
+        return Typed(value.kind, emit)
+
+    def visit_Tuple(self, node: ast.Tuple) -> Typed:
+        items = [self.expression(one) for one in node.elts]
+        kind = types.BaseTuple.from_types([types.unliteral(one.kind) for one in items])
+        return Typed(kind, lambda: self.context.make_tuple(self.builder, kind, [*map(self.cast, items, kind)]))
+
+    def visit_Attribute(self, node: ast.Attribute) -> Typed:
+        return self.attribute(self.expression(node.value), node.attr)
+
+    def attribute(self, owner: Typed, name: str) -> Typed:
+        kind = self.operations.attribute_type(owner.kind, name)
+        value = Typed(kind, lambda: self.operations.attribute(self.builder, owner.kind, owner.emit(), name, kind))
+        return self.watched(value, Step("attribute", name, (owner.kind,), (), self.line))
+
+    def visit_Subscript(self, node: ast.Subscript) -> Typed:
+        return self.subscript(self.expression(node.value), self.expression(node.slice))
+
+    def subscript(self, owner: Typed, index: Typed) -> Typed:
+        if isinstance(owner.kind, types.BaseTuple) and isinstance(index.kind, types.IntegerLiteral):
+            return self.item(owner, index.kind.literal_value)
+        return self.apply(operator.getitem, owner, index, action="get")
+
+    def visit_BinOp(self, node: ast.BinOp) -> Typed:
+        return self.apply(BINARY[type(node.op)], self.expression(node.left), self.expression(node.right))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Typed:
+        if isinstance(node.op, ast.Not):
+            test = self.condition(node.operand)
+            return Typed(types.boolean, lambda: self.builder.not_(test.emit()))
+        return self.apply(UNARY[type(node.op)], self.expression(node.operand))
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Typed:
+        return self.short_circuit([self.expression(one) for one in node.values], isinstance(node.op, ast.And))
+
+    def visit_IfExp(self, node: ast.IfExp) -> Typed:
+        return self.choice(self.condition(node.test), self.expression(node.body), self.expression(node.orelse))
+
+    def visit_Compare(self, node: ast.Compare) -> Typed:
+        left, tests = self.expression(node.left), []
+        for test, side in zip(node.ops, node.comparators, strict=True):
+            right, again = _reused(self.expression(side))
+            tests.append(self.comparison(test, left, right))
+            left = again
+        return self.short_circuit(tests, is_and=True)
+
+    def comparison(self, test: ast.cmpop, left: Typed, right: Typed) -> Typed:
+        if type(test) in _COMPARISONS:
+            return self.apply(_COMPARISONS[type(test)], left, right, action="compare")
+        first, again = _reused(left)
+        found = self.truth(self.apply(operator.contains, right, again, action="compare"))
+
+        def emit() -> ir.Value:
+            first.emit()  # Python works out the left side first
+            return found.emit() if isinstance(test, ast.In) else self.builder.not_(found.emit())
+
+        return Typed(types.boolean, emit)
+
+    def visit_Call(self, node: ast.Call) -> Typed:
+        if (function := self.static(node.func)) is not _UNKNOWN:
+            callee = Typed(self.operations.type_of_constant(function), lambda: None)
+        elif isinstance(node.func, ast.Attribute):
+            callee = self.attribute(self.expression(node.func.value), node.func.attr)
+        else:
+            raise NotSimple
+        args = [self.expression(one) for one in (*node.args, *(word.value for word in node.keywords))]
+        given, names = tuple(one.kind for one in args), tuple(str(word.arg) for word in node.keywords)
+        signature = self.operations.signature(callee.kind, given, names)
+
+        def emit() -> ir.Value:
+            receiver = callee.emit()
+            values = self.operations.arguments(self.builder, signature, [(one.emit(), one.kind) for one in args], names)
+            values = [receiver, *values] if signature.recvr else values
+            return self.operations.call(self.builder, callee.kind, signature, values)
+
+        step = call_step(callee.kind, given, signature.args[: len(node.args)], node.lineno)
+        return self.watched(Typed(signature.return_type, emit), step)
+
+
+class _Loop(NamedTuple):
+    """Where `continue` and `break` go."""
+
+    next_turn: ir.Block
+    end: ir.Block
+
+
+class _Function(_Expressions):
+    """Each statement's visitor returns what emits it."""
+
+    returns: types.Type
+
+    def translate(self, node: ast.FunctionDef, arg_kinds: Sequence[types.Type]) -> Any:
+        names = self.code.co_varnames[: len(arg_kinds)]
+        if node.args.vararg or node.args.kwarg or self.code.co_cellvars:
+            raise NotSimple
+        body = None
+        while body is None:
+            self.results: list[types.Type] = []
+            self.loops: list[_Loop] = []
+            self.reachable, self.breaks = True, False
+            try:
+                parameters = [*map(self.parameter, names, arg_kinds)]
+                body = self.block([*node.body, ast.Return(None, lineno=node.end_lineno)])
+            except _Widened:
+                continue
+        self.returns = self.common_kind(self.results or [types.none])
+        if not self.operations.is_simple(self.returns, may_be_array=False):
+            raise NotSimple
+
+        def emit(builder: ir.IRBuilder, values: Sequence[ir.Value]) -> None:
+            self.builder = builder
+            self.slots = {name: builder.alloca(self.context.get_value_type(kind)) for name, kind in self.kinds.items()}
+            for store, value in zip(parameters, values, strict=True):
+                store(value)
+            body()
+            if not builder.block.is_terminated:
+                builder.unreachable()
+
+        return self.operations.define(names, self.returns, emit)
+
+    def parameter(self, name: str, kind: types.Type) -> Store:
+        default = self.constant(kind.value) if isinstance(kind, types.Omitted) else None
+        if not self.operations.is_simple(default.kind if default else kind, may_be_array=True):
+            raise NotSimple
+        store = self.variable(name, default.kind if default else kind)
+        return (lambda _: store(default.emit())) if default else store
+
+    def block(self, statements: Sequence[ast.stmt]) -> Emit:
+        parts = []
+        for node in statements:
+            if self.reachable:
+                self.line = node.lineno
+                parts.append(self.visitor(node)(node))
+        return lambda: [part() for part in parts]
+
+    def go_to(self, block: ir.Block) -> None:
+        if not self.builder.block.is_terminated:
+            self.builder.branch(block)
+
+    def target(self, node: ast.expr, kind: types.Type) -> Store:
+        if isinstance(node, ast.Name):
+            return self.variable(node.id, kind)
+        if isinstance(node, ast.Attribute):
+            return self.field(self.expression(node.value), node.attr, kind)
+        if isinstance(node, ast.Subscript):
+            return self.element(self.expression(node.value), self.expression(node.slice), kind)
+        if not (isinstance(node, ast.Tuple) and isinstance(kind, types.BaseTuple) and len(kind) == len(node.elts)):
+            raise NotSimple
+        stores = [*map(self.target, node.elts, kind)]
+
+        def unpack(items: ir.Value) -> None:
+            for store, value in zip(stores, cgutils.unpack_tuple(self.builder, items, len(stores)), strict=True):
+                store(value)
+
+        return unpack
+
+    def field(self, owner: Typed, name: str, kind: types.Type) -> Store:
+        setter = self.operations.setter(owner.kind, name, types.unliteral(kind))
+        return lambda value: setter(self.builder, owner.emit(), value)
+
+    def element(self, owner: Typed, index: Typed, kind: types.Type) -> Store:
+        given: list[ir.Value] = []
+        setting = self.apply(operator.setitem, owner, index, Typed(kind, given.pop), action="set")
+
+        def store(value: ir.Value) -> None:
+            given.append(value)
+            setting.emit()
+
+        return store
+
+    def visit_Assign(self, node: ast.Assign) -> Emit:
+        value = self.expression(node.value)
+        stores = [self.target(one, value.kind) for one in node.targets]
+
+        def emit() -> None:
+            result = value.emit()
+            for store in stores:
+                store(result)
+
+        return emit
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Emit:
+        """No simple value changes in place."""
+        target = node.target
+        if isinstance(target, ast.Name):
+            old, storing = self.visit_Name(target), functools.partial(self.variable, target.id)
+        elif isinstance(target, ast.Attribute):
+            owner, again = _reused(self.expression(target.value))
+            old, storing = self.attribute(owner, target.attr), functools.partial(self.field, again, target.attr)
+        else:
+            (owner, again), (index, same) = (
+                _reused(self.expression(target.value)),
+                _reused(self.expression(target.slice)),
+            )
+            old, storing = self.subscript(owner, index), functools.partial(self.element, again, same)
+        new = self.apply(BINARY[type(node.op)], old, self.expression(node.value))
+        store = storing(new.kind)
+        return lambda: store(new.emit())
+
+    def visit_Expr(self, node: ast.Expr) -> Emit:
+        return self.block([]) if isinstance(node.value, ast.Constant) else self.expression(node.value).emit
+
+    def visit_Pass(self, node: ast.Pass) -> Emit:
+        return self.block([])
+
+    def visit_Return(self, node: ast.Return) -> Emit:
+        value = self.expression(node.value) if node.value else self.constant(None)
+        self.results.append(value.kind)
+        self.reachable = False
+
+        def emit() -> None:
+            self.line = node.lineno
+            result = self.context.get_return_value(self.builder, self.returns, self.merged(value, self.returns).emit())
+            self.context.call_conv.return_value(self.builder, result)
+
+        return emit
+
+    def visit_Raise(self, node: ast.Raise) -> Emit:
+        """Which exception it was is never read: Python is asked the same again."""
+        self.reachable = False
+        return lambda: self.context.call_conv.return_exc(self.builder)
+
+    def visit_If(self, node: ast.If) -> Emit:
+        test, body = self.condition(node.test), self.block(node.body)
+        after_body, self.reachable = self.reachable, True
+        otherwise = self.block(node.orelse)
+        self.reachable |= after_body
+
+        def emit() -> None:
+            with self.builder.if_else(test.emit()) as branches:
+                for branch, statements in zip(branches, (body, otherwise), strict=True):
+                    with branch:
+                        statements()
+
+        return emit
+
+    def visit_Break(self, node: ast.Break) -> Emit:
+        self.reachable, self.breaks = False, True
+        return lambda: self.go_to(self.loops[-1].end)
+
+    def visit_Continue(self, node: ast.Continue) -> Emit:
+        self.reachable = False
+        return lambda: self.go_to(self.loops[-1].next_turn)
+
+    def loop_body(self, node: ast.For | ast.While, endless: bool = False) -> Emit:
+        if node.orelse:
+            raise NotSimple
+        outer_breaks, self.breaks = self.breaks, False
+        body = self.block(node.body)
+        self.reachable, self.breaks = self.breaks or not endless, outer_breaks
+        return body
+
+    @contextmanager
+    def inside(self, loop: _Loop) -> Iterator[None]:
+        self.loops.append(loop)
+        yield
+        self.go_to(self.loops.pop().next_turn)
+
+    def repeat(self, test: Emit, body: Emit) -> None:
+        start, turn, end = (self.builder.append_basic_block() for _ in range(3))
+        self.go_to(start)
+        self.builder.position_at_end(start)
+        self.builder.cbranch(test(), turn, end)
+        self.builder.position_at_end(turn)
+        with self.inside(_Loop(start, end)):
+            body()
+        self.builder.position_at_end(end)
+
+    def visit_While(self, node: ast.While) -> Emit:
+        test = self.condition(node.test)
+        body = self.loop_body(node, endless=self.static(node.test) is True)
+        return lambda: self.repeat(test.emit, body)
+
+    def visit_For(self, node: ast.For) -> Emit:
+        items = self.expression(node.iter)
+        if isinstance(items.kind, types.UniTuple) and len(items.kind) <= LONGEST_UNROLLED:
+            return self.unrolled(node, items)
+        start, cursor = _reused(self.apply("getiter", items))
+        advance, pair = _reused(self.apply("iternext", cursor))
+        if not self.operations.is_simple(start.kind, may_be_array=False):
+            raise NotSimple
+        store, body = self.target(node.target, pair.kind.first_type), self.loop_body(node)
+
+        def turn() -> None:
+            store(self.context.pair_first(self.builder, pair.emit(), pair.kind))
+            body()
+
+        def emit() -> None:
+            start.emit()
+            self.repeat(lambda: self.context.pair_second(self.builder, advance.emit(), pair.kind), turn)
+
+        return emit
+
+    def unrolled(self, node: ast.For, items: Typed) -> Emit:
+        store, body = self.target(node.target, items.kind.dtype), self.loop_body(node)
+
+        def emit() -> None:
+            end = self.builder.append_basic_block()
+            for value in cgutils.unpack_tuple(self.builder, items.emit(), len(items.kind)):
+                next_turn = self.builder.append_basic_block()
+                with self.inside(_Loop(next_turn, end)):
+                    store(value)
+                    body()
+                self.builder.position_at_end(next_turn)
+            self.go_to(end)
+            self.builder.position_at_end(end)
+
+        return emit
+
+
+_NAMESPACES = ModuleType | enum.EnumMeta | enum.IntEnum
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) or isinstance(value, enum.IntEnum)
+
+
+class DirectCompiler(LeanCompiler):
+    def translated(self, function: FunctionType) -> Any:
+        node = getattr(function, TREE, None) if WATCHER in function.__globals__ else tree_of(function)
+        if node is not None:
+            try:
+                with Operations(self.state, function) as operations:
+                    return _Function(function, operations).translate(node, self.state.args)
+            except (NotSimple, NumbaError):
+                pass
+        return super().translated(function)
