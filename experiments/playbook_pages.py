@@ -128,7 +128,8 @@ def teach(lab: Lab, playbook: Playbook, robustness: Mapping[int, Sequence[str]] 
     proofs = prove(fresh, playbook)
     headline(fresh, lab, playbook)
     report.text(
-        "This is another whole way to play, for those who do not mind sums. Follow it or the checklist, not both."
+        "This is another whole way to play, for those who do not mind sums. Its lines, the one on jokers too, were "
+        "fitted to each other, so do not mix them with the checklist's."
     )
     report.text(HOW_TO_COUNT)
     lines = [

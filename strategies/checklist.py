@@ -37,9 +37,9 @@ def line_4(view: View, move: Move) -> bool:
 
 
 def line_5(view: View, move: Move) -> bool:
-    """Play a bomb that makes your hand at least 2 cards smaller, if every opponent holds at least 7 cards."""
+    """Bomb if it is the first trick and the table shows at most 2 cards."""
     facts = view.facts(move)
-    return move.action == Action.BOMB and facts.shortest_hand >= 7 and facts.cards_shed >= 2
+    return move.action == Action.BOMB and facts.trick <= 0 and facts.table_cards <= 2
 
 
 def line_6(view: View, move: Move) -> bool:
@@ -49,10 +49,9 @@ def line_6(view: View, move: Move) -> bool:
 
 
 def line_7(view: View, move: Move) -> bool:
-    """Make a play or a bomb that has the best value (15 at high tide, 1 at low) and leaves you one play (your jokers
-    may fill gaps in a run)."""
+    """Make a play or a bomb that leaves you at most 1 group and has the best value (15 at high tide, 1 at low)."""
     facts = view.facts(move)
-    return plays_or_bombs(view, move) and facts.from_best <= 0 and facts.one_play_left
+    return plays_or_bombs(view, move) and facts.groups_after <= 1 and facts.from_best <= 0
 
 
 def line_8(view: View, move: Move) -> bool:
@@ -62,16 +61,15 @@ def line_8(view: View, move: Move) -> bool:
 
 
 def line_9(view: View, move: Move) -> bool:
-    """Turn the tide with a play that has the best value (15 at high tide, 1 at low)."""
+    """Turn the tide with a play that has the best value (15 at high tide, 1 at low) and adds no group."""
     facts = view.facts(move)
-    return move.action == Action.TURN and facts.from_best <= 0
+    return move.action == Action.TURN and facts.from_best <= 0 and facts.groups_shed >= 0
 
 
 def line_10(view: View, move: Move) -> bool:
-    """Turn the tide with a play that does not break up the next bomb card's pattern, if an opponent holds at most 4
-    cards."""
+    """Turn the tide if an opponent holds at most 4 cards."""
     facts = view.facts(move)
-    return move.action == Action.TURN and facts.shortest_hand <= 4 and not facts.breaks_next_bomb
+    return move.action == Action.TURN and facts.shortest_hand <= 4
 
 
 def line_11(view: View, move: Move) -> bool:
@@ -108,15 +106,15 @@ ANSWERS = {
         [1],
     ),
     "tide": (
-        "Turn the tide only when you have no play or bomb that takes at most 1 wild joker, and then with a "
-        "play that has the best value (15 at high tide, 1 at low), or with a play that does not break up the "
-        "next bomb card's pattern if an opponent holds at most 4 cards.",
+        "Rather than turn, make a play or bomb that takes at most 1 wild joker; failing that, turn if your "
+        "play then has the best value (15 at high tide, 1 at low) and adds no group, or if an opponent holds "
+        "at most 4 cards.",
         [8, 9, 10],
     ),
     "bombs": (
-        "Do not save a bomb, but weigh it like any other play: if you have a play or bomb that takes at most "
-        "1 wild joker, make the one that costs the fewest jokers, then leaves you the fewest groups, then has"
-        " the most cards, then is strongest.",
+        "Never save a bomb for later, but weigh it like any other play: when you have a play or bomb that "
+        "takes at most 1 wild joker, make the one that costs the fewest jokers, then leaves you the fewest "
+        "groups, then has the most cards, then is strongest.",
         [8],
     ),
 }

@@ -12,6 +12,7 @@ MOST_TURN_LINES = 2  # so that the answer on the tide is one sentence
 OWN = len(FACTS)  # a clause's column from here on is one of the user's candidates
 _UNLIMITED = 2**15
 _NEVER_TRIED = ("leading", "bomb", "action")  # a line's verb says the first and the last
+_SLOW_TO_SEE = ("breaks_next_bomb", "one_play_left", "keeps_better")  # the reader has to try each move
 _SHAPES_TRIED = ("set", "run")
 
 
@@ -49,12 +50,17 @@ class Clause(NamedTuple):
     of_move: bool
     source: str  # as Python
     function: Candidate | None = None
+    effort: int = 1
 
 
 @dataclass(frozen=True)
 class Line:
     verb: Verb
     clauses: tuple[Clause, ...] = ()
+
+    @property
+    def effort(self) -> int:
+        return sum(clause.effort for clause in self.clauses)
 
     def words(self, of_move: bool) -> str:
         return " and ".join(clause.words for clause in self.clauses if clause.of_move == of_move)
@@ -101,30 +107,32 @@ def bomb_answer(main: Line, ties: Sequence[Tie]) -> str:
     if main.verb == BOMB:
         return f"{main.sentence[:-1]}, and otherwise do not."
     return (
-        f"Do not save a bomb, but weigh it like any other play: if you have a {_plays_and_bombs(main)}, make the one "
-        f"that {_in_turn(ties)}."
+        f"Never save a bomb for later, but weigh it like any other play: when you have a {_plays_and_bombs(main)}, "
+        f"make the one that {_in_turn(ties)}."
     )
+
+
+def _case(turn: Line) -> str:
+    on_move, on_position = turn.words(of_move=True), turn.words(of_move=False)
+    parts = [on_position, on_move and f"your play then {on_move}"]
+    return f"if {' and '.join(filter(None, parts))}" if any(parts) else "whenever you can"
 
 
 def tide_answer(turns: Sequence[Line], main: Line | None) -> str:
     """`main` is the main line on plays and bombs, if it comes before them."""
-
-    def case(turn: Line) -> str:
-        on_move, on_position = turn.words(of_move=True), turn.words(of_move=False)
-        return (f"with a play that {on_move}" if on_move else "with any play") + (
-            f" if {on_position}" if on_position else ""
-        )
-
+    cases = ", or ".join(map(_case, turns))
     if main is None:
-        return f"Turn the tide only {', or '.join(map(case, turns))}."
-    return f"Turn the tide only when you have no {_plays_and_bombs(main)}, and then {', or '.join(map(case, turns))}."
+        return f"Turn the tide {cases}, and otherwise do not."
+    return f"Rather than turn, make a {_plays_and_bombs(main)}; failing that, turn {cases}."
 
 
 def _fact_clauses(name: str, top: int) -> list[Clause]:
     fact, column = FACTS[name], list(FACTS).index(name)
 
+    effort = 3 if name in _SLOW_TO_SEE else 1
+
     def clause(least: int, most: int, test: str, value: int | str, source: str) -> Clause:
-        return Clause(column, least, most, fact.clause(test, value, top), fact.of_move, source)
+        return Clause(column, least, most, fact.clause(test, value, top), fact.of_move, source, None, effort)
 
     if name in _NEVER_TRIED:
         return []

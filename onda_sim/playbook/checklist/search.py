@@ -151,7 +151,7 @@ class Search:
         return lines[np.bincount(bombing).argmax()] if len(bombing) else None
 
     def worth(self, lines: Sequence[Line]) -> float:
-        cost = sum(_LINE_COST + _CLAUSE_COST * len(line.clauses) for line in lines)
+        cost = sum(_LINE_COST + _CLAUSE_COST * line.effort for line in lines)
         return float(self._play(lines)[1].sum(dtype=float)) - cost
 
     def _grown(self, lines: Sequence[Line], seeds: Sequence[Line]) -> Iterator[tuple[float, int, Line]]:
@@ -167,7 +167,7 @@ class Search:
                     line = Line(seed.verb, tuple(sorted({*seed.clauses, clause}))) if clause else seed
                     if line not in tried:
                         tried.add(line)
-                        gain = float(gains.max()) - _CLAUSE_COST * len(line.clauses)
+                        gain = float(gains.max()) - _CLAUSE_COST * line.effort
                         yield gain, int(gains.argmax()), line
                         if clause and len(line.clauses) < line.verb.most_clauses:
                             longer.append((gain, line))

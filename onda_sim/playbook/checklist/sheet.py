@@ -45,7 +45,8 @@ class Checklist:
         """The player `base`, who follows the answer to one question and otherwise plays as before."""
         among = sum(1 << number for number in self._lines_of[question])
         adviser = self.bot.with_parameters({"among": among})
-        return follower(self._roster.bot(base), adviser, _KINDS[question])
+        instead = Kind.PLAY | Kind.BOMB if question == "tide" else 0
+        return follower(self._roster.bot(base), adviser, _KINDS[question], instead)
 
     def untold(self, base: Any, question: str) -> Bot:
         """The same player, who settles that question as a beginner does."""
