@@ -2,6 +2,7 @@
 
 import json
 import operator
+import secrets
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,8 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
             self.render_mode = render_mode and parsing.one_of(render_mode, ("ansi", "human"))
         settings = Settings.read({"rules": rules})
         settings.game_rules.check(players)
-        self._state, self._seed, self._number, self._picked = GameState(), settings.seed_or_default, -1, 0
+        self._state, self._number, self._picked = GameState(), -1, 0
+        self._seed: int | None = None
         settings.game_rules.fill(self._state.observation.rules, players)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
@@ -64,9 +66,11 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        """With a seed, its first game. Without, the next game of the seed before."""
+        """With a seed, its first game. Without, the next game of the seed before, or of a fresh one at first."""
         if seed is not None:
             self._seed, self._number = Settings.read({"seed": seed}).seed_or_default, -1
+        elif self._seed is None:
+            self._seed = secrets.randbits(62)
         self._number, self._picked = self._number + 1, 0
         start(self._state, draw(root_key(self._seed, "deals"), self._number))
         self.agents = list(self.possible_agents)

@@ -26,9 +26,9 @@ def run_command(args: Namespace) -> Output:
     out = Path(args.out) if args.out else None
     page, report = run_experiment(args.config, settings_of(args), out, args.scheduler, args.debug)
     if args.json:
-        yield json.dumps({"report": str(page), "answers": report.data["answers"]})
+        yield json.dumps({"report": str(page), "answers": report.findings})
         return
-    for answer in report.data["answers"]:
+    for answer in report.findings:
         yield textwrap.fill(answer, 100, initial_indent="- ", subsequent_indent="  ")
     yield f"Report: {page}"
 

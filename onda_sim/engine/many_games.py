@@ -32,6 +32,7 @@ class Row(Record):
     number: int
     learner: int
     picked: int  # the jokers chosen so far
+    starting: int  # its learner has yet to make a choice in this game
     unpaid: BySeat
     match: Match
 
@@ -103,28 +104,48 @@ def _play_to_learner(share: Share, row: Row) -> bool:
 @jitable_cold
 def _next_game(share: Share, row: Row) -> None:
     """A game in which the learner never gets to choose is left out."""
+    row.starting = 1
     while True:
         row.number += share.size
         _start_game(share, row)
         if _play_to_learner(share, row):
+            row.starting = 0
             return
 
 
 @jitable
 def _act(share: Share, row: Row, index: int) -> None:
     state = row.match.state
-    observation, players = state.observation, state.observation.rules.players
+    observation = state.observation
     choice = choice_of(observation, Kind.ANY, row.picked, words(share.actions)[index])
     if choice[0] == LAY_JOKERS and popcount(choice[1]) < observation.rules.jokers:
         row.picked = choice[1]
     else:
         row.picked = 0
         step(state, choice)
+    _play_on(share, row, index)
+
+
+@jitable
+def _play_on(share: Share, row: Row, index: int) -> None:
+    observation = row.match.state.observation
+    players = observation.rules.players
     goes_on = (row.learner == EVERY_SEAT and observation.now.phase != ROUND_OVER) or _play_to_learner(share, row)
     for seat in range(players):
         words(share.points)[index * players + seat], row.unpaid[seat] = row.unpaid[seat], 0
     words(share.done)[index] = not goes_on
     if not goes_on:
+        _next_game(share, row)
+
+
+@jitable_cold
+def _resume(share: Share, row: Row, index: int) -> None:
+    """From the opponent's decision that failed."""
+    if not row.starting:
+        _play_on(share, row, index)
+    elif _play_to_learner(share, row):
+        row.starting = 0
+    else:
         _next_game(share, row)
 
 
@@ -150,10 +171,11 @@ def _prefetch_rows(share: Share, index: int) -> None:
 
 
 @jitable
-def step_games(address: int, task: int, _unused: int) -> int:
-    """`CHECK` returns the first row whose action is illegal, and changes nothing."""
+def step_games(address: int, task: int, resuming: int) -> int:
+    """`CHECK` returns the first row whose action is illegal, and changes nothing. `resuming` is for after a failure."""
     share = at(Share, address)
-    for index in range(share.first, share.end):
+    first = share.row if resuming else share.first
+    for index in range(first, share.end):
         row, mask = nth(Row, share.rows, index), share.masks + index * ACTIONS
         if task == CHECK:
             if not is_allowed(mask, words(share.actions)[index]):
@@ -161,7 +183,9 @@ def step_games(address: int, task: int, _unused: int) -> int:
             continue
         share.row = index
         _prefetch_rows(share, index)
-        if task == START:
+        if resuming and index == first:
+            _resume(share, row, index)
+        elif task == START:
             row.number = index - share.size
             _next_game(share, row)
         else:

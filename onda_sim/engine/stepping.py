@@ -1,5 +1,6 @@
 """`Game`: one game that Python steps, a choice at a time."""
 
+import contextlib
 import copy
 import itertools
 import os
@@ -7,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError, StrategyError, shorten
+from ..errors import Distrusted, InputError, StrategyError, shorten
 from ..formats import parsing, records
 from ..formats.choices import check_choice, read_choice
 from ..formats.notation import card_names, cards_text, choice_json, counted, formation_text
@@ -232,8 +233,14 @@ class Game:
         """
         if self.over:
             raise InputError("the game is over, so there is nothing to choose")
+        while True:
+            with contextlib.suppress(Distrusted):  # its compiled code has stopped, and its Python is seated next
+                return self._ask_as_it_is_now(player)
+
+    def _ask_as_it_is_now(self, player: Any) -> Move | Cards:
         key = player if isinstance(player, str | os.PathLike) else id(player)
-        if key not in self._seated:
+        if key not in self._seated or self._seated[key][0].bot.is_outdated():
+            self._followers = {asked: one for asked, one in self._followers.items() if asked[0] != key}
             bot = BotLoader().load(player)
             warn_outside_training([bot], self._rules, self.players)
             self._seated[key] = SeatedBot(bot), player  # holding the player keeps its id from being reused

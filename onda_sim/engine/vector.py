@@ -3,6 +3,8 @@
 import ctypes
 import functools
 import itertools
+import os
+import secrets
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
@@ -11,7 +13,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from ..errors import InputError, StrategyError, shorten
+from ..errors import Distrusted, InputError, StrategyError, shorten
 from ..formats import parsing
 from ..formats.parsing import located
 from ..formats.settings import Settings, split_players
@@ -21,32 +23,42 @@ from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..game.rng import root_key
 from ..jit.primitives import RAISED, address_of, at, call, copy
 from ..jit.program import build
+from ..loading.fallback import tell_once
 from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import Callback, SeatedBot, tell_round_over
 from ..players.plain import chance
 from ..players.plain.batched import checked_actions
-from ..players.plain.lanes import MOST_LANES, side_by_side
+from ..players.plain.lanes import MOST_LANES, in_lanes
 from ..players.trained import warn_outside_training
 from ..view.context import Match, Matches
 from .many_games import ALL_LEGAL, CHECK, START, STEP, Row, Share, step_games
 
 MAX_SIZE = 100_000  # a game takes about 10 kB
 _FEWEST_ROWS_A_THREAD = 256
+_MOST_COMPILES = 2  # for opponents that have changed; each takes seconds
 
 
-def _read_opponents(opponents: Any, players: int) -> list[Bot]:
+def _listed(opponents: Any, players: int) -> list[Any]:
     if opponents is None:
         return []
     named = split_players(opponents) if isinstance(opponents, str) else opponents
-    loader, listed = BotLoader(), list(named) if isinstance(named, list | tuple) else [named]
+    listed = list(named) if isinstance(named, list | tuple) else [named]
     if len(listed) not in (1, players - 1):
         raise InputError(f"expected one player for all the other seats, or {players - 1}, not {len(listed)}")
-    bots = [loader.load(one) for one in listed]
+    return listed
+
+
+def _check_helpers(bots: Sequence[Bot]) -> None:
     for inner in (inner for bot in bots for inner in list(bot.family())[1:]):
         if inner.strategy.remembers or inner.strategy.batched:
             raise InputError(f"{inner.label} may be an opponent here, but not the helper of one")
-    return bots
+
+
+@functools.cache
+def _threads(count: int, _process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads."""
+    return ThreadPoolExecutor(count)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -59,7 +71,7 @@ class VectorGame:
     """`size` games, a row each. `seat`, `observation` and `action_mask` are overwritten by each step.
 
     Without `opponents`, every decision comes back. With them, only those of one seat, which moves on with each game.
-    Row i plays the games i, i + size, .. of `onda simulate --fixed-seats` with the same seed.
+    Row i plays the games i, i + size, .. of `onda simulate --fixed-seats` with the same seed. None is a fresh one.
     """
 
     ACTIONS, FEATURES = ACTIONS, FEATURES
@@ -69,24 +81,29 @@ class VectorGame:
         self,
         size: int,
         players: int = 4,
-        seed: int = 1,
+        seed: int | None = 1,
         rules: Any = None,
         threads: int | None = 1,
         *,
         opponents: Any = None,
     ) -> None:
-        settings = Settings.read({"seed": seed, "rules": rules, "threads": threads})
+        settings = Settings.read(
+            {"seed": secrets.randbits(62) if seed is None else seed, "rules": rules, "threads": threads}
+        )
         with located("size"):
             self.size = parsing.whole_number(size, 1, MAX_SIZE)
         with located("players"):
             self.players = parsing.whole_number(players, MIN_PLAYERS, MAX_PLAYERS)
         settings.game_rules.check(self.players)
         with located("opponents"):
-            bots = _read_opponents(opponents, self.players)
+            self._opponents, self._loader = _listed(opponents, self.players), BotLoader()
+            bots = list(map(self._loader.load, self._opponents))
+            _check_helpers(bots)
         warn_outside_training(bots, settings.game_rules, self.players)
         self._seated, self._failure = [SeatedBot(bot) for bot in bots], ""
         everyone = [one.strategy for bot in bots for one in bot.family()]
-        self._generators = [one for seated in self._seated for member in seated.family() for one in member.generators]
+        self._digests = {seated: seated.strategy.digest for seated in self._seated if seated.program}
+        self._compiled_again = 0
         self._rows = (Row * self.size).from_buffer(
             np.zeros(self.size * ctypes.sizeof(Row), np.uint8).data
         )  # in huge pages
@@ -102,13 +119,15 @@ class VectorGame:
         self._batched = any(one.batched for one in everyone)
         most = 1 if any(one.refusal for one in everyone) else settings.threads or joblib.cpu_count()
         self._scratch = [Matches() for _ in range(max(1, min(most, self.size // _FEWEST_ROWS_A_THREAD)))]
-        self._pool = ThreadPoolExecutor(len(self._scratch) - 1) if len(self._scratch) > 1 else None
         seated = self._seated
         self._listener = Callback(lambda match, *_: tell_round_over(at(Match, match), seated), [])
         self._entry = build(step_games, "the vectorised games").address
         self._whole = self._share(0, self.size, self._scratch[0], settings.seed_or_default)
         self._shares = self._split(settings.seed_or_default)
         self._run(START)
+
+    def _everyone(self) -> list[SeatedBot]:
+        return [member for seated in self._seated for member in seated.family()]
 
     def _split(self, seed: int) -> list[Share]:
         """A share for each thread, or against a model for each lane. Lanes share one buffer, so it has no helpers."""
@@ -130,28 +149,61 @@ class VectorGame:
             share.opponents[place] = seated.address
         return share
 
+    def _call_all(self, shares: Sequence[Share], task: int, resuming: bool) -> list[int]:
+        calls = [functools.partial(call, self._entry, address_of(share), task, resuming) for share in shares]
+        with chance.restoring([one for member in self._everyone() for one in member.generators]):
+            if len(self._scratch) > 1:
+                threads = _threads(len(self._scratch) - 1, os.getpid())
+                others = [threads.submit(one) for one in calls[1:]]
+                return [calls[0](), *(other.result() for other in others)]
+            return in_lanes(calls) if len(calls) > 1 else [calls[0]()]
+
     def _run(self, task: int) -> None:
-        calls = [functools.partial(call, self._entry, address_of(share), task, 0) for share in self._shares]
         self._failure = "an earlier step was interrupted, so these games cannot go on"
-        with chance.restoring(self._generators):
-            if self._pool:
-                others = [self._pool.submit(one) for one in calls[1:]]
-                results = [calls[0](), *(other.result() for other in others)]
-            else:
-                results = side_by_side(calls) if len(calls) > 1 else [calls[0]()]
-        if RAISED in results:
-            self._failure = self._describe_failure(results)
-            raise StrategyError(self._failure)
+        shares, resuming = self._shares, False
+        while shares:
+            results = self._call_all(shares, task, resuming)
+            shares, resuming = [share for share, result in zip(shares, results, strict=True) if result == RAISED], True
+            try:
+                if shares:
+                    self._failure = self._describe_failure(shares)
+                    raise StrategyError(self._failure)
+            except Distrusted:
+                self._fall_back(shares)
         self._failure = ""
 
-    def _describe_failure(self, results: Sequence[int]) -> str:
-        failed = [index for index, result in enumerate(results) if result == RAISED]
+    def _fall_back(self, failed: Sequence[Share]) -> None:
+        """An opponent's compiled code has stopped where its Python goes on, so the Python takes its seat."""
+        for seated in self._seated:
+            seated.seat(seated.bot)
+        for member in self._everyone():
+            member.errors.clear()
+        matches = [self._rows[share.row].match for share in failed]
+        for match in (*matches, *(match for scratch in self._scratch for match in scratch.all)):
+            match.context.failure.bot = match.context.asking_depth = match.world_key = 0
+
+    def _follow_changes(self) -> None:
+        """Of opponents that are Python objects. Compiled code holds a copy of the globals that it reads."""
+        for given, seated in zip(self._opponents, self._seated, strict=True):
+            if seated.strategy.given and seated.strategy.is_outdated():
+                bot = self._loader.load(given)
+                is_other_code = seated.program is not None and bot.strategy.digest != self._digests.get(seated)
+                self._compiled_again += is_other_code
+                restless = is_other_code and self._compiled_again > _MOST_COMPILES
+                if restless:
+                    tell_once(
+                        f"{bot.label} keeps changing, so it now runs as plain Python. To keep it compiled, hold its "
+                        "weights in an array in PARAMS, and read them from view.params."
+                    )
+                seated.seat(bot, uncompiled=restless)
+                self._digests[seated] = bot.strategy.digest
+
+    def _describe_failure(self, failed: Sequence[Share]) -> str:
         blamed = {seated.batched.blamed for seated in self._seated if seated.batched and seated.errors}
-        match_of = {index: self._rows[self._shares[index].row].match for index in failed}
-        index = next((one for one in failed if address_of(match_of[one]) in blamed), failed[0])
-        scratch = self._scratch[index % len(self._scratch)]
-        copy(scratch.top, match_of[index])
-        return f"in row {self._shares[index].row}, {describe_failure(scratch, self._seated)}"
+        share = next((one for one in failed if address_of(self._rows[one.row].match) in blamed), failed[0])
+        scratch = next(one for one in self._scratch if one.top.context.move_buffer == share.move_buffer)
+        copy(scratch.top, self._rows[share.row].match)
+        return f"in row {share.row}, {describe_failure(scratch, self._seated)}"
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray]:
         """Take an action id for each row. Returns the points of the rounds that ended, and which games did.
@@ -168,6 +220,7 @@ class VectorGame:
         if (row := call(self._entry, address_of(self._whole), CHECK, 0)) != ALL_LEGAL:
             allowed = shorten(np.flatnonzero(self._masks[row]).tolist(), 200)
             raise InputError(f"row {row}: action {self._actions[row]} is not legal. Its mask allows {allowed}")
+        self._follow_changes()
         self._run(STEP)
         return self._points.copy(), self._done != 0
 

@@ -9,7 +9,6 @@ import enum
 import functools
 import hashlib
 import inspect
-import linecache
 import re
 import sys
 import types
@@ -23,7 +22,6 @@ import numpy as np
 from ..files import PACKAGE
 from . import declare
 
-_DATA_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".onnx", ".safetensors", ".json")
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 
 
@@ -73,14 +71,15 @@ def names_in(function: Callable[..., Any]) -> list[str]:
     return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
+@functools.lru_cache(4096)
+def _global_names(outer: types.CodeType) -> list[str]:
+    steps = (step for code in code_objects(outer) for step in dis.get_instructions(code))
+    return sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+
+
 def globals_of(function: Callable[..., Any]) -> dict[str, Any]:
-    loaded = {
-        step.argval
-        for code in code_objects(function.__code__)
-        for step in dis.get_instructions(code)
-        if step.opname == "LOAD_GLOBAL"
-    }
-    return {name: function.__globals__[name] for name in sorted(loaded) if name in function.__globals__}
+    scope = function.__globals__
+    return {name: scope[name] for name in _global_names(function.__code__) if name in scope}
 
 
 def cells_of(function: Callable[..., Any]) -> dict[str, Any]:
@@ -164,11 +163,6 @@ def bytecode(value: Any) -> Any:
     return [bytecode(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _source(code: types.CodeType) -> Any:
-    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    return inspect.getblock(lines) if lines else bytecode(code)
-
-
 class CodeDependencies:
     """The plug-in functions that some roots can call, and a digest of their code and constants."""
 
@@ -178,7 +172,6 @@ class CodeDependencies:
         self.fields: set[str] = set()  # of the classes that users wrote
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
-        self._files: set[bytes] = set()
         self._objects: dict[int, Any] = {}
         try:
             self._add(roots, [])
@@ -194,11 +187,6 @@ class CodeDependencies:
     def digest(self) -> str:
         """Of the bytecode: comments and line numbers do not change it."""
         return self._digest_with([bytecode(one.__code__) for one in self.functions])
-
-    @property
-    def source_digest(self) -> str:
-        """Of the source text: a new version of Python does not change it, so it may be stored."""
-        return self._digest_with([_source(function.__code__) for function in self.functions])
 
     def words(self) -> set[str]:
         """Every attribute name, global name and text constant in the reached code."""
@@ -240,7 +228,7 @@ class CodeDependencies:
             fields = (
                 (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()) if is_record else ()
             )
-            self._note(getattr(value, "__module__", ""), value.__name__, fields)
+            self._note(self._home_of(value), value.__name__, fields)
             self._add_members(value)
         elif isinstance(value, set | frozenset):
             self._note(sorted(map(_plain_repr, value)))
@@ -250,22 +238,24 @@ class CodeDependencies:
             self._note(type(value).__name__)
         elif _repr_says_all(value):
             self._note(_plain_repr(value))
-            self._add_file(value)
+            self._add_constant(value)
         elif id(value) not in self._objects:
             self._objects[id(value)] = value
-            self._add(_parts(value), names)
+            parts = _parts(value)
+            self._add(parts, names)
+            if parts is type(value):
+                self._add_opaque(value)
         else:
             self._note("object", list(self._objects).index(id(value)))
 
-    def _add_file(self, name: Any) -> None:
-        """Plain Python may load a model only when it plays, so a text that names such a file stands for its content."""
-        if isinstance(name, str | Path) and str(name).endswith(_DATA_SUFFIXES):
-            for folder in dict.fromkeys([Path(), *(Path(one.__code__.co_filename).parent for one in self.functions)]):
-                with contextlib.suppress(OSError, ValueError), (folder / name).open("rb") as file:
-                    digest = hashlib.file_digest(file, "sha256").digest()
-                    if digest not in self._files:  # the same wherever the command is given
-                        self._files.add(digest)
-                        self._note(digest)
+    def _home_of(self, value: Any) -> Any:
+        return getattr(value, "__module__", "")
+
+    def _add_opaque(self, value: Any) -> None:
+        """Compiled code can use no such object."""
+
+    def _add_constant(self, value: Any) -> None:
+        """Compiled code opens no file that a constant names."""
 
     def _add_members(self, cls: Any) -> None:
         """Of a user's class. One of an installed library counts by its name."""
@@ -291,7 +281,7 @@ class CodeDependencies:
         outer, self._open = self._open, set()  # a list of functions that they read themselves is no circle of data
         self._add(needs, names_in(function))
         for constant in (one for code in code_objects(function.__code__) for one in code.co_consts):
-            self._add_file(constant)
+            self._add_constant(constant)
         if vars(function):
             self._add(vars(function), [])
         self._open = outer

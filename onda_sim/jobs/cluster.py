@@ -7,6 +7,7 @@ import functools
 import itertools
 import logging
 import pickle
+import socket
 import sys
 import threading
 import time
@@ -14,12 +15,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import joblib
-
 from .. import __version__
 from ..errors import InputError, OndaError
 from ..jit.program import toolchain
-from . import executor
+from . import processes
 from .backends import Span, Threads, span_runner
 from .executor import Failed
 from .jobs import CompiledJob, Totals
@@ -30,6 +29,7 @@ WORKER_SECONDS = 15.0
 _LOOK_EVERY_SECONDS = 2.0
 _BATCHES_A_THREAD = 3
 _VERSIONS_THERE = f"__import__('importlib').import_module('{__name__}').versions()"
+_WORKERS = processes.Workers()
 _UNPACKING = threading.Lock()
 
 
@@ -44,7 +44,7 @@ def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
 
 @functools.lru_cache(maxsize=4)
 def _unpacked(payload: bytes) -> Callable[[Span, str], Totals | Failed]:
-    return span_runner(pickle.loads(payload).value, joblib.cpu_count())
+    return span_runner(pickle.loads(payload).value, _WORKERS, {})
 
 
 def run_remotely(expected: dict[str, str], payload: bytes, span: Span, run_id: str) -> Totals | Failed:
@@ -69,6 +69,20 @@ def _within(seconds: float, work: Callable[[], Any]) -> Any:
     return results[0] if results else None
 
 
+def _why_not_connected(address: str, error: Exception, version: str) -> str:
+    """Dask keeps no protocol between versions, so one of another version takes the call and then fails."""
+    from distributed.comm.addressing import get_address_host_port
+
+    try:
+        socket.create_connection(get_address_host_port(address), timeout=2).close()
+    except (OSError, ValueError):
+        return f"no Dask scheduler answered at {address} within {CONNECT_SECONDS:g} s"
+    return (
+        f"{address} takes connections, but not from this Dask ({type(error).__name__}: {error}). A scheduler needs "
+        f"the same version of dask and distributed as here, which is {version}."
+    )
+
+
 class Cluster(Threads):
     batch_seconds = 0.5
 
@@ -85,8 +99,8 @@ class Cluster(Threads):
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except ValueError as error:
             raise InputError(f"--scheduler {address}: expected an address such as tcp://host:8786 ({error})") from None
-        except Exception:
-            raise OndaError(f"no Dask scheduler answered at {address} within {CONNECT_SECONDS:g} s") from None
+        except Exception as error:
+            raise OndaError(_why_not_connected(address, error, distributed.__version__)) from None
         self._looked = self._saw_workers = time.monotonic()
         try:
             while not self._count_slots():
@@ -146,10 +160,10 @@ class Cluster(Threads):
             return []
         self._count_slots()
         self._looked = time.monotonic()
-        return self._ask_workers(1.0, executor.stuck_players, run_id, seconds)
+        return self._ask_workers(1.0, processes.stuck_players, run_id, seconds)
 
     def halt(self, run_id: str) -> list[str]:
-        return self._ask_workers(1.0, executor.halt, run_id)
+        return self._ask_workers(1.0, processes.halt, run_id)
 
     def close(self) -> None:
         _within(0.4, self._client.close)

@@ -13,12 +13,9 @@ from ..game.rng import root_key
 from ..jit.primitives import WORD, address_of, call, copy
 from ..players.handles import Callback, tell_round_over
 from ..view.context import Matches
-from . import processes
 from .jobs import CompiledJob, Job, Totals
 from .seating import Seating
-
-_running: dict["BatchExecutor", str] = {}
-_MOST_NAMED = 4  # thousands of games may wait for one model
+from .watching import watched
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,6 @@ class BatchExecutor:
             batch.observer, batch.observer_record = job.observer.address, address_of(self.record)
             batch.rows.width = settings.observer.row_width
             batch.rows.room = (end_deal - first_deal) * rows_a_deal(settings)
-        self._last_place, self._since = self._place(), time.monotonic()
 
     def _attempt(self) -> Totals | Failed:
         batch = self.batch
@@ -100,15 +96,12 @@ class BatchExecutor:
         return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
 
     def run(self, run_id: str = "") -> Totals | Failed:
-        _running[self] = run_id
-        try:
+        with watched(run_id, self._place, self.deciding, self._stop):
             result = self._attempt()
             if isinstance(result, Totals) and self.batch.rows.used > self.batch.rows.room:
                 self.batch.rows.room = self.batch.rows.used
                 result = self._attempt()
             return result
-        finally:
-            del _running[self]
 
     def _place(self) -> tuple[int, ...]:
         batch, observation = self.batch, self.matches.top.state.observation
@@ -120,33 +113,11 @@ class BatchExecutor:
             observation.now.seat,
         )
 
-    def stuck_for(self) -> float:
-        """Seconds since a call of this method last found the game at another decision."""
-        if self._place() != self._last_place:
-            self._last_place, self._since = self._place(), time.monotonic()
-        return time.monotonic() - self._since
-
     def deciding(self) -> str:
         batch, observation = self.batch, self.matches.top.state.observation
         who = f"strategy {self.seated_bots[batch.bot_of_seat[observation.now.seat]].label}"
         game = batch.deal * batch.lineup_count + batch.lineup
         return f"{'the study or ' if batch.probing else ''}{who} (game {game}, round {observation.round_number})"
 
-
-def stuck_players(run_id: str, seconds: float) -> list[str]:
-    """Who has been at one decision for this long. Call it now and then: it notes progress as it looks."""
-    executors = [executor for executor, owner in list(_running.items()) if owner == run_id]
-    stuck = [executor.deciding() for executor in executors if executor.stuck_for() >= seconds]
-    return stuck[:_MOST_NAMED] + processes.ask_workers(run_id, stuck_players, run_id, seconds)
-
-
-def halt(run_id: str) -> list[str]:
-    """Tell a run's batches to stop, and name the players that are too stuck to hear it."""
-    for executor, owner in list(_running.items()):
-        if owner == run_id:
-            executor.batch.stop = 1
-    stuck_players(run_id, 0)
-    time.sleep(0.5)
-    stuck = stuck_players(run_id, 0.5)
-    processes.stop_workers(run_id)
-    return stuck
+    def _stop(self) -> None:
+        self.batch.stop = 1

@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -17,10 +18,13 @@ from ..engine.tally import Moments
 from ..errors import NotCompilable
 from ..formats.rules import Rules
 from ..game.moves import Kind
+from ..jit.dependencies import CodeDependencies
 from ..jit.program import Program, build, fuse
 from ..jit.waiting import side_by_side
 from ..loading.fallback import allow_uncompiled
-from ..players.bots import Bot
+from ..loading.importing import Script, files_of
+from ..loading.inputs import Inputs
+from ..players.bots import Bot, scripts_of
 from ..players.entry import Entry
 from ..players.trained import warn_outside_training
 from ..players.trial import probe_trial
@@ -48,7 +52,10 @@ class Job:
     signs: tuple[int, ...] = ()
     debug: bool = False
     deal: tuple[int, ...] = ()  # each seat's cards in the first round, if they are chosen
-    blocks: int = 1  # a power of two: see `study.blocks`
+    blocks: int = 1  # a power of two: see `lab.blocks`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rules", self.rules.at_table(self.players))  # `rounds` may go by table size
 
     @property
     def players(self) -> int:
@@ -70,6 +77,16 @@ class Job:
         if self.deal or self.blocks > 1:
             parts += [self.deal, self.blocks]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+
+    @property
+    def scripts(self) -> list[Script]:
+        return [one.strategy.script for bot in self.bots for one in bot.family()]
+
+    def inputs(self) -> list[Inputs]:
+        """Of users' players and of the study."""
+        probe = self.observer and self.observer.probe
+        own = [script.inputs for script in self.scripts if script.own_sources or not script.sources]
+        return [*own, *files_of(CodeDependencies(probe).functions).values()]
 
     def compile(self, deals: int = 0) -> "CompiledJob":
         self.rules.check(self.players)
@@ -144,6 +161,10 @@ class CompiledJob:
         """Whether it needs the GIL."""
         return bool(self.uncompiled or self.plain_probe)
 
+    def plain_scripts(self) -> dict[Path, Inputs]:
+        """The users' files that its plain Python was loaded from."""
+        return scripts_of(self.uncompiled) | files_of(CodeDependencies(self.plain_probe).functions)
+
     @property
     def has_probe(self) -> bool:
         return bool(self.probe or self.plain_probe)
@@ -162,6 +183,7 @@ class Totals:
     row_parts: list[np.ndarray] = field(default_factory=list)
     seconds: float = 0.0  # spent simulating in this process; no table depends on it
     notes: list[str] = field(default_factory=list)  # of one batch, for the user
+    inputs: Inputs | None = None  # of one batch: what its plain Python has opened
 
     @classmethod
     def empty(cls, cells: int) -> "Totals":

@@ -17,15 +17,15 @@ _MOST_ROUNDS, _MOST_ROUNDS_WITH_ROWS = 60_000, 2000
 
 
 @dataclass(frozen=True)
-class Pace:
+class BatchTimes:
     """What the batches so far took, each on its one core, and the notes that they brought."""
 
     deals: int = 0
     seconds: float = 0.0
     notes: frozenset[str] = frozenset()
 
-    def plus(self, part: Totals) -> "Pace":
-        return Pace(self.deals + part.deals, self.seconds + part.seconds, self.notes.union(part.notes))
+    def plus(self, part: Totals) -> "BatchTimes":
+        return BatchTimes(self.deals + part.deals, self.seconds + part.seconds, self.notes.union(part.notes))
 
     @property
     def is_known(self) -> bool:
@@ -57,14 +57,14 @@ class PlainPythonNotes:
             bots = tuple(_compiled_only(bot, greedy) for bot in job.bots)
             self._stand_in = dataclasses.replace(job, bots=bots).compile()
 
-    def _speed(self, pace: Pace) -> str:
-        seconds_a_deal, deals = pace.seconds / pace.deals, 1
+    def _speed(self, times: BatchTimes) -> str:
+        seconds_a_deal, deals = times.seconds / times.deals, 1
         rate = f"This run plays {_rounded(self._rounds_a_deal / seconds_a_deal)} rounds a second on a core"
         while self._stand_in and isinstance(totals := BatchExecutor(self._stand_in, 0, deals).run(), Totals):
             most = _MOST_ROUNDS_WITH_ROWS if totals.row_parts else _MOST_ROUNDS
             if totals.seconds >= _ENOUGH_COMPILED_SECONDS or deals * self._rounds_a_deal >= most:
-                times = _rounded(seconds_a_deal * deals / totals.seconds)
-                return f"{rate}: {times} times slower than with compiled greedy in its place."
+                slower = _rounded(seconds_a_deal * deals / totals.seconds)
+                return f"{rate}: {slower} times slower than with compiled greedy in its place."
             deals *= 4
         return f"{rate}. Each call of plain Python is typically 100 times slower than a compiled one, or more."
 
@@ -73,13 +73,13 @@ class PlainPythonNotes:
         of_question = chance.doubts(CodeDependencies(self._compiled.plain_probe).functions)
         return of_players + [f"the study's question {doubt}" for doubt in of_question]
 
-    def tell(self, pace: Pace, make_room: Callable[[], object] = lambda: None) -> None:
-        if self._untold and pace.deals:
-            untold, self._untold, speed = self._untold, {}, self._speed(pace)
+    def tell(self, times: BatchTimes, make_room: Callable[[], object] = lambda: None) -> None:
+        if self._untold and times.deals:
+            untold, self._untold, speed = self._untold, {}, self._speed(times)
             make_room()
             for name, refusal in untold.items():
                 tell_uncompiled(name, refusal, speed)
             for doubt in self._doubts():
                 tell_once(doubt)
-        for note in sorted(pace.notes):
+        for note in sorted(times.notes):
             tell_once(note)

@@ -12,12 +12,14 @@ from ..engine.tally import Cell
 from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import WORD, address_of
 from ..players.plain import chance
-from ..players.plain.lanes import MOST_LANES, LaneMatches, side_by_side, untouched_memory
+from ..players.plain.lanes import MOST_LANES, LaneMatches, in_lanes, untouched_memory
 from .executor import BatchExecutor, Failed, rows_a_deal
 from .failures import story_of
 from .jobs import CompiledJob, Totals
 
 _BYTES_OF_ALL_LANES = 256 << 20  # for their cells and rows
+_ADDRESS_BYTES_OF_PROBES = 512 << 20  # hardly touched, but `ulimit -v` counts it
+_PROBE_BYTES = MOST_PROBE_ROWS * PROBE_ROW_WORDS * WORD
 _WATCHED_BATCHES = 2  # digesting a large model after every batch would cost too much
 _batches_played: collections.Counter[tuple[str, ...]] = collections.Counter()  # by the digests of their plain Python
 
@@ -28,20 +30,25 @@ def lanes_for(job: CompiledJob) -> int:
         return 1
     settings = job.settings
     row_words = settings.observer.row_width * rows_a_deal(settings) if settings.observer else 0
-    return max(1, min(MOST_LANES, _BYTES_OF_ALL_LANES // (settings.cells * ctypes.sizeof(Cell) + row_words * WORD)))
+    most = min(MOST_LANES, _ADDRESS_BYTES_OF_PROBES // _PROBE_BYTES) if job.has_probe else MOST_LANES
+    return max(1, min(most, _BYTES_OF_ALL_LANES // (settings.cells * ctypes.sizeof(Cell) + row_words * WORD)))
+
+
+def _is_nested(executor: BatchExecutor) -> bool:
+    return executor.job.has_probe or len(executor.seating.everyone) > len(executor.job.bots)
 
 
 def _executors(job: CompiledJob, first: int, end: int) -> list[BatchExecutor]:
     count = max(1, min(lanes_for(job), end - first))
     starts = [first + (end - first) * lane // count for lane in range(count + 1)]
     leader = BatchExecutor(job, starts[0], starts[1])
-    nested = job.has_probe or len(leader.seating.everyone) > len(job.bots)
+    nested = _is_nested(leader)
     found = [leader]
     for start, stop in zip(starts[1:], starts[2:], strict=False):
         found.append(BatchExecutor(job, start, stop, like=leader, matches=LaneMatches(leader.matches, nested)))
         if job.has_probe:
             record = found[-1].record
-            record.owned_rows, record.probe_rows = untouched_memory(MOST_PROBE_ROWS * PROBE_ROW_WORDS * WORD)
+            record.owned_rows, record.probe_rows = untouched_memory(_PROBE_BYTES)
     return found
 
 
@@ -97,11 +104,15 @@ class PlainBatches:
             if len(executors) == 1:
                 results = [executors[0].run(run_id)]
             else:
-                results = side_by_side([functools.partial(executor.run, run_id) for executor in executors])
+                results = in_lanes(
+                    [functools.partial(executor.run, run_id) for executor in executors],
+                    [executor.matches for executor in executors] if _is_nested(executors[0]) else (),
+                )
         if failed := _failure(executors, results):
             return failed
         parts = [part for part in results if isinstance(part, Totals)]
         cells = functools.reduce(np.add, (part.cells for part in parts))
         rows = [rows for part in parts for rows in part.row_parts]
         seconds = time.perf_counter() - started
-        return Totals(cells, sum(part.deals for part in parts), [np.concatenate(rows)] if rows else [], seconds)
+        deals, inputs = sum(part.deals for part in parts), executors[0].seating.inputs()
+        return Totals(cells, deals, [np.concatenate(rows)] if rows else [], seconds, inputs=inputs)

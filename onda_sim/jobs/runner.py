@@ -1,6 +1,7 @@
 """Plays a job to its end: sizes the batches, shows progress, checkpoints, and answers Ctrl-C."""
 
 import contextlib
+import functools
 import sys
 import threading
 import time
@@ -10,18 +11,19 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from ..errors import Distrusted, StrategyError
+from ..errors import Distrusted
+from ..loading.inputs import Inputs, flush_open_files
 from .backends import Span, Threads
 from .checkpoints import Checkpoints
 from .executor import BatchExecutor, Failed
 from .failures import explain_batch, explain_failed
+from .forecast import FEWER_GAMES, SURE_AFTER_SECONDS, is_paced, tell_of_job
 from .jobs import CompiledJob, Job, Totals
-from .notes import Pace, PlainPythonNotes
+from .notes import BatchTimes, PlainPythonNotes
 from .plain_batches import lanes_for
+from .watching import Watchdog, name_stuck
 
 CHECKPOINT_SECONDS = 1.0
-WARN_STUCK_SECONDS = 10.0
-_WATCH_SECONDS = 0.5
 _FEWEST_LANES = 1024  # with fewer, a model's calls cost more than the other cores gain
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
@@ -29,13 +31,23 @@ _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 class _Dispatcher(threading.Thread):
     """Feeds the back end and adds up its results, so that the main thread is always free for Ctrl-C."""
 
-    def __init__(self, backend: Threads, job: CompiledJob, totals: Totals, span: Span) -> None:
+    def __init__(self, backend: Threads, job: CompiledJob, totals: Totals, span: Span, inputs: list[Inputs]) -> None:
         super().__init__(daemon=True)
+        self.inputs = inputs
         self.backend, self.job, self.totals, self.span = backend, job, totals, span
         self.run_id, self.stopping = uuid.uuid4().hex, False
         self.problem: Failed | BaseException | None = None
-        self.pace = Pace()
-        self._deals_a_second = 0.0
+        self.times = BatchTimes()
+        self._deals_a_second, self._began = 0.0, time.monotonic()
+
+    def forecast(self) -> float:
+        """The seconds that the whole span will take; 0 while it is too early to say."""
+        seconds, deals, slots = time.monotonic() - self._began, self.span[1] - self.span[0], self.backend.slots
+        if seconds < SURE_AFTER_SECONDS:
+            return 0.0
+        if not self.times.deals:  # each slot is still at its first batch
+            return seconds * deals / (slots * lanes_for(self.job))
+        return self.times.seconds / self.times.deals * deals / slots
 
     def _spans(self) -> Iterator[Span]:
         settings, (first, end), size = self.job.settings, self.span, 1
@@ -58,7 +70,9 @@ class _Dispatcher(threading.Thread):
                 if self.problem or self.stopping:
                     self.stopping = True  # what comes after a gap cannot be added
                 elif isinstance(part, Totals):
-                    self.totals, self.pace = self.totals.plus(part), self.pace.plus(part)
+                    for inputs in self.inputs if part.inputs else ():
+                        inputs.add(part.inputs)
+                    self.totals, self.times = self.totals.plus(part), self.times.plus(part)
                     self._deals_a_second = part.deals / max(part.seconds, 1e-6)
         except BaseException as error:
             self.problem = self.problem or error
@@ -71,6 +85,8 @@ class Runner:
     command: str = ""  # what the user typed, to reproduce a failure
     progress: bool = True
     patience: float | None = None  # seconds after which one decision is an error, and no longer just a warning
+    shorter: str = FEWER_GAMES  # how a user makes a long run shorter
+    seconds: float = 0.0  # that its jobs have played for so far
 
     def play(self, job: Job, deals: int, title: str = "Playing", first_deal: int = 0) -> Totals:
         while True:
@@ -87,14 +103,16 @@ class Runner:
             return totals
         compiled, span = job.compile(deals - totals.deals), (first_deal + totals.deals, first_deal + deals)
         BatchExecutor(compiled, 0, 0).run()  # loads the machine code, which is no part of the simulation's time
-        dispatcher, notes = _Dispatcher(self.backend, compiled, totals, span), PlainPythonNotes(job, compiled)
+        notes = PlainPythonNotes(job, compiled)
+        dispatcher = _Dispatcher(self.backend, compiled, totals, span, job.inputs() if compiled.plain else [])
         started = time.perf_counter()
         if job.debug:
             totals = totals.plus(self._debug(job, compiled, span))
         else:
             totals = self._supervise(job, dispatcher, notes, name, deals, title)
         totals.seconds = time.perf_counter() - started
-        notes.tell(dispatcher.pace)
+        flush_open_files()
+        notes.tell(dispatcher.times)
         return totals
 
     def _debug(self, job: Job, compiled: CompiledJob, span: Span) -> Totals:
@@ -120,8 +138,9 @@ class Runner:
             disable=not self.progress,
             leave=False,
         )
-        saved_deals, next_save, warned = dispatcher.totals.deals, time.monotonic() + CHECKPOINT_SECONDS, False
-        next_watch = 0.0
+        saved_deals, next_save = dispatcher.totals.deals, time.monotonic() + CHECKPOINT_SECONDS
+        plain = job if dispatcher.job.plain else None
+        watchdog = Watchdog(functools.partial(self.backend.stuck_players, dispatcher.run_id), self.patience)
         dispatcher.start()
         try:
             while dispatcher.is_alive() and not dispatcher.problem:
@@ -129,34 +148,26 @@ class Runner:
                 totals = dispatcher.totals
                 bar.update(totals.deals * games - bar.n)
                 if self.checkpoints and totals.deals > saved_deals and (now := time.monotonic()) > next_save:
-                    self.checkpoints.save(name, totals)
+                    self.checkpoints.save(name, totals, plain)
                     saved_deals = totals.deals
                     next_save = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
-                if dispatcher.pace.is_known:
-                    notes.tell(dispatcher.pace, bar.clear)
-                if time.monotonic() > next_watch:
-                    warned, next_watch = self._watch(dispatcher.run_id, warned), time.monotonic() + _WATCH_SECONDS
+                if dispatcher.times.is_known:
+                    notes.tell(dispatcher.times, bar.clear)
+                watchdog.look()
+                if (self.progress or is_paced()) and (seconds := dispatcher.forecast()):
+                    tell_of_job(seconds, self.seconds, self.shorter, is_known=dispatcher.times.deals > 0)
         except BaseException:
             dispatcher.stopping = True
             bar.close()
-            for who in dict.fromkeys(self.backend.halt(dispatcher.run_id)):
-                print(f"Stuck in {who}: it has not returned from a decision.", file=sys.stderr)
+            name_stuck(self.backend.halt(dispatcher.run_id))
             raise
         finally:
             bar.close()
+            self.seconds += dispatcher.times.seconds / self.backend.slots
             if self.checkpoints and dispatcher.totals.deals > saved_deals:
-                self.checkpoints.save(name, dispatcher.totals)
+                self.checkpoints.save(name, dispatcher.totals, plain)
         if isinstance(dispatcher.problem, Failed):
             raise explain_failed(dispatcher.problem, job, self.command)
         if dispatcher.problem:
             raise dispatcher.problem
         return dispatcher.totals
-
-    def _watch(self, run_id: str, warned: bool) -> bool:
-        seconds = self.patience or WARN_STUCK_SECONDS
-        stuck = self.backend.stuck_players(run_id, seconds)
-        if stuck and self.patience:
-            raise StrategyError(f"{stuck[0]} is stuck: it has spent {seconds:g} s on one decision")
-        if stuck and not warned:
-            tqdm.write(f"{stuck[0]} has spent {seconds:g} s on one decision. Ctrl-C stops the run.", file=sys.stderr)
-        return warned or bool(stuck)

@@ -6,6 +6,7 @@ import io
 import pickle
 import sys
 import threading
+import uuid
 import zlib
 from typing import Any
 
@@ -49,6 +50,7 @@ def _dumps(value: Any) -> bytes:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         _Pickler(out).dump(value)
+    out.write(uuid.uuid4().bytes)  # a worker's copy from an earlier run may have changed since it was unpacked
     return zlib.compress(out.getvalue(), 1)
 
 

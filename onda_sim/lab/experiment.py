@@ -17,13 +17,16 @@ from ..formats.settings import Settings
 from ..jobs.backends import Threads
 from ..jobs.checkpoints import Checkpoints
 from ..jobs.failures import shell_command
+from ..jobs.forecast import tell_if_long
 from ..jobs.runner import Runner
 from ..loading.importing import Script
+from ..loading.inputs import one_run
 from ..players.bots import BotLoader
 from ..report.document import REPORT_FORMAT, Report
 from ..runs.folder import CHECKPOINTS, MANIFEST, RunFolder, read_stored
 from ..runs.publishing import Page, description_of, page_files, stop_refreshing, write_pages
 from .lab import front_lab
+from .sampling import EARLY_SHARE
 from .scripts import load_study, run_study
 from .trials import Roster, RunContext
 
@@ -69,12 +72,14 @@ def _report_early(script: Script, config: Config, context: RunContext) -> None:
     except OndaError as error:  # it may only have had too few games
         print(f"There is no provisional report, as {error}\nThe run goes on.", file=sys.stderr)
     else:
+        tell_if_long(context.runner.seconds / EARLY_SHARE, context.runner.shorter)
         print(
             f"A provisional report is ready, and the run goes on: {context.folder.path / 'report.html'}",
             file=sys.stderr,
         )
 
 
+@one_run()
 def run_experiment(
     named: str | Mapping[str, Any], flags: Settings, out: Path | None, scheduler: str | None = None, debug: bool = False
 ) -> tuple[Path, Report]:
@@ -85,7 +90,8 @@ def run_experiment(
     command = _command(name, flags) if isinstance(named, str) else "onda_sim.run_experiment(..), with the config above"
     roster.home = Path() if config.path.parent == EXPERIMENTS else config.path.parent
     folder = RunFolder(out or Path("reports", config.path.stem))
-    runner = Runner(Threads(config.threads), Checkpoints(folder.path / CHECKPOINTS), command)
+    checkpoints = Checkpoints(folder.path / CHECKPOINTS)
+    runner = Runner(Threads(config.threads), checkpoints, command)
     context = RunContext(folder, runner, roster, debug)
     with located(f"{name}: players"):
         digests = [(bot.digest, sorted(bot.sources.values())) for bot in map(context.bot, config.players)]
@@ -100,7 +106,7 @@ def run_experiment(
         runner.backend = Cluster(scheduler)
     try:
         with folder.locked():
-            folder.begin(identity, description)
+            folder.begin(identity, description, checkpoints.are_of_other_data())
             try:
                 if _reports_early(script, config, folder):
                     _report_early(script, config, context)

@@ -15,7 +15,7 @@ from ..engine.tally import CellPlan
 from ..errors import InputError, unknown
 from ..formats.parsing import located, one_of
 from ..jit.declare import jitable
-from ..jit.dependencies import CodeDependencies
+from ..loading.fingerprints import Fingerprint
 from ..loading.pitfalls import refuse_pitfalls
 from ..players.entry import Entry, joker_choices
 from ..view.cards import Cards
@@ -126,8 +126,8 @@ class Question:
         raise NotImplementedError
 
     @functools.cached_property
-    def dependencies(self) -> CodeDependencies:
-        return CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
+    def dependencies(self) -> Fingerprint:
+        return Fingerprint(self._alternatives(), [feature.level for feature in self.by])
 
     @functools.cached_property
     def _observer(self) -> ForkObserver:

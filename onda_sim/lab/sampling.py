@@ -28,6 +28,7 @@ class SampleSize:
     def deals(self, runner: Runner, job: Job, headlines: Callable[[Totals], list[Estimate]]) -> int:
         if self.precision is None:
             return job.deals_for(max(1, math.ceil((self.games or 1) * self.share)))
+        runner.shorter = "a wider --precision"
         # The pilot has deals of its own: a sample that chose its own size would be biased.
         pilot = runner.play(dataclasses.replace(job, seed=derived_seed(job.seed, "pilot")), PILOT_DEALS, "Pilot")
         deals = math.ceil(deals_for_precision(headlines(pilot), PILOT_DEALS, self.precision) * self.share)

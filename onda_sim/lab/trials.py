@@ -60,12 +60,11 @@ class Roster:
         if isinstance(player, Bot):
             return player
         spec = self.name_of(player)
-        if spec not in self.bots:
+        if spec not in self.bots or self.bots[spec].is_outdated():
             name, typed = split_spec(spec)
             if name in self._objects:
-                self.bots[spec] = dataclasses.replace(
-                    self.loader.configure(self.bots[name], typed, self.home), label=spec
-                )
+                bot = self.loader.configure(self.loader.load(self._objects[name]), typed, self.home)
+                self.bots[spec] = dataclasses.replace(bot, label=spec)
             else:
                 self.bots[spec] = self.loader.load(spec, self.home)
         return self.bots[spec]
@@ -165,7 +164,7 @@ class Trials:
     def fork_rows(self, question: Question) -> np.ndarray:
         """A row for each alternative of each of the first player's forks."""
         job = self.fork_job(question, first_only=True, with_rows=True)
-        most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // self.rules.rounds))
+        most = job.deals_for(max(1, _MOST_FITTED_ROUNDS // job.rules.rounds))
         return self.run(job, "Fitting rules", lambda pilot: Effects(question, pilot, self.rules).headlines(), most).rows
 
     def compare(self, player: Any, instead_of: Any = None) -> Comparison:

@@ -2,9 +2,10 @@
 
 import dataclasses
 import json
+import linecache
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies
+from ..loading.fallback import tell_once
+from ..loading.inputs import WORKING_FOLDER, Digests, Inputs, digest_of, must_reload
 from .declared import BAN_PARAMETER
 from .strategies import Strategy, bundled_strategies, load_strategy, name_of, strategy_from
 
@@ -31,6 +34,7 @@ class Bot:
     strategy: Strategy
     parameters: dict[str, "bool | int | float | np.ndarray | Bot"]
     kinds: int = Kind.ANY.value
+    found_by: Digests = dataclasses.field(default_factory=dict)  # the working folder, and a tuned file
 
     @property
     def digest(self) -> str:
@@ -50,7 +54,13 @@ class Bot:
             if isinstance(value, Bot):
                 yield from value.family()
 
+    def is_outdated(self) -> bool:
+        """Whether the text or the object that gave this player would now give another."""
+        return any(must_reload(one.found_by) or one.strategy.is_outdated() for one in self.family())
+
     def with_parameters(self, values: dict[str, Any]) -> "Bot":
+        for name, value in values.items():
+            _check_effect(self.strategy, name, value)
         return dataclasses.replace(self, parameters={**self.parameters, **values})
 
     def spec(self, folder: Path) -> str:
@@ -65,6 +75,25 @@ class Bot:
         banned = "+".join(name for name, kinds in BANS.items() if not self.kinds & kinds)
         name = path.stem if self.strategy.bundled else relative_path(path, folder)
         return name + "".join(changed) + (f":{BAN_PARAMETER}={banned}" if banned else "")
+
+
+def scripts_of(bots: Iterable[Bot]) -> dict[Path, Inputs]:
+    """The users' files among these players."""
+    scripts = (bot.strategy.script for bot in bots)
+    return {script.path: script.inputs for script in scripts if script.own_sources}
+
+
+def _check_effect(strategy: Strategy, name: str, value: Any, refuse: bool = True) -> None:
+    if isinstance(value, int | float) and value != strategy.defaults.get(name) and name in strategy.frozen:
+        line, also_read = strategy.frozen[name]
+        path = strategy.script.path
+        message = (
+            f"{path}, line {line}: this takes the default from PARAMS, so setting {name} has no effect on it. "
+            f"Write view.params.{name} in the function that needs it.\n    {linecache.getline(str(path), line).strip()}"
+        )
+        if refuse and not also_read:
+            raise InputError(message)
+        tell_once(message)
 
 
 def relative_path(path: Path, folder: Path) -> str:
@@ -122,7 +151,7 @@ def is_tuned_file(path: Path) -> bool:
 
 
 class BotLoader:
-    """Loads each strategy file once, so that all its seats in a run see the same source."""
+    """Loads a strategy again only if it has changed, so that all its seats share one."""
 
     def __init__(self) -> None:
         self._strategies: dict[Path, Strategy] = {}
@@ -139,7 +168,12 @@ class BotLoader:
             raise InputError(f"players name each other more than {_MAX_DEPTH} deep")
         name, typed = split_spec(spec)
         path = find_player_file(name, folder)
-        bot = self._from_script(path, depth) if path.suffix.lower() == ".py" else self._from_tuned_file(path, depth)
+        is_script = path.suffix.lower() == ".py"
+        found_by = {} if path.is_absolute() else {WORKING_FOLDER: digest_of(WORKING_FOLDER)}
+        if not is_script or path.is_symlink():
+            found_by[str(path)] = digest_of(str(path))
+        bot = self._from_script(path, depth) if is_script else self._from_tuned_file(path, depth)
+        bot = dataclasses.replace(bot, found_by=bot.found_by | found_by)
         label = spec.strip()
         if path.parent == STRATEGIES:
             label = name.lower() + label[len(name) :]
@@ -151,14 +185,14 @@ class BotLoader:
         return self._configured(bot, given, folder, 0)
 
     def _from_object(self, player: Any, folder: Path, depth: int) -> Bot:
-        if id(player) not in self._objects:
+        if id(player) not in self._objects or self._objects[id(player)][1].is_outdated():
             self._objects[id(player)] = player, strategy_from(player)
         strategy = self._objects[id(player)][1]
         with located(f"{name_of(player)}: PARAMS (a text entry names another player)"):
             return self._configured(Bot(name_of(player), strategy, {}), strategy.defaults, folder, depth)
 
     def _from_script(self, path: Path, depth: int) -> Bot:
-        if path.resolve() not in self._strategies:
+        if path.resolve() not in self._strategies or self._strategies[path.resolve()].is_outdated():
             self._strategies[path.resolve()] = load_strategy(path)
         strategy = self._strategies[path.resolve()]
         with located(f"{path}: PARAMS (a text entry names another player)"):
@@ -172,9 +206,9 @@ class BotLoader:
             with located("params"):
                 if not isinstance(stored.get("params", {}), dict):
                     raise InputError("expected a table of names and values")
-                return self._configured(bot, stored.get("params", {}), path.parent, depth)
+                return self._configured(bot, stored.get("params", {}), path.parent, depth, stored=True)
 
-    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int) -> Bot:
+    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int, stored: bool = False) -> Bot:
         parameters, kinds, defaults = dict(bot.parameters), bot.kinds, bot.strategy.defaults
         for typed, value in given.items():
             key = typed if typed in defaults else {n.lower(): n for n in defaults}.get(parsing.plain_name(typed))
@@ -188,6 +222,7 @@ class BotLoader:
                     parameters[key] = self.load(value, folder, depth + 1)
                 else:
                     parameters[key] = _read_like(defaults[key], value)
+                    _check_effect(bot.strategy, key, parameters[key], refuse=not stored)  # a tuned file always opens
         return dataclasses.replace(bot, parameters=parameters, kinds=kinds)
 
 

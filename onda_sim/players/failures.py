@@ -41,10 +41,11 @@ def _cause(context: DecisionContext, seated: SeatedBot) -> str:
         context.draws, context.buffer_used = failure.draws, 0
         uncompiled = seated.strategy.entry(compiled=False)
         error = raised_by(lambda: uncompiled(address_of(context), seated.address, failure.kinds))
-        if error is None and (program := seated.strategy.program):
+        if error is None and seated.program:
             context.draws, context.buffer_used = failure.draws, 0
+            distrusted = distrust(seated.program, uncompiled, address_of(context), seated.address, failure.kinds)
             seated.strategy.compile_again()
-            raise distrust(program, uncompiled, address_of(context), seated.address, failure.kinds)
+            raise distrusted
     if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
         raise KeyboardInterrupt
     if error is not None:

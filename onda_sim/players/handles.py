@@ -1,7 +1,7 @@
 """Seats a player in memory that the engine can call: compiled, or as Python behind a callback."""
 
 import ctypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call
@@ -38,27 +38,39 @@ class SeatedBot:
     """
 
     def __init__(self, bot: Bot, *, debug: bool = False, forked: bool = False, quiet: bool = False) -> None:
-        self.label, self.strategy = bot.label, bot.strategy
+        self._debug, self._forked, self._quiet = debug, forked, quiet
         self.errors: list[BaseException] = []
         self.round_over: Callback | None = None  # for a player that has that method: see `plain.round_over_entry`
         self.batched: Any = None
         self.generators: list[Any] = []  # the global ones that it seeds: see `chance.restoring`
-        program, self.refusal = (None, None) if debug else (bot.strategy.program, bot.strategy.refusal)
-        self._inner = {
-            name: SeatedBot(value, forked=forked, quiet=quiet)
-            for name, value in bot.parameters.items()
-            if isinstance(value, Bot)
-        }
-        self._block = ParameterBlock(bot.parameters | self._named_players(plain=program is None))
+        self._memory: Memory | None = None
+        self._inner: dict[str, SeatedBot] = {}
+        self._handle = BotHandle()
+        self.address = address_of(self._handle)
+        self.seat(bot)
+
+    def seat(self, bot: Bot, uncompiled: bool = False) -> None:
+        """Put a newer version of the player at the same address, with its memory. Nothing may be playing."""
+        self.bot, self.label, self.strategy = bot, bot.label, bot.strategy
+        self._debug |= uncompiled
+        self.program, self.refusal = (None, None) if self._debug else (bot.strategy.program, bot.strategy.refusal)
+        named = {name: value for name, value in bot.parameters.items() if isinstance(value, Bot)}
+        self._inner = {name: inner for name, inner in self._inner.items() if name in named}
+        for name, value in named.items():
+            if name in self._inner:
+                self._inner[name].seat(value)
+            else:
+                self._inner[name] = SeatedBot(value, forked=self._forked, quiet=self._quiet)
+        self._block = ParameterBlock(bot.parameters | self._named_players(plain=self.program is None))
         if self.refusal:
             allow_uncompiled(self.refusal)
-            if not quiet:
+            if not self._quiet:
                 tell_uncompiled(bot.label, self.refusal)
                 for doubt in bot.strategy.doubts:
                     tell_once(f"{bot.label} {doubt}")
-        self._code = program or Callback(self._plain_entry(forked), self.errors)
-        self._handle = BotHandle(self._code.address, self._block.address, bot.kinds)
-        self.address = address_of(self._handle)
+        self._code = self.program or Callback(self._plain_entry(), self.errors)
+        handle = self._handle
+        handle.entry, handle.parameters, handle.kinds = self._code.address, self._block.address, bot.kinds
 
     def _named_players(self, plain: bool) -> dict[str, Any]:
         player: type[Player] = Player
@@ -69,21 +81,26 @@ class SeatedBot:
             kernels.kernel(kernels.involve)  # compiled now, or the first decision would seem stuck
         return {name: player(inner.address) for name, inner in self._inner.items()}
 
-    def _plain_entry(self, forked: bool) -> Entry:
+    def _watched(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function if self.strategy.bundled else self.strategy.script.inputs.watched(function)
+
+    def _plain_entry(self) -> Entry:
         """Its imports wait until here, as they compile what plain Python needs."""
-        strategy, self.generators = self.strategy, self.strategy.generators
+        strategy, parameters = self.strategy, self._block.values
+        self.generators = strategy.generators
         if strategy.batched:
             from .plain.batched import BatchedPlayer
 
-            self.batched = BatchedPlayer(strategy.batch_chooser(), self._block.values)
+            self.batched = BatchedPlayer(self._watched(strategy.batch_chooser()), parameters)
             return self.batched.entry
         from .plain.callback import plain_entry, round_over_entry
 
-        memory = Memory(strategy.new_player, forked) if strategy.remembers else None
-        if memory and hasattr(strategy.player, "round_over"):
-            told = round_over_entry(self._block.values, memory)
-            self.round_over = Callback(chance.seeded(told, strategy.generators), self.errors)
-        return chance.seeded(plain_entry(strategy.functions, self._block.values, memory), strategy.generators)
+        if strategy.remembers:
+            self._memory = self._memory or Memory(strategy.new_player, self._forked)
+        if self._memory and hasattr(strategy.player, "round_over"):
+            told = self._watched(round_over_entry(parameters, self._memory))
+            self.round_over = Callback(chance.seeded(told, self.generators), self.errors)
+        return chance.seeded(self._watched(plain_entry(strategy.functions, parameters, self._memory)), self.generators)
 
     def family(self) -> Iterator["SeatedBot"]:
         """Itself, and the players that its parameters name."""

@@ -7,7 +7,7 @@ import inspect
 import linecache
 import types
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from ..formats.parsing import read_text
 from ..jit.declare import ArrayKind, Layout
 from ..jit.dependencies import CodeDependencies, is_users, names_in, unwrap
 from ..jit.program import Program, build
+from ..loading.fingerprints import Fingerprint
+from ..loading.frozen import Frozen, frozen_parameters
 from ..loading.importing import Script, import_script
 from ..loading.pitfalls import refuse_pitfalls
 from ..view.view import Player
@@ -68,6 +70,32 @@ def _kind_of(value: Parameter) -> type | ArrayKind:
     return Player if isinstance(value, str) else type(value)
 
 
+class _Given:
+    """Watches where a Python object keeps its `PARAMS`, and for a module its functions too."""
+
+    def __init__(self, holder: Any, is_module: bool) -> None:
+        self._holder, self._entries = holder, [*_ARGUMENTS, "Player"] if is_module else []
+        self._at_first = self._now()
+
+    def lookup(self, name: str) -> Any:
+        return self._holder.get(name, {}) if type(self._holder) is dict else getattr(self._holder, name, {})
+
+    def _now(self) -> list[Any]:
+        values = self.lookup("PARAMS")
+        listed = [(name, self._mark(value)) for name, value in values.items()] if isinstance(values, dict) else []
+        return [*map(self.lookup, self._entries), listed]
+
+    @staticmethod
+    def _mark(value: Any) -> Any:
+        """A contiguous array is played from where it lies, so only its place matters."""
+        if not isinstance(value, np.ndarray):
+            return repr(value)
+        return value.shape, value.dtype, value.ctypes.data if value.flags.c_contiguous else value.tobytes()
+
+    def has_changed(self) -> bool:
+        return self._now() != self._at_first
+
+
 @dataclass(frozen=True)
 class Strategy:
     """A player's code. For one with a `player`, the `functions` pass each question on to an instance."""
@@ -77,6 +105,7 @@ class Strategy:
     defaults: dict[str, Parameter]
     player: Any = None  # a class to make instances of, or an object to make copies of
     bounds: Bounds = field(default_factory=dict)  # the least and the most that tuning may try
+    given: _Given | None = None  # for a Python object
 
     @property
     def bundled(self) -> bool:
@@ -100,14 +129,34 @@ class Strategy:
 
     def dependencies(self) -> CodeDependencies:
         """As they are now: plain Python may change its data while it plays."""
-        if self.player is None:
-            return CodeDependencies(list(self.functions.items()))
-        return CodeDependencies(list(self.functions), self.player)
+        return CodeDependencies(*self._roots)
+
+    @property
+    def _roots(self) -> tuple[Any, ...]:
+        return (list(self.functions.items()),) if self.player is None else (list(self.functions), self.player)
+
+    @property
+    def digest(self) -> str:
+        """Equal for two files with the same code and constants, whatever their names. An object's is as of now."""
+        return self._digest_of_file if self.has_file else Fingerprint(*self._roots).digest
 
     @functools.cached_property
-    def digest(self) -> str:
-        """Equal for two files that hold the same code and constants, whatever their names."""
-        return self.dependencies().source_digest if self.has_file else self.dependencies().digest
+    def _digest_of_file(self) -> str:
+        origin = str(self.script.path), self.script.own_sources, self.script.inputs.digests
+        return Fingerprint(*self._roots, origin=origin).source_digest
+
+    def is_outdated(self) -> bool:
+        """Whether loading it again would give another player. Plain Python sees an object's changes by itself."""
+        if self.given is None:
+            return self.script.is_outdated()
+        compiled_from = vars(self).get("_compiled_from")
+        return self.given.has_changed() or bool(compiled_from and compiled_from != self.dependencies().digest)
+
+    @functools.cached_property
+    def frozen(self) -> dict[str, Frozen]:
+        """The parameters that its code takes from `PARAMS` itself."""
+        source = "".join(linecache.getlines(str(self.script.path))) if self.script.own_sources else ""
+        return frozen_parameters(source, [*_ARGUMENTS, "Player"], list(self.defaults))
 
     def entry(self, compiled: bool) -> Entry:
         return entry_point(move_chooser(self.functions, compiled), joker_chooser(self.functions, compiled))
@@ -130,11 +179,13 @@ class Strategy:
             return self._refusal_at(odd[0], "Only a function written with `def` or `lambda`, undecorated, compiles.")
         try:
             trial = player_trial(self.entry(compiled=False), self.defaults)
-            return build(self.entry(compiled=True), self.script.path.name, self.layout, trial)
+            program = build(self.entry(compiled=True), self.script.path.name, self.layout, trial)
         except NotCompilable as refusal:
             if self.bundled:
                 raise
             return refusal.with_traceback(None)
+        vars(self)["_compiled_from"] = self.given and self.dependencies().digest
+        return program
 
     def _refusal_at(self, definition: Any, hint: str) -> NotCompilable:
         found = [one.__code__ for one in CodeDependencies(definition).functions if is_users(one)]
@@ -158,6 +209,7 @@ class Strategy:
     def compile_again(self) -> None:
         """For when its program has been distrusted."""
         vars(self).pop("_compiled", None)
+        vars(self).pop("_compiled_from", None)
 
     def new_player(self) -> Any:
         return self.player() if isinstance(self.player, type) else copy_of(self.player)
@@ -183,7 +235,7 @@ class Strategy:
         """A compiled strategy travels as its program alone, so a worker needs none of its imports."""
         compiled = vars(self).get("_compiled")
         state = {
-            "script": Script(self.script.path, types.ModuleType(self.script.path.stem), self.script.sources),
+            "script": replace(self.script, module=types.ModuleType(self.script.path.stem)),
             "defaults": self.defaults,
             "bounds": self.bounds,
         }
@@ -301,24 +353,29 @@ def _role_of(function: Any) -> str:
     return "choose_move"
 
 
-def _declared_near(player: Any, table: str) -> Any:
-    """Its own `PARAMS` or `BOUNDS`, or else those beside the code that reads `view.params`."""
-    if hasattr(player, "PARAMS"):
-        return getattr(player, table, {})
+def _holder_of_parameters(player: Any) -> Any:
+    """Itself if it has `PARAMS`, or else the globals of the code that reads `view.params`."""
+    if isinstance(player, types.ModuleType) or hasattr(player, "PARAMS"):
+        return player
     reading = [one for one in CodeDependencies(player).functions if "params" in names_in(one)]
-    return reading[0].__globals__.get(table, {}) if reading else {}
+    return reading[0].__globals__ if reading else {}
 
 
 def strategy_from(player: Any) -> Strategy:
     """From a function, a class, an object or an imported module."""
+    given = _Given(_holder_of_parameters(player), isinstance(player, types.ModuleType))
+    return replace(_from_object(player, given), given=given)
+
+
+def _from_object(player: Any, given: _Given) -> Strategy:
     name = name_of(player)
     script = Script(Path(name), player if isinstance(player, types.ModuleType) else types.ModuleType(name), {})
     if isinstance(player, types.ModuleType):
         return _from_module(script)
     if not (callable(player) or any(hasattr(player, method) for method in _MOVERS)):
         raise InputError(f"expected a player's name, a function, a class or an object, not {shorten(player)}")
-    defaults = read_defaults(_declared_near(player, "PARAMS"), name)
-    bounds = _bounds(_declared_near(player, "BOUNDS"), defaults, script, player)
+    defaults = read_defaults(given.lookup("PARAMS"), name)
+    bounds = _bounds(given.lookup("BOUNDS"), defaults, script, player)
     if isinstance(player, type) or any(hasattr(player, method) for method in _MOVERS):
         return Strategy(script, _read_methods(player, name), defaults, player, bounds)
     role = _role_of(unwrap(player))

@@ -105,7 +105,7 @@ class RunFolder:
             print(f"{self.path} held the results of another run. They are now in {target}.", file=sys.stderr)
         self.manifest = {}
 
-    def begin(self, identity: str, description: Mapping[str, Any]) -> None:
+    def begin(self, identity: str, description: Mapping[str, Any], data_changed: bool = False) -> None:
         """Go on from this folder's checkpoints if they are of the same run, with no more games than now.
 
         Any other report moves to `earlier/`. So does one that has no checkpoints to go on from, such as a sweep's.
@@ -113,7 +113,8 @@ class RunFolder:
         games, games_before = description["config"].get("games"), self.manifest.get("config", {}).get("games")
         fewer_games = games and games_before and games < games_before
         without_checkpoints = self.manifest.get("complete") and not self._checkpoints()
-        if self.manifest and (self.manifest.get("identity") != identity or fewer_games or without_checkpoints):
+        is_other = self.manifest.get("identity") != identity or data_changed
+        if self.manifest and (is_other or fewer_games or without_checkpoints):
             self._set_aside()
         elif self._lost_its_manifest():
             self.manifest[_UNLISTED] = True

@@ -90,6 +90,7 @@ def _about(page: Page, config: Config) -> dict[str, Any]:
         "config": config.as_toml(),
         "command": page.trials.context.runner.command,
         "version": __version__,
+        "folder": folder,
         **({"provisional": True} if page.trials.context.provisional else {}),
         "front_page": "../" * folder.count("/") + "report.html" if folder else None,
     }
@@ -112,6 +113,7 @@ def write_pages(pages: Mapping[str, Page], context: RunContext) -> None:
     """The front page comes last, so that it never links to a page that is not there yet."""
     for prefix, page in reversed(list(pages.items())):
         stored = stored_page(page, pages[""].config)
+        stored["about"]["pages"] = {folder: one.report.data["title"] for folder, one in pages.items()}
         context.write({f"{prefix}report.json": json.dumps(stored).encode(), **page_files(prefix, stored)})
     if not context.provisional:
         context.folder.finish(context.written, strategies_of(context))

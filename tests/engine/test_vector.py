@@ -242,11 +242,12 @@ def test_the_environment_is_the_same_game_as_a_row():
 
 def test_the_manuals_model_learns_and_plays(write):
     """A short training must already beat none. The manual's own takes minutes."""
-    train, model, loop = code_blocks("docs/learning.md")
+    opening, loop, train, model = code_blocks("docs/learning.md")
     assert "= 1500, " in train
     margins = []
     for updates in (0, 60):
         exec(train.replace("= 1500, ", f"= {updates}, "), {})
         margins.append(play([write("model.py", model), "greedy", "greedy", "greedy"], 400, threads=1).iloc[0])
     assert margins[1].margin_low > margins[0].margin_high
+    exec(opening, {})
     exec(loop, {})

@@ -2,9 +2,11 @@
 
 import concurrent.futures
 import importlib
+import json
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import time
 
@@ -14,7 +16,7 @@ from helpers import spawn, tables
 
 from onda_sim import OndaError, play
 from onda_sim.jobs import processes
-from onda_sim.jobs.processes import PlainWork
+from onda_sim.jobs.processes import PlainWork, Workers
 from onda_sim.jobs.shipping import Shipment
 
 TELLS_ITS_PROCESS = """
@@ -53,15 +55,15 @@ def test_workers_play_the_same_games_as_this_process(write, tmp_path):
 
 def test_what_cannot_be_sent_plays_here_with_a_note(capsys):
     with open(__file__, "a") as file:  # noqa: PTH123
-        assert PlainWork(lambda: (file.closed, os.getpid()), threads=2)() == (False, os.getpid())
+        assert PlainWork(lambda: (file.closed, os.getpid()), Workers(), {})() == (False, os.getpid())
     assert "plays on one core" in capsys.readouterr().err
 
 
 def test_a_worker_that_dies_is_an_error(monkeypatch):
     monkeypatch.setattr(processes, "WAIT_BEFORE_STARTING_SECONDS", 0)
     here = os.getpid()
-    work = PlainWork(lambda: time.sleep(0.1) if os.getpid() == here else os._exit(7), threads=2)
-    with concurrent.futures.ThreadPoolExecutor(2) as pool, pytest.raises(OndaError, match="ended with status 7"):
+    work = PlainWork(lambda: time.sleep(0.1) if os.getpid() == here else os._exit(7), Workers(), {})
+    with concurrent.futures.ThreadPoolExecutor(2) as pool, pytest.raises(OndaError, match=r"EXIT\(7\)"):
         list(pool.map(lambda _: work(), range(600)))
 
 
@@ -123,3 +125,73 @@ def test_dask_workers_play_plain_python_and_a_stopped_run_goes_on(onda, write, t
         onda("run", "run.toml", "--out", "remote", "--games", 60, "--scheduler", cluster.scheduler_address)
     assert tables("remote") == tables("local")
     assert len(list(tmp_path.glob("remote/**/*.checkpoint.json"))) == 1
+
+
+IN_A_WORKER = """
+import logging, os, pathlib, sys, time
+
+logging.basicConfig(filename="games.log", level=logging.INFO, format="%(message)s")
+sys.setrecursionlimit(1234)
+
+class Player:
+    def choose_jokers(self, view):
+        logging.info(f"{os.getpid()} {sys.getrecursionlimit()} {pathlib.Path.cwd().name}")
+        pathlib.Path(f"{os.getpid()}.pid").open("a").close()
+        if len(list(pathlib.Path().glob("*.pid"))) < 2:
+            time.sleep(0.05)
+        return view.hand.lowest(2)
+
+    def choose_move(self, view):
+        return view.cheapest_moves()[-1]
+"""
+SCRIPT = """
+import multiprocessing, os
+from onda_sim import Lab, play
+
+def scores(_=None):
+    return list(play("mine.py,greedy", 40, threads=2, rules={"rounds": 1}).score)
+
+lab = Lab([os.path.abspath("mine.py"), "greedy"], 1000, threads=2, rules={"rounds": 1})
+lab.play()
+os.chdir("next")
+lab.play()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(scores).get(120) == scores()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="forks")
+def test_workers_share_the_folder_the_top_level_and_the_log_and_a_fork_plays_too(write, tmp_path):
+    for name in ("mine.py", "next/mine.py"):
+        write(name, IN_A_WORKER)
+    write("random.py", "raise SystemExit('this is not the random of Python')")
+    subprocess.run([sys.executable, "-P", "-c", SCRIPT], check=True)
+    logged = [line.split() for line in (tmp_path / "games.log").read_text().splitlines()]
+    assert len(logged) == 2080 and {limit for _, limit, _ in logged} == {"1234"}
+    for part, folder in ((logged[:1000], tmp_path.name), (logged[1000:2000], "next")):
+        assert {name for *_, name in part} == {folder} and len({process for process, *_ in part}) == 2
+
+
+LEAVES_ITS_LOG_OPEN = """
+import atexit, pathlib
+
+LOG = open("decisions.log", "w")
+atexit.register(pathlib.Path("goodbye").touch)
+
+class Player:
+    def choose_move(self, view):
+        LOG.write("move\\n")
+        word = next(iter({"low", "high", "first", "last", "turn", "bomb", "set", "run"}))
+        moves = view.cheapest_moves()
+        return moves[sum(map(ord, word)) % len(moves)]
+"""
+
+
+@pytest.mark.slow
+def test_a_command_loses_no_buffer_and_plays_alike_under_any_hash_salt(write, tmp_path):
+    write("mine.py", LEAVES_ITS_LOG_OPEN)
+    words = ["simulate", "--players", "mine.py,mine.py", "--games", 2, "--json"]
+    runs = [json.loads(spawn(*words, env=os.environ | {"PYTHONHASHSEED": salt}).communicate()[0]) for salt in "12"]
+    assert runs[0]["players"] == runs[1]["players"] and (tmp_path / "goodbye").exists()
+    assert (tmp_path / "decisions.log").read_text().count("move") == runs[1]["decisions"]

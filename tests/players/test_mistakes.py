@@ -55,8 +55,8 @@ def simulate(onda, player, status):
         (5, r"line 22.*IndexError"),
         (6, r"must return a move on every path"),
         (7, r"keeps asking itself"),
-        (8, r"illegal move: pass"),
-        (9, r"illegal jokers"),
+        (8, r"illegal move: pass\. The .*lead"),
+        (9, r"illegal jokers.*lay down 2 of its cards"),
     ],
 )
 def test_a_failure_names_the_strategy_the_position_and_a_command_that_reproduces_it(onda, write, kind, story):

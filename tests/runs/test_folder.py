@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, spawn, tables
 
-from onda_sim import run_experiment
+from onda_sim import Lab, run_experiment
 from onda_sim.files import STRATEGIES, write_atomically
 from onda_sim.game import planning
 from onda_sim.jobs.behaviour import _GAMES, FIRST_RELEASE, _digest_of_a_game, behaviour
@@ -202,3 +202,24 @@ def test_a_file_that_another_program_holds_for_a_moment_is_replaced_after_all(tm
     with pytest.raises(PermissionError, match=r"open in another program.*table\.csv"):
         write_atomically(tmp_path / "table.csv", "newer")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_run_folder_with_report_format_2_opens_and_goes_on_from_its_checkpoints(onda, write, played):
+    shutil.copytree(ROOT / "tests/fixtures/release-2/run", ".", dirs_exist_ok=True)
+    stored = tables("folder")
+    shutil.rmtree("folder/tables")
+    onda("report", "folder")
+    assert tables("folder") == stored
+    assert "earlier" not in onda("run", "run.toml", "--out", "folder", "--threads", 1).err
+    assert tables("folder") == stored and not played
+    for out in ("fresh", "folder"):
+        onda("run", "run.toml", "--out", out, "--games", 48, "--threads", 1)
+    assert tables("folder") == tables("fresh") and tables("folder") != stored and not Path("folder/earlier").exists()
+
+
+def test_a_saved_report_keeps_the_one_that_it_replaces(write):
+    for answer in ("first", "second"):
+        lab = Lab("greedy,greedy")
+        lab.report.answer(answer)
+        lab.save("out")
+    assert "first" in Path("out/earlier/1/report.json").read_text() and "second" in Path("out/report.json").read_text()

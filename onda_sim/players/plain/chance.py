@@ -10,7 +10,8 @@ import re
 import sys
 import threading
 import tokenize
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,13 @@ import numpy as np
 
 from ...jit.dependencies import cells_of, code_objects, globals_of, is_users
 from ...jit.primitives import at
+from ...loading import salt
 from ...view.context import DecisionContext, decision_word
 
 Functions = Sequence[Callable[..., Any]]
 _SEEDING_DRAW = 1 << 39  # far beyond those that `view.random()` takes
 _LOCK = threading.RLock()  # the generators are the process's
+_seeded: ContextVar[Collection[Any]] = ContextVar("seeded")
 _UNSEEDED = re.compile(
     r"\b(default_rng|Random|RandomState)\(\s*(None)?\s*\)|\b(SystemRandom|urandom|uuid4)\(|\bsecrets\."
 )
@@ -66,15 +69,24 @@ def restoring(generators: Sequence[Any]) -> Iterator[None]:
             (random.setstate if generator is random else generator.set_state)(state)
 
 
+def seeded_now() -> list[Any]:
+    """The generators that the decisions in progress on this thread or lane have seeded."""
+    return list(_seeded.get(()))
+
+
 def seeded(entry: Callable[[int, int, int], int], generators: Sequence[Any]) -> Callable[[int, int, int], int]:
     """Seeds the generators from each decision's own stream, as `view.random()` is."""
 
     def seeded_entry(context: int, bot: int, third: int) -> int:
         word = decision_word(at(DecisionContext, context), _SEEDING_DRAW) % 2**64
-        with _LOCK:
-            for generator in generators:
-                generator.seed(word if generator is random else word % 2**32)
-            return entry(context, bot, third)
+        outer = _seeded.set({*_seeded.get(()), *generators})
+        try:
+            with _LOCK:
+                for generator in generators:
+                    generator.seed(word if generator is random else word % 2**32)
+                return entry(context, bot, third)
+        finally:
+            _seeded.reset(outer)
 
     return seeded_entry if generators else entry
 
@@ -89,8 +101,11 @@ def library_states() -> dict[str, bytes]:
     return states
 
 
-def doubts(functions: Functions, files: Iterable[Path] = ()) -> list[str]:
-    """A sentence about the first line of these that starts a generator which no seed repeats, if there is one."""
+def doubts(functions: Functions, files: Collection[Path] = ()) -> list[str]:
+    """A sentence about the first line of these that starts a generator which no seed repeats, if there is one.
+
+    And one about the first that depends on the order of a set of texts.
+    """
     lines = [line for file in files for line in linecache.getlines(str(file))]
     for function in (one for one in functions if is_users(one) and "-packages" not in one.__code__.co_filename):
         with contextlib.suppress(OSError, TypeError, SyntaxError, tokenize.TokenError):
@@ -98,4 +113,6 @@ def doubts(functions: Functions, files: Iterable[Path] = ()) -> list[str]:
     code = [line.partition("#")[0].rstrip() for line in lines]
     found = filter(_UNSEEDED.search, code)
     advice = "so no seed repeats these results. Give it a seed, or draw from the view."
-    return [f"has unseeded randomness in `{line.strip()}`, {advice}" for line in found][:1]
+    return [f"has unseeded randomness in `{line.strip()}`, {advice}" for line in found][:1] + salt.doubts(
+        functions, files
+    )

@@ -16,7 +16,8 @@ from greenlet import getcurrent, greenlet
 
 from ...game.movegen import MOVE_BYTES
 from ...jit.primitives import address_of
-from ...view.context import BUFFER_MOVES, MATCH_DEPTH, Match, Matches
+from ...view.context import MATCH_DEPTH, DecisionContext, Match, Matches
+from . import chance
 
 T = TypeVar("T")
 MOST_LANES = 128 if sys.platform == "win32" else 2048  # Windows sets memory aside even if it is never touched
@@ -32,18 +33,13 @@ def untouched_memory(size: int) -> tuple[mmap.mmap, int]:
 
 
 class LaneMatches(Matches):
-    """Without `nested` questions, no move list is in use while a lane waits, so all can borrow the same buffer."""
-
-    _owner: object
+    """All lanes borrow the same move buffers: see `Lane.contexts`. Only `nested` ones can imagine deals."""
 
     def __init__(self, lender: Matches, nested: bool) -> None:
         self.all = (Match * MATCH_DEPTH)() if nested else (Match * 1)()
-        self.top, size = self.all[0], BUFFER_MOVES * MOVE_BYTES
-        self._owner, start = (
-            untouched_memory(size * MATCH_DEPTH) if nested else (lender, lender.top.context.move_buffer)
-        )
+        self.top, self._lender = self.all[0], lender
         for level, match in enumerate(self.all):
-            match.context.move_buffer = start + level * size
+            match.context.move_buffer = lender.all[level].context.move_buffer
             match.context.deeper = address_of(self.all[level + 1]) if level + 1 < len(self.all) else 0
 
 
@@ -54,20 +50,39 @@ class Oracle(Protocol):
 
 class Lane(greenlet):
     waiting: dict[Oracle, tuple[list["Lane"], list[int]]]
+    contexts: list[DecisionContext]  # whose move lists it takes out of the shared buffers while it waits
 
 
-def wait_for(oracle: Oracle, *question: int) -> int:
+def _answer_to(oracle: Oracle, question: tuple[int, ...]) -> int:
     lane = getcurrent()
     if type(lane) is not Lane:
         return oracle.answer(list(question))[0]
     lanes, questions = lane.waiting[oracle]
     lanes.append(lane)
     questions += question
-    return lane.parent.switch()
+    if not lane.contexts:
+        return lane.parent.switch()
+    in_use = [context for context in lane.contexts if context.buffer_used]
+    lists = [(one.move_buffer, ctypes.string_at(one.move_buffer, one.buffer_used * MOVE_BYTES)) for one in in_use]
+    answer = lane.parent.switch()
+    for address, moves in lists:
+        ctypes.memmove(address, moves, len(moves))
+    return answer
 
 
-def side_by_side(tasks: Sequence[Callable[[], T]]) -> list[T]:
-    """The results, in the order of the tasks. Every task runs to its end, and then the first exception is raised."""
+def wait_for(oracle: Oracle, *question: int) -> int:
+    """The lane goes on with the global random generators as it left them."""
+    if generators := chance.seeded_now():
+        with chance.restoring(generators):
+            return _answer_to(oracle, question)
+    return _answer_to(oracle, question)
+
+
+def in_lanes(tasks: Sequence[Callable[[], T]], with_lists: Sequence[Matches] = ()) -> list[T]:
+    """The results, in the order of the tasks. Every task runs to its end, and then the first exception is raised.
+
+    `with_lists` has each task's matches, if a model may be asked from within another decision.
+    """
     results: list[Any] = [None] * len(tasks)
     errors: list[BaseException] = []
     waiting: dict[Oracle, tuple[list[Lane], list[int]]] = defaultdict(lambda: ([], []))
@@ -81,6 +96,7 @@ def side_by_side(tasks: Sequence[Callable[[], T]]) -> list[T]:
     for index in range(len(tasks)):
         lane = Lane(run)
         lane.waiting = waiting
+        lane.contexts = [match.context for match in with_lists[index].all] if with_lists else []
         lane.switch(index)
     while waiting:
         oracle = max(waiting, key=lambda one: len(waiting[one][0]))

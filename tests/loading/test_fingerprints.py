@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from onda_sim.jit.dependencies import CodeDependencies
+from onda_sim.loading.fingerprints import Fingerprint
 from onda_sim.loading.importing import import_script
 
 HEAD = "import dataclasses, functools, threading, typing\nimport numpy as np\n"
@@ -31,7 +31,7 @@ HIDING_PLACES = {
 def test_a_digest_changes_with_what_the_code_reaches_and_with_nothing_else(tmp_path, source):
     def digests(number):
         (tmp_path / "mine.py").write_text(f"{HEAD}{source.format(number)}\ndef root(): return thing\n")
-        found = CodeDependencies(import_script(tmp_path / "mine.py").module.root)
+        found = Fingerprint(import_script(tmp_path / "mine.py").module.root)
         return found.digest, found.source_digest
 
     first, again, other = digests(1), digests(1), digests(2)
@@ -44,11 +44,11 @@ def test_an_address_in_the_form_of_windows_is_no_part_of_a_digest():
             return f"<function at 0x{id(self):016X}>"
 
     one, two = Shown(), Shown()
-    assert CodeDependencies(one, threading.Lock()).digest == CodeDependencies(two, threading.Lock()).digest
+    assert Fingerprint(one, threading.Lock()).digest == Fingerprint(two, threading.Lock()).digest
 
 
 def test_a_member_that_an_enum_gained_later_leaves_stored_digests_alone():
     before, after = enum.IntEnum("Colour", "RED BLUE"), enum.IntEnum("Colour", "RED BLUE GREEN")
-    assert CodeDependencies(before).source_digest != CodeDependencies(after).source_digest
+    assert Fingerprint(before).source_digest != Fingerprint(after).source_digest
     after.__digested__ = 2
-    assert CodeDependencies(before).source_digest == CodeDependencies(after).source_digest
+    assert Fingerprint(before).source_digest == Fingerprint(after).source_digest
