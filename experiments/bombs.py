@@ -88,6 +88,8 @@ def study(lab: Lab, with_rules: bool = True, told: Answers | None = None) -> fin
     if not lab.rules.bombs:
         lab.report.record("bomb")
         return None
+    if first := [f"“{line.text}”" for line in told.checklist.lines if line.text.startswith(("Bomb ", "Play a bomb"))]:
+        lab.report.text(f"The whole checklist also has lines for bombs alone: {' '.join(first)}")
     if lab.provisional:
         return None
     at_once_or_later(lab)

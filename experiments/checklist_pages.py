@@ -102,3 +102,7 @@ def sheet(lab: Lab, checklist: Checklist, proof: Proof, notes: Mapping[int, str]
     ]
     lab.report.section("The checklist")
     lab.report.checklist(lines, f"{HOW} {checklist.ties}", SMALL_PRINT)
+    lab.report.text(
+        "A line's figure is what the whole checklist loses without it. The lines lean on each other, so that is not "
+        "what a beginner gains from one answer alone, and the figures do not add up."
+    )

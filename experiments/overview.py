@@ -10,7 +10,8 @@ from situations import HAND
 from onda_sim import Lab
 
 EARLY_REPORT = True
-ANSWERS_SHARE, LINES_SHARE, COUNTING_SHARE = 0.024, 0.008, 0.816  # with 3 answers and 12 lines, they add up to 1
+ANSWER_SHARE, LINE_SHARE = 0.024, 0.008  # of the games, for each; the rest go to counting what happens
+EARLY_BOOST = 10  # the first pass plays only the answers, so it can afford more games
 NEXT_STEPS = {
     "onda run jokers": "The line on jokers against the ways that people try first.",
     "onda run tide": "Whether to turn early or late, and on which cards.",
@@ -48,11 +49,15 @@ def frequencies(lab: Lab) -> int:
     how = "Place 1 leads the round's first trick. Zero is an average seat."
     report.bars("Seat advantage", by_place, how, by="Place")
     styles = {one.strategy: style for one, style in zip(census.players, census.styles, strict=True)}
+
+    def key(label: object, name: str) -> object:
+        return (label, name) if len(styles) > 1 else label
+
     if lab.rules.jokers:
-        values = {(value, name): one for name, style in styles.items() for value, one in style.joker_values.items()}
+        values = {key(value, name): one for name, style in styles.items() for value, one in style.joker_values.items()}
         how = "Of the cards that a player lays down, the share that has each value."
         report.curve("Which values become jokers", values, how, "Value", "% of jokers", "Strategy")
-        fates = {(fate, name): one for name, style in styles.items() for fate, one in style.joker_fates.items()}
+        fates = {key(fate, name): one for name, style in styles.items() for fate, one in style.joker_fates.items()}
         report.bars("How jokers are spent", fates, "A player's bars add up to 100%.", "% of jokers", "Use", "Strategy")
     if answers.is_asked(lab, "tide"):
         how = "Of the rounds that reach a trick, those with a turn in it. Trick 12 includes later ones."
@@ -70,16 +75,17 @@ def frequencies(lab: Lab) -> int:
 
 def study(lab: Lab) -> None:
     report, checklist = lab.report, answers.checklist_of(lab)
-    told = answers.measured(lab.but(share=ANSWERS_SHARE * (10 if lab.provisional else 1)), checklist)
+    told = answers.measured(lab.but(share=ANSWER_SHARE * (EARLY_BOOST if lab.provisional else 1)), checklist)
     for question in answers.QUESTIONS:
         told.tell(lab, question)
     report.text(f"{answers.GROUP} {answers.how_measured(lab)}")
     if lab.provisional:
         return
-    proof = checklist_pages.prove(lab.but(share=LINES_SHARE), checklist)
+    proof = checklist_pages.prove(lab.but(share=LINE_SHARE), checklist)
     checklist_pages.headline(lab, proof)
     checklist_pages.line_tests(lab, checklist, proof)
     checklist_pages.sheet(lab, checklist, proof)
-    rounds = frequencies(lab.but(share=COUNTING_SHARE)) + proof.rounds + told.rounds
+    rest = 1 - ANSWER_SHARE * len(told.worths) - LINE_SHARE * (len(checklist.lines) + 2)
+    rounds = frequencies(lab.but(share=rest)) + proof.rounds + told.rounds
     report.section("Go further", f"This run played {rounds:,} rounds in all. These commands look closer.")
     report.explain(NEXT_STEPS)
