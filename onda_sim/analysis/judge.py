@@ -11,13 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.rollouts import MARGIN, WIN
+from ..files import STRATEGIES
 from ..formats.notation import choice_text
 from ..formats.rules import Rules
+from ..formats.settings import DEFAULT_SEED
 from ..game.movegen import MOST_FAMILIES, list_families
 from ..game.moves import MOVE_WORDS, Kind, Packed
 from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, Observation
 from ..jobs.rollouts import Rollouts
+from ..players.bots import BotLoader
 from ..stats.estimates import Estimate
 from .advice import legal_choices
 from .picking import Pick, pick_by_halving
@@ -109,8 +112,10 @@ def rollouts_to_measure_in(deals: int) -> int:
     return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
 
 
-def load_checklist() -> Rollouts | None:
-    return None
+def load_checklist() -> Rollouts:
+    """To ask what the checklist would choose. It is the bundled one, whatever files lie about."""
+    checklist = BotLoader().load(STRATEGIES / "checklist.py")
+    return Rollouts(checklist, checklist, False, DEFAULT_SEED, 1, "the same command")
 
 
 def whom_wins_assume(rollouts: Rollouts) -> str:

@@ -133,7 +133,7 @@ class Adviser:
     def ranked(self, observation: Observation, rules: Rules) -> list[Advice]:
         self.rollouts.warn_outside_training(rules, observation.rules.players)
         ranked = rank_choices(self.rollouts, observation, rules, self._deals, self.goal)
-        second_opinion = self._checklist.preferred(observation) if self._checklist else []
+        second_opinion = self._checklist.preferred(observation)
         return [dataclasses.replace(one, is_checklists=one.choice in second_opinion) for one in ranked]
 
 

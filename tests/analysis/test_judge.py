@@ -11,7 +11,7 @@ from onda_sim.analysis.playouts import Playouts
 from onda_sim.analysis.reasons import NO_REASON, PAYING, reason
 from onda_sim.engine.rollouts import JOKERS_CHOSEN, MARGIN, WENT_OUT, WON_TRICK
 from onda_sim.formats.choices import read_choice
-from onda_sim.formats.notation import choice_json
+from onda_sim.formats.notation import choice_json, choice_text
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.game.moves import jokers_in
@@ -86,6 +86,33 @@ def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
     assert price.loss.low > 1 and price.best == single("13a") and not price.grade and "100% against" in price.remark
     assert "wins the game more often" in judge.price(position, rules, single("13a")).remark
     assert dataclasses.replace(judge, knows_scores=False).price(position, rules, first.choice).grade
+
+
+def test_the_checklist_gives_a_second_opinion_where_it_differs(onda, write):
+    game, judge, rules, differing = Game(3, seed=3), Judge.of(greedy_rollouts(), 600), Rules(), []
+    while game.round == 0:
+        seen, its_own = game._state.observation, game.ask("checklist")._as_choice()
+        hint = judge.hint(seen, rules)
+        if hint.options[0].choice[:2] == its_own[:2]:
+            assert hint.second_opinion is None
+        else:
+            price = judge.price(seen, rules, its_own)
+            assert (hint.second_opinion.choice, hint.second_opinion.loss) == (its_own, price.loss)
+            differing += [(game.position(), its_own)] if price.grade else []
+        game.step(game.ask("greedy"))
+    position, its_own = differing[0]
+    asked = (
+        "advise",
+        write("p.json", json.dumps(position)),
+        "--games",
+        200,
+        "--player",
+        "greedy",
+        "--opponents",
+        "greedy",
+    )
+    assert [read_choice(one) for one in json.loads(onda(*asked, "--json").out) if one["checklist"]] == [its_own]
+    assert f"Second opinion: the checklist says “{choice_text(its_own)}”, which costs " in onda(*asked).out
 
 
 def why(position, better, other):
