@@ -29,6 +29,7 @@ def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
         "Styles",
         pd.DataFrame(rows, columns=columns),
         "Each against copies of itself. Counts are for one seat in one round.",
+        sortable=True,
     )
     how = "On one core, timed during this run."
     lab.report.table("Speed", pd.DataFrame(speeds, columns=["strategy", "decisions a second"]), how, csv=False)
@@ -49,22 +50,27 @@ def notes(lab: Lab, result: Any, thin: bool) -> None:
         )
 
 
+def best_sentence(result: Any) -> str:
+    """The duel that it quotes is the one that decides the first place."""
+    best, second = list(result.ratings)[:2]
+    duel = f"Head to head, {best} gains {result.edges[best, second]} points a round on {second}."
+    first = [name for name, place in result.places.items() if place == 1]
+    if len(first) == 1:
+        return f"{best} is best. {duel}"
+    tie = f"{', '.join(first[:-1])} and {first[-1]} are tied for first place"
+    if any({best, second} <= set(cycle) for cycle in result.cycles):
+        return f"{tie}, as they beat each other in a cycle."
+    return f"{tie}: these games cannot part them. {duel}"
+
+
 def study(lab: Lab) -> None:
     report, size = lab.report, lab.table_sizes[0]
     result = lab.tournament(size)
-    first = [name for name, place in result.places.items() if place == 1]
     thin = bool(result.edges) and any(rating.thin for rating in result.ratings.values())
     if thin:
         report.answer("These are too few games to rank the strategies.")
-    elif len(first) > 1:
-        names = f"{', '.join(first[:-1])} and {first[-1]}"
-        report.answer(f"{names} are tied for first place at a table of {size}: these games cannot part them.")
     elif result.edges:
-        second = list(result.ratings)[1]
-        report.answer(
-            f"{first[0]} is best at a table of {size}. Head to head against {second}, the next, it gains "
-            f"{result.edges[first[0], second]} points a round."
-        )
+        report.answer(f"At a table of {size}, {best_sentence(result)}")
     for cycle in result.cycles:
         report.answer(
             f"There is a cycle: each of {', '.join(cycle)} is clearly beaten by another of them, so no one order fits."
@@ -76,19 +82,21 @@ def study(lab: Lab) -> None:
         )
 
     report.explain({f"{key}=": text for key, text in SETTINGS.items() if any(f":{key}=" in one for one in lab.players)})
-    report.section("Ratings")
-    how = (
+    report.section(
+        "Ratings",
         "The players form a ladder, and the best has 0. Each step down is what a player loses head to head, in points "
-        "a round, against the one just above it. Players that these games cannot part share a place."
+        "a round, against the one just above it.",
     )
+    how = "Players share a place where the 95% range of their duel includes zero."
     entries = [(entry, name) for name in result.ratings for entry in (name, *result.copies.get(name, ()))]
     places = [result.places[name] for _, name in entries]
     rows = [
         [place, "tied" if places.count(place) > 1 else "", entry, result.ratings[name]]
         for place, (entry, name) in zip(places, entries, strict=True)
     ]
+    report.bars("Ratings with intervals", result.ratings, "The shorter the bar, the nearer to the best.", by="Strategy")
+    report.fold("Places and ties")
     report.table("Ratings", pd.DataFrame(rows, columns=["place", "tie", "strategy", "rating"]), how)
-    report.plot("Ratings with intervals", result.ratings, "Further right is better.", by="Strategy")
     if result.edges:
         report.section("Head to head")
         how = (
@@ -99,5 +107,6 @@ def study(lab: Lab) -> None:
         rows = [[one, *(result.win_rates.get((one, two)) for two in result.ratings)] for one in result.ratings]
         frame = pd.DataFrame(rows, columns=["strategy", *(f"{name} %" for name in result.ratings)])
         notes(lab, result, thin)
+        report.fold("Games won")
         report.table("Games won alone", frame, f"The row alone among copies of the column. Par is {1 / size:.0%}.")
     styles(lab, list(result.ratings), size, result.searching)

@@ -69,10 +69,12 @@ def rank(edges: Edges, rungs: Sequence[np.ndarray]) -> Ranking:
     players, ratings = range(len(rungs[0])), _ratings(edges, rungs)
     beats = np.array([[one != two and edges[one, two].sign(len(edges) // 2) > 0 for two in players] for one in players])
     _, groups = connected_components(beats, connection="strong")
+    # A place agrees with the interval that is printed for its duel. Only a cycle is hunted for among all the duels.
+    parted = {pair for pair, edge in edges.items() if edge.sign() > 0}
     places = [0] * len(players)
     level: list[int] = []  # the players that share the current place
     for position, player in enumerate(sorted(players, key=lambda one: -ratings[one].value), 1):
-        if not level or any(beats[ahead, player] and groups[ahead] != groups[player] for ahead in level):
+        if not level or any((ahead, player) in parted and groups[ahead] != groups[player] for ahead in level):
             level, place = [], position
         level.append(player)
         places[player] = place

@@ -19,6 +19,11 @@ def test_a_ladder_is_ranked_in_order_and_close_players_tie():
     assert [one.value for one in found.ratings] == pytest.approx([-2, 0, -0.02, -5])
 
 
+def test_players_are_never_tied_beside_an_interval_that_excludes_zero():
+    skills = [3.0, 2.89, *range(-8, 0)]
+    assert ranking([[one - other for other in skills] for one in skills]).places[:2] == [1, 2]
+
+
 def test_players_that_lose_alike_to_the_best_are_parted_by_their_own_duel():
     found = ranking([[0, 3, 3], [-3, 0, 1.6], [-3, -1.6, 0]])
     assert [one.value for one in found.ratings] == pytest.approx([0, -3, -4.6]) and found.places == [1, 2, 3]
