@@ -20,10 +20,6 @@ from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_s
 if TYPE_CHECKING:
     from .position_file import Other, OwnPosition, WholePosition
 
-POSITION_KEYS = (
-    *("hand", "jokers", "table", "tide", "bomb", "turned", "bombed"),
-    *("others", "seen", "round", "score", "leader"),
-)
 _USUAL_PLAYERS = 4
 
 

@@ -1,0 +1,71 @@
+"""Every command and flag that the manual names exists."""
+
+import argparse
+import re
+import shlex
+
+import pytest
+from helpers import ROOT
+
+from onda_sim.cli.main import build_parser
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
+(COMMANDS,) = (one.choices for one in build_parser()._actions if isinstance(one, argparse._SubParsersAction))
+FLAGS = {name: set(parser._option_string_actions) for name, parser in COMMANDS.items()}
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def typed_commands(text):
+    """Whole command lines, from the blocks of shell code."""
+    for language, code in FENCED.findall(text):
+        for line in code.replace("\\\n", " ").splitlines() if language in ("sh", "bash", "console", "") else ():
+            found = re.search(r"(?:^|[|$&] ?)onda (.*)", line)
+            if found:
+                words = shlex.shlex(found[1], posix=True, punctuation_chars="|<>&;")
+                words.whitespace_split = True
+                words = list(words)
+                yield words[: next((at for at, word in enumerate(words) if word[:1] in "|<>&;"), None)]
+
+
+def mistakes_in_prose(text):
+    """Quoted code may be a part of a command line, or a flag alone."""
+    for quoted in re.findall(r"`([^`]+)`", FENCED.sub("", text)):
+        first, *rest = quoted.removeprefix("onda ").split() or [""]
+        if first in COMMANDS:
+            known = FLAGS[first]
+        elif first.startswith("--") or first == "COMMAND":
+            known = set().union(*FLAGS.values(), ["--version"])
+        else:
+            yield from [quoted] if quoted.startswith("onda ") else []
+            continue
+        yield from (f"{flag} in `{quoted}`" for flag in FLAG.findall(quoted) if flag not in known)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_in_the_manual_parses(page):
+    for words in typed_commands(read(page)):
+        try:
+            build_parser().parse_args(words)
+        except SystemExit as stop:
+            assert stop.code == 0, words
+    assert list(mistakes_in_prose(read(page))) == []
+
+
+def test_the_search_finds_commands_and_mistakes():
+    assert list(typed_commands("```sh\necho 1 | onda moves - > x  # why\n```")) == [["moves", "-"]]
+    assert len(list(mistakes_in_prose("`onda tune --against x`, `--speed 2`, `onda fly` and `tune --for win`"))) == 3
+
+
+def test_the_tables_of_commands_and_shared_flags_are_true_and_whole():
+    text = read(ROOT / "docs/commands.md")
+    assert [name for name in COMMANDS if not re.search(rf"(?m)^\| [^|]*`{name}\b", text)] == []
+    rows = re.findall(r"(?m)^\| `(--[a-z-]+)[^|]*\| ([^|]*) \|.*\|$", text)
+    assert len(rows) > 8
+    for flag, listed in rows:
+        takers, named = {name for name in COMMANDS if flag in FLAGS[name]}, set(re.findall(r"`(\w+)`", listed))
+        assert takers == (COMMANDS.keys() - named if listed.startswith("all") else named), flag
