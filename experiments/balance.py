@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from balance_bombs import bombs_section
+from balance_seats import seat_gap, seats_section
 
-from onda_sim import Estimate, Lab
+from onda_sim import Estimate, InputError, Lab, adapt_expert
 
 BASE = "base rules"
 MECHANICS = {"turns": "never turning", "bombs": "never bombing", "wilds": "never using a wild joker"}
 MOST_NAMED = 3  # in one sentence
+LONGEST_CHANGE, LONGEST_NAME = 26, 44  # letters
+LONGEST_OPEN_KEY = 800
+UNTRAINED = "†"
 
 Setting = tuple[str, str]  # a variant and a table size
 
@@ -34,12 +39,62 @@ class Figure:
         }
 
 
-def tables(lab: Lab) -> dict[Setting, Lab]:
-    """All share one seed, so they share their deals wherever deck and hand size are equal."""
-    variants = {BASE: lab.rules} | {name: rules for name, rules in lab.variants.items() if rules != lab.rules}
+@dataclass(frozen=True)
+class Variant:
+    lab: Lab  # with its rules, and its own adapted player if it has one
+    changes: dict[str, str]  # each option that it changes, in a few letters
+    adapted: bool = False
+
+
+def short_changes(lab: Lab, rules: Any, seen: dict[str, list[str]]) -> dict[str, str]:
+    """A long value, such as a list of bombs, is numbered instead. `seen` holds those of each option so far."""
     found = {}
-    for (name, rules), size in itertools.product(variants.items(), lab.table_sizes):
-        table = lab.but(list(itertools.islice(itertools.cycle(lab.players), size)), rules, paired=True)
+    for key, change in zip(rules.differences(lab.rules), rules.changes(lab.rules), strict=True):
+        if len(change) > LONGEST_CHANGE:
+            known = seen.setdefault(key, [])
+            if change not in known:
+                known.append(change)
+            change = f"{key} #{known.index(change) + 1}"
+        found[key] = change
+    return found
+
+
+def adapted(lab: Lab, generations: int) -> Lab | None:
+    """The same lab with an `expert` that has learned its rules, if it has one that needs to."""
+    if not generations or "expert" not in lab.players:
+        return None
+    if not any(lab.but(["expert"] * size).outside_training for size in lab.table_sizes):
+        return None
+    learner = adapt_expert(lab, generations)
+    return lab.but([learner if name == "expert" else name for name in lab.players])
+
+
+def variants_of(lab: Lab) -> dict[str, Variant]:
+    """By short names. A name that the config gives is kept."""
+    for key in set(lab.options) - {"adapt"}:
+        raise InputError(f"options: there is no '{key}'. Allowed: adapt.")
+    generations = lab.options.get("adapt", 0)
+    if type(generations) is not int or generations < 0:
+        raise InputError("options: adapt: expected a number of generations to train for, such as 20")
+    given = {BASE: lab.rules} | {name: rules for name, rules in lab.variants.items() if rules != lab.rules}
+    variants: dict[str, Variant] = {}
+    seen: dict[str, list[str]] = {}
+    for number, (name, rules) in enumerate(given.items()):
+        changes = short_changes(lab, rules, seen)
+        if name == ", ".join(rules.changes(lab.rules)):
+            short = ", ".join(changes.values())
+            short = short if len(short) <= LONGEST_NAME else f"variant #{number}"
+            name = name if short in given else short
+        own = adapted(lab.but(rules=rules), generations)
+        variants[name] = Variant(own or lab.but(rules=rules), changes, own is not None)
+    return variants
+
+
+def tables(lab: Lab, variants: dict[str, Variant]) -> dict[Setting, Lab]:
+    """All share one seed, so they share their deals wherever deck and hand size are equal."""
+    found = {}
+    for (name, variant), size in itertools.product(variants.items(), lab.table_sizes):
+        table = variant.lab.but(list(itertools.islice(itertools.cycle(variant.lab.players), size)), paired=True)
         if table.playable:
             found[name, f"{size} players"] = table
         else:
@@ -52,20 +107,19 @@ def prices(table: Lab) -> dict[str, Estimate]:
     exists = {
         "turns": rules.turns and rules.jokers,
         "bombs": rules.bombs,
-        "wilds": rules.jokers and rules.max_jokers_per_play != 0,
+        "wilds": rules.jokers and (rules.max_jokers_per_play != 0 or rules.max_jokers_per_bomb in (1, 2, 3)),
     }
     return {name: table.compare(player, f"{player}:without={name}").gain for name in MECHANICS if exists[name]}
 
 
-def swept_numbers(lab: Lab) -> dict[str, dict[str, tuple[int, str]]]:
+def swept_numbers(variants: dict[str, Variant]) -> dict[str, dict[str, tuple[int, str]]]:
     """For each option that takes several numbers: each variant's number, and what else that variant changes."""
-    base, swept = lab.rules.to_table(), {}
-    changes = {name: rules.differences(lab.rules) for name, rules in {BASE: lab.rules, **lab.variants}.items()}
-    for key in base:
+    options, swept = {name: variant.lab.rules.to_table() for name, variant in variants.items()}, {}
+    for key in options[BASE]:
         places = {
-            name: (change.get(key, base[key]), ", ".join(f"{k} = {v}" for k, v in change.items() if k != key))
-            for name, change in changes.items()
-            if type(change.get(key, base[key])) is int
+            name: (options[name][key], ", ".join(text for other, text in variant.changes.items() if other != key))
+            for name, variant in variants.items()
+            if type(options[name][key]) is int
         }
         lines = {rest for _, rest in places.values() if len({n for n, r in places.values() if r == rest}) > 1}
         on_a_line = {name: place for name, place in places.items() if place[1] in lines}
@@ -74,7 +128,7 @@ def swept_numbers(lab: Lab) -> dict[str, dict[str, tuple[int, str]]]:
     return swept
 
 
-def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
+def answer_shifts(lab: Lab, figure: Figure, table: str, marks: dict[Setting, str]) -> None:
     """At the table nearest to four players: which variants move a figure, which way and how far."""
     shifts = {name: one for (name, where), one in figure.shifts().items() if where == table}
     base = figure.values[BASE, table]
@@ -85,7 +139,8 @@ def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
     clear = [name for name, one in shifts.items() if one.sign(len(shifts))]
     clear.sort(key=lambda name: -abs(shifts[name].value))
     moves = [
-        f"'{name}' {'raises' if shifts[name].value > 0 else 'lowers'} it by {abs(shifts[name].value):.2f}"
+        f"'{name}'{marks[name, table]} {'raises' if shifts[name].value > 0 else 'lowers'} it by "
+        f"{abs(shifts[name].value):.2f}"
         for name in clear[:MOST_NAMED]
     ]
     if len(clear) > MOST_NAMED:
@@ -98,8 +153,9 @@ def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
     lab.report.answer(sentence)
 
 
-def draw(lab: Lab, figure: Figure) -> None:
-    report, swept = lab.report, swept_numbers(lab)
+def draw(lab: Lab, figure: Figure, variants: dict[str, Variant]) -> None:
+    report, swept = lab.report, swept_numbers(variants)
+    report.fold(figure.title)
     for key, places in swept.items():
         points = {
             (places[name][0], ", ".join(filter(None, [table, places[name][1]]))): one
@@ -129,31 +185,86 @@ def differences(lab: Lab, settings: dict[Setting, Lab], figures: list[Figure]) -
             "size are equal, both played the same deals, and the difference is taken between those."
         )
         columns = ["variant", "table", *(f"{figure.title.lower()} ({figure.unit})" for figure in figures), "deals"]
-        lab.report.table("Difference from the base rules", pd.DataFrame(rows, columns=columns), how)
+        lab.report.download("Difference from the base rules", pd.DataFrame(rows, columns=columns), how)
 
 
 def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
     report = lab.report
-    report.section("How the mechanics are used", "These are counts of what happened, not of what pays.")
     rows = [
         [*key, one.styles[0].wilds, one.styles[0].joker_fates["never used"], one.turns, one.bombs]
         for key, one in counts.items()
     ]
     columns = ["variant", "table", "wild jokers a seat", "jokers never used %", "turns a round", "bombs a round"]
-    report.table(
+    report.download(
         "Jokers, turns and bombs", pd.DataFrame(rows, columns=columns), f"Jokers are those of {lab.players[0]}."
     )
     rows = [[*key, name, use.playable, use.played] for key, one in counts.items() for name, use in one.bomb_use.items()]
-    how = "Of the tricks with that card on top, those in which anyone could, or did, bomb."
-    report.table("Each bomb", pd.DataFrame(rows, columns=["variant", "table", "bomb", "playable %", "played %"]), how)
+    how = "Of the tricks with that card on top, those in which anyone could, or did, bomb, with the stack as it is."
+    report.download(
+        "Each bomb", pd.DataFrame(rows, columns=["variant", "table", "bomb", "playable %", "played %"]), how
+    )
+
+
+def key_of(lab: Lab, variants: dict[str, Variant]) -> None:
+    meanings = {name: " ".join(one.lab.rules.sentences(lab.rules)) for name, one in variants.items() if name != BASE}
+    if sum(map(len, meanings.values())) > LONGEST_OPEN_KEY:
+        lab.report.fold("What each name means")
+    lab.report.explain(meanings)
+
+
+def skill_and_luck(lab: Lab, skill: dict[Setting, Any]) -> None:
+    rows = [
+        [*key, one.gain, one.luck, one.gain.value / one.luck if one.luck else None, one.players[0].win_rate]
+        for key, one in skill.items()
+    ]
+    how = (
+        "Luck is how far that lead typically strays from game to game (its standard deviation). Where skill / luck is "
+        "above 1, skill outweighs the deal within one game."
+    )
+    columns = ["variant", "table", "skill", "luck", "skill / luck", "games won %"]
+    lab.report.download("Skill and luck", pd.DataFrame(rows, columns=columns), how)
+
+
+def side_by_side(
+    lab: Lab, settings: dict[Setting, Lab], counts: dict[Setting, Any], earned: Figure, marks: dict[Setting, str]
+) -> None:
+    rows = []
+    for key, table in settings.items():
+        played = counts[key]
+        uses = [played.decisions.value, played.turns.value, played.bombs.value, played.styles[0].wilds.value]
+        rows.append([key[0] + marks[key], len(table.players), earned.values[key], seat_gap(table), *uses])
+    columns = ["variant", "players", "skill", "seat gap %", "moves", "turns", "bombs", "wild jokers"]
+    how = (
+        f"Press a heading to sort. Skill: {earned.how[0].lower()}{earned.how[1:-1]}, in points a round. Seat gap: the "
+        "best seat's share of the games less the worst seat's, picked on other deals, so that a fair table lies round "
+        "zero. Moves, turns and bombs are for a round, and wild jokers for one seat in a round."
+    )
+    lab.report.table("All variants", pd.DataFrame(rows, columns=columns), how, sortable=True)
+
+
+def training_notes(lab: Lab, variants: dict[str, Variant], marks: dict[Setting, str]) -> None:
+    if any(marks.values()):
+        lab.report.answer(
+            f"{UNTRAINED} marks rules that a player was not trained on. There a fall in skill may be a lost player, "
+            "and not a worse game. To train expert briefly for each, put adapt = 20 under [options]."
+        )
+    if names := [name for name, variant in variants.items() if variant.adapted]:
+        lab.report.answer(
+            f"For {len(names)} of the {len(variants)} sets of rules, expert was first trained on them for "
+            f"{lab.options['adapt']} generations: {'; '.join(names[:MOST_NAMED])}"
+            f"{' and more' if len(names) > MOST_NAMED else ''}."
+        )
 
 
 def study(lab: Lab) -> None:
-    report, strong, settings, points = lab.report, lab.players[0], tables(lab), "points a round"
+    report, strong, variants, points = lab.report, lab.players[0], variants_of(lab), "points a round"
+    settings = tables(lab, variants)
+    marks = {key: UNTRAINED if table.outside_training else "" for key, table in settings.items()}
     weak = "random" if strong.lower() == "greedy" else "greedy"
     counts = {key: table.play() for key, table in settings.items()}
     skill = {
-        key: table.but([strong] + [weak] * (len(table.players) - 1)).compare(strong) for key, table in settings.items()
+        key: table.but([table.players[0]] + [weak] * (len(table.players) - 1)).compare(table.players[0])
+        for key, table in settings.items()
     }
     priced = {key: prices(table) for key, table in settings.items()}
     pace = [
@@ -200,31 +311,29 @@ def study(lab: Lab) -> None:
         for name, words in MECHANICS.items()
     ]
 
-    table = min((key for key in settings if key[0] == BASE), key=lambda key: abs(len(settings[key].players) - 4))[1]
-    for figure in [*pace[:2], earned, *costs]:
-        if (BASE, table) in figure.values:
-            answer_shifts(lab, figure, table)
-
-    report.section("What each variant changes")
-    names = dict.fromkeys(name for name, _ in settings if name != BASE)
-    report.explain({name: " ".join(lab.variants[name].sentences(lab.rules)) for name in names})
-    differences(lab, settings, [*pace, earned, *costs])
-    report.section("Fairness and pace")
-    for figure in pace:
-        draw(lab, figure)
-    report.section("Skill against the deal")
-    draw(lab, earned)
-    rows = [
-        [*key, one.gain, one.luck, one.gain.value / one.luck if one.luck else None, one.players[0].win_rate]
-        for key, one in skill.items()
+    plain = {size: table for (name, size), table in settings.items() if name == BASE}
+    usual = min(plain, key=lambda size: abs(len(plain[size].players) - 4))
+    for figure in [*pace[:2], earned]:
+        answer_shifts(lab, figure, usual, marks)
+    prices_said = [
+        f"{figure.values[BASE, usual].value:.2f} by {words}"
+        for figure, words in zip(costs, MECHANICS.values(), strict=True)
+        if (BASE, usual) in figure.values and not figure.values[BASE, usual].thin
     ]
-    how = (
-        "Luck is how far that lead typically strays from game to game (its standard deviation). Where skill / luck is "
-        "above 1, skill outweighs the deal within one game."
-    )
-    columns = ["variant", "table", "skill", "luck", "skill / luck", "games won %"]
-    report.table("Skill and luck", pd.DataFrame(rows, columns=columns), how)
-    report.section("The price of each mechanic")
-    for figure in costs:
-        draw(lab, figure)
+    if prices_said:
+        report.answer(f"At that table {strong} loses, in points a round, {', '.join(prices_said)}.")
+    training_notes(lab, variants, marks)
+
+    seats_section(lab, list(plain.values()))
+    if lab.rules.bombs:
+        bombs_section(lab, plain[usual])
+    report.section("Variants")
+    side_by_side(lab, settings, counts, earned, marks)
+    key_of(lab, variants)
+    report.section("More figures")
+    differences(lab, settings, [*pace, earned, *costs])
+    skill_and_luck(lab, skill)
     usage(lab, counts)
+    for figure in [*pace, earned, *costs]:
+        if figure.values:
+            draw(lab, figure, variants)

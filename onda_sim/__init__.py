@@ -25,6 +25,7 @@ _HOMES = {
     "lab.lab": ["Lab"],
     "lab.rules_of_thumb": ["RulesOfThumb"],
     "playbook.examples": ["example_hands"],
+    "agent.train.adapting": ["adapt_expert"],
     "playbook.fit": ["fit_playbook"],
     "playbook.sheet": ["Playbook", "read_playbook"],
     "playbook.checklist.fit": ["fit_checklist"],
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from .agent.network import feature_row as feature_row
     from .agent.network import gated_sum as gated_sum
     from .agent.network import sum_rows as sum_rows
+    from .agent.train.adapting import adapt_expert as adapt_expert
     from .analysis.review.whole import review as review
     from .api import advise as advise
     from .api import compare as compare

@@ -211,6 +211,12 @@ class Report:
         if shown:
             self._add("table", title=title, how=how, columns=headings, rows=cells, csv=name, sortable=sortable)
 
+    def download(self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "") -> None:
+        """A table that is too long to read: the page only links to its CSV file."""
+        self.table(title, frame, how)
+        block = self.data["blocks"].pop()
+        self._add("download", title=title, how=how, csv=block["csv"])
+
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [
             {"keys": list(map(str, key if isinstance(key, tuple) else (key,))), **_numbers(estimate)}

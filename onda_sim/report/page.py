@@ -31,7 +31,7 @@ def _number(value: Any, unit: str = "") -> str:
     if isinstance(value, str):
         return value
     if is_percent(unit):
-        return f"{100 * value:.1f}%"
+        return f"{round(100 * value, 1) + 0.0:.1f}%".replace("-", "−")
     return (
         (f"{value:,}" if isinstance(value, int) else f"{value + 0.0:,.2f}").replace("-0.00", "0.00").replace("-", "−")
     )

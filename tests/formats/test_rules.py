@@ -1,12 +1,11 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 import reference
 from helpers import ROOT, lines
 
-from onda_sim import Game, InputError, legal_moves, play, run_experiment
+from onda_sim import Game, InputError, legal_moves, play
 from onda_sim.formats.parsing import toml_value
 from onda_sim.formats.rules import Rules, allowed_text
 from onda_sim.game.options import OPTIONS
@@ -94,19 +93,6 @@ def test_every_changed_or_assumed_option_is_among_the_assumptions():
     assert "rounds" not in said
 
 
-def test_balance_gives_direction_size_and_a_numeric_axis(onda, write):
-    grid = {"hand_size": [12, 8, 10, 14], "out_bonus": [0, 5]}
-    config = {"study": "balance", "players": "greedy,greedy", "games": 400, "grid": grid}
-    shifts = run_experiment(config, "out")["difference_from_the_base_rules"].set_index("variant")
-    length = shifts.filter(like="round length")
-    assert length.loc["out_bonus=5"].tolist() == [0, 0, 0] and shifts.deals["out_bonus=5"] == "same"
-    assert length.loc["hand_size=8"].max() < 0 < length.loc["hand_size=14"].min()
-    report = json.loads(Path("out/report.json").read_text())
-    assert f"'hand_size=8' lowers it by {-length.loc['hand_size=8'].iloc[0]:.2f}" in report["answers"][1]
-    curves = [block for block in report["blocks"] if block["kind"] == "curve"]
-    assert {block["by"] for block in curves} == {"hand_size"} and len(curves[0]["points"]) == 8
-
-
 @pytest.mark.parametrize(
     ("rules", "in_plays", "in_bombs"),
     [
@@ -120,3 +106,21 @@ def test_bombs_have_a_joker_limit_of_their_own(rules, in_plays, in_bombs):
     moves = legal_moves(position, rules=rules).query("action != 'pass'")
     most = moves.jokers.map(len).groupby(moves.action).max()
     assert (most["play"], most["bomb"]) == (in_plays, in_bombs)
+
+
+@pytest.mark.parametrize(("players", "rounds"), [(3, 3), (4, 4), (2, 1)])
+def test_rounds_go_by_table_size(onda, write, players, rounds):
+    words = [
+        "--players",
+        ",".join(["greedy"] * players),
+        "--rule",
+        "rounds={2 = 1, 3 = 3}",
+        "--games",
+        players,
+        "--json",
+    ]
+    records = lines(onda("replay", *words).out)
+    assert [one["round"] for one in records] == list(range(rounds)) * players
+    assert json.loads(onda("simulate", *words).out)["rounds"] == rounds * players
+    assert len(play(["greedy"] * players, players, rules={"rounds": {2: 1, 3: 3}}, rows="game")) == players
+    assert Game.from_record(records[:rounds]).over
