@@ -17,7 +17,7 @@ HABITS = {
     "tide": "turns whenever nothing else beats the table",
     "bombs": "bombs only when it has no ordinary play, and never with a joker",
 }
-GROUP = "A group is a single, a set or a run. Sort your hand, without its jokers, into as few groups as you can."
+GROUP = "A group is a single, or a set or run of up to 4. Sort your hand, jokers aside, into as few as you can."
 STRONGER = {"master": 0.25, "search:rollouts=24": 0.02}  # each with its share of the games
 
 

@@ -8,19 +8,24 @@ from findings import BEGINNER
 
 from onda_sim import Checklist, Estimate, Lab, example_hands
 
-HOW = "Make a move that fits the first line that any move fits. If none does, pass, or make any lead."
+HOW = (
+    "Make a move that fits the first line that any move fits. If none does, pass; the leader then counts every lead as "
+    "fitting."
+)
 SMALL_PRINT = [
-    f"{GROUP} A move “is a whole group” if your hand then has fewer groups, and “adds no group” if it has no more.",
-    "A lead opens a trick. A play beats the table with the same shape, without turning or bombing. Wild jokers may "
-    "be part of any of these, and count as the value that you call them.",
-    "The joker that you turn with joins your hand first, and a turn is judged under the new tide. What a player "
-    "“holds” is the hand before the move, without jokers, whether that player has passed or not.",
-    "The strongest move has its best card nearest to the best value. If moves are still equal, take the most cards, "
-    "a set before a run, a play before a bomb, and the lowest joker to turn with.",
-    "A wild joker only fills in for a card that you lack. Call it the value that makes the strongest set or run of "
-    "that length with the same cards. Spend your lowest joker, and where the suit is free, suit a.",
-    "For two jokers, “nearest” adds up their distances. Between equal choices lay down the lowest cards, suit a first.",
+    f"{GROUP} A move “adds no group” if your hand has no more groups after it than it had before.",
+    "A lead opens a trick, and a play beats the table with the same shape. “A play or a bomb” is never a turn. A wild "
+    "joker counts as a card of the value that you call it, but only hand cards are “used up”.",
+    "A turn costs the joker that you take, which then is a hand card, and it is judged under the new tide. What a "
+    "player “holds” is the hand before the move, without jokers, whether that player has passed or not.",
+    "Weigh only these moves: a wild joker fills in for a card that you lack, and a bomb of one suit takes the suit that "
+    "needs the fewest. Call a wild joker the value that makes the strongest move of that shape with the same cards.",
+    "The strongest move has its best card nearest to the best value. If moves are still equal, take the longest, a set "
+    "before a run, a play before a bomb, then your lowest joker, then cards of suit a.",
+    "For two jokers, “nearest” adds up their distances. Between equal choices lay down the one whose lowest card is "
+    "lowest, and then its next card, with suit a below suit b.",
 ]
+WHOLE_GROUP = "is a whole group"
 WORTH_HAVING = 0.05  # points a round
 
 
@@ -101,7 +106,9 @@ def sheet(lab: Lab, checklist: Checklist, proof: Proof, notes: Mapping[int, str]
         for line, example in zip(checklist.lines, examples, strict=True)
     ]
     lab.report.section("The checklist")
-    lab.report.checklist(lines, f"{HOW} {checklist.ties}", SMALL_PRINT)
+    needed = any(WHOLE_GROUP in line.text for line in checklist.lines)
+    more = [f"A move “{WHOLE_GROUP}” if your hand has fewer groups after it."] if needed else []
+    lab.report.checklist(lines, f"{HOW} {checklist.ties}", SMALL_PRINT + more)
     lab.report.text(
         "A line's figure is what the whole checklist loses without it. The lines lean on each other, so that is not "
         "what a beginner gains from one answer alone, and the figures do not add up."

@@ -16,6 +16,7 @@ from ..formats.settings import Settings, split_players
 from ..game.moves import Packed
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..jobs.backends import Threads
+from ..jobs.forecast import paced
 from ..jobs.jobs import Job, Totals, rotations
 from ..jobs.runner import Runner
 from ..players.bots import BotLoader
@@ -72,7 +73,8 @@ class OneTable:
         """In chunks of whole deals, so that a long one starts at once and stays small."""
         job = dataclasses.replace(self.job, observer=observer)
         chunk = 1 if job.debug else max(1, _ROUNDS_A_CHUNK // (len(job.lineups) * job.rules.rounds))
-        for start in range(first, end, chunk):
+        starts = range(first, end, chunk)
+        for start in paced(starts, len(starts)):
             yield self._runner.play(job, min(chunk, end - start), first_deal=start).rows
 
     def rows(self, with_moves: bool, first_game: int = 0) -> Iterator[np.ndarray]:

@@ -213,9 +213,8 @@ class Report:
 
     def download(self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "") -> None:
         """A table that is too long to read: the page only links to its CSV file."""
-        self.table(title, frame, how)
-        block = self.data["blocks"].pop()
-        self._add("download", title=title, how=how, csv=block["csv"])
+        self.table(title, frame, shown=False)
+        self._add("download", title=title, how=how, csv=list(self.data["tables"])[-1])
 
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [
