@@ -18,8 +18,9 @@ SMALL_PRINT = [
     "joker counts as a card of the value that you call it, but only hand cards are “used up”.",
     "A turn costs the joker that you take, which then is a hand card, and it is judged under the new tide. What a "
     "player “holds” is the hand before the move, without jokers, whether that player has passed or not.",
-    "Weigh only these moves: a wild joker fills in for a card that you lack, and a bomb of one suit takes the suit that "
-    "needs the fewest. Call a wild joker the value that makes the strongest move of that shape with the same cards.",
+    "Weigh only these moves: a wild joker fills in for a card that you lack, and a bomb of one suit takes the suit "
+    "that needs the fewest. Call a wild joker the value that makes the strongest move of that shape with the same "
+    "cards.",
     "The strongest move has its best card nearest to the best value. If moves are still equal, take the longest, a set "
     "before a run, a play before a bomb, then your lowest joker, then cards of suit a.",
     "For two jokers, “nearest” adds up their distances. Between equal choices lay down the one whose lowest card is "
