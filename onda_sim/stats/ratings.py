@@ -8,8 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.sparse.csgraph import connected_components
 
 from .estimates import NO_DATA, Estimate
 
@@ -25,6 +23,8 @@ class Ranking:
 
 def unbeatable_mix(edges: Edges, count: int, among: Sequence[int] | None = None) -> np.ndarray:
     """The mix of some players against which none of them gains."""
+    from scipy.optimize import linprog  # slow to import, and every command with a lab loads this file
+
     players = list(range(count) if among is None else among)
     gains = np.array([[edges[row, column].value if row != column else 0 for column in players] for row in players])
     mix = np.zeros(count)
@@ -66,6 +66,8 @@ def _ratings(edges: Edges, rungs: Sequence[np.ndarray]) -> list[Estimate]:
 
 def rank(edges: Edges, rungs: Sequence[np.ndarray]) -> Ranking:
     """`rungs` must come from other deals than `edges`, or the upper ones would look better than they are."""
+    from scipy.sparse.csgraph import connected_components
+
     players, ratings = range(len(rungs[0])), _ratings(edges, rungs)
     beats = np.array([[one != two and edges[one, two].sign(len(edges) // 2) > 0 for two in players] for one in players])
     _, groups = connected_components(beats, connection="strong")

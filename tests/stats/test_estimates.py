@@ -9,7 +9,7 @@ from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.jobs import Job, Totals, rotations
 from onda_sim.lab.standings import Standings
 from onda_sim.players.bots import BotLoader
-from onda_sim.stats.estimates import mean, rate
+from onda_sim.stats.estimates import critical_value, mean, rate
 
 
 def moments(counts, totals):
@@ -41,6 +41,12 @@ def test_a_claim_from_many_figures_or_few_deals_needs_more():
     found = Estimate(0.12, 0.02, 0.22, 10**5, 10**5)
     assert (found.sign(), found.times(-1).sign(), found.sign(claims=20)) == (1, -1, 0)
     assert Estimate(5, 4, 6, 1000, 29).sign() == 0
+
+
+@pytest.mark.parametrize("deals", [2, 199, 200, 9999])
+@pytest.mark.parametrize("claims", [1, 1000])
+def test_the_critical_value_is_students(deals, claims):
+    assert critical_value(deals, claims) == pytest.approx(stats.t.ppf(1 - 0.025 / claims, deals - 1), rel=1e-8)
 
 
 def test_a_difference_from_nothing_is_nothing():
