@@ -9,6 +9,7 @@ from ..errors import InputError, shorten
 from ..formats import parsing
 from ..formats.parsing import located
 from ..formats.settings import swept_values
+from ..jobs.forecast import paced
 from ..players.bots import Bot
 from ..report.document import Report
 from .standings import Comparison
@@ -55,7 +56,8 @@ def _against_default(trials: Trials, variant: Bot) -> Comparison:
 
 def sweep(trials: Trials, key: str, values: Iterable[Any]) -> dict[Any, Comparison]:
     """Each value of the first player's parameter against that player as it is. All are read before any is played."""
-    return {value: _against_default(trials, bot) for value, bot in _variants(trials, key, values).items()}
+    bots = _variants(trials, key, values)
+    return {value: _against_default(trials, bot) for value, bot in paced(bots.items(), len(bots))}
 
 
 def verdict_among(comparison: Comparison, claims: int) -> str:
@@ -70,7 +72,7 @@ def ranked_sweep(trials: Trials, report: Report, values: Mapping[str, Iterable[A
 
     player = trials.players[0]
     bots = {(key, value): bot for key, own in values.items() for value, bot in _variants(trials, key, own).items()}
-    played = {setting: _against_default(trials, bot) for setting, bot in bots.items()}
+    played = {setting: _against_default(trials, bot) for setting, bot in paced(bots.items(), len(bots))}
     found = dict(sorted(played.items(), key=lambda entry: -entry[1].gain.value))
     verdicts = [verdict_among(one, len(found)) for one in found.values()]
     report.answer(

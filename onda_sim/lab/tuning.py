@@ -13,6 +13,7 @@ from tqdm import tqdm
 from ..errors import InputError, unknown
 from ..formats.rules import Rules
 from ..game.rng import derived_seed
+from ..jobs.forecast import paced
 from ..jobs.jobs import Job, contest
 from ..jobs.runner import Runner
 from ..players.bots import Bot
@@ -131,7 +132,10 @@ class Tuning:
 
         search, centres = _search(list(axes.values()), self.seed), []
         deals = self._deals(self._job([bot], "sizing"), 1 / JUDGING_FACTOR if self.size.precision else 1)
-        for generation in tqdm(range(generations), "Tuning", unit=" generations", leave=False, delay=1, mininterval=1):
+        numbers = paced(range(generations), generations, "fewer --generations or --games")
+        for generation in tqdm(
+            numbers, "Tuning", generations, unit=" generations", leave=False, delay=1, mininterval=1
+        ):
             points = search.ask()
             jobs = [self._job([bot.with_parameters(values_at(point))], f"tuning/{generation}") for point in points]
             search.tell(points, [-self.objective(self._play(job, deals)).value for job in jobs])
