@@ -185,7 +185,7 @@ def differences(lab: Lab, settings: dict[Setting, Lab], figures: list[Figure]) -
             "size are equal, both played the same deals, and the difference is taken between those."
         )
         columns = ["variant", "table", *(f"{figure.title.lower()} ({figure.unit})" for figure in figures), "deals"]
-        lab.report.download("Difference from the base rules", pd.DataFrame(rows, columns=columns), how)
+        lab.report.table("Difference from the base rules", pd.DataFrame(rows, columns=columns), how, shown=False)
 
 
 def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
@@ -195,14 +195,16 @@ def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
         for key, one in counts.items()
     ]
     columns = ["variant", "table", "wild jokers a seat", "jokers never used %", "turns a round", "bombs a round"]
-    report.download(
-        "Jokers, turns and bombs", pd.DataFrame(rows, columns=columns), f"Jokers are those of {lab.players[0]}."
+    report.table(
+        "Jokers, turns and bombs",
+        pd.DataFrame(rows, columns=columns),
+        f"Jokers are those of {lab.players[0]}.",
+        shown=False,
     )
     rows = [[*key, name, use.playable, use.played] for key, one in counts.items() for name, use in one.bomb_use.items()]
     how = "Of the tricks with that card on top, those in which anyone could, or did, bomb, with the stack as it is."
-    report.download(
-        "Each bomb", pd.DataFrame(rows, columns=["variant", "table", "bomb", "playable %", "played %"]), how
-    )
+    columns = ["variant", "table", "bomb", "playable %", "played %"]
+    report.table("Each bomb", pd.DataFrame(rows, columns=columns), how, shown=False)
 
 
 def key_of(lab: Lab, variants: dict[str, Variant]) -> None:
@@ -222,7 +224,7 @@ def skill_and_luck(lab: Lab, skill: dict[Setting, Any]) -> None:
         "above 1, skill outweighs the deal within one game."
     )
     columns = ["variant", "table", "skill", "luck", "skill / luck", "games won %"]
-    lab.report.download("Skill and luck", pd.DataFrame(rows, columns=columns), how)
+    lab.report.table("Skill and luck", pd.DataFrame(rows, columns=columns), how, shown=False)
 
 
 def side_by_side(

@@ -9,7 +9,7 @@ from scipy import stats
 
 from onda_sim import Cards, Estimate, InputError, Lab
 
-RIVALS = ["playbook", "tidy"]
+RIVALS = ["checklist", "master"]
 RIVAL_SHARE = 0.25  # for each of the two ways round to sit
 EVENINGS = (1, 2, 3, 5, 10)  # games
 USUAL_EVENING = 3

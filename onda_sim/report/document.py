@@ -194,7 +194,7 @@ class Report:
         """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
 
         A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent. A table
-        that is not `shown` is only a CSV file.
+        that is not `shown` is only a CSV file, to which the page links if it has a `how`.
         """
         headings, rows = _labelled(frame)
         spread = [any(isinstance(row[column], Estimate) for row in rows) for column in range(len(headings))]
@@ -210,11 +210,8 @@ class Report:
         name = self._store(title, columns, stored) if csv else None
         if shown:
             self._add("table", title=title, how=how, columns=headings, rows=cells, csv=name, sortable=sortable)
-
-    def download(self, title: str, frame: "pd.DataFrame | pd.Series", how: str = "") -> None:
-        """A table that is too long to read: the page only links to its CSV file."""
-        self.table(title, frame, shown=False)
-        self._add("download", title=title, how=how, csv=list(self.data["tables"])[-1])
+        elif how and name:
+            self._add("download", title=title, how=how, csv=name)
 
     def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
         points = [

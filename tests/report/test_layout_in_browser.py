@@ -77,7 +77,7 @@ def every_block():
     report.table("Narrow", pd.DataFrame({WORD: [WORD], "gain over the rest": [estimate(-1234.5)], "games": [10**9]}))
     wide = {"name": ["b", "a", "c"], "skill": [estimate(-1), None, estimate(-10)], "why": [SENTENCE] * 3, "n": 10**9}
     report.table("Wide", pd.DataFrame(wide), sortable=True)
-    report.download("Long", pd.DataFrame(wide), SENTENCE)
+    report.table("Long", pd.DataFrame(wide), SENTENCE, shown=False)
     report.verdicts("Verdicts", pairs, "How.", worth_having=0.2)
     report.evidence(13, SENTENCE, estimate(1), SENTENCE)
     report.fold("More")
