@@ -100,7 +100,8 @@ def goes_out(view: View, move: Move) -> bool:
 
 def worth_rating(view: View, move: Move, plays: int) -> bool:
     """Leaves out moves that hardly ever pay. `plays` is the number that the hand needs now."""
-    return view.hand_after(move).plays_needed() <= plays_allowed(view, move, plays)
+    allowed = plays_allowed(view, move, plays)
+    return allowed == ALWAYS or allowed != NEVER and view.hand_after(move).plays_needed() <= allowed
 
 
 def plays_allowed(view: View, move: Move, plays: int) -> int:

@@ -29,7 +29,7 @@ def _twin(function: Any, typer: Any, build: Any) -> None:
     lower_builtin(function, types.VarArg(types.Any))(build)
 
 
-def _llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
+def _llvm(builder: ir.IRBuilder, name: str, returns: Any, *args: Any) -> Any:
     signature = ir.FunctionType(returns, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), args)
 
@@ -43,7 +43,7 @@ def _type_row(feature: Any, *levels: Any) -> Any:
     return types.int64(feature, *[types.int64] * len(levels)) if fits else None
 
 
-def _build_row(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+def _build_row(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
     (first, *sizes), row = cgutils.unpack_tuple(builder, args[0]), I64(0)
     for size, level in zip(sizes, args[1:], strict=True):
         level = _llvm(
@@ -61,7 +61,7 @@ def _type_sum(weights: Any, rows: Any, *start: Any) -> Any:
     return sums(weights, rows, *start) if fits else None
 
 
-def _build_sum(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+def _build_sum(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
     units, vector = typed.return_type.units, typed.return_type.vector
     table = context.make_array(typed.args[0])(context, builder, args[0])
     height, width = cgutils.unpack_tuple(builder, table.shape)
@@ -80,7 +80,7 @@ def _type_gated(units: Any, gates: Any) -> Any:
     return types.int64(units, gates) if isinstance(units, SumsType) and units == gates else None
 
 
-def _build_gated(context: Any, builder: Any, typed: Any, args: Any) -> Any:
+def _build_gated(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
     units, vector = typed.args[0].units, typed.args[0].vector
     active = _llvm(builder, f"smax.v{units}i16", vector, args[0], ir.Constant(vector, None))
     wide = ir.VectorType(I32, units)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import time
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +13,18 @@ from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of
 
 if TYPE_CHECKING:
-    from ..jobs.jobs import Job
+    from ..formats.settings import Settings
+    from ..jobs.jobs import Job, Totals
     from ..jobs.runner import Runner
+    from ..players.bots import Bot
     from ..players.strategies import Strategy
 
 _PATIENCE_SECONDS = 10.0
-_SECONDS_A_TRIAL = 1.0
+_SECONDS_A_TRIAL = 0.4
 _MOST_GAMES = 1000
+_SECONDS_IN_ALL = 8.0  # for the trials; those that are left then play single rounds
 _SLOWEST_TO_DEBUG = 2000  # decisions a second; uncompiled, a slower strategy would take minutes
+_DECISIONS_A_ROUND = 8  # of one seat, roughly
 _ODD_BOMBS = [
     {"shape": "single", "lows": [1, 2]},
     {"shape": "run", "length": 3, "suits": "alternating"},
@@ -47,11 +52,12 @@ def _obstacles(strategy: Strategy) -> list[NotCompilable]:
     """Every line that keeps it from being compiled."""
     from ..jit.dependencies import is_plug_in
     from ..jit.program import obstacles
+    from ..loading.glossary import GLOSSARY
 
     if not strategy.refusal:
         return []
     is_plain = strategy.player is None and not strategy.batched and all(map(is_plug_in, strategy.functions.values()))
-    found = obstacles(strategy.entry(compiled=True), strategy.layout) if is_plain else []
+    found = obstacles(strategy.entry(compiled=True), strategy.layout, GLOSSARY) if is_plain else []
     return [one for one in found if isinstance(one, NotCompilable)] or [strategy.refusal]
 
 
@@ -61,14 +67,43 @@ def _compare_with_python(job: Job, runner: Runner) -> None:
         raise StrategyError(f"{job.bots[0].label} plays other games with --debug. Does a tie hang on a last digit?")
 
 
+def _played_briefly(job: Job, runner: Runner) -> Totals:
+    """As many deals as fit into a trial's time. Its first deal shows how long one takes under these rules."""
+    first = runner.play(job, 1)
+    deals = min(int(_SECONDS_A_TRIAL / max(first.seconds, 1e-6)), job.deals_for(_MOST_GAMES))
+    return first.plus(runner.play(job, deals - 1, first_deal=1)) if deals > 1 else first
+
+
+def _trials(
+    bot: Bot, greedy: Bot, settings: Settings, debug: bool, runner: Runner, speed: float
+) -> list[dict[str, Any]]:
+    """Without `--games`, a slow strategy plays fewer games, and a very slow one a single round in one seat."""
+    from ..jobs.jobs import Job, rotations
+    from ..lab.standings import Standings
+
+    trials, end = [], time.monotonic() + _SECONDS_IN_ALL
+    for players, changes in _TRIALS:
+        rules, lineups = settings.game_rules.updated(changes), rotations([0] + [1] * (players - 1))
+        if not rules.fits(players):
+            continue
+        decisions_a_deal = players * rules.rounds_for(players) * _DECISIONS_A_ROUND
+        if not settings.games and (decisions_a_deal > speed * _SECONDS_A_TRIAL or time.monotonic() > end):
+            rules, lineups = rules.updated({"rounds": 1}), lineups[:1]
+        job = Job((bot, greedy), lineups, rules, settings.seed_or_default, debug=debug)
+        totals = runner.play(job, job.deals_for(settings.games)) if settings.games else _played_briefly(job, runner)
+        standings = Standings(job, totals)
+        margin = standings.players[0].margin.value
+        trials.append({"players": players, "rules": rules.changes(), "games": standings.games, "margin": margin})
+    return trials
+
+
 def check_command(args: Namespace) -> Output:
     from ..game.moves import Kind
     from ..jobs.backends import Threads
     from ..jobs.failures import shell_command
-    from ..jobs.jobs import Job, rotations
+    from ..jobs.jobs import Job
     from ..jobs.runner import Runner
     from ..jobs.timing import decisions_a_second
-    from ..lab.standings import Standings
     from ..players.bots import BotLoader
 
     settings, loader = settings_of(args), BotLoader()
@@ -83,26 +118,17 @@ def check_command(args: Namespace) -> Output:
         Threads(settings.threads), command=shell_command(args.words), progress=False, patience=_PATIENCE_SECONDS
     )
     alone = Job((bot,), ((0,) * 2,), settings.game_rules, seed, debug=args.debug)
+    one_round = dataclasses.replace(alone, rules=alone.rules.updated({"rounds": 1}))
     own_speed, greedy_speed = (
         decisions_a_second(
-            dataclasses.replace(alone, bots=(one,), lineups=((0,) * 4,)),
+            dataclasses.replace(one_round, bots=(one,), lineups=((0,) * 4,)),
             dataclasses.replace(runner, backend=Threads(1)),
         )
         for one in (bot, greedy)
     )
-    games = settings.games or int(min(_MOST_GAMES, max(1, own_speed * _SECONDS_A_TRIAL / 50)))
-    trials: list[dict[str, Any]] = []
-    for players, changes in _TRIALS:
-        rules = settings.game_rules.updated(changes)
-        if rules.fits(players):
-            job = Job((bot, greedy), rotations([0] + [1] * (players - 1)), rules, seed, debug=args.debug)
-            standings = Standings(job, runner.play(job, job.deals_for(games)))
-            margin = standings.players[0].margin
-            trials.append(
-                {"players": players, "rules": rules.changes(), "games": standings.games, "margin": margin.value}
-            )
-    narrowed = dataclasses.replace(alone, bots=(dataclasses.replace(bot, kinds=Kind.PASS | Kind.PLAIN_PLAY),))
-    runner.play(narrowed, max(1, games // 10))  # studies ask with some kinds of move left out
+    trials = _trials(bot, greedy, settings, args.debug, runner, own_speed)
+    narrowed = dataclasses.replace(one_round, bots=(dataclasses.replace(bot, kinds=Kind.PASS | Kind.PLAIN_PLAY),))
+    _played_briefly(narrowed, runner)  # studies ask with some kinds of move left out
     if own_speed > _SLOWEST_TO_DEBUG and bot.strategy.program:
         _compare_with_python(alone, runner)
     if args.json:

@@ -163,6 +163,12 @@ def is_allowed(mask: int, action: int) -> bool:
 
 
 @jitable
+def is_unfinished(observation: Observation, choice: Packed) -> bool:
+    """Actions lay jokers one at a time. Until all are picked, the choice is no step, and holds those so far."""
+    return choice[0] == LAY_JOKERS and popcount(choice[1]) < observation.rules.jokers
+
+
+@jitable
 def _plain_code(observation: Observation, block: int, low: int) -> int:
     if block < OTHER_PATTERN:
         return move_code(Action.PLAY, lookup(_PATTERN_OF_BLOCK, block), low, 0)

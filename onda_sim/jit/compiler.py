@@ -6,10 +6,11 @@ import dis
 import gc
 import types
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numba
+from llvmlite import ir
 
 from . import intrinsics  # noqa: F401  (importing registers them)
 from .checked import trust
@@ -21,7 +22,7 @@ from .checked.rewriting import Rewriter
 from .checked.scope import DEPTH, HINTS, OURS
 from .checked.syntax import definition_of, statement
 from .checked.trust import Doubt
-from .declare import ArrayKind, Layout
+from .declare import NO_GLOSSARY, ArrayKind, Glossary, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
 from .direct import TREE, DirectCompiler
 from .lower_records import ParametersType
@@ -30,12 +31,12 @@ from .machine import ENTRY
 from .numba_internals import NO_WRAPPERS, WATCHER, Step, translate, translating
 from .primitives import RAISED
 
-_MOST_PASSES = 10
+Entry = Callable[..., int]
 _NO_SOURCE = "Only a plain function compiles, and only while its source is in a file or a notebook."
 
 
-def _jitted(function: Any) -> Any:
-    return numba.njit(boundscheck=True, pipeline_class=DirectCompiler, **NO_WRAPPERS)(function)
+def _jitted(function: Any, inline: bool = False) -> Any:
+    return numba.njit(boundscheck=True, forceinline=inline, pipeline_class=DirectCompiler, **NO_WRAPPERS)(function)
 
 
 def _is_recursive(function: Any) -> bool:
@@ -46,16 +47,41 @@ def _is_recursive(function: Any) -> bool:
 class _Translation:
     """Makes a twin of each plug-in function, which calls the others' twins. The originals stay plain Python."""
 
-    def __init__(self, places: Places, beside_numpy: bool, refused: dict[int, Obstacle]) -> None:
-        self.places, self.beside_numpy, self.refused = places, beside_numpy, refused
-        self.errors: dict[Any, Exception] = {}
+    def __init__(self, entry: Entry, layout: Layout, glossary: Glossary, known: Sequence[Obstacle] = ()) -> None:
+        """The lines of the `known` obstacles are left out."""
+        self.entry, self.layout, self.glossary = entry, layout, glossary
+        self.dependencies = CodeDependencies(entry)
+        self.places = Places(self.dependencies)
+        self.beside_numpy = self.dependencies.uses_numpy or any(isinstance(one, ArrayKind) for one in layout.values())
+        self.refused = {one.place: one for one in known}
+        self.errors: dict[types.CodeType, Exception] = {}
         self._scope: dict[str, Any] = {"__name__": __name__, WATCHER: self}
         self._names: dict[int, tuple[str, Any]] = {}
         self._twins: dict[Any, Any] = {}
         self._recursive: dict[Any, object] = {}
         self._counting_depth: set[types.CodeType] = set()
         self._incomplete: set[Any] = set()
-        self._refused_before = set(refused)
+        self._refused_before = set(self.refused)
+
+    def modules(self, despite_obstacles: bool) -> list[str]:
+        """In LLVM's text form. They are of no use if there are `obstacles` afterwards."""
+        try:
+            body = self.twin(self.entry) if is_plug_in(self.entry) else _jitted(self.entry, inline=True)
+            return _translated(body) if despite_obstacles or not self.refused else []
+        except Exception as error:
+            if not self.places.codes:
+                raise
+            if not self.errors and not self.refused:
+                self.errors[caller_blames(error, self.dependencies) or self.places.codes[0]] = error
+            for code, cause in self.errors.items():
+                obstacle = explain(cause, code, self.places, self.layout, self.glossary)
+                self.refused.setdefault(obstacle.place, obstacle)
+            return []
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        """Mistakes first, and then by line."""
+        return sorted(self.refused.values(), key=lambda one: (not one.is_mistake, self.places.line_of(one.place)))
 
     # Twins
 
@@ -70,7 +96,8 @@ class _Translation:
 
         scope = {"__name__": function.__module__, **{name: bound(one) for name, one in globals_of(function).items()}}
         cells = tuple(types.CellType(bound(value)) for value in cells_of(function).values())
-        return _jitted(types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells))
+        twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
+        return _jitted(twin, inline=bool(cells))  # or LLVM would optimise what a closure wraps once more for each
 
     def _users_twin(self, function: Any) -> Any:
         counting = self.recursive_twin(function)
@@ -156,7 +183,7 @@ class _Translation:
 
     # For numba, while it translates a twin
 
-    def watch(self, code: types.CodeType, step: Step, context: Any, builder: Any) -> None:
+    def watch(self, code: types.CodeType, step: Step, context: Any, builder: ir.IRBuilder) -> None:
         try:
             if step.action == "recursion" and code not in self._counting_depth:
                 raise Doubt("A function that calls itself compiles only where it is called by name.")
@@ -177,12 +204,16 @@ class _Translation:
 
 
 @contextlib.contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Compiling makes millions of small objects, and the collector would walk them again and again."""
+def _compiling(layout: Layout) -> Iterator[None]:
+    """The garbage collector rests meanwhile, as it would walk millions of small objects again and again."""
     was_on = gc.isenabled()
     gc.disable()
     try:
-        yield
+        with translating(), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            register_declared()
+            ParametersType.layout = layout
+            yield
     finally:
         if was_on:
             gc.enable()
@@ -196,33 +227,26 @@ def _translated(body: Any) -> list[str]:
     return translate(dispatcher, WORD(WORD, WORD, WORD), ENTRY, RAISED)
 
 
-def translate_entry(function: Callable[..., int], layout: Layout, every_obstacle: bool = False) -> list[str]:
-    """LLVM modules whose entry point returns `RAISED` for an exception. Raises `Obstructed` for users' code.
-
-    numba stops at a function's first error. To find `every_obstacle`, we leave that line out and try again.
-    """
-    dependencies = CodeDependencies(function)
-    places, refused = Places(dependencies), dict[int, Obstacle]()
-    beside_numpy = dependencies.uses_numpy or any(isinstance(kind, ArrayKind) for kind in layout.values())
-    with translating(), _without_garbage_collection(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        register_declared()
-        ParametersType.layout = layout
-        for _ in range(_MOST_PASSES if every_obstacle else 1):
-            known, translation = len(refused), _Translation(places, beside_numpy, refused)
-            try:
-                body = translation.twin(function) if is_plug_in(function) else _jitted(function)
-                texts = _translated(body) if every_obstacle or not refused else []
-            except Exception as error:
-                if not places.codes:
-                    raise
-                if not translation.errors and not refused:
-                    translation.errors[caller_blames(error, dependencies) or places.codes[0]] = error
-                for code, cause in translation.errors.items():
-                    obstacle = explain(cause, code, places, layout)
-                    refused.setdefault(obstacle.place, obstacle)
-            if len(refused) == known:
-                break
-    if refused:
-        raise Obstructed(sorted(refused.values(), key=lambda one: (not one.is_mistake, places.line_of(one.place))))
+def translate_entry(function: Entry, layout: Layout, glossary: Glossary = NO_GLOSSARY) -> list[str]:
+    """LLVM modules whose entry point returns `RAISED` for an exception. Raises `Obstructed` for users' code."""
+    with _compiling(layout):
+        translation = _Translation(function, layout, glossary)
+        texts = translation.modules(despite_obstacles=False)
+    if translation.obstacles:
+        raise Obstructed(translation.obstacles[0])
     return texts
+
+
+def every_obstacle(function: Entry, layout: Layout, glossary: Glossary) -> list[Obstacle]:
+    """numba stops at the first error of types, so that line is left out and the rest is tried, until none is new."""
+    known: list[Obstacle] = []
+    with _compiling(layout):
+        while True:
+            translation = _Translation(function, layout, glossary, known)
+            for helper in translation.dependencies.functions:  # a line that is left out may be its only caller
+                if is_users(helper) and "-packages" not in helper.__code__.co_filename:
+                    translation.twin(helper)
+            translation.modules(despite_obstacles=True)
+            if translation.obstacles == known:
+                return known
+            known = translation.obstacles

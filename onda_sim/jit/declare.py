@@ -6,7 +6,7 @@ Marking only takes note. numba is imported when something has to be compiled, so
 import ctypes
 import dataclasses
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar, dataclass_transform
 
 import numpy as np
@@ -31,16 +31,15 @@ class ArrayKind(typing.NamedTuple):
 Layout = dict[str, type | ArrayKind]  # the kind of each parameter, in the order of their words
 
 
-@dataclasses.dataclass
-class Glossary:
+class Glossary(typing.NamedTuple):
     """What the layers above know about the values that they hand to users' code."""
 
-    hints: list[tuple[str, str]]  # a pattern in numba's message, and what to tell the user
-    enum_attributes: dict[str, type]  # attributes that always hold a member of this enum
-    random_hint: str = "Compiled code cannot draw from a random generator."
+    error_hints: Sequence[tuple[str, str]] = ()  # a pattern in numba's message, and what to tell the user
+    name_hints: Sequence[tuple[str, str]] = ()  # a pattern in the full name of what cannot be used, and what to use
+    enum_attributes: Mapping[str, type] = {}  # attributes that always hold a member of this enum
 
 
-GLOSSARY = Glossary([], {})
+NO_GLOSSARY = Glossary()
 
 
 def jitable(function: F) -> F:

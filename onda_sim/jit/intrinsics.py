@@ -29,36 +29,36 @@ def _on_words(function: Callable[..., Any], build: Callable[..., Any]) -> None:
     _twin(function, lambda *given: WORD(*[WORD] * len(given)), lambda builder, _, *args: build(builder, *args))
 
 
-def _select(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+def _select(builder: ir.IRBuilder, condition: ir.Value, if_true: ir.Value, if_false: ir.Value) -> Any:
     chosen = builder.select(builder.icmp_signed("!=", condition, I64(0)), if_true, if_false)
     chosen.set_metadata("unpredictable", builder.module.add_metadata([]))  # or LLVM turns it back into a branch
     return chosen
 
 
-def _high_product(builder: Any, left: Any, right: Any) -> Any:
+def _high_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> Any:
     product = builder.mul(builder.zext(left, I128), builder.zext(right, I128))
     return builder.trunc(builder.lshr(product, I128(64)), I64)
 
 
-def _rotate_left(builder: Any, word: Any, places: Any) -> Any:
+def _rotate_left(builder: ir.IRBuilder, word: ir.Value, places: ir.Value) -> Any:
     return builder.or_(builder.shl(word, places), builder.lshr(word, builder.sub(I64(64), places)))
 
 
-def _deposit(builder: Any, bits: Any, places: Any) -> Any:
+def _deposit(builder: ir.IRBuilder, bits: ir.Value, places: ir.Value) -> Any:
     signature = ir.FunctionType(I64, [I64, I64])
     return builder.call(
         cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pdep.64"), [bits, places]
     )
 
 
-def _spread(builder: Any, address: Any, *words: Any) -> Any:
+def _spread(builder: ir.IRBuilder, address: ir.Value, *words: Any) -> Any:
     flags, lanes = ir.VectorType(ir.IntType(1), 32), ir.VectorType(ir.IntType(8), 32)
     parts = [builder.zext(builder.bitcast(builder.trunc(word, ir.IntType(32)), flags), lanes) for word in words]
     builder.store(builder.add(*parts), builder.inttoptr(address, lanes.as_pointer()), align=1)
     return I64(0)
 
 
-def _prefetch(builder: Any, address: Any) -> Any:
+def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> Any:
     number = ir.IntType(32)
     signature = ir.FunctionType(ir.VoidType(), [BYTES, number, number, number])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
@@ -66,21 +66,21 @@ def _prefetch(builder: Any, address: Any) -> Any:
     return I64(0)
 
 
-def _lookup(builder: Any, typed: Any, table: Any, index: Any) -> Any:
+def _lookup(builder: ir.IRBuilder, typed: Any, table: Any, index: Any) -> Any:
     data = default_manager[typed.args[0]].get(builder, table, "data")
     return builder.load(builder.gep(data, [index], inbounds=True))
 
 
-def _call(builder: Any, address: Any, *args: Any) -> Any:
+def _call(builder: ir.IRBuilder, address: ir.Value, *args: Any) -> Any:
     return builder.call(builder.inttoptr(address, ir.FunctionType(I64, [I64] * 3).as_pointer()), args)
 
 
-def _copy(builder: Any, typed: Any, target: Any, source: Any) -> Any:
+def _copy(builder: ir.IRBuilder, typed: Any, target: Any, source: Any) -> Any:
     cgutils.raw_memcpy(builder, target, source, I64(ctypes.sizeof(typed.args[0].cls)), 1)
     return BYTES(None)
 
 
-def _pointer(builder: Any, _: Any, *args: Any) -> Any:
+def _pointer(builder: ir.IRBuilder, _: object, *args: Any) -> Any:
     return builder.inttoptr(args[-1], BYTES)
 
 
@@ -116,7 +116,7 @@ _twin(
 )
 
 
-def _text_word(builder: Any, typed: Any, text: Any) -> Any:
+def _text_word(builder: ir.IRBuilder, typed: Any, text: Any) -> Any:
     data, width, owner = (default_manager[typed.args[0]].get(builder, text, one) for one in ("data", "kind", "meminfo"))
     word = builder.add(builder.mul(builder.ptrtoint(data, I64), I64(8)), builder.zext(width, I64))
     return builder.select(cgutils.is_null(builder, owner), word, I64(-1))

@@ -9,19 +9,18 @@ from llvmlite import ir
 from numba import types
 from numba.extending import (
     infer_getattr,
-    intrinsic,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
-    overload,
     register_model,
     typeof_impl,
 )
 
 from .declare import TABLE_ITEM, ArrayKind, Layout, RecordClass
-from .lower_values import INLINE, VALUE_TYPES, make_value
+from .lower_values import VALUE_TYPES, make_value
 from .machine import SETTING
-from .numba_internals import AttributeTemplate, from_dtype, lower_constant
+from .numba_internals import AbstractTemplate, AttributeTemplate, from_dtype, infer_global, lower_constant
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()
@@ -98,19 +97,38 @@ def _type_of(c_type: Any) -> Any:
     return RowType(c_type._type_) if issubclass(c_type, ctypes.Array) else RecordType(c_type)
 
 
-def _read(builder: Any, pointer: Any, c_type: Any) -> Any:
-    return builder.load(builder.bitcast(pointer, I64.as_pointer())) if c_type is ctypes.c_int64 else pointer
+def _tagged(access: ir.Instruction, tag: str | None) -> ir.Instruction:
+    """Tells LLVM that accesses with different tags never touch one word, so a store need not undo what it knows."""
+    if tag:
+        module = access.parent.module
+        kind = module.add_metadata([tag, module.add_metadata(["fields"]), I64(0)])
+        access.set_metadata("tbaa", module.add_metadata([kind, kind, I64(0)]))
+    return access
 
 
-def _write(context: Any, builder: Any, pointer: Any, value: Any, kind: Any) -> None:
-    builder.store(context.cast(builder, value, kind, types.int64), builder.bitcast(pointer, I64.as_pointer()))
+def _tag_of(kind: RecordType, name: str) -> str | None:
+    """A record of one field may be a window on any word. `machine.fix_settings` finds a setting by its tag."""
+    if len(kind.cls._fields_) == 1:
+        return None
+    return f"{SETTING}{name}" if name in getattr(kind.cls, "SETTINGS", ()) else f"{kind.cls.__name__}.{name}"
 
 
-def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+def _read(builder: ir.IRBuilder, pointer: ir.Value, c_type: type, tag: str | None = None) -> ir.Value:
+    if c_type is ctypes.c_int64:
+        return _tagged(builder.load(builder.bitcast(pointer, I64.as_pointer())), tag)
+    pointer.row_tag = tag  # lost if the row passes through a variable, and its words are then untagged
+    return pointer
+
+
+def _write(builder: ir.IRBuilder, pointer: ir.Value, word: ir.Value, tag: str | None) -> None:
+    _tagged(builder.store(word, builder.bitcast(pointer, I64.as_pointer())), tag)
+
+
+def _field(builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> Any:
     return builder.gep(pointer, [I64(getattr(kind.cls, name).offset)], inbounds=True)
 
 
-def item_pointer(builder: Any, c_type: Any, pointer: Any, index: Any) -> Any:
+def item_pointer(builder: ir.IRBuilder, c_type: Any, pointer: ir.Value, index: Any) -> Any:
     return builder.gep(pointer, [builder.mul(index, I64(ctypes.sizeof(c_type)), flags=["nsw"])], inbounds=True)
 
 
@@ -124,48 +142,38 @@ class _RecordFields(AttributeTemplate):
 
 
 @lower_getattr_generic(RecordType)
-def _get_field(_: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
-    value = _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name])
-    if name in getattr(kind.cls, "SETTINGS", ()):
-        _mark_setting(builder.module, value, name)
-    return value
-
-
-def _mark_setting(module: Any, load: Any, name: str) -> None:
-    """Lets `machine.fix_settings` find this load. An alias tag is the one mark that the optimiser keeps."""
-    kind = module.add_metadata([f"{SETTING}{name}", module.add_metadata(["settings"]), I64(0)])
-    load.set_metadata("tbaa", module.add_metadata([kind, kind, I64(0)]))
+def _get_field(_: Any, builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> Any:
+    return _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name], _tag_of(kind, name))
 
 
 @lower_setattr_generic(RecordType)
-def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    _write(context, builder, _field(builder, signature.args[0], args[0], name), args[1], signature.args[1])
+def _set_field(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, name: str) -> None:
+    kind, word = signature.args[0], context.cast(builder, args[1], signature.args[1], types.int64)
+    _write(builder, _field(builder, kind, args[0], name), word, _tag_of(kind, name))
 
 
-@intrinsic
-def _get_item(_: Any, row: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _read(builder, item_pointer(builder, row.cls, *args), row.cls)
-
-    return _type_of(row.cls)(row, types.int64), build
+@infer_global(operator.getitem)
+class _RowItem(AbstractTemplate):
+    def generic(self, args: Any, _: object) -> Any:
+        return _type_of(args[0].cls)(args[0], types.int64) if isinstance(args[0], RowType) else None
 
 
-@intrinsic
-def _set_item(_: Any, row: Any, index: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        _write(context, builder, item_pointer(builder, row.cls, *args[:2]), args[2], types.int64)
-
-    return types.none(row, types.int64, types.int64), build
+@infer_global(operator.setitem)
+class _RowStore(AbstractTemplate):
+    def generic(self, args: Any, _: object) -> Any:
+        return types.none(args[0], types.int64, types.int64) if isinstance(args[0], RowType) else None
 
 
-@overload(operator.getitem, **INLINE)
-def _row_get(row: Any, index: Any) -> Any:
-    return (lambda row, index: _get_item(row, index)) if isinstance(row, RowType) else None
+@lower_builtin(operator.getitem, RowType, types.int64)
+def _get_item(_: object, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+    c_type = signature.args[0].cls
+    return _read(builder, item_pointer(builder, c_type, *args), c_type, getattr(args[0], "row_tag", None))
 
 
-@overload(operator.setitem, **INLINE)
-def _row_set(row: Any, index: Any, value: Any) -> Any:
-    return (lambda row, index, value: _set_item(row, index, value)) if isinstance(row, RowType) else None
+@lower_builtin(operator.setitem, RowType, types.int64, types.int64)
+def _set_item(_: object, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+    pointer = item_pointer(builder, signature.args[0].cls, *args[:2])
+    _write(builder, pointer, args[2], getattr(args[0], "row_tag", None))
 
 
 def is_table(kind: ArrayKind | np.ndarray) -> bool:
@@ -178,7 +186,7 @@ def _array_type(kind: ArrayKind) -> Any:
     return types.Array(from_dtype(np.dtype(kind.dtype)), len(kind.shape), "C", readonly=True)
 
 
-def _array_at(context: Any, builder: Any, kind: ArrayKind, address: Any) -> Any:
+def _array_at(context: Any, builder: ir.IRBuilder, kind: ArrayKind, address: Any) -> Any:
     """The shape is a constant, so that loops over the array unroll and most bounds checks fold away."""
     array = context.make_array(_array_type(kind))(context, builder)
     like = np.empty(kind.shape, kind.dtype)
@@ -199,7 +207,7 @@ class _Parameters(AttributeTemplate):
 
 
 @lower_getattr_generic(ParametersType)
-def _get_parameter(context: Any, builder: Any, kind: ParametersType, pointer: Any, name: str) -> Any:
+def _get_parameter(context: Any, builder: ir.IRBuilder, kind: ParametersType, pointer: ir.Value, name: str) -> Any:
     slot = item_pointer(builder, ctypes.c_int64, pointer, I64(list(kind.layout).index(name)))
     word, cls = _read(builder, slot, ctypes.c_int64), kind.layout[name]
     if isinstance(cls, ArrayKind):

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.extending import (
     lower_builtin,
@@ -69,7 +70,7 @@ class _CursorModel(models.StructModel):
 
 
 @lower_builtin("getiter", ChainType)
-def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _start_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> Any:
     cursor = context.make_helper(builder, signature.return_type)
     cursor.rest = cgutils.alloca_once_value(builder, args[0])
     return cursor._getvalue()
@@ -77,7 +78,7 @@ def _start_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin("iternext", CursorType)
 @iternext_impl(RefType.UNTRACKED)
-def _step_loop(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+def _step_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, result: Any) -> None:
     kind = signature.args[0]
     slot = context.make_helper(builder, kind, args[0]).rest
     rest = builder.load(slot)
@@ -94,7 +95,7 @@ def _step_loop(context: Any, builder: Any, signature: Any, args: Any, result: An
         builder.store(run("_rest", kind.chain), slot)
 
 
-def make_value(context: Any, builder: Any, kind: ValueType, words: list[Any]) -> Any:
+def make_value(context: Any, builder: ir.IRBuilder, kind: ValueType, words: list[Any]) -> Any:
     made = context.make_helper(builder, kind)
     for index, word in enumerate(words):
         setattr(made, f"word{index}", word)

@@ -5,7 +5,7 @@ import functools
 import itertools
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -69,6 +69,14 @@ def _optimise(module: Any, vectorise: bool = True) -> None:
     passes.run(module, builder)
 
 
+def _substituted(pattern: str, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
+    """LLVM's text form is no stable interface, and a pattern that found nothing would only make slower code."""
+    changed, count = re.subn(pattern, replacement, text)
+    if not count:
+        raise OndaError(f"this LLVM writes its text in a form that we do not know: nothing matches {pattern}")
+    return changed
+
+
 def _link(texts: list[str]) -> Any:
     """In pairs, as linking takes time by the size of the larger part."""
     context = llvm.create_context()
@@ -90,8 +98,9 @@ def combine(texts: list[str]) -> str:
         if any('call void @"NRT_decref' in text for text in texts):  # it uses arrays or lists
             _optimise(module, vectorise=False)  # bounds checks leave a loop only after inner loops are unrolled
             # numba keeps reference counts as calls, so that they can be cancelled. Those that are left may be inlined.
-            text = re.sub(r"(?m)^(attributes #\d+ = (?!.*\bcold\b).*)\bnoinline\b", r"\1nounwind", str(module))
-            module = llvm.parse_assembly(text, llvm.create_context())
+            if "@NRT_decref(" in (text := str(module)):
+                text = _substituted(r"(?m)^(attributes #\d+ = (?!.*\bcold\b).*)\bnoinline\b", r"\1nounwind", text)
+                module = llvm.parse_assembly(text, llvm.create_context())
         _optimise(module)
         return str(module)
 
@@ -103,9 +112,11 @@ def fix_settings(text: str, values: Mapping[str, int]) -> str:
     tags = {tag: kinds[node] for tag, node in re.findall(r"(?m)^(!\d+) = !{(!\d+), \2, i64 0}", text) if node in kinds}
 
     def constant(load: re.Match[str]) -> str:
-        return f"= add i64 0, {tags[load[1]]}" if load[1] in tags else load[0]
+        return f"= add i64 0, {tags[load[1]]}"
 
-    return re.sub(r"= load i64, [^\n]*!tbaa (!\d+)[^\n]*", constant, text)
+    if not any(f'"{SETTING}{name}"' in text for name in values):
+        return text
+    return _substituted(rf"= load i64, [^\n]*!tbaa ({'|'.join(tags) or 'none'})\b[^\n]*", constant, text)
 
 
 def fuse(host: str, guests: list[str], thirds: Sequence[int]) -> str:
@@ -137,7 +148,7 @@ def fuse(host: str, guests: list[str], thirds: Sequence[int]) -> str:
           %result = call i64 %callee(i64 %a, i64 %b, i64 %c) cold
           ret i64 %result
         }}"""
-    host = re.sub(r"call i64 (%[^(\s]+)\(", r"call i64 @dispatch(ptr \1, ", host)
+    host = _substituted(r"call i64 (%[^(\s]+)\(", r"call i64 @dispatch(ptr \1, ", host)
     with _LOCK:
         context = llvm.create_context()
         module = llvm.parse_assembly(f"{host}\n{declarations}{dispatch}", context)

@@ -444,7 +444,7 @@ def _finding_registry_once(original: Callable[..., Any]) -> Callable[..., Any]:
     return registry
 
 
-def _call_directly(_: Any, builder: Any, kind: Any, name: str) -> Any:
+def _call_directly(_: object, builder: ir.IRBuilder, kind: Any, name: str) -> Any:
     """numba calls a function that it is still translating through a pointer, which only this process could fill in."""
     vars(builder.module).setdefault("recursive_callees", []).append(name)
     return cgutils.get_or_insert_function(builder.module, kind, name)

@@ -9,22 +9,34 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
+from typing import NamedTuple
 
 from ..errors import InputError, NotCompilable
 from . import cache, child, machine
 from .checked.places import Obstacle, Obstructed, Places, fault_obstacle
-from .declare import Layout
+from .declare import NO_GLOSSARY, Glossary, Layout
 from .dependencies import CodeDependencies, engine_digest
-from .waiting import LargestFirst, compiling, interruptibly
+from .waiting import compiling, interruptibly, side_by_side
 
-Trial = Callable[["Program"], None]  # raises `NotCompilable` if the program does not do what its Python does
 
+class Vetting(NamedTuple):
+    """What users' code needs on its way: words for its obstacles, and a comparison with its Python."""
+
+    glossary: Glossary
+    rehearse: Callable[[], Callable[["Program"], None]]  # asks the Python; what it returns asks a program the same
+
+    def __call__(self, program: "Program") -> None:
+        """Raises `NotCompilable` if the program does not do what its Python does."""
+        self.rehearse()(program)
+
+
+_UNVETTED = Vetting(NO_GLOSSARY, lambda: lambda program: None)
 _programs: dict[str, "Program"] = {}
 _places: dict[str, Places] = {}
 _refusals: dict[str, Obstacle] = {}
 _loaded: dict[str, machine.Loaded] = {}
 _locks: dict[str, threading.Lock] = {}
-_IN_PYTHON = LargestFirst()  # translating and trying share one interpreter, and both silence its warnings
+_IN_PYTHON = threading.RLock()  # translating and trying share one interpreter, and both silence its warnings
 _LOAD_LOCK = threading.RLock()
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
 
@@ -113,47 +125,49 @@ def _cached(key: str, name: str, make: Callable[[], Program], guests: tuple[Prog
     return _programs[key]
 
 
-def _translated(function: Callable[..., int], layout: Layout, every_obstacle: bool = False) -> list[str]:
-    with _IN_PYTHON.turn(len(CodeDependencies(function).functions)):
-        from .compiler import translate_entry
+def _compile(key: str, function: Callable[..., int], layout: Layout, vetting: Vetting) -> Program:
+    def rehearse() -> Callable[[Program], None]:
+        with _IN_PYTHON:
+            return vetting.rehearse()
 
-        return translate_entry(function, layout, every_obstacle)
-
-
-def _compile(key: str, function: Callable[..., int], layout: Layout, trial: Trial | None) -> Program:
     try:
-        program = _finished(key, (), machine.combine, _translated(function, layout))
+        with _IN_PYTHON:
+            from .compiler import translate_entry
+
+            texts = translate_entry(function, layout, vetting.glossary)
     except Obstructed as obstructed:
-        _refuse(key, obstructed.obstacles[0])
+        _refuse(key, obstructed.obstacle)
         raise
-    if trial:
-        with _IN_PYTHON.turn():
-            try:
-                trial(program)
-            except NotCompilable as reason:
-                program.distrust(reason)
-                raise Obstructed([_refusals[key]]) from None
+    program, compare = side_by_side([lambda: _finished(key, (), machine.combine, texts), rehearse])
+    try:
+        compare(program)
+    except NotCompilable as reason:
+        program.distrust(reason)
+        raise Obstructed(_refusals[key]) from None
     return program
 
 
-def build(function: Callable[..., int], name: str, layout: Layout | None = None, trial: Trial | None = None) -> Program:
+def build(
+    function: Callable[..., int], name: str, layout: Layout | None = None, vetting: Vetting = _UNVETTED
+) -> Program:
     """Compile a function of three words, unless the cache has it. `layout` types its parameters.
 
-    Raises `NotCompilable` for users' code that has to run as plain Python. Fresh code is kept only after its `trial`.
+    Raises `NotCompilable` for users' code that has to run as plain Python. Fresh code is kept only if it passes.
     """
     dependencies = CodeDependencies(function)
     key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
     _places[key] = Places(dependencies)
-    return _cached(key, name, lambda: _compile(key, function, layout or {}, trial))
+    return _cached(key, name, lambda: _compile(key, function, layout or {}, vetting))
 
 
-def obstacles(function: Callable[..., int], layout: Layout | None = None) -> list[InputError]:
+def obstacles(
+    function: Callable[..., int], layout: Layout | None = None, glossary: Glossary = NO_GLOSSARY
+) -> list[InputError]:
     """Every line that keeps a function from being translated. It takes as long as compiling."""
-    try:
-        interruptibly(lambda: _translated(function, layout or {}, every_obstacle=True))
-    except Obstructed as obstructed:
-        return [*map(Places(CodeDependencies(function)).refusal, obstructed.obstacles)]
-    return []
+    from .compiler import every_obstacle
+
+    found = interruptibly(lambda: every_obstacle(function, layout or {}, glossary))
+    return [*map(Places(CodeDependencies(function)).refusal, found)]
 
 
 def fuse(host: Program, callees: Iterable[Program], thirds: Sequence[int], settings: Mapping[str, int]) -> Program:

@@ -27,33 +27,6 @@ def compiling(name: str) -> Iterator[None]:
         _finished.append(name)
 
 
-class LargestFirst:
-    """A reentrant lock that lets in the largest piece of work that waits, so that small ones can fill in beside it."""
-
-    def __init__(self) -> None:
-        self._changed, self._owner = threading.Condition(), 0
-        self._waiting: list[tuple[int, int]] = []
-
-    @contextlib.contextmanager
-    def turn(self, size: int = 0) -> Iterator[None]:
-        thread = threading.get_ident()
-        with self._changed:
-            if self._owner != thread:
-                self._waiting.append((size, thread))
-                try:
-                    self._changed.wait_for(lambda: not self._owner and max(self._waiting) == (size, thread))
-                finally:
-                    self._waiting.remove((size, thread))
-                    self._changed.notify_all()
-            before, self._owner = self._owner, thread
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._owner = before
-                self._changed.notify_all()
-
-
 class _Display:
     """One bar in a terminal, and else a line for each burst of work."""
 

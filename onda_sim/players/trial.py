@@ -21,7 +21,8 @@ from ..game.state import LAYING_JOKERS, PLAYING, Observation
 from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
-from ..jit.program import Program, Trial
+from ..jit.program import Program, Vetting
+from ..loading.glossary import GLOSSARY
 from ..view.asking import begin_decision
 from ..view.context import ASK_JOKERS, BotHandle, DecisionContext, Matches
 from ..view.view import Player, View
@@ -71,9 +72,9 @@ class _Tracer:
                 raise _OutOfTime
         return self._note
 
-    def blame(self, program: Program) -> NotCompilable:
-        source, hint = linecache.getline(*self.place).strip(), _RAISES if self.raised else _DIFFERS
-        return program.take_fault() or NotCompilable(*self.place, source, hint)
+    def blame(self) -> NotCompilable:
+        """For when compiled code answers its last call otherwise."""
+        return NotCompilable(*self.place, linecache.getline(*self.place).strip(), _RAISES if self.raised else _DIFFERS)
 
 
 def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
@@ -81,7 +82,7 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
     tracer = _Tracer(entry, SECONDS)
     with contextlib.suppress(_OutOfTime):
         tracer(*words)
-    reason = tracer.blame(program)
+    reason = program.take_fault() or tracer.blame()
     program.distrust(reason)
     return Distrusted(reason)
 
@@ -114,7 +115,10 @@ class _StandIn:
         self._handle.parameters = self._block.address
 
 
-def _compare(entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...], program: Program) -> None:
+def _rehearse(
+    entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...]
+) -> Callable[[Program], None]:
+    """Python answers first, while LLVM works. A loop that never ends could not be left once it is compiled."""
     positions = [one for one in _positions() if one.now.phase in phases]
     matches, bot, python = Matches(), _StandIn(parameters), _Tracer(entry, SECONDS)
 
@@ -125,13 +129,20 @@ def _compare(entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tupl
         begin_decision(matches.top)
         return ask(form, matches.top.context, bot.address, position.now.phase == LAYING_JOKERS)
 
+    expected = []
     with contextlib.suppress(_OutOfTime), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for position in positions if python.codes else ():
-            # Python goes first: a loop that never ends could not be left once it is compiled.
-            if answer(python, position) != answer(functools.partial(call, program.address), position):
-                raise python.blame(program)
-            program.take_fault()
+            expected.append((position, answer(python, position), python.blame()))
+
+    def compare(program: Program) -> None:
+        for position, wanted, blame in expected:
+            found = answer(functools.partial(call, program.address), position)
+            fault = program.take_fault()
+            if found != wanted:
+                raise fault or blame
+
+    return compare
 
 
 def _ask_player(entry: Entry, context: DecisionContext, bot: int, jokers: bool) -> Any:
@@ -140,15 +151,16 @@ def _ask_player(entry: Entry, context: DecisionContext, bot: int, jokers: bool) 
     return code, context.answer_cards, context.answer_jokers
 
 
-def player_trial(entry: Entry, defaults: Mapping[str, Any]) -> Trial:
+def player_trial(entry: Entry, defaults: Mapping[str, Any]) -> Vetting:
     """`entry` is the strategy as plain Python."""
-    return functools.partial(_compare, entry, defaults, _ask_player, (LAYING_JOKERS, PLAYING))
+    return Vetting(GLOSSARY, functools.partial(_rehearse, entry, defaults, _ask_player, (LAYING_JOKERS, PLAYING)))
 
 
-def probe_trial(probe: Entry, defaults: Mapping[str, Any], jokers: bool, rows_shape: tuple[int, int]) -> Trial:
+def probe_trial(probe: Entry, defaults: Mapping[str, Any], jokers: bool, rows_shape: tuple[int, int]) -> Vetting:
     def ask(entry: Entry, context: DecisionContext, bot: int, _: bool) -> Any:
         rows = np.zeros(rows_shape, np.int64)
         count = entry(address_of(context), bot, rows.ctypes.data)
         return count, rows[: max(count, 0)].tolist()
 
-    return functools.partial(_compare, probe, defaults, ask, (LAYING_JOKERS if jokers else PLAYING,))
+    phases = (LAYING_JOKERS if jokers else PLAYING,)
+    return Vetting(GLOSSARY, functools.partial(_rehearse, probe, defaults, ask, phases))

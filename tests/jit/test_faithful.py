@@ -4,6 +4,8 @@ import pytest
 from both_ways import compare, load, refusal
 
 from onda_sim.jit.program import obstacles
+from onda_sim.loading.glossary import GLOSSARY
+from onda_sim.players.strategies import load_strategy
 
 NUMBERS = [
     "return a // b + a % b + a / b",
@@ -129,3 +131,26 @@ def test_what_might_differ_is_refused_and_every_such_line_is_listed(tmp_path):
 
 def test_a_default_argument_that_remembers_is_refused(tmp_path):
     assert refusal(load(tmp_path, ["return remember(a)"])).source == "seen.append(x)"
+
+
+FIRST_DRAFT = """from collections import Counter
+def label(value):
+    return f"{value}"
+def split(hand):
+    import itertools
+    counts = Counter(card.value for card in hand)
+    pairs = {value for value in counts if counts[value] > 1}
+    for value in pairs:
+        print(label(value))
+    return len(pairs)
+def rate_move(view, move):
+    return -split(view.hand_after(move))
+"""
+
+
+def test_obstacles_behind_other_obstacles_are_listed_too_with_what_to_write_in_their_place(tmp_path):
+    (tmp_path / "draft.py").write_text(FIRST_DRAFT)
+    entry = load_strategy(tmp_path / "draft.py").entry(compiled=True)
+    hints = {one.line: one.hint for one in obstacles(entry, {}, GLOSSARY)}
+    assert list(hints) == [3, 5, 6, 7, 9]
+    assert "wherever it is imported" in hints[5] and "cards.groups()" in hints[6] and "view.note" in hints[9]

@@ -4,8 +4,6 @@ import os
 import random
 import subprocess
 import sys
-import threading
-import time
 
 import pytest
 from helpers import spawn
@@ -167,19 +165,9 @@ def test_no_semaphore_is_left_behind_where_processes_are_spawned(write):
     assert "leaked" not in done.stderr
 
 
-def test_the_largest_piece_of_work_that_waits_goes_first():
-    lock, order = waiting.LargestFirst(), []
-
-    def work(size):
-        with lock.turn(size), lock.turn():
-            order.append(size)
-
-    threads = [threading.Thread(target=work, args=[size]) for size in (2, 9, 0, 5)]
-    with lock.turn():
-        for thread in threads:
-            thread.start()
-        while len(lock._waiting) < len(threads):
-            time.sleep(0.001)
-    for thread in threads:
-        thread.join()
-    assert order == [9, 5, 2, 0]
+@pytest.mark.parametrize(
+    "change", [lambda: machine.fuse("", [], [0]), lambda: machine.fix_settings('!"setting:x"', {"x": 1})]
+)
+def test_a_pattern_that_no_longer_finds_its_part_of_llvms_text_fails_loudly(change):
+    with pytest.raises(OndaError, match="LLVM"):
+        change()

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import TypingError, types
 from numba.extending import intrinsic, overload
 
@@ -27,11 +28,11 @@ def refuse(hint: str) -> TypingError:
     return TypingError(f"{SURE}{hint}")
 
 
-def is_number(kind: Any) -> bool:
+def is_number(kind: types.Type) -> bool:
     return isinstance(kind, types.Number | types.Boolean)
 
 
-def _operand_type(function: Any, left: Any, right: Any, beside_numpy: bool) -> Any:
+def _operand_type(function: Any, left: types.Type, right: types.Type, beside_numpy: bool) -> Any:
     """The type that Python or numpy would compute in. A wide number may be Python's or numpy's: we cannot tell."""
     if left == right == TRUTH:
         if beside_numpy and function in RING:
@@ -53,7 +54,7 @@ def _operand_type(function: Any, left: Any, right: Any, beside_numpy: bool) -> A
     return from_dtype(np.result_type(as_dtype(left), as_dtype(right)))
 
 
-def _on_numbers(function: Any, left: Any, right: Any, beside_numpy: bool) -> Any:
+def _on_numbers(function: Any, left: types.Type, right: types.Type, beside_numpy: bool) -> Any:
     kind = _operand_type(function, left, right, beside_numpy)
     if (
         function is operator.matmul
@@ -62,7 +63,7 @@ def _on_numbers(function: Any, left: Any, right: Any, beside_numpy: bool) -> Any
     ):
         return None
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         guard = Guard(context, builder, args[0])
         if kind == WORD:
             return guard.on_words(function, *args[1:])
@@ -95,14 +96,14 @@ def _as_numba_does(typing: Any, function: Any, kinds: list[Any]) -> Any:
     if signature is None or any(isinstance(kind, types.UnicodeType) for kind in kinds):
         raise refuse(f"These types do not go together: {function.__name__}({', '.join(map(str, kinds))}).")
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         return context.get_function(typed, signature)(builder, args[1:])
 
     return signature.return_type(WORD, *signature.args), build
 
 
 def binary(function: Any, in_place: bool, beside_numpy: bool) -> Any:
-    def operate(typing: Any, place: Any, left: Any, right: Any) -> Any:
+    def operate(typing: Any, place: types.Type, left: types.Type, right: types.Type) -> Any:
         kinds = [plain(left), plain(right)]
         if all(map(is_number, kinds)):
             return _on_numbers(function, kinds[0], kinds[1], beside_numpy)
@@ -129,14 +130,14 @@ def _into_array(typing: Any, function: Any, kinds: list[Any]) -> Any:
         target[...] = function(target, other)
         return target
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         return context.compile_internal(builder, update, kinds[0](*kinds), args[1:])
 
     return kinds[0](WORD, *kinds), build
 
 
 def _unary(function: Any, on_word: Callable[[Guard, Any], Any]) -> Any:
-    def operate(typing: Any, place: Any, value: Any) -> Any:
+    def operate(typing: Any, place: types.Type, value: types.Type) -> Any:
         kind = plain(value)
         if kind == TRUTH and function is operator.invert:
             raise refuse("`~` means one thing for Python's True and another for numpy's. Write `not`.")
@@ -161,10 +162,10 @@ def _absolute(guard: Guard, word: Any) -> Any:
 
 
 def _to_whole(name: str, rounding: str) -> Any:
-    def convert(_: Any, place: Any, value: Any) -> Any:
+    def convert(_: object, place: types.Type, value: types.Type) -> Any:
         kind = plain(value)
 
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
             if not isinstance(kind, types.Float):
                 return args[1]
             rounded = (
@@ -179,17 +180,17 @@ def _to_whole(name: str, rounding: str) -> Any:
 
 
 @intrinsic
-def _to_real(_: Any, place: Any, value: Any) -> Any:
+def _to_real(_: object, place: types.Type, value: types.Type) -> Any:
     return (REAL(WORD, REAL), lambda _, __, ___, args: args[1]) if is_number(plain(value)) else None
 
 
 def _to_small_whole(small: Any) -> Any:
     """numpy refuses a Python number that does not fit, and wraps one of its own."""
 
-    def convert(_: Any, place: Any, value: Any) -> Any:
+    def convert(_: object, place: types.Type, value: types.Type) -> Any:
         kind = plain(value)
 
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
             guard = Guard(context, builder, args[0])
             word = guard.to_word(args[1]) if kind == REAL else context.cast(builder, args[1], kind, WORD)
             narrowed = context.cast(builder, word, WORD, small)
@@ -206,8 +207,8 @@ def _to_small_whole(small: Any) -> Any:
 
 
 def _of_reals(function: Any) -> Any:
-    def compute(_: Any, place: Any, given: Any) -> Any:
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def compute(_: object, place: types.Type, given: types.Type) -> Any:
+        def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
             guard, values = Guard(context, builder, args[0]), cgutils.unpack_tuple(builder, args[1])
             reals = [context.cast(builder, value, kind, REAL) for value, kind in zip(values, given, strict=True)]
             if function is math.pow:
@@ -237,12 +238,12 @@ def _common_type(typing: Any, kinds: list[Any]) -> Any:
 def _extreme(name: str, beats: Any) -> Any:
     """Of two values, the second only if it beats the first."""
 
-    def pick(typing: Any, place: Any, first: Any, second: Any) -> Any:
+    def pick(typing: Any, place: types.Type, first: types.Type, second: types.Type) -> Any:
         kinds = [plain(first), plain(second)]
         common = _common_type(typing, kinds)
         test, compare = _as_numba_does(typing, beats, [common, common])
 
-        def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
             guard = Guard(context, builder, args[0])
             old, new = (guard.widened(value, kind, common) for value, kind in zip(args[1:], kinds, strict=True))
             pair = [
@@ -260,12 +261,12 @@ def _extreme(name: str, beats: Any) -> Any:
 
 
 @intrinsic
-def uniform(typing: Any, place: Any, items: Any) -> Any:
+def uniform(typing: Any, place: types.Type, items: types.Type) -> Any:
     """A tuple with items of one type, which alone numba can index and loop over."""
     common = _common_type(typing, [types.unliteral(kind) for kind in items]) if len(items) else WORD
     result = types.UniTuple(common, len(items))
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         guard, values = Guard(context, builder, args[0]), cgutils.unpack_tuple(builder, args[1])
         made = context.make_tuple(
             builder, result, [guard.widened(*pair, common) for pair in zip(values, items, strict=True)]
@@ -277,8 +278,8 @@ def uniform(typing: Any, place: Any, items: Any) -> Any:
 
 
 @intrinsic
-def require(_: Any, place: Any, condition: Any, fault: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+def require(_: object, place: types.Type, condition: types.Type, fault: types.Type) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         Guard(context, builder, args[0]).stop_if(builder.not_(args[1]), Fault(fault.literal_value))
         return context.get_dummy_value()
 
@@ -286,10 +287,10 @@ def require(_: Any, place: Any, condition: Any, fault: Any) -> Any:
 
 
 @intrinsic
-def rounding_error(_: Any, total: Any, item: Any) -> Any:
+def rounding_error(_: object, total: types.Type, item: types.Type) -> Any:
     """What adding two floats loses. From Python 3.12, `sum` adds that back."""
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         guard, both = Guard(context, builder, None), builder.fadd(*args)
         first_larger = builder.fcmp_ordered(">=", *map(guard.size, args))
         larger, smaller = builder.select(first_larger, *args), builder.select(first_larger, *args[::-1])
@@ -302,10 +303,10 @@ def rounding_error(_: Any, total: Any, item: Any) -> Any:
 
 
 @intrinsic
-def corrected(_: Any, total: Any, lost: Any) -> Any:
+def corrected(_: object, total: types.Type, lost: types.Type) -> Any:
     """A sum with its rounding errors added back, if it is a float."""
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         context.nrt.incref(builder, total, args[0])
         return builder.fadd(*args) if total == REAL else args[0]
 
@@ -313,8 +314,8 @@ def corrected(_: Any, total: Any, lost: Any) -> Any:
 
 
 @intrinsic
-def _present(_: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+def _present(_: object, value: types.Type) -> Any:
+    def build(context: Any, builder: ir.IRBuilder, _: object, args: Any) -> Any:
         context.nrt.incref(builder, value.type, args[0])
         return args[0]
 
@@ -322,7 +323,7 @@ def _present(_: Any, value: Any) -> Any:
 
 
 @overload(bool, strict=False)
-def _truth_of_optional(value: Any) -> Any:
+def _truth_of_optional(value: types.Type) -> Any:
     """For `if best:`, where `best` began as None."""
     return (lambda value: value is not None and bool(_present(value))) if isinstance(value, types.Optional) else None
 

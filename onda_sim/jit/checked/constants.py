@@ -2,6 +2,7 @@
 
 import enum
 import math
+import re
 import types
 from collections.abc import Callable
 from typing import Any
@@ -79,16 +80,24 @@ def for_numba(value: Any, function_twin: Callable[[Any], Any]) -> Any:
         return function_twin(value)
     if isinstance(value, types.FunctionType) and not is_users(value):
         return value
-    raise Doubt(_hint(value))
+    raise Unusable(value)
 
 
-def _hint(value: Any) -> str:
-    home = str(getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__)
-    name = getattr(value, "__name__", None)
-    if "random" in home:
-        return declare.GLOSSARY.random_hint
-    if isinstance(value, dict | types.MappingProxyType):
-        return "A compiled dict is a constant: look up in it, or loop over it, where it is named."
-    if isinstance(name, str):
-        return f"'{name}' cannot be used here."
-    return f"An object of the class {type(value).__name__} cannot be used here."
+def hint_for_name(full_name: str, glossary: declare.Glossary) -> str:
+    """What to use in its place, if that is known."""
+    return next((hint for pattern, hint in glossary.name_hints if re.search(pattern, full_name)), "")
+
+
+class Unusable(Doubt):
+    """An object that compiled code cannot name."""
+
+    def __init__(self, value: Any) -> None:
+        home = getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__
+        name = getattr(value, "__name__", None)
+        self.full_name = f"{home}.{name}"
+        if isinstance(value, dict | types.MappingProxyType):
+            super().__init__("A compiled dict is a constant: look up in it, or loop over it, where it is named.")
+        elif isinstance(name, str):
+            super().__init__(f"'{name}' cannot be used here.")
+        else:
+            super().__init__(f"An object of the class {type(value).__name__} cannot be used here.")

@@ -7,7 +7,7 @@ from types import CodeType
 
 from ...errors import suggest
 from .. import declare
-from ..declare import GLOSSARY, Layout
+from ..declare import Glossary, Layout
 from ..dependencies import CodeDependencies, cells_of, is_plug_in, is_users, unwrap
 from ..lower_records import ParametersType
 from .arithmetic import SURE
@@ -18,10 +18,16 @@ _UNSURE = "The compiler cannot work out the types of this line."
 _HINTS = (
     (rf"{SURE}([^\n]*)", "{0}"),
     (r">>> setitem\(readonly array", "Compiled code cannot change a global array, or one among the parameters."),
-    (r"Can't unify return type|Cannot unify ", "A variable or a result must keep one type throughout."),
+    (
+        r"Can't unify return type|Cannot unify ",
+        "A variable or a result must keep one type throughout. Give each type a variable of its own.",
+    ),
     (r"Unknown attribute '(\w+)' of type none", "A function returns None on some path. Return a value on every path."),
     (r"Unknown attribute '([a-zA-Z]\w*)' of type (\w+)", "Compiled, a value of type {1} has no '{0}'."),
-    (r"[Cc]annot infer the type of variable", "Start the list with one item, so that its type is known."),
+    (
+        r"[Cc]annot infer the type of variable",
+        "Nothing says what this list holds. Append to it, or start it full.",
+    ),
     (r"too many positional arguments|missing a required argument", "Wrong number of arguments in a call."),
     (r"found for signature:\s+>>> ([^\n]{,150})\n", "These types do not go together: {0}."),
 )
@@ -34,11 +40,11 @@ def _members(type_name: str, layout: Layout) -> list[str] | None:
     return [name for name in dir(classes[type_name]) if name[0] != "_"] if type_name in classes else None
 
 
-def _hint(message: str, layout: Layout) -> str:
+def _hint(message: str, layout: Layout, glossary: Glossary) -> str:
     missing = re.search(r"Unknown attribute '([a-zA-Z]\w*)' of type (\w+)", message)
     if missing and (members := _members(missing[2], layout)) is not None:
         return f"{missing[2]} has no '{missing[1]}'. {suggest(missing[1], members)}"
-    for pattern, hint in (*GLOSSARY.hints, *_HINTS):
+    for pattern, hint in (*glossary.error_hints, *_HINTS):
         if found := re.search(pattern, message):
             return hint.format(*found.groups())
     return _UNSURE
@@ -66,8 +72,8 @@ def caller_blames(error: Exception, dependencies: CodeDependencies) -> CodeType 
     return None
 
 
-def explain(error: Exception, code: CodeType, places: Places, layout: Layout) -> Obstacle:
+def explain(error: Exception, code: CodeType, places: Places, layout: Layout, glossary: Glossary) -> Obstacle:
     """At the first of users' lines that the error names, or else at the start of the function that failed."""
     files = {one.co_filename for one in places.codes}
     file, line = next((one for one in _lines_named(error) if one[0] in files), (code.co_filename, code.co_firstlineno))
-    return Obstacle(places.at(file, line), _hint(_message(error), layout))
+    return Obstacle(places.at(file, line), _hint(_message(error), layout, glossary))

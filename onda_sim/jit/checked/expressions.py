@@ -5,7 +5,7 @@ import enum
 import types
 from typing import Any
 
-from ..declare import GLOSSARY, VALUE_CLASSES
+from ..declare import VALUE_CLASSES
 from ..source import BINARY, UNARY
 from . import arithmetic
 from .constants import is_among
@@ -110,7 +110,7 @@ class ExpressionRewriter(BaseRewriter):
         def enum_of(side: ast.expr) -> Any:
             value = self.static(side)
             if value is UNKNOWN and isinstance(side, ast.Attribute):
-                return GLOSSARY.enum_attributes.get(side.attr)
+                return self.module.glossary.enum_attributes.get(side.attr)
             return type(value) if isinstance(value, enum.Enum) else None
 
         return enum_of(sides[0]) is enum_of(sides[1]) is not None

@@ -19,17 +19,17 @@ RING = (operator.add, operator.sub, operator.mul)
 DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
 
 
-def plain(kind: Any) -> Any:
+def plain(kind: types.Type) -> Any:
     return types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
 
 
 class Guard:
     """Emits the checks of one operation."""
 
-    def __init__(self, context: Any, builder: Any, place: Any) -> None:
+    def __init__(self, context: Any, builder: ir.IRBuilder, place: ir.Value) -> None:
         self.context, self.builder, self.place = context, builder, place
 
-    def stop_if(self, condition: Any, fault: Fault) -> None:
+    def stop_if(self, condition: ir.Value, fault: Fault) -> None:
         builder = self.builder
         with builder.if_then(condition, likely=False):
             word = builder.module.globals.get(FAULT)
@@ -40,21 +40,21 @@ class Guard:
             builder.store(builder.add(builder.mul(self.place, I64(step)), I64(start)), word)
             self.context.call_conv.return_exc(builder)
 
-    def native(self, function: Any, kind: Any, *values: Any) -> Any:
+    def native(self, function: Any, kind: types.Type, *values: Any) -> Any:
         typing = self.context.typing_context
         typed = typing.resolve_value_type(function)
         signature = typed.get_call_type(typing, (kind,) * len(values), {})
         return self.context.get_function(typed, signature)(self.builder, values)
 
-    def whole(self, operation: str, left: Any, right: Any) -> Any:
+    def whole(self, operation: str, left: ir.Value, right: ir.Value) -> Any:
         both = getattr(self.builder, f"s{operation}_with_overflow")(left, right)
         self.stop_if(self.builder.extract_value(both, 1), Fault.OVERFLOW)
         return self.builder.extract_value(both, 0)
 
-    def size(self, real: Any) -> Any:
+    def size(self, real: ir.Value) -> Any:
         return self.builder.call(self.builder.module.declare_intrinsic("llvm.fabs", [DOUBLE]), [real])
 
-    def to_real(self, word: Any) -> Any:
+    def to_real(self, word: ir.Value) -> Any:
         """Where Python would have kept the whole number."""
         builder = self.builder
         real = builder.sitofp(word, DOUBLE)
@@ -62,16 +62,16 @@ class Guard:
             self.stop_if(builder.icmp_signed("!=", self.to_word(real), word), Fault.INEXACT)
         return real
 
-    def to_word(self, real: Any) -> Any:
+    def to_word(self, real: ir.Value) -> Any:
         self.stop_if(self.builder.fcmp_unordered(">=", self.size(real), DOUBLE(2.0**63)), Fault.OVERFLOW)
         return self.builder.fptosi(real, I64)
 
-    def widened(self, value: Any, kind: Any, wanted: Any) -> Any:
+    def widened(self, value: ir.Value, kind: types.Type, wanted: types.Type) -> Any:
         if (plain(kind), wanted) == (WORD, REAL):
             return self.to_real(self.context.cast(self.builder, value, kind, WORD))
         return self.context.cast(self.builder, value, kind, wanted)
 
-    def in_domain(self, result: Any, given: list[Any]) -> Any:
+    def in_domain(self, result: ir.Value, given: list[Any]) -> Any:
         """Python raises if finite numbers give an infinity, or any numbers a NaN."""
         builder, infinity = self.builder, DOUBLE(math.inf)
         with builder.if_then(builder.fcmp_unordered(">=", self.size(result), infinity), likely=False):
@@ -81,7 +81,7 @@ class Guard:
             self.stop_if(builder.or_(wrong, builder.fcmp_unordered("uno", result, result)), Fault.DOMAIN)
         return result
 
-    def real_power(self, base: Any, exponent: Any) -> Any:
+    def real_power(self, base: ir.Value, exponent: ir.Value) -> Any:
         builder, result = self.builder, cgutils.alloca_once_value(self.builder, self.builder.fmul(base, base))
         with builder.if_then(builder.fcmp_unordered("!=", exponent, DOUBLE(2))):
             power = cgutils.get_or_insert_function(builder.module, ir.FunctionType(DOUBLE, [DOUBLE] * 2), "pow")
@@ -89,7 +89,7 @@ class Guard:
             builder.store(builder.call(power, [base, exponent]), result)
         return self.in_domain(builder.load(result), [base, exponent])
 
-    def whole_power(self, base: Any, exponent: Any) -> Any:
+    def whole_power(self, base: ir.Value, exponent: ir.Value) -> Any:
         builder = self.builder
         self.stop_if(builder.icmp_signed("<", exponent, I64(0)), Fault.NEGATIVE_POWER)
         result = cgutils.alloca_once_value(builder, I64(1))
@@ -99,7 +99,7 @@ class Guard:
             builder.store(self.whole("mul", builder.load(result), base), result)
         return builder.load(result)
 
-    def shift(self, function: Any, word: Any, places: Any) -> Any:
+    def shift(self, function: Any, word: ir.Value, places: ir.Value) -> Any:
         builder = self.builder
         self.stop_if(builder.icmp_signed("<", places, I64(0)), Fault.DOMAIN)
         if function is operator.rshift:
@@ -109,7 +109,7 @@ class Guard:
         self.stop_if(builder.icmp_signed("!=", builder.ashr(shifted, places), word), Fault.OVERFLOW)
         return shifted
 
-    def on_words(self, function: Any, left: Any, right: Any) -> Any:
+    def on_words(self, function: Any, left: ir.Value, right: ir.Value) -> Any:
         builder = self.builder
         if function in RING:
             return self.whole(function.__name__, left, right)
@@ -124,7 +124,7 @@ class Guard:
             self.stop_if(builder.icmp_signed("==", left, I64(-(2**63))), Fault.OVERFLOW)
         return self.native(function, WORD, left, right)
 
-    def on_reals(self, function: Any, left: Any, right: Any, kind: Any = REAL) -> Any:
+    def on_reals(self, function: Any, left: ir.Value, right: ir.Value, kind: types.Type = REAL) -> Any:
         builder = self.builder
         if function is operator.pow:
             return self.real_power(left, right)

@@ -21,8 +21,8 @@ class Obstacle(NamedTuple):
 
 
 class Obstructed(Exception):
-    def __init__(self, obstacles: list[Obstacle]) -> None:
-        self.obstacles = obstacles
+    def __init__(self, obstacle: Obstacle) -> None:
+        self.obstacle = obstacle
 
 
 class Fault(enum.IntEnum):

@@ -4,13 +4,23 @@ Only syntax with a `visit_` method is compiled: statements here, and the rest in
 """
 
 import ast
+import copy
+import sys
 from typing import Any
 
 from ..source import BINARY, as_definition
 from .calls import CallRewriter
+from .constants import hint_for_name
 from .places import MAX_DEPTH, Fault
-from .scope import DEPTH, OURS, UNKNOWN, Refused, checked_binary
+from .scope import DEPTH, HINTS, OURS, UNKNOWN, Refused, checked_binary
 from .syntax import assignments, free_names, statement
+
+
+def _head(node: Any) -> Any:
+    """A statement without the blocks inside it."""
+    if isinstance(node, ast.For):
+        return ast.copy_location(ast.For(node.target, node.iter, [], []), node.iter)
+    return next((getattr(node, part) for part in ("test", "subject") if hasattr(node, part)), node)
 
 
 class Rewriter(CallRewriter):
@@ -37,7 +47,10 @@ class Rewriter(CallRewriter):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 continue
             try:
-                result = self.visit(node) if self.is_sound(node) else self.left_out(node)
+                if not self.is_sound(node):
+                    self.visit(copy.deepcopy(_head(node)))  # only for the obstacles that its own text shows
+                    raise Refused(node, "")
+                result = self.visit(node)
             except Refused as refused:
                 self.module.refuse(self.file, refused.line, str(refused))
                 result = self.left_out(node)
@@ -46,7 +59,7 @@ class Rewriter(CallRewriter):
 
     def is_sound(self, node: Any) -> bool:
         """Whether a statement's own lines are free of what was refused before."""
-        head = next((getattr(node, part) for part in ("test", "iter", "subject") if hasattr(node, part)), node)
+        head = _head(node)
         lines = range(node.lineno, head.end_lineno + 1)
         if any(self.module.is_refused(self.file, line) for line in lines) and self.is_outermost:
             return False
@@ -133,6 +146,16 @@ class Rewriter(CallRewriter):
         return node
 
     visit_Break = visit_Continue = jump
+
+    def visit_Import(self, node: ast.Import | ast.ImportFrom) -> Any:
+        """Moving an import helps only if what it names compiles."""
+        module = getattr(node, "module", None) or node.names[0].name
+        if module == "math" or module.partition(".")[0] not in sys.stdlib_module_names:
+            raise Refused(node, HINTS["Import"])
+        instead = hint_for_name(f"{module}.{node.names[0].name}", self.module.glossary)
+        raise Refused(node, f"Nothing from `{module}` is compiled, wherever it is imported. {instead}".strip())
+
+    visit_ImportFrom = visit_Import
 
     def visit_Pass(self, node: ast.Pass) -> Any:
         return node

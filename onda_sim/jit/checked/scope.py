@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from ...errors import OndaError
-from ..declare import VALUE_CLASSES
+from ..declare import VALUE_CLASSES, Glossary
 from ..dependencies import cells_of
 from ..source import BINARY, UNARY
 from . import arithmetic
-from .constants import is_among
+from .constants import Unusable, hint_for_name, is_among
 from .places import Fault
 from .syntax import assignments
 from .trust import Doubt
@@ -28,17 +28,20 @@ _FOR_TEMPLATES = {
     f"{OURS}rounding_error": arithmetic.rounding_error,
     f"{OURS}corrected": arithmetic.corrected,
 }
+_DICT_HINT = (
+    "A dict compiles only if its keys are constants, and it is set once and never changed. "
+    "For small whole numbers as keys, use a list, as in `[0] * 16`."
+)
 HINTS = {
     "Import": "Move the import to the top of the file.",
-    "ImportFrom": "Move the import to the top of the file.",
     "Global": "Compiled code cannot change a global.",
     "Nonlocal": "Compiled code cannot change a variable of an outer function.",
     "Try": "Compiled code cannot catch an exception. Test for the case with `if`.",
-    "GeneratorExp": "A generator compiles only inside sum, min, max, any, all, next, sorted or list.",
+    "GeneratorExp": "A generator compiles only inside sum, min, max, any, all, next, sorted or list. Write [..].",
     "Set": "A set compiles only after `in`, or inside len or sorted. Use a list.",
     "SetComp": "A set compiles only after `in`, or inside len or sorted. Use a list.",
-    "Dict": "A dict compiles only if its keys are constants, and it is set once and never changed.",
-    "DictComp": "A dict compiles only if its keys are constants, and it is set once and never changed.",
+    "Dict": _DICT_HINT,
+    "DictComp": _DICT_HINT,
     "Lambda": "A lambda compiles only as `key=`, or under a name of its own.",
     "Yield": "Return a list in place of `yield`.",
     "JoinedStr": "Compiled code cannot build text.",
@@ -50,6 +53,7 @@ class Module(Protocol):
     """What the functions of one program share."""
 
     beside_numpy: bool
+    glossary: Glossary
 
     def name_for(self, value: Any) -> str: ...
     def constant(self, value: Any, in_recursion: bool) -> Any: ...
@@ -107,6 +111,9 @@ class BaseRewriter:
     def constant(self, value: Any, node: ast.AST) -> ast.expr:
         try:
             value = self.module.constant(value, DEPTH in self.assigned)
+        except Unusable as unusable:
+            instead = hint_for_name(unusable.full_name, self.module.glossary)
+            raise Refused(node, f"{unusable} {instead}".strip()) from None
         except Doubt as doubt:
             raise Refused(node, str(doubt)) from None
         literal = value is None or type(value) in (bool, int, float, str)

@@ -1,7 +1,6 @@
 """Judges each step of users' code by the types that numba found for it. Only what is known to be safe passes."""
 
 import operator
-from typing import Any
 
 import numpy as np
 from numba import types
@@ -35,15 +34,15 @@ class Mistake(Doubt):
     """A step that cannot be what its author means, compiled or not."""
 
 
-def _item(kind: Any) -> Any:
+def _item(kind: types.Type) -> types.Type:
     return plain(getattr(plain(kind), "dtype", kind))
 
 
-def _is_narrow(kind: Any) -> bool:
+def _is_narrow(kind: types.Type) -> bool:
     return is_number(kind) and kind not in WIDE
 
 
-def _check_conversion(given: Any, taken: Any) -> None:
+def _check_conversion(given: types.Type, taken: types.Type) -> None:
     """numba converts silently, even 2.5 to 2."""
     given, taken = plain(given), plain(taken)
     if given == taken:
@@ -62,7 +61,7 @@ def _check_conversion(given: Any, taken: Any) -> None:
             raise Doubt(f"{_ONE_TYPE}: here a list of {given.dtype} meets one of {taken.dtype}.")
 
 
-def _check_merge(given: Any, taken: Any) -> None:
+def _check_merge(given: types.Type, taken: types.Type) -> None:
     given, taken = plain(given), plain(taken)
     if isinstance(given, types.BaseTuple) and isinstance(taken, types.BaseTuple):
         for pair in zip(given, taken, strict=False):
@@ -72,7 +71,7 @@ def _check_merge(given: Any, taken: Any) -> None:
     _check_conversion(given, taken)
 
 
-def _check_attribute(owner: Any, name: str) -> None:
+def _check_attribute(owner: types.Type, name: str) -> None:
     if isinstance(owner, types.Array):
         allowed = name in _ARRAY_MEMBERS or name in _WIDE_ARRAY_MEMBERS and owner.dtype in WIDE
     elif isinstance(owner, types.List):
@@ -85,7 +84,7 @@ def _check_attribute(owner: Any, name: str) -> None:
         raise Doubt(f"`.{name}` of {owner} is not known to work compiled as it does in Python.")
 
 
-def _is_text(kind: Any) -> bool:
+def _is_text(kind: types.Type) -> bool:
     return isinstance(kind, types.UnicodeType)
 
 
@@ -107,11 +106,11 @@ def _check_comparison(step: Step) -> None:
         raise Doubt("This may be None. Compiled, test that only with `is None`, and compare other values.")
 
 
-def _compares_by_value(kind: Any) -> bool:
+def _compares_by_value(kind: types.Type) -> bool:
     return is_number(kind) or isinstance(kind, types.Array | types.BaseTuple | ValueType)
 
 
-def _check_index(owner: Any, index: Any) -> None:
+def _check_index(owner: types.Type, index: types.Type) -> None:
     parts = list(index) if isinstance(index, types.BaseTuple) else [index]
     if isinstance(owner, types.Array):
         if not all(isinstance(plain(part), types.Integer | types.SliceType) for part in parts):
@@ -120,7 +119,7 @@ def _check_index(owner: Any, index: Any) -> None:
         raise Doubt("An index must be a whole number.")
 
 
-def _check_store(owner: Any, value: Any) -> None:
+def _check_store(owner: types.Type, value: types.Type) -> None:
     if isinstance(owner, types.Array):
         if (_is_narrow(owner.dtype) or owner.dtype == WORD) and _item(value) not in (owner.dtype, TRUTH):
             if owner.dtype != types.float32:
@@ -140,7 +139,7 @@ def _check_call(step: Step) -> None:
         raise Doubt("This may be None. Compiled, test that with `is None`.")
 
 
-def _loses_none(given: Any, taken: Any) -> bool:
+def _loses_none(given: types.Type, taken: types.Type) -> bool:
     return isinstance(given, types.Optional) and not isinstance(taken, types.Optional)
 
 
