@@ -13,6 +13,7 @@ import sys
 import time
 from pathlib import Path
 
+BASELINE = Path(__file__).with_name("baseline.c")
 C_FLAGS = ["-O3", "-march=native"]
 FIRST_RELEASE = "4295b0a"
 # Tuned for Intel, LLVM leaves the sums of the first release's expert unvectorised, and fifteen times slower.
@@ -25,11 +26,11 @@ if features.get("avx2") and not llvm.get_host_cpu_name().startswith("znver"):
 """
 
 
-def c_baseline(folder):
+def c_baseline(folder, source=BASELINE):
     if not (compiler := shutil.which("cc")):
         return None
     program = folder / "baseline"
-    subprocess.run([compiler, *C_FLAGS, Path(__file__).with_name("baseline.c"), "-o", program], check=True)
+    subprocess.run([compiler, *C_FLAGS, source, "-o", program], check=True)
 
     def timer():
         found = json.loads(subprocess.check_output([program, "800000"]))

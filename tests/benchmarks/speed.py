@@ -28,16 +28,14 @@ from onda_sim.players.bots import BotLoader
 
 MANUAL = Path(__file__).parents[2] / "docs/strategies.md"
 GREEDY = "greedy,greedy,greedy,greedy"
-RATIOS = [  # of, to, unit
-    ("greedy", "C baseline", "decisions"),
-    ("greedy", "the first release's greedy", "rounds"),
-    ("expert", "the first release's expert", "rounds"),
-    ("a copy of greedy.py", "greedy", "decisions"),
-    ("greedy, 2 threads", "greedy", "decisions"),
-    ("random", "OpenSpiel", "decisions"),
-    ("random", "RLCard", "decisions"),
-    ("greedy", "bare bomb forks", "decisions"),
-    ("greedy", "the bombs study's forks", "decisions"),
+RATIOS = [  # of, to
+    ("greedy", "C baseline"),
+    ("a copy of greedy.py", "greedy"),
+    ("greedy, 2 threads", "greedy"),
+    ("random", "OpenSpiel"),
+    ("random", "RLCard"),
+    ("greedy", "bare bomb forks"),
+    ("greedy", "the bombs study's forks"),
 ]
 
 
@@ -61,16 +59,14 @@ class Table:
 def timers_in(folder, only):
     example = folder / "example.py"
     example.write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1])
-    bombs, first = import_script(EXPERIMENTS / "bombs.py").module, peers.first_release(folder)
+    bombs = import_script(EXPERIMENTS / "bombs.py").module
     found = {
         "C baseline": peers.c_baseline(folder),
         "greedy": Table("greedy", 200_000),
-        "the first release's greedy": first and peers.FirstRelease(first, "greedy", 200_000),
         "a copy of greedy.py": Table(shutil.copy(STRATEGIES / "greedy.py", folder / "renamed.py"), 200_000),
         "greedy, 2 threads": Table("greedy", 800_000, threads=2),
         "rate_move example": Table(example, 100_000),
         "expert": Table("expert", 6000),
-        "the first release's expert": first and peers.FirstRelease(first, "expert", 3000),
         "bare bomb forks": Table("greedy", 100_000, question=Fork("bomb", Kind.BOMB, ~Kind.BOMB)),
         "the bombs study's forks": Table("greedy", 100_000, question=bombs.BOMB),
         "random": Table("random", 100_000),
@@ -93,12 +89,11 @@ def throughput(folder, repeats, only):
         speed = speeds[name]
         rounds = f"{speed / timer.decisions_a_round:,.0f}" if hasattr(timer, "decisions_a_round") else ""
         print(f"| {name} | {speed:,.0f} | {rounds} |")
-    print("\n| Speed of | Over that of | In | Ratio | Quartiles of the laps |\n|---|---|---|---|---|")
-    for one, other, unit in RATIOS:
+    print("\n| Speed of | Over that of | Ratio | Quartiles of the laps |\n|---|---|---|---|")
+    for one, other in RATIOS:
         if one in timers and other in timers:
-            scale = timers[other].decisions_a_round / timers[one].decisions_a_round if unit == "rounds" else 1
-            low, median, high = statistics.quantiles([scale * lap[one] / lap[other] for lap in laps])
-            print(f"| {one} | {other} | {unit} | {median:.2f} | {low:.2f} to {high:.2f} |")
+            low, median, high = statistics.quantiles([lap[one] / lap[other] for lap in laps])
+            print(f"| {one} | {other} | {median:.2f} | {low:.2f} to {high:.2f} |")
 
 
 def command(title, words, folder, **environment):
@@ -121,22 +116,15 @@ def commands(folder, long):
     command("1,000 games, warm", small, folder, **cache)
     for rounds in (10**6, 10**7, 10**8)[: 3 if long else 2]:
         command(f"{rounds:,} rounds", f"simulate --players {GREEDY} --fixed-seats --games {rounds // 4}", folder)
-    releases = {"": {}, ", first release": peers.first_release(folder)} if long else {}
-    for name, environment in releases.items():
-        if environment is not None:
-            with tempfile.TemporaryDirectory() as empty:
-                cold = environment | {"ONDA_CACHE_DIR": empty}
-                command(f"`run overview`, cold{name}", f"run overview --out {empty}/run", folder, **cold)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--long", action="store_true", help="also cold studies and a hundred million rounds")
+    parser.add_argument("--long", action="store_true", help="also a hundred million rounds")
     parser.add_argument("--repeats", type=int, default=11)
-    parser.add_argument("--keep", metavar="DIR", help="work in this folder, which keeps the first release compiled")
     parser.add_argument("--only", default="", metavar="REGEX", help="only the runs with such names, and no commands")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        throughput(Path(args.keep or name), args.repeats, args.only)
+        throughput(Path(name), args.repeats, args.only)
         if not args.only:
             commands(Path(name), args.long)

@@ -104,7 +104,8 @@ REFUSED = {
     "return 10**30 % (a + 9)": "64 bits",
     "print(a)\nreturn 1": "'print' cannot",
     "x = None if a else 1\nreturn x == 1": "may be None",
-    "import os\nreturn 1": "Move the import",
+    "import os\nreturn 1": "wherever it is imported",
+    "from math import tau\nreturn 1": "Move the import",
 }
 
 
@@ -123,7 +124,7 @@ def test_what_64_bits_cannot_do_stops_at_its_line(tmp_path):
 
 def test_what_might_differ_is_refused_and_every_such_line_is_listed(tmp_path):
     entry = load(tmp_path, REFUSED)
-    found = obstacles(entry)
+    found = obstacles(entry, {}, GLOSSARY)
     for body, hint in REFUSED.items():
         assert [one for one in found if one.source in body and hint in one.hint], (body, [*map(str, found)])
     assert len(found) == len(REFUSED) and refusal(entry).line == found[0].line

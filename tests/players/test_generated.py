@@ -13,7 +13,6 @@ from onda_sim.jit.program import build
 from onda_sim.players import trial
 from onda_sim.players.strategies import load_strategy
 
-CASES = 12
 GRAMMAR = {
     "I": [
         *"move.low move.cards_used move.jokers_used view.hand_size view.trick n n m 2 -3 7 (n+2**62)".split(),
@@ -44,6 +43,20 @@ GRAMMAR = {
         "if B:\n    late = I\nif B:\n    n = late",
     ],
 }
+# Beside numpy, two truth values are not added. Floats are exact, as numpy may add them up in another order.
+WITH_NUMPY = {
+    "I": [
+        *(line.replace("(B + B)", "(int(B) + B)") for line in GRAMMAR["I"]),
+        *["int(A[I % 4]); int(A.sum()); int(A.argmax()); int(GRID[I % 3, I % 4]); int(np.count_nonzero(A > I))"] * 4,
+    ],
+    "F": [*GRAMMAR["F"], "float(REALS[I]); float((REALS * A).max()); float(REALS @ A.astype(np.float64))"],
+    "B": [*GRAMMAR["B"], "bool((A == I).any())"],
+    "A": ["INTS; np.arange(4); GRID[I % 3]; (A - A); (A * (I % 5)); np.maximum(A, A); np.where(A > I, A, A); A[::-1]"],
+    "S": [*GRAMMAR["S"], "own = np.zeros(4, np.int64)\nown[I % 4] = I % 99\nown += A\nn = int(own.argmin())"],
+}
+ARRAYS = """import numpy as np
+INTS, REALS, GRID = np.array([4, -2, 0, 9]), np.array([0.5, -1.25, 3.0, 0.0]), np.arange(12).reshape(3, 4) - 5
+"""
 HEAD = """import math
 from onda_sim import PASS, Action
 PARAMS = {"case": -1}
@@ -57,40 +70,42 @@ def rate_move(view, move):
 FAULTS = {fault_obstacle(fault_word(0, fault)).hint for fault in Fault}
 
 
-def expand(rng, symbol, depth, inner=False):
-    rules = [rule for line in GRAMMAR[symbol] for rule in line.split("; ") if not (inner and ":=" in rule)]
+def expand(rng, grammar, symbol, depth, inner=False):
+    rules = [rule for line in grammar[symbol] for rule in line.split("; ") if not (inner and ":=" in rule)]
     if depth <= 0:
-        rules = [rule for rule in rules if not set(re.findall(r"\b[IFBS]\b", rule)) & {symbol, "F", "B"}]
+        rules = [rule for rule in rules if not set(re.findall(r"\b[IFBSA]\b", rule)) & {symbol, "F", "B", "A"}]
     rule = rng.choice(rules)
     inner = inner or " for " in rule or "lambda" in rule
 
     def part(found):
-        return textwrap.indent(expand(rng, found[2], depth - 1, inner), found[1] or "")
+        return textwrap.indent(expand(rng, grammar, found[2], depth - 1, inner), found[1] or "")
 
-    return re.sub(r"(?m)(^ +)?\b([IFBS])\b", part, rule)
+    return re.sub(r"(?m)(^ +)?\b([IFBSA])\b", part, rule)
 
 
-def strategy_text(seed):
-    rng, text = random.Random(seed), HEAD
-    for case in range(CASES):
-        lines = ["n, m, x = move.length, view.seat, 1", *(expand(rng, "S", 3) for _ in range(2))]
-        body = "\n".join([*lines, f"return {expand(rng, 'F', 2)} + n + m + x"])
+def strategy_text(seed, grammar, cases):
+    rng, text = random.Random(seed), ARRAYS + HEAD if "A" in grammar else HEAD
+    for case in range(cases):
+        lines = ["n, m, x = move.length, view.seat, 1", *(expand(rng, grammar, "S", 3) for _ in range(2))]
+        body = "\n".join([*lines, f"return {expand(rng, grammar, 'F', 2)} + n + m + x"])
         text += f"def case{case}(view, move):\n{textwrap.indent(body, '    ')}\n"
-    picks = [f"    if view.params.case == {case}: return case{case}(view, move)\n" for case in range(CASES)]
+    picks = [f"    if view.params.case == {case}: return case{case}(view, move)\n" for case in range(cases)]
     return f"{text}def rating(view, move):\n{''.join(picks)}    return 0\n"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("grammar", "cases"), [(GRAMMAR, 12), (WITH_NUMPY, 6)], ids=["python", "numpy"])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 1))))
-def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(tmp_path, monkeypatch, seed):
+def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(tmp_path, monkeypatch, seed, grammar, cases):
     monkeypatch.setattr(trial, "_positions", lambda some=trial._positions()[:30]: some)  # noqa: B008
     monkeypatch.setattr(trial, "SECONDS", 60)
-    (tmp_path / "mine.py").write_text(strategy_text(seed))
+    (tmp_path / "mine.py").write_text(strategy_text(seed, grammar, cases))
     strategy, stopped = load_strategy(tmp_path / "mine.py"), 0
     program = build(strategy.entry(compiled=True), "mine.py", strategy.layout)
-    for case in range(CASES):
+    for case in range(cases):
         try:
             trial.player_trial(strategy.entry(compiled=False), {"case": case})(program)
         except NotCompilable as stop:
             assert stop.hint in FAULTS, f"case {case}: {stop}"
             stopped += 1
-    assert stopped < CASES / 2
+    assert stopped < cases / 2

@@ -15,6 +15,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ...game.rng import derived_seed
+from ...jobs.forecast import paced
 from ...jobs.jobs import contest
 from ...jobs.runner import Runner
 from ...lab.standings import Comparison
@@ -152,7 +153,8 @@ class Training:
             leave=False,
         )
         with ThreadPoolExecutor(threads) as pool, bar:
-            while progress.generation < plan.generations:
+            left = range(progress.generation, plan.generations)
+            for _ in paced(left, len(left), "fewer --generations"):
                 for step in range(
                     progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
                 ):

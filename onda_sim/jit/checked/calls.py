@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from ..dependencies import unwrap
+from ..dependencies import is_plug_in, unwrap
 from . import arithmetic, idioms, syntax
 from .constants import as_dtype, is_among
 from .expressions import ExpressionRewriter
@@ -37,6 +37,8 @@ class CallRewriter(ExpressionRewriter):
                 return built_in
         if is_among(function, arithmetic.UNARY):
             raise Refused(node, f"Compiled, '{function.__name__}' takes just one number.")
+        if function is not UNKNOWN and not is_plug_in(unwrap(function)):
+            self.constant(function, node.func)  # if it cannot be used, no change to its arguments would help
         args = [self.argument(one) for one in node.args]
         keywords = [ast.keyword(word.arg, self.argument(word.value)) for word in node.keywords]
         if isinstance(node.func, ast.Name) and node.func.id in self.inner:
