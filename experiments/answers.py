@@ -12,13 +12,14 @@ QUESTIONS = {
     "tide": "When should I turn the tide?",
     "bombs": "When is a bomb worth playing?",
 }
+NAMES = {"master": "master", "search:rollouts=24": "a small search"}
 HABITS = {
     "jokers": "lays down its lowest cards",
     "tide": "turns whenever nothing else beats the table",
     "bombs": "bombs only when it has no ordinary play, and never with a joker",
 }
 GROUP = "A group is a single, or a set or run of up to 4. Sort your hand, jokers aside, into as few as you can."
-STRONGER = {"master": 0.25, "search:rollouts=24": 0.02}  # each with its share of the games
+STRONGER = {"master": 0.25, "search:rollouts=24": 0.06}  # each with its share of the games
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,13 @@ def stronger_play(lab: Lab, answers: Answers, question: str) -> None:
     else:
         verdict = "These games leave open whether the answer survives stronger play"
     words = {1: "it gains", 0: "it shows no clear gain", -1: "it loses"}
-    found = ", and ".join(f"with {player} in every seat {words[sign]}" for player, sign in signs.items())
+    found = ", and ".join(f"with {NAMES[player]} in every seat {words[sign]}" for player, sign in signs.items())
     lab.report.answer(f"{verdict}: {found}.")
     lab.report.section("Stronger play")
     how = (
         f"The strong player follows the answer, or else does as a beginner, who {HABITS[question]}. It makes all its "
-        "other choices itself. A bar is what the answer gains over that habit."
+        "other choices itself. master is expert without its short cuts, and search plays its best few moves out in "
+        "guessed deals. A bar is what the answer gains over that habit."
     )
     lab.report.bars(
         "The answer under stronger play", {f"{one} in every seat": gain for one, gain in gains.items()}, how

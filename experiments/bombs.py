@@ -27,10 +27,12 @@ def at_once_or_later(lab: Lab) -> None:
         "Never bomb": {"never": BOMBING},
     }
     prices = topics.price_list(lab, "At once, or wait?", "The price of a fixed time to bomb", policies)
+    neither = all(prices[name].sign(len(prices)) < 0 for name in (at_once, stuck, late))
+    verdict = "Neither as a rule. " if neither else ""
     lab.report.answer(
-        f"At once, or wait? Against {lab.players[0]}'s own judgement, always bombing at once "
-        f"{topics.costs(prices, at_once)} points a round, waiting until it has no ordinary play "
-        f"{topics.costs(prices, stuck)}, and waiting until it holds {half} cards {topics.costs(prices, late)}."
+        f"At once, or wait? {verdict}In points a round for {lab.players[0]}, bombing at every chance "
+        f"{topics.costs(prices, at_once)}, waiting until it has no ordinary play {topics.costs(prices, stuck)}, and "
+        f"waiting until it holds {half} cards {topics.costs(prices, late)}."
     )
 
 
@@ -44,9 +46,8 @@ def next_bomb(lab: Lab, told: Answers) -> None:
     sign = prices[always].sign(len(prices))
     lead = verdict[sign] if sign or prices[always].within(WORTH_HAVING) else "These games leave it open."
     lab.report.answer(
-        f"Keep the cards for the next bomb? {lead} For someone who follows the checklist, always keeping them "
-        f"{topics.costs(prices, always)} points a round, and keeping them only when leading "
-        f"{topics.costs(prices, leads)}."
+        f"Keep the cards for the next bomb? {lead} In points a round for a checklist player, always keeping them "
+        f"{topics.costs(prices, always)}, and keeping them only when leading {topics.costs(prices, leads)}."
     )
 
 
@@ -62,8 +63,8 @@ def jokers_in_bombs(lab: Lab) -> None:
     often = prices[always].sign(len(prices)) < 0
     verdict = f"Yes{', but not every time' if often else ''}. " if prices[never].sign(len(prices)) < 0 else ""
     lab.report.answer(
-        f"Is a joker worth spending on a bomb? {verdict}For {lab.players[0]}, never doing so "
-        f"{topics.costs(prices, never)} points a round, and always doing so {topics.costs(prices, always)}."
+        f"Is a joker worth spending on a bomb? {verdict}In points a round for {lab.players[0]}, never doing so "
+        f"{topics.costs(prices, never)}, and always doing so {topics.costs(prices, always)}."
     )
 
 

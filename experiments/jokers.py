@@ -37,7 +37,7 @@ def other_ways(lab: Lab, told: Answers) -> None:
     for way, cards in FIRST_TRIED.items():
         sign = gains[way].sign(len(gains))
         said.append(f"{verbs[sign].format(gains[way].value * (sign or 1))} against {cards}")
-    lab.report.answer(f"For someone who follows the whole checklist, this line {', '.join(said)}, in points a round.")
+    lab.report.answer(f"In points a round for someone who follows the whole checklist, this line {', '.join(said)}.")
     lab.report.section("Other ways to choose")
     how = "Each bar is what the checklist's line gains over that way. The moves follow the checklist in both cases."
     lab.report.bars("What the line gains over other ways", {advice(way): gain for way, gain in gains.items()}, how)

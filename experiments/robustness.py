@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import math
 from typing import Any
 
 from checklist_pages import WORTH_HAVING, lines_text
@@ -85,7 +86,7 @@ def gain(setting: Lab, player: str, instead_of: str) -> Estimate:
     if not setting.playable:
         return NO_DATA
     first = margin(setting, "first look", 1, player).minus(margin(setting, "first look", 1, instead_of))
-    error = first.half_width / 2
+    error = math.inf if first.thin else first.half_width / 2
     to_resolve = max(abs(first.value) - error, WORTH_HAVING / 2)
     multiple = next((one for one in MULTIPLES if WANTED_ERRORS * error <= to_resolve * one**0.5), MULTIPLES[-1])
     found = margin(setting, "check", multiple, player).minus(margin(setting, "check", multiple, instead_of))

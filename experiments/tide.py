@@ -11,6 +11,7 @@ from onda_sim import Fork, Kind, Lab, RulesOfThumb
 EARLY_REPORT = True
 FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
 TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
+CHEAP = 0.1  # points a round
 TURNING = "action == 'turn'"
 
 
@@ -27,8 +28,9 @@ def early_or_late(lab: Lab) -> None:
     losing = [name for name in (late, early) if prices[name].sign(len(prices)) < 0]
     verdict = "Do not tie your turns to a time. " if len(losing) == 2 else ""
     lab.report.answer(
-        f"Early or late? {verdict}For {lab.players[0]}, turning only late {topics.costs(prices, late)} points a round, "
-        f"only early {topics.costs(prices, early)}, and never {topics.costs(prices, 'Never turn')}."
+        f"Early or late? {verdict}In points a round for {lab.players[0]}, turning only late "
+        f"{topics.costs(prices, late)}, only early {topics.costs(prices, early)}, "
+        f"and never {topics.costs(prices, 'Never turn')}."
     )
 
 
@@ -42,10 +44,11 @@ def on_which_cards(lab: Lab) -> None:
         never: {"never": f"{TURNING} and from_best == 0"},
     }
     prices = topics.price_list(lab, "On which cards?", "The price of turning only on some cards", policies)
+    cheap = [name.removeprefix("Turn only ") for name, price in prices.items() if name != never and price.within(CHEAP)]
+    verdict = f" Turning only {', or only '.join(cheap)}, changes less than {CHEAP}." if cheap else ""
     lab.report.answer(
-        f"On which cards? The best value is {lab.rules.values} at high tide and 1 at low. For {lab.players[0]}, giving "
-        f"up the turns that play it {topics.costs(prices, never)} points a round, and giving up all the others "
-        f"{topics.costs(prices, only)}."
+        f"On which cards? In points a round for {lab.players[0]}, giving up the turns that play the best value "
+        f"{topics.costs(prices, never)}, and giving up all the others {topics.costs(prices, only)}.{verdict}"
     )
 
 

@@ -35,7 +35,11 @@ def price_list(lab: Lab, section: str, title: str, policies: Mapping[str, Mappin
 
 def costs(prices: Mapping[str, Estimate], name: str) -> str:
     gain = prices[name]
-    verbs = {1: f"gains {gain.value:.2f}", 0: f"makes an unclear {gain.value:+.2f}", -1: f"costs {-gain.value:.2f}"}
+    verbs = {
+        1: f"gains {gain.value:.2f}",
+        0: f"makes no clear difference ({gain.value:+.2f})",
+        -1: f"costs {-gain.value:.2f}",
+    }
     return verbs[gain.sign(len(prices))]
 
 
