@@ -69,8 +69,8 @@ class Busy(OndaError):
 
 
 def _require_writable(path: Path) -> None:
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "it is a folder")
+    if path.exists() and not path.is_file():  # writing would put a file in the place of a device or a pipe
+        raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not an ordinary file")
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
     path.parent.mkdir(parents=True, exist_ok=True)
