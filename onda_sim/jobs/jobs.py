@@ -85,7 +85,8 @@ class Job:
     def inputs(self) -> list[Inputs]:
         """Of users' players and of the study."""
         probe = self.observer and self.observer.probe
-        own = [script.inputs for script in self.scripts if script.own_sources or not script.sources]
+        strategies = [one.strategy for bot in self.bots for one in bot.family()]
+        own = [one.script.inputs for one in strategies if not one.bundled or one.refusal]
         return [*own, *files_of(CodeDependencies(probe).functions).values()]
 
     def compile(self, deals: int = 0) -> "CompiledJob":

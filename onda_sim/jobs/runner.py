@@ -24,6 +24,7 @@ from .plain_batches import lanes_for
 from .watching import Watchdog, name_stuck
 
 CHECKPOINT_SECONDS = 1.0
+_WARM_UPS = 4  # after so many times the least wait, the clock is the better guide
 _FEWEST_LANES = 1024  # with fewer, a model's calls cost more than the other cores gain
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
@@ -38,16 +39,19 @@ class _Dispatcher(threading.Thread):
         self.run_id, self.stopping = uuid.uuid4().hex, False
         self.problem: Failed | BaseException | None = None
         self.times = BatchTimes()
-        self._deals_a_second, self._began = 0.0, time.monotonic()
+        self._deals_a_second, self._batches, self._began = 0.0, 0, time.monotonic()
 
     def forecast(self) -> float:
-        """The seconds that the whole span will take; 0 while it is too early to say."""
+        """The seconds that the whole span will take; 0 while it is too early to say.
+
+        At first it goes by the latest batch, as the first may load a model, and workers have yet to join.
+        """
         seconds, deals, slots = time.monotonic() - self._began, self.span[1] - self.span[0], self.backend.slots
-        if seconds < SURE_AFTER_SECONDS:
-            return 0.0
-        if not self.times.deals:  # each slot is still at its first batch
-            return seconds * deals / (slots * lanes_for(self.job))
-        return self.times.seconds / self.times.deals * deals / slots
+        if seconds > _WARM_UPS * SURE_AFTER_SECONDS:
+            return seconds * deals / (self.times.deals or slots * lanes_for(self.job))
+        if seconds > SURE_AFTER_SECONDS and self._batches > 1:
+            return deals / self._deals_a_second / slots
+        return 0.0
 
     def _spans(self) -> Iterator[Span]:
         settings, (first, end), size = self.job.settings, self.span, 1
@@ -74,6 +78,7 @@ class _Dispatcher(threading.Thread):
                         inputs.add(part.inputs)
                     self.totals, self.times = self.totals.plus(part), self.times.plus(part)
                     self._deals_a_second = part.deals / max(part.seconds, 1e-6)
+                    self._batches += 1
         except BaseException as error:
             self.problem = self.problem or error
 

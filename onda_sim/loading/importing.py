@@ -46,7 +46,7 @@ class Script:
         return {str(path): digest for path, digest in self.sources.items() if is_users_file(str(path))}
 
     def is_outdated(self) -> bool:
-        return must_reload(self.own_sources | self.inputs.digests)
+        return must_reload({str(path): digest for path, digest in self.sources.items()} | self.inputs.digests)
 
 
 class _Imported(importlib.abc.Loader):
@@ -115,9 +115,9 @@ class _FreshSource(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def take_out(self, tops: Collection[str]) -> dict[str, ModuleType]:
         """A C extension stays, as it cannot be loaded twice."""
-        names = [name for name in list(sys.modules) if _top(name) in tops]
+        files = {name: getattr(one, "__file__", None) for name, one in list(sys.modules.items()) if _top(name) in tops}
         extensions = tuple(importlib.machinery.EXTENSION_SUFFIXES)
-        return {name: sys.modules.pop(name) for name in names if not _place_of(sys.modules[name]).endswith(extensions)}
+        return {name: sys.modules.pop(name) for name, file in files.items() if not str(file).endswith(extensions)}
 
     def _look_up_again(self, tree: ast.Module) -> None:
         """A module that the caller has imported may not be the one that this file means by that name."""
@@ -168,8 +168,8 @@ class _FreshSource(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._look_up_again(tree)
         self.inner_imports += hoist_imports(tree, vars(module), self.may_be_helper)
         code = compile(tree, str(path), "exec", dont_inherit=True)
+        self._note_named(tree, path.parent, text)
         if is_users_file(str(path)):
-            self._note_named(tree, path.parent, text)
             vars(module)["__inputs__"] = self.inputs
             self.inputs.watched(exec)(code, vars(module))
         else:

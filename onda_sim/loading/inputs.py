@@ -11,6 +11,7 @@ import hashlib
 import importlib.util
 import io
 import os
+import re
 import stat
 import sys
 import sysconfig
@@ -30,9 +31,10 @@ Digests = dict[str, str | None]  # by a file's name as it was opened; None for a
 VARIABLE = "\0$"  # before the name of an environment variable, which no file's name can be taken for
 WORKING_FOLDER = "\0."
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir", "os.rename", "sqlite3.connect", "ctypes.dlopen"})
-_NOT_USERS = (sysconfig.get_path("stdlib"), PACKAGE, STRATEGIES, EXPERIMENTS, "/proc", "/sys", "/dev")
+_NOT_USERS = (sysconfig.get_path("stdlib"), PACKAGE, STRATEGIES, EXPERIMENTS, "/proc", "/sys")
 _NOT_USERS_PREFIXES = tuple(f"{folder}{os.sep}" for folder in _NOT_USERS)
 _OUR_OWN_FILES = tuple(f"{PACKAGE / name}{os.sep}" for name in ("jit", "loading"))
+_INSTALLED = re.compile(r"\b(site|dist)-packages\b")
 _SETTLED_NS = 2 * 10**9  # a coarse clock may give two edits within this time one stamp
 
 _watching: ContextVar["Inputs | None"] = ContextVar("watching", default=None)
@@ -43,7 +45,7 @@ _written_in_run: set[str] | None = None  # None outside of `one_run`
 
 def is_users_file(file: str) -> bool:
     """Neither Python's, nor an installed library's, nor ours."""
-    return not file.startswith(("<", *_NOT_USERS_PREFIXES)) and "-packages" not in file
+    return not file.startswith(("<", *_NOT_USERS_PREFIXES)) and not _INSTALLED.search(file)
 
 
 def _content_digest(path: Path, status: os.stat_result) -> str | None:
@@ -149,7 +151,8 @@ class Inputs:
 
     def _opened(self, name: str, flags: int) -> None:
         path = _absolute(name)
-        if not is_users_file(path):
+        is_device = Path(path).is_char_device() or Path(path).is_fifo()
+        if is_device or not (is_users_file(path) or Path(path).parent in (STRATEGIES, EXPERIMENTS)):
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             _outputs.add(path)

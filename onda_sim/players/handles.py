@@ -1,7 +1,7 @@
 """Seats a player in memory that the engine can call: compiled, or as Python behind a callback."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call
@@ -81,26 +81,23 @@ class SeatedBot:
             kernels.kernel(kernels.involve)  # compiled now, or the first decision would seem stuck
         return {name: player(inner.address) for name, inner in self._inner.items()}
 
-    def _watched(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return function if self.strategy.bundled else self.strategy.script.inputs.watched(function)
-
     def _plain_entry(self) -> Entry:
         """Its imports wait until here, as they compile what plain Python needs."""
-        strategy, parameters = self.strategy, self._block.values
+        strategy, parameters, watched = self.strategy, self._block.values, self.strategy.script.inputs.watched
         self.generators = strategy.generators
         if strategy.batched:
             from .plain.batched import BatchedPlayer
 
-            self.batched = BatchedPlayer(self._watched(strategy.batch_chooser()), parameters)
+            self.batched = BatchedPlayer(watched(strategy.batch_chooser()), parameters)
             return self.batched.entry
         from .plain.callback import plain_entry, round_over_entry
 
         if strategy.remembers:
             self._memory = self._memory or Memory(strategy.new_player, self._forked)
         if self._memory and hasattr(strategy.player, "round_over"):
-            told = self._watched(round_over_entry(parameters, self._memory))
+            told = watched(round_over_entry(parameters, self._memory))
             self.round_over = Callback(chance.seeded(told, self.generators), self.errors)
-        return chance.seeded(self._watched(plain_entry(strategy.functions, parameters, self._memory)), self.generators)
+        return chance.seeded(watched(plain_entry(strategy.functions, parameters, self._memory)), self.generators)
 
     def family(self) -> Iterator["SeatedBot"]:
         """Itself, and the players that its parameters name."""

@@ -104,16 +104,17 @@ def test_a_long_run_says_so_at_its_start_and_a_short_one_does_not(monkeypatch, c
             return view.cheapest_moves()[-1]
 
         def said(self):
-            heard.append(capsys.readouterr().err)
+            heard.extend(capsys.readouterr().err.splitlines())
             return "".join(heard)
 
     heard = []
     monkeypatch.setattr(runner, "SURE_AFTER_SECONDS", 0.2)
+    monkeypatch.setattr(forecast, "LONG_SECONDS", 5)
     monkeypatch.setattr(forecast, "_quiet_until", 0.0)
     play([Slow, "greedy"], 2, threads=1)
     assert "will take" not in "".join(heard)
     with pytest.raises(StrategyError, match="enough"):
-        play([Slow, "greedy"], 10**8, threads=1)
+        play([Slow, "greedy"], 90_000, threads=1)
     assert "To shorten it, give fewer --games" in "".join(heard)
 
 

@@ -42,6 +42,7 @@ WAYS_TO_DATA = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reading", "store"), WAYS_TO_DATA.values(), ids=WAYS_TO_DATA)
 def test_changed_data_is_played_by_a_run_and_by_a_lab(onda, write, monkeypatch, reading, store):
     write("data/.keep", "")

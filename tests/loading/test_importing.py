@@ -19,6 +19,11 @@ def test_folders_without_an_init_file_are_each_strategys_own_and_always_fresh(wr
     assert helper_of("a") == "c"
 
 
+def test_folders_within_such_folders_load_too(write, tmp_path):
+    write("lib/deep/util.py", "NAME = 'deep'")
+    assert import_script(tmp_path / write("ns.py", "from lib.deep import util")).module.util.NAME == "deep"
+
+
 def test_a_helper_that_a_function_imports_is_found_later_and_is_in_the_digest(write, tmp_path):
     def load(number):
         write("own/helper.py", f"def number(): return {number}")
