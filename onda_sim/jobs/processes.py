@@ -100,7 +100,7 @@ class _Pool:
         self._free.put(None)  # this process
         self._lock, self._started = threading.Lock(), list[_Worker]()
         self._size = self._callers = 0
-        self._waited, self.is_whole = 0.0, True
+        self._waited, self._not_started, self.is_whole = 0.0, "", True
         weakref.finalize(self, _kill_all, self._started)
 
     @staticmethod
@@ -113,8 +113,8 @@ class _Pool:
                 if pool():
                     new.call(worker.prepare, *setting)
         except (OSError, RuntimeError, OndaError) as error:
-            if pool():
-                tell_once(f"plain Python has fewer cores, as a worker process did not start ({error}).", "no worker")
+            if alive := pool():
+                alive._not_started = str(error)
             return
         if alive := pool():
             alive._free.put(new)
@@ -137,6 +137,8 @@ class _Pool:
                         threading.Thread(target=self._start, args=arguments, daemon=True).start()
 
     def run(self, work: Shipment, scripts: list[Path], arguments: tuple[Any, ...], run_id: str) -> Any:
+        if self._not_started:  # told only now, as the end of a run also stops a worker from starting
+            tell_once(f"plain Python has fewer cores, as a worker did not start ({self._not_started}).", "no worker")
         setting = scripts, worker.log_levels(), work
         with self._lock:
             self._callers += 1
