@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+import time
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -137,7 +138,13 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
 
 
 def _priced_rounds(review: ReviewOfRecords | ReviewOfStrategy, as_json: bool) -> Output:
+    from ..jobs.forecast import SURE_AFTER_SECONDS, tell_if_long
+
     for done, one in enumerate(review.rounds(), 1):
+        if done == 1:  # the time until now includes compiling
+            began = time.monotonic()
+        elif (seconds := time.monotonic() - began) > SURE_AFTER_SECONDS:
+            tell_if_long(seconds / (done - 1) * review.round_count, "fewer games or fewer --rollouts")
         if as_json:
             yield from map(json.dumps, one.lines())
         elif sys.stderr.isatty():
