@@ -10,12 +10,15 @@ from helpers import code_blocks, flags, lines
 
 from onda_sim import Game
 from onda_sim.analysis.advice import rank_choices
-from onda_sim.analysis.judge import Judge
+from onda_sim.analysis.judge import Judge, Price
+from onda_sim.analysis.review.rounds import RoundReview, summarize_seat
 from onda_sim.analysis.review.whole import review
+from onda_sim.engine.replaying import replay_records
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
+from onda_sim.stats.estimates import Estimate
 
 GREEDY = ["--player", "greedy", "--opponents", "greedy", "--threads", 1]
 EXOTIC = {
@@ -101,6 +104,7 @@ def test_luck_is_what_the_deal_was_worth():
     assert lucky["luck"] > 3 and unlucky["luck"] < -1
 
 
+@pytest.mark.slow
 def test_a_weak_seat_loses_more(onda):
     seats = review(recorded(onda, "random,expert:to_win=false"), rollouts=900, threads=1).attrs["seats"]
     assert seats[0]["loss"].low > 1.5 and seats[1]["loss"].value < seats[0]["loss"].value / 3
@@ -115,11 +119,17 @@ def played(players=("random", "greedy", "greedy"), seed=1, **rules):
 
 
 def test_a_seats_loss_is_never_below_its_graded_mistakes():
-    """A strong player beats a weak judge's picks so often that its gaps add up to less than nothing."""
-    game = played(("expert", "greedy"), rounds=8)
-    found = review(game, seat=0, player="random", opponents="greedy", rollouts=120, threads=1)
-    loss, graded = found.attrs["seats"][0]["loss"], found.loss[found.grade.notna()].sum() / 8
-    assert loss.high > loss.value >= graded - 1e-9 and graded > 0
+    """Not even where its other choices measured so much better than the judge's that all gaps add up to less than 0."""
+    (played_round,) = replay_records([("", played(rounds=1).record()[0])], {})
+    decision = next(played_round.decisions(0))
+
+    def loss(*gaps):
+        estimates = [Estimate(gap, gap - 0.3, gap + 0.3, 500, 500) for gap in gaps]
+        prices = [Price(decision.choice, (0, 0, 0), gap, "blunder" if gap.value > 1 else None) for gap in estimates]
+        return summarize_seat([RoundReview(played_round, [(decision, price) for price in prices], {})], 0).loss
+
+    assert loss(1.5, 2, -5).value == 3.5 < loss(1.5, 2, -5).high and loss(1.5, 0.25, -0.125).value == 1.625
+    assert loss(-5).value == 0 < loss(-5).high
 
 
 @pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC])
@@ -240,6 +250,7 @@ def test_a_page_that_is_no_review_is_left_alone(onda, write):
     assert "left alone" in onda("review", as_file(write, recorded(onda)), "--out", "mine.html", *GREEDY, status=2).err
 
 
+@pytest.mark.slow
 def test_the_manuals_examples_work():
     found = {}
     exec(code_blocks("docs/advice.md")[0], found)
