@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import __version__
 from ..analysis.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
+from ..engine.rollouts import INFERRED
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import DEFAULT_SEED
@@ -72,7 +73,7 @@ class Bench:
 
     def _make_judge(self) -> Judge:
         bot = self._bots[self.judge_spec]
-        return Judge.of(Rollouts(bot, bot, True, DEFAULT_SEED, self._threads, "onda review on this game's record"))
+        return Judge.of(Rollouts(bot, bot, INFERRED, DEFAULT_SEED, self._threads, "onda review on this game's record"))
 
     def check(self, spec: str) -> str:
         if spec not in self.opponents:

@@ -11,6 +11,7 @@ import sys
 from onda_sim import Game
 from onda_sim.analysis.judge import JUDGE, Judge
 from onda_sim.analysis.review.rounds import review_round
+from onda_sim.engine.rollouts import INFERRED
 from onda_sim.formats.settings import DEFAULT_SEED
 from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
@@ -18,21 +19,22 @@ from onda_sim.web.bench import BUNDLED
 from onda_sim.web.level import half_width
 from onda_sim.web.saved import replayed
 
-GAMES, SEED, OPPONENT = 16, 2024, "playbook:lines=3"
+GAMES, SEED, OPPONENT = 12, 2024, "playbook:lines=3"
 
 
-def loss_a_round(judge, player, opponent, number):
+def round_losses(judge, player, opponent, number):
     game = Game(4, SEED, number=number)
     while not game.over:
         game.step(game.ask(opponent if game.seat else player))
-    return statistics.mean(review_round(judge, one, 0, with_luck=False).cost(0) for one in replayed(game.record()))
+    return [review_round(judge, one, 0, with_luck=False).cost(0) for one in replayed(game.record())]
 
 
 def main(games=GAMES, *players):
     load = BotLoader().load
-    judge = Judge.of(Rollouts(load(JUDGE), load(JUDGE), True, DEFAULT_SEED, 1, "the same command"))
+    judge = Judge.of(Rollouts(load(JUDGE), load(JUDGE), INFERRED, DEFAULT_SEED, 1, "the same command"))
     for spec in players or [spec for spec, _, _ in BUNDLED if spec != "search"]:
-        losses = [loss_a_round(judge, load(spec), load(OPPONENT), number) for number in range(int(games))]
+        player, opponent = load(spec), load(OPPONENT)
+        losses = [loss for number in range(int(games)) for loss in round_losses(judge, player, opponent, number)]
         print(f"{spec:18} {statistics.mean(losses):.2f} ± {half_width(losses):.2f} points a round", flush=True)
 
 
