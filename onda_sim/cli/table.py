@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import sys
 import threading
-import webbrowser
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import platformdirs
 
 from .flags import Commands
 from .shared import Output, settings_of, whole_flag
@@ -49,6 +46,10 @@ def _tell_how_to_join(server: TableServer) -> None:
 
 
 def play_command(args: Namespace) -> Output:
+    import webbrowser
+
+    import platformdirs
+
     from ..formats.settings import split_players
     from ..web.bench import Bench
     from ..web.rules_form import RulesForm

@@ -152,6 +152,10 @@ def create_app(
             "shared": sharing and {"address": sharing.address, "code": code},
         }
 
+    @app.get("/api/checklist")
+    def checklist() -> Json:
+        return bench.checklist()
+
     @app.get("/api/games")
     def past_games() -> Json:
         return progress.shown()

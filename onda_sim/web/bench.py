@@ -7,11 +7,11 @@ from typing import Any
 
 from .. import __version__
 from ..analysis.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
-from ..engine.rollouts import INFERRED
+from ..analysis.positions import PlayingOn
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
-from ..formats.settings import DEFAULT_SEED
-from ..jobs.rollouts import Rollouts
+from ..formats.settings import Settings
+from ..playbook.sheet import lines_in
 from ..players.bots import Bot, BotLoader
 from ..players.handles import SeatedBot
 from ..players.trained import outside_training, training_command
@@ -73,7 +73,8 @@ class Bench:
 
     def _make_judge(self) -> Judge:
         bot = self._bots[self.judge_spec]
-        return Judge.of(Rollouts(bot, bot, INFERRED, DEFAULT_SEED, self._threads, "onda review on this game's record"))
+        playing_on = PlayingOn(bot, bot, True, "onda review on this game's record")
+        return playing_on.judge(Settings(threads=self._threads), ROLLOUTS_A_DECISION)
 
     def check(self, spec: str) -> str:
         if spec not in self.opponents:
@@ -82,6 +83,11 @@ class Bench:
 
     def level_of(self, spec: str) -> str:
         return self.opponents[spec][0] if spec in self.opponents else spec
+
+    def checklist(self) -> dict[str, Any]:
+        """The sentences of the player that gives second opinions."""
+        script = self._loaded("checklist").strategy.script
+        return {"lines": [line.text for line in lines_in(script)], "ties": " ".join(script.module.ties.__doc__.split())}
 
     def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any]:
         """What a page says when the judge or an opponent does not know these rules; else nothing."""

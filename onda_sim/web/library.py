@@ -36,6 +36,8 @@ def _text_of(game: SavedGame) -> str:
 
 def read_records(text: str) -> list[dict[str, Any]]:
     records = [record for _, record in parsing.parse_json_documents(text)]
+    if len(records) == 1 and isinstance(records[0], list):
+        records = records[0]
     if not records or not all(isinstance(record, dict) for record in records):
         raise InputError("expected a round on each line")
     return records

@@ -9,11 +9,10 @@ import statistics
 import sys
 
 from onda_sim import Game
-from onda_sim.analysis.judge import JUDGE, Judge
+from onda_sim.analysis.judge import JUDGE, ROLLOUTS_A_DECISION
+from onda_sim.analysis.positions import PlayingOn
 from onda_sim.analysis.review.rounds import review_round
-from onda_sim.engine.rollouts import INFERRED
-from onda_sim.formats.settings import DEFAULT_SEED
-from onda_sim.jobs.rollouts import Rollouts
+from onda_sim.formats.settings import Settings
 from onda_sim.players.bots import BotLoader
 from onda_sim.web.bench import BUNDLED
 from onda_sim.web.level import half_width
@@ -31,7 +30,7 @@ def round_losses(judge, player, opponent, number):
 
 def main(games=GAMES, *players):
     load = BotLoader().load
-    judge = Judge.of(Rollouts(load(JUDGE), load(JUDGE), INFERRED, DEFAULT_SEED, 1, "the same command"))
+    judge = PlayingOn.load(JUDGE, JUDGE, True, "the same command").judge(Settings(threads=1), ROLLOUTS_A_DECISION)
     for spec in players or [spec for spec, _, _ in BUNDLED if spec != "search"]:
         player, opponent = load(spec), load(OPPONENT)
         losses = [loss for number in range(int(games)) for loss in round_losses(judge, player, opponent, number)]

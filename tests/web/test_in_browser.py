@@ -277,6 +277,9 @@ def test_a_blunder_is_explained_taken_back_and_drilled(sit, folder, address):
     page.click("#next")
     expect(page.locator("#due")).to_contain_text("None is due")
 
+    page.click("text=Read the checklist")
+    expect(page.locator(".checklist")).to_contain_text("Empty your hand")
+    page.keyboard.press("Escape")
     page.click(".topic >> text=Bombs")
     page.click("#pass")
     page.click("text=All choices")

@@ -1,6 +1,6 @@
 // Puzzles: the person's own mistakes, which come back at growing intervals, and fresh ones on a topic.
 import { Board } from "./board.js";
-import { drawBetter, drawCost, drawHint } from "./hints.js";
+import { drawBetter, drawCost, drawHint, openChecklist } from "./hints.js";
 import { drawBars, drawLevel, followProgress } from "./progress.js";
 import { drawLog, drawScores } from "./scene.js";
 import { ask, button, notTwice, openSheet, para, sentence, tell } from "./shell.js";
@@ -154,6 +154,7 @@ async function showOverview(root, signal) {
     el("h2", {}, "Fresh puzzles"),
     para("New positions where one answer is clearly best. Those that you miss join your mistakes."),
     el("div", { class: "stack" }, lobby.topics.map(drawTopic)),
+    para(button("Read the checklist", openChecklist)),
   );
   fill(root, el("div", { class: "page columns" }, drills, level));
   return {};

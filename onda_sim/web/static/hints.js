@@ -1,5 +1,23 @@
 // Draws what the judge says: ranked choices, and the verdict on one choice.
-import { button, para, sentence } from "./shell.js";
+import { ask, button, openSheet, para, sentence, tell } from "./shell.js";
+
+export async function openChecklist() {
+  try {
+    const { lines, ties } = await ask("checklist");
+    openSheet("The checklist", [
+      para("Make a move that fits the first line that any move fits. Where none fits, pass, or make any lead."),
+      el(
+        "ol",
+        { class: "checklist" },
+        lines.map((line) => el("li", {}, line)),
+      ),
+      para(ties),
+      el("p", { class: "assumed" }, "A group is a single, a set or a run. The lines were fitted to the usual rules."),
+    ]);
+  } catch (error) {
+    tell(error.message);
+  }
+}
 
 function costText({ close, loss }) {
   if (close) return "Close";
@@ -24,7 +42,7 @@ export function drawHint({ choices, why, second_opinion: second, assumes }, pick
       others.map((choice) => drawOption(choice, costText(choice), pick)),
     ),
     second && [
-      el("h3", {}, "Second opinion: the checklist"),
+      el("h3", { class: "row spread" }, "Second opinion", button("The checklist", openChecklist)),
       el("ol", { class: "advice second-opinion" }, drawOption(second, costText(second), pick)),
     ],
     el("p", { class: "assumed" }, assumes),
