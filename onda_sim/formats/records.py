@@ -202,6 +202,8 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         with located(f"move {index}"):
             moves.append(_read_move(move, dealt, rules))
     number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds_for(players) - 1), 0)
+    with located("notes"):
+        joker_notes, move_notes = _read_notes(given.get("notes") or {}, players, len(moves))
     return WrittenRound(
         read("game", lambda value: parsing.whole_number(value, 0, MAX_GAMES), 0),
         number,
@@ -213,5 +215,6 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         read("scores", by_seat(lambda points: parsing.whole_number(points, -(10**6), 10**6)), None),
         rules,
         "practice" in given,
-        *read("notes", lambda value: _read_notes(value, players, len(moves)), ([], [])),
+        joker_notes,
+        move_notes,
     )

@@ -17,12 +17,13 @@ from ..players.handles import SeatedBot
 from ..players.trained import outside_training, training_command
 from .visitors import PATIENCE, Visitors
 
-# From the weakest up: the player as typed, its name on the page, and a line about it.
+# Roughly from the weakest up: the player as typed, its name on the page, and a line about it.
 BUNDLED = (
     ("greedy", "Beginner", "Always plays its weakest cards"),
-    ("playbook:lines=3", "Learner", "Knows the playbook's first 3 lines"),
-    ("playbook:lines=6", "Regular", "Knows the playbook's first 6 lines"),
-    ("playbook", "Club player", "Knows the whole playbook"),
+    ("playbook:lines=3", "Learner", "Knows 3 lines of the point count"),
+    ("playbook:lines=6", "Regular", "Knows 6 lines of the point count"),
+    ("playbook", "Point counter", "Knows the whole point count"),
+    ("checklist", "Club player", "Follows the checklist"),
     ("expert", "Expert", "Counts cards and plans its hand"),
     ("search", "Searcher", "Plays each choice out in imagined deals"),
 )

@@ -161,7 +161,7 @@ class Progress:
 
     def _level(self, games: list[_PastGame]) -> Json | None:
         """A round counts once, however many copies of its game there are, and on the scale of the default scoring."""
-        usual, losses = grade_limits(Rules())["blunder"], {}
+        usual, losses = grade_limits(Rules())["blunder"], dict[str, float]()
         for game in games:
             scale = usual / grade_limits(game.rules)["blunder"]
             losses |= {key: scale * self._losses[key] for key in game.keys if key in self._losses}

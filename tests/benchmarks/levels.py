@@ -15,7 +15,7 @@ from onda_sim.analysis.review.rounds import review_round
 from onda_sim.formats.settings import Settings
 from onda_sim.players.bots import BotLoader
 from onda_sim.web.bench import BUNDLED
-from onda_sim.web.level import half_width
+from onda_sim.web.level import ANCHORS, half_width
 from onda_sim.web.saved import replayed
 
 GAMES, SEED, OPPONENT = 12, 2024, "playbook:lines=3"
@@ -31,7 +31,7 @@ def round_losses(judge, player, opponent, number):
 def main(games=GAMES, *players):
     load = BotLoader().load
     judge = PlayingOn.load(JUDGE, JUDGE, True, "the same command").judge(Settings(threads=1), ROLLOUTS_A_DECISION)
-    for spec in players or [spec for spec, _, _ in BUNDLED if spec != "search"]:
+    for spec in players or [spec for spec, level, _ in BUNDLED if level in ANCHORS]:
         player, opponent = load(spec), load(OPPONENT)
         losses = [loss for number in range(int(games)) for loss in round_losses(judge, player, opponent, number)]
         print(f"{spec:18} {statistics.mean(losses):.2f} ± {half_width(losses):.2f} points a round", flush=True)
