@@ -68,10 +68,17 @@ def _compare_with_python(job: Job, runner: Runner) -> None:
 
 
 def _played_briefly(job: Job, runner: Runner) -> Totals:
-    """As many deals as fit into a trial's time. Its first deal shows how long one takes under these rules."""
-    first = runner.play(job, 1)
-    deals = min(int(_SECONDS_A_TRIAL / max(first.seconds, 1e-6)), job.deals_for(_MOST_GAMES))
-    return first.plus(runner.play(job, deals - 1, first_deal=1)) if deals > 1 else first
+    """Ever more deals, while the pace so far says that they fit into a trial's time."""
+    from ..jobs.jobs import Totals
+
+    totals, most = Totals.empty(job.cells), job.deals_for(_MOST_GAMES)
+    seconds, more = 0.0, 1
+    while more > 0:
+        part = runner.play(job, more, first_deal=totals.deals)
+        totals, seconds = totals.plus(part), seconds + part.seconds
+        fitting = int(totals.deals * _SECONDS_A_TRIAL / max(seconds, 1e-6))
+        more = min(fitting, most) - totals.deals
+    return totals
 
 
 def _trials(

@@ -26,7 +26,7 @@ if __name__ == "__main__":
     everyone = [SEARCH if name == "search" else name for name in bundled_strategies() if name != YARDSTICK]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("players", nargs="*", default=everyone, metavar="PLAYER")
-    parser.add_argument("--games", type=int, default=4000, help="at each table")
+    parser.add_argument("--games", type=int, default=2000, help="at each table")
     parser.add_argument("--search-games", type=int, default=600)
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
