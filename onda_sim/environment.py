@@ -12,14 +12,13 @@ from .formats import parsing
 from .formats.parsing import located
 from .formats.position import position_json
 from .formats.settings import Settings
-from .game.actions import ACTIONS, choice_of, write_mask
+from .game.actions import ACTIONS, choice_of, is_unfinished, write_mask
 from .game.features import FEATURES, write_features
 from .game.flow import NEXT_ROUND, start, step
-from .game.moves import LAY_JOKERS, Kind
+from .game.moves import Kind
 from .game.options import MAX_PLAYERS, MIN_PLAYERS
 from .game.rng import draw, root_key
 from .game.state import GAME_OVER, ROUND_OVER, GameState, observe
-from .jit.primitives import popcount
 
 try:
     from gymnasium import spaces
@@ -109,7 +108,7 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
         choice = choice_of(state.observation, Kind.ANY.value, self._picked, self._checked(action))
         self._cumulative_rewards[self.agent_selection] = 0
         self._clear_rewards()
-        unfinished = choice[0] == LAY_JOKERS and popcount(choice[1]) < state.observation.rules.jokers
+        unfinished = is_unfinished(state.observation, choice)
         self._picked = choice[1] if unfinished else 0
         if not unfinished:
             step(state, choice)

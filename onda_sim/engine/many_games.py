@@ -2,16 +2,16 @@
 
 import ctypes
 
-from ..game.actions import ACTIONS, choice_of, is_allowed, write_mask
+from ..game.actions import ACTIONS, choice_of, is_allowed, is_unfinished, write_mask
 from ..game.features import FEATURES, write_features
 from ..game.flow import NEXT_ROUND, start, step
 from ..game.legality import top_bomb
-from ..game.moves import LAY_JOKERS, Kind
+from ..game.moves import Kind
 from ..game.options import RuleSet
 from ..game.rng import draw
 from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, BySeat, GameState, Hidden, Observation
 from ..jit.declare import Record, jitable, jitable_cold, record
-from ..jit.primitives import WORD, address_of, at, call, nth, popcount, prefetch, words
+from ..jit.primitives import WORD, address_of, at, call, nth, prefetch, words
 from ..view.asking import PlayerFailed, ask_move, begin_decision, lay_own_jokers
 from ..view.context import Match
 
@@ -118,7 +118,7 @@ def _act(share: Share, row: Row, index: int) -> None:
     state = row.match.state
     observation = state.observation
     choice = choice_of(observation, Kind.ANY, row.picked, words(share.actions)[index])
-    if choice[0] == LAY_JOKERS and popcount(choice[1]) < observation.rules.jokers:
+    if is_unfinished(observation, choice):
         row.picked = choice[1]
     else:
         row.picked = 0

@@ -71,7 +71,7 @@ class _Expressions:
     def __init__(self, function: FunctionType, operations: Operations) -> None:
         self.code, self.operations, self.context = function.__code__, operations, operations.context
         self.scopes = cells_of(function), function.__globals__, vars(builtins)
-        self.watcher = function.__globals__.get(WATCHER)
+        self.watcher: Any = function.__globals__.get(WATCHER)
         self.kinds: dict[str, types.Type] = {}
         self.slots: dict[str, ir.Value] = {}
         self.line = 0
@@ -322,7 +322,7 @@ class _Function(_Expressions):
             self.reachable, self.breaks = True, False
             try:
                 parameters = [*map(self.parameter, names, arg_kinds)]
-                body = self.block([*node.body, ast.Return(None, lineno=node.end_lineno)])
+                body = self.block([*node.body, ast.Return(None, lineno=node.end_lineno or node.lineno)])
             except _Widened:
                 continue
         self.returns = self.common_kind(self.results or [types.none])
@@ -544,6 +544,6 @@ class DirectCompiler(LeanCompiler):
             try:
                 with Operations(self.state, function) as operations:
                     return _Function(function, operations).translate(node, self.state.args)
-            except (NotSimple, NumbaError):
+            except (NotSimple, NumbaError, NotImplementedError):
                 pass
         return super().translated(function)

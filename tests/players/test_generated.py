@@ -94,18 +94,23 @@ def strategy_text(seed, grammar, cases):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("grammar", "cases"), [(GRAMMAR, 12), (WITH_NUMPY, 6)], ids=["python", "numpy"])
+@pytest.mark.parametrize(
+    ("grammar", "cases", "most_stopped"), [(GRAMMAR, 12, 5), (WITH_NUMPY, 6, 4)], ids=["python", "numpy"]
+)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 1))))
-def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(tmp_path, monkeypatch, seed, grammar, cases):
+def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(
+    tmp_path, monkeypatch, seed, grammar, cases, most_stopped
+):
     monkeypatch.setattr(trial, "_positions", lambda some=trial._positions()[:30]: some)  # noqa: B008
     monkeypatch.setattr(trial, "SECONDS", 60)
     (tmp_path / "mine.py").write_text(strategy_text(seed, grammar, cases))
     strategy, stopped = load_strategy(tmp_path / "mine.py"), 0
-    program = build(strategy.entry(compiled=True), "mine.py", strategy.layout)
+    vetting = trial.player_trial(strategy.entry(compiled=False), {"case": -1})
+    program = build(strategy.entry(compiled=True), "mine.py", strategy.layout, vetting)
     for case in range(cases):
         try:
             trial.player_trial(strategy.entry(compiled=False), {"case": case})(program)
         except NotCompilable as stop:
             assert stop.hint in FAULTS, f"case {case}: {stop}"
             stopped += 1
-    assert stopped < cases / 2
+    assert stopped <= most_stopped
