@@ -7,6 +7,7 @@ import pandas as pd
 from onda_sim import Estimate, Lab
 
 SHARE = 4  # a game is won or lost, which says far less than its points
+TABLE_SIZES = 4  # each seat at each of them is one more claim
 PICKING_SHARE = 0.5
 
 
@@ -17,8 +18,9 @@ class Seats:
 
     @property
     def unfair(self) -> bool:
-        par = Estimate(*[1 / len(self.wins)] * 3, 1, self.wins[0].deals)
-        return any(won.minus(par).sign(4 * len(self.wins)) for won in self.wins)
+        fair = 1 / len(self.wins)
+        par = Estimate(fair, fair, fair, 1, self.wins[0].deals)
+        return any(won.minus(par).sign(TABLE_SIZES * len(self.wins)) for won in self.wins)
 
     def __str__(self) -> str:
         *early, last = (f"{100 * won.value:.0f}" for won in self.wins)

@@ -3,6 +3,8 @@
 Cards are dealt at random, so what goes with a card is caused by it: plain regression will do, without forks.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -35,6 +37,11 @@ def rate_of(wins: np.ndarray) -> Estimate:
     return Estimate(value, min(ends.low, value), max(ends.high, value), len(wins), len(wins))
 
 
+def groups_of(hand: Any) -> Any:
+    """`hand` is text, as in a row."""
+    return Cards(hand).groups()
+
+
 def by_seat(rounds: pd.DataFrame, column: str, players: int) -> np.ndarray:
     """By game, round and seat."""
     values = rounds[[f"{column}_{seat}" for seat in range(players)]].to_numpy()
@@ -49,14 +56,14 @@ class Hands:
         self.dealt, self.margins = by_seat(rounds, "dealt", players), by_seat(rounds, "margin", players)
         self.middle = (lab.rules.values + 1) // 2
         self.values = [value for value in values if value != self.middle]
-        self.names = [*self.values, GROUP, *(f"place {place}" for place in range(players))]
+        self.names: list[int | str] = [*self.values, GROUP, *(f"place {place}" for place in range(players))]
         places = (np.arange(players) - rounds.leader.to_numpy()[:, None]) % players
         cards = np.array([self._traits(text) for text in self.dealt.ravel()], dtype=float)
         self.traits = np.hstack([cards, np.eye(players)[places.ravel()]]).reshape(*self.margins.shape, -1)
 
     def _traits(self, text: str) -> list[int]:
         held = [int(name[:-1]) for name in text.split()]
-        return [*map(held.count, self.values), len(Cards(text).groups())]
+        return [*map(held.count, self.values), len(groups_of(text))]
 
     def effects(self) -> dict[int | str, Estimate]:
         """Least squares, with errors that treat all the hands of a game as one observation."""
@@ -89,7 +96,7 @@ def explained(margins: np.ndarray, expected: np.ndarray) -> Estimate:
 
 
 def draw_hand(lab: Lab, text: str, caption: str) -> None:
-    lab.report.cards(" | ".join(" ".join(map(str, group)) for group in Cards(text).groups()), caption)
+    lab.report.cards(" | ".join(" ".join(map(str, group)) for group in groups_of(text)), caption)
 
 
 def hand_section(lab: Lab, hands: Hands, own: np.ndarray) -> None:

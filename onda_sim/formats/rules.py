@@ -162,7 +162,7 @@ class Rules(_Values):
 
     def at_table(self, players: int) -> "Rules":
         """The same rules for one table size, where `rounds` is a plain number."""
-        return dataclasses.replace(self, rounds=self.rounds_for(players))
+        return self.updated({"rounds": self.rounds_for(players)})
 
     def check(self, players: int) -> None:
         """Refuse options that do not go together, or that this table cannot be dealt under."""
