@@ -14,6 +14,11 @@ FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 (COMMANDS,) = (one.choices for one in build_parser()._actions if isinstance(one, argparse._SubParsersAction))
 FLAGS = {name: set(parser._option_string_actions) for name, parser in COMMANDS.items()}
+BENCHMARK_FLAGS = {
+    flag
+    for script in (ROOT / "tests/benchmarks").glob("*.py")
+    for flag in re.findall(r'add_argument\(\s*"(--[a-z-]+)"', script.read_text(encoding="utf-8"))
+}
 
 
 def read(page):
@@ -39,7 +44,7 @@ def mistakes_in_prose(text):
         if first in COMMANDS:
             known = FLAGS[first]
         elif first.startswith("--") or first == "COMMAND":
-            known = set().union(*FLAGS.values(), ["--version"])
+            known = set().union(*FLAGS.values(), ["--version"], BENCHMARK_FLAGS)
         else:
             yield from [quoted] if quoted.startswith("onda ") else []
             continue
@@ -58,7 +63,7 @@ def test_each_command_in_the_manual_parses(page):
 
 def test_the_search_finds_commands_and_mistakes():
     assert list(typed_commands("```sh\necho 1 | onda moves - > x  # why\n```")) == [["moves", "-"]]
-    assert len(list(mistakes_in_prose("`onda tune --against x`, `--speed 2`, `onda fly` and `tune --for win`"))) == 3
+    assert len(list(mistakes_in_prose("`onda tune --against x`, `--haste 2`, `onda fly` and `tune --for win`"))) == 3
 
 
 def test_the_tables_of_commands_and_shared_flags_are_true_and_whole():
