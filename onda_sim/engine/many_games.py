@@ -66,8 +66,9 @@ def _set_stream(share: Share, row: Row) -> None:
 
 
 @jitable_cold
-def _start_game(share: Share, row: Row) -> None:
+def _start_game(share: Share, row: Row, number: int) -> None:
     """The learner moves on one seat with each game."""
+    row.number, row.starting = number, 1
     match, players = row.match, row.match.state.observation.rules.players
     start(match.state, draw(share.deal_key, row.number))
     match.line.game += 1
@@ -101,18 +102,6 @@ def _play_to_learner(share: Share, row: Row) -> bool:
     return False
 
 
-@jitable_cold
-def _next_game(share: Share, row: Row) -> None:
-    """A game in which the learner never gets to choose is left out."""
-    row.starting = 1
-    while True:
-        row.number += share.size
-        _start_game(share, row)
-        if _play_to_learner(share, row):
-            row.starting = 0
-            return
-
-
 @jitable
 def _act(share: Share, row: Row, index: int) -> None:
     state = row.match.state
@@ -123,30 +112,26 @@ def _act(share: Share, row: Row, index: int) -> None:
     else:
         row.picked = 0
         step(state, choice)
-    _play_on(share, row, index)
 
 
 @jitable
 def _play_on(share: Share, row: Row, index: int) -> None:
+    """To the learner's next choice, in this game or a later one. A game in which it never gets to choose is left out.
+
+    After an opponent has failed, a second call goes on from that decision.
+    """
     observation = row.match.state.observation
     players = observation.rules.players
-    goes_on = (row.learner == EVERY_SEAT and observation.now.phase != ROUND_OVER) or _play_to_learner(share, row)
-    for seat in range(players):
-        words(share.points)[index * players + seat], row.unpaid[seat] = row.unpaid[seat], 0
-    words(share.done)[index] = not goes_on
-    if not goes_on:
-        _next_game(share, row)
-
-
-@jitable_cold
-def _resume(share: Share, row: Row, index: int) -> None:
-    """From the opponent's decision that failed."""
-    if not row.starting:
-        _play_on(share, row, index)
-    elif _play_to_learner(share, row):
-        row.starting = 0
-    else:
-        _next_game(share, row)
+    while True:
+        goes_on = (row.learner == EVERY_SEAT and observation.now.phase != ROUND_OVER) or _play_to_learner(share, row)
+        if not row.starting:
+            for seat in range(players):
+                words(share.points)[index * players + seat], row.unpaid[seat] = row.unpaid[seat], 0
+            words(share.done)[index] = not goes_on
+        if goes_on:
+            row.starting = 0
+            return
+        _start_game(share, row, row.number + share.size)
 
 
 @jitable
@@ -183,13 +168,12 @@ def step_games(address: int, task: int, resuming: int) -> int:
             continue
         share.row = index
         _prefetch_rows(share, index)
-        if resuming and index == first:
-            _resume(share, row, index)
-        elif task == START:
-            row.number = index - share.size
-            _next_game(share, row)
-        else:
-            _act(share, row, index)
+        if index != first or not resuming:
+            if task == START:
+                _start_game(share, row, index)
+            else:
+                _act(share, row, index)
+        _play_on(share, row, index)
         observation = row.match.state.observation
         words(share.seats)[index] = observation.now.seat
         write_features(observation, row.picked, share.observations + index * FEATURES)
