@@ -12,14 +12,16 @@ import tide
 from onda_sim import Checklist, InputError, Lab, Playbook, fit_checklist, fit_playbook, read_checklist, read_playbook
 
 OPTIONS = ("checklist", "playbook", "entrants")
+# A small search: a larger one would take longer than all the rest of the guide.
+ENTRANTS = "search:rollouts=50 master expert checklist playbook tidy surfer bomber miser greedy random".split()
 TOPICS = {
     "jokers": (jokers, "Which cards to lay down as jokers", 0.5),  # a joker fork replays the whole round
     "tide": (tide, "When to turn the tide", 1.0),
     "bombs": (bombs, "When a bomb is worth playing", 1.0),
 }
 CHAPTERS = {
-    "last_round": ("Ahead or behind in the last round", 0.5),
-    "luck": ("How much is luck?", 0.5),
+    "last_round": ("Ahead or behind in the last round", 0.4),
+    "luck": ("How much is luck?", 0.3),
     "tournament": ("How strong are the computer players?", 0.05),
     "balance": ("How do rule variants change the game?", 0.05),
 }
@@ -41,7 +43,7 @@ def playbook_for(lab: Lab) -> Playbook:
 def study(lab: Lab) -> None:
     if unknown := set(lab.options) - set(OPTIONS):
         raise InputError(f"options: there is no '{min(unknown)}'. Allowed: {', '.join(OPTIONS)}.")
-    entrants = lab.options.get("entrants", [])
+    entrants = lab.options.get("entrants", ENTRANTS)
     if not isinstance(entrants, list) or len(entrants) == 1:
         raise InputError("options: entrants: expected a list of at least two players for the tournament")
     report, checklist, playbook = lab.report, checklist_for(lab), playbook_for(lab)

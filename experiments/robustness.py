@@ -14,7 +14,7 @@ from onda_sim import Checklist, Estimate, Lab, Playbook
 
 TITLE = "What survives other rules, tables and opponents"
 SHARE = 0.06
-MULTIPLES = (1, 4, 16, 32)  # of that share, for a check that a first look leaves open
+MULTIPLES = (1, 4, 16)  # of that share, for a check that a first look leaves open
 WANTED_ERRORS = 5.5  # a verdict among some 250 needs 4.2 standard errors, and the first look is itself unsure
 TOLD_APART = {"2 players": "At 2 players", "5 players": "At 5 players", "online preset": "Under the online rules"}
 WHOLE = "The whole sheet, against playing as a beginner."
