@@ -1,6 +1,7 @@
 """`onda list`, `onda new` and `onda copy`."""
 
 import ast
+import contextlib
 import json
 from argparse import Namespace
 from pathlib import Path
@@ -49,6 +50,10 @@ def _write_new(path: Path, content: bytes) -> None:
         raise InputError(f"{path} exists, and is left as it is. Choose another name.") from None
     except (FileNotFoundError, ValueError):
         raise InputError(f"cannot create {shorten(str(path), 300)}: there is no such folder") from None
+    except OSError:
+        with contextlib.suppress(OSError):
+            path.unlink()  # what a full disk left of it would block the name
+        raise
 
 
 def new_command(args: Namespace) -> Output:

@@ -43,7 +43,6 @@ def fork_rows(trials: Trials, question: Question, first_only: bool) -> pd.DataFr
     """Of the same deals as the question's sums, from the first on."""
     first_fact = OPTION + 1 + len(question.by)
     asked = copy.copy(question)
-    vars(asked).pop("_observer", None)
     asked._describe = _with_facts(question._describe, first_fact)
     job = trials.fork_job(asked, first_only)
     width = ROW_LEVELS + first_fact + FACT_COUNT + 2

@@ -125,11 +125,12 @@ class Question:
     def _alternatives(self) -> Any:
         raise NotImplementedError
 
-    @functools.cached_property
+    @property
     def dependencies(self) -> Fingerprint:
+        """As they are now: a study may change a global between two forks."""
         return Fingerprint(self._alternatives(), [feature.level for feature in self.by])
 
-    @functools.cached_property
+    @property
     def _observer(self) -> ForkObserver:
         dependencies = self.dependencies
         refuse_pitfalls(dependencies)

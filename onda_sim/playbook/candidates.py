@@ -11,7 +11,7 @@ from ..errors import InputError, shorten
 from ..files import STRATEGIES
 from ..loading.importing import import_script
 from ..view.vocabulary import with_values
-from .search import Line
+from .search import CountLine
 
 LIBRARY = STRATEGIES / "playbook_library.py"
 MOST_CANDIDATES = {"JOKER_WAYS": 50, "MEASURES": 50, "CONDITIONS": 120}
@@ -36,11 +36,11 @@ class Candidates:
     def words(self, function: Candidate) -> str:
         return with_values(" ".join(str(inspect.getdoc(function)).split()), self.top)
 
-    def topic(self, line: Line) -> str:
+    def topic(self, line: CountLine) -> str:
         name = self.measures[line.measure].__name__
         return ANSWERS[name][0] if line.signs else name.replace("_", " ").strip().capitalize()
 
-    def sentence(self, line: Line) -> str:
+    def sentence(self, line: CountLine) -> str:
         measure, points, otherwise = self.measures[line.measure], signed(line.points), signed(line.otherwise)
         what = self.words(measure).rstrip(".")
         when = " and ".join(self.words(self.conditions[index]).rstrip(".") for index in line.conditions)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..errors import InputError
 from ..lab.copying import copied
 from .candidates import JOKERS_TOPIC, Candidate, Candidates
-from .search import Line
+from .search import CountLine
 
 _WIDTH = 120
 _BASICS = ["followed_lines", "is_best_call", "joker_rating", "other_kinds", "rating"]
@@ -139,7 +139,7 @@ def function_source(name: str, sentence: str, argument: str, body: Sequence[str]
     return f"\ndef {name}(view: View, {argument}) -> {result}:\n{indented}"
 
 
-def _body(candidates: Candidates, line: Line) -> list[str]:
+def _body(candidates: Candidates, line: CountLine) -> list[str]:
     measure = f"{candidates.measures[line.measure].__name__}(view, move)"
     test = " and ".join(f"{candidates.conditions[index].__name__}(view, move)" for index in line.conditions)
     if not test:
@@ -147,7 +147,7 @@ def _body(candidates: Candidates, line: Line) -> list[str]:
     return [f"each = {line.points} if {test} else {line.otherwise}", f"return each * {measure}"]
 
 
-def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[Line]) -> str:
+def playbook_source(candidates: Candidates, way: int | None, lines: Sequence[CountLine]) -> str:
     """Each line is a function, and its sentence on the sheet is that function's docstring."""
     needed = [candidates.measures[line.measure] for line in lines]
     needed += [candidates.conditions[index] for line in lines for index in line.conditions]

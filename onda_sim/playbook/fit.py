@@ -19,7 +19,7 @@ from ..players.bots import Bot
 from .candidates import ANSWERS, Candidates, load_candidates
 from .files import playbook_source, trial_source
 from .forks import decisions_of, fork_hands, observer_for
-from .search import Decisions, Line, answers, first_draft, in_teaching_order, in_whole_points, search
+from .search import CountLine, Decisions, answers, first_draft, in_teaching_order, in_whole_points, search
 from .sheet import MOST_LINES, PUPILS, STEPS, Playbook, read_playbook
 
 _PASS_SHARE = 0.5  # of the run's games, as hands that are forked
@@ -39,13 +39,13 @@ class _Trier:
             write_player(trials, "playbook_trials.py", trial_source(candidates, MOST_LINES))
         )
 
-    def bot(self, way: int | None, lines: Sequence[Line]) -> Bot:
+    def bot(self, way: int | None, lines: Sequence[CountLine]) -> Bot:
         table = np.zeros((MOST_LINES, 5), np.int64)
         for row, line in zip(table, lines, strict=False):
             row[:] = line.measure, *(*line.conditions, -1, -1)[:2], line.points, line.otherwise
         return self.player.with_parameters({"table": table, "way": -1 if way is None else way})
 
-    def helps_alone(self, way: int | None, lines: Sequence[Line]) -> bool:
+    def helps_alone(self, way: int | None, lines: Sequence[CountLine]) -> bool:
         trials, advice = self.trials.but(share=_ALONE_SHARE), self.bot(way, lines)
         for pupil in map(trials.context.bot, PUPILS):
             advised = advice.with_parameters({"only": 2 if lines else 1, "base": pupil})
@@ -53,7 +53,7 @@ class _Trier:
                 return False
         return True
 
-    def best_way(self, lines: Sequence[Line]) -> int | None:
+    def best_way(self, lines: Sequence[CountLine]) -> int | None:
         """The best that also helps alone, by successive halving; else just the best."""
         ways = list(range(len(self.candidates.ways))) if self.trials.rules.jokers else []
         for share, count in ((0.25, len(ways)), (1, len(ways) // 2)):
@@ -61,7 +61,7 @@ class _Trier:
             ways[:count] = sorted(ways[:count], key=lambda way: -trials.compare(self.bot(way, lines)).gain.value)
         return next((way for way in ways if self.helps_alone(way, [])), ways[0] if ways else None)
 
-    def with_answers(self, data: Decisions, lines: list[Line]) -> list[Line]:
+    def with_answers(self, data: Decisions, lines: list[CountLine]) -> list[CountLine]:
         """The lines on turns and on bombs become the best that also help alone; else just the best."""
         for measure, function in enumerate(self.candidates.measures):
             if function.__name__ in ANSWERS and (found := answers(data, lines, measure)[:_MOST_ANSWERS_TRIED]):
@@ -69,7 +69,7 @@ class _Trier:
                 lines = [*(line for line in lines if line.measure != measure), next(helpful, found[0])]
         return lines
 
-    def least_worth(self, way: int | None, lines: list[Line]) -> Line | None:
+    def least_worth(self, way: int | None, lines: list[CountLine]) -> CountLine | None:
         """A line that the playbook does not clearly miss."""
         trials, whole = self.trials.but(share=_WORTH_SHARE), self.bot(way, lines)
         worths = {one: trials.compare(whole, self.bot(way, [x for x in lines if x != one])).gain for one in lines}
@@ -108,8 +108,8 @@ def fit_playbook(lab: Lab, candidates: Sequence[str] = (), bundled: bool = True,
     observer = observer_for(library, trier.player.strategy.script.module)
     most -= bool(library.ways and trials.rules.jokers)
     player, forked, way = trials.context.bot(trials.players[0]), [], None
-    count: list[Line] = []
-    whole: list[Line] = []
+    count: list[CountLine] = []
+    whole: list[CountLine] = []
     for number in tqdm(range(1 + _LATER_PASSES), "Fitting the playbook", unit=" passes", leave=False, delay=1):
         wanted = hands_of(trials, _PASS_SHARE)
         forked.append(fork_hands(trials.but(deals=f"pass {number}"), player, observer, wanted))

@@ -24,7 +24,7 @@ _SIGNS = ((1, 0), (1, -1), (0, -1))
 
 
 @dataclass(frozen=True)
-class Line:
+class CountLine:
     """`points` for each unit of a measure where all the conditions hold, and `otherwise` elsewhere."""
 
     measure: int
@@ -42,7 +42,7 @@ class Line:
         limits = {1: (_LEAST_SIGNED, None), 0: (0.0, 0.0), -1: (None, -_LEAST_SIGNED)}
         return [limits[self.signs[index]] if self.signs else (None, None) for index in range(len(self.weights))]
 
-    def weighted(self, weights: Sequence[float]) -> "Line":
+    def weighted(self, weights: Sequence[float]) -> "CountLine":
         return dataclasses.replace(self, points=weights[0], otherwise=weights[1] if self.conditions else 0)
 
 
@@ -98,14 +98,14 @@ class Decisions:
             self.sizes[wanted],
         )
 
-    def terms(self, line: Line) -> list[np.ndarray]:
+    def terms(self, line: CountLine) -> list[np.ndarray]:
         """What each of a line's weights is multiplied by."""
         measure = holding = self.measures[line.measure]
         for condition in line.conditions:
             holding = holding * self.conditions[condition]
         return [holding, measure - holding][: len(line.weights)]
 
-    def scores(self, lines: Sequence[Line]) -> np.ndarray:
+    def scores(self, lines: Sequence[CountLine]) -> np.ndarray:
         total = np.zeros(len(self.gains), np.float32)
         for line in lines:
             for weight, term in zip(line.weights, self.terms(line), strict=True):
@@ -120,14 +120,14 @@ class Decisions:
         return _compiled_softmax()(3 * (scores + 2 * self.lean), self.gains, self.ends)[0]
 
 
-def _cost(lines: Sequence[Line]) -> float:
+def _cost(lines: Sequence[CountLine]) -> float:
     squares = sum(weight * weight for line in lines for weight in line.weights)
     return _SHRINK * squares + sum(_LINE_COST + _CONDITION_COST * len(line.conditions) for line in lines)
 
 
 def fitted(
-    data: Decisions, lines: Sequence[Line], others: np.ndarray | None = None, steps: int = 12
-) -> tuple[float, list[Line]]:
+    data: Decisions, lines: Sequence[CountLine], others: np.ndarray | None = None, steps: int = 12
+) -> tuple[float, list[CountLine]]:
     """The lines with better weights, and their gain less their cost. `others` are the scores of lines held fixed."""
     from scipy.optimize import minimize
 
@@ -148,7 +148,7 @@ def fitted(
     return _SHRINK * best.x @ best.x - best.fun / 100 - _cost(found), found
 
 
-def _proposals(data: Decisions, lines: Sequence[Line], count: int) -> Iterator[Line]:
+def _proposals(data: Decisions, lines: Sequence[CountLine], count: int) -> Iterator[CountLine]:
     """New lines, and new conditions for present ones, where a step of Newton's method promises most."""
     _, chances, slopes = data.softly(data.scores(lines))
     shape = len(data.measures), len(data.conditions) + 1
@@ -170,10 +170,10 @@ def _proposals(data: Decisions, lines: Sequence[Line], count: int) -> Iterator[L
     cells = [(measure, int(one)) for measure, row in enumerate(promise) for one in np.argsort(-row)[:2] if row[one] > 0]
     for measure, condition in sorted(cells, key=lambda cell: -promise[cell])[:count]:
         weight = float(np.mean(present[measure].weights)) if measure in present else 0.0
-        yield Line(measure, () if condition == len(data.conditions) else (condition,), weight, weight)
+        yield CountLine(measure, () if condition == len(data.conditions) else (condition,), weight, weight)
 
 
-def _with_one_more(data: Decisions, lines: list[Line], most: int) -> tuple[float, list[Line]]:
+def _with_one_more(data: Decisions, lines: list[CountLine], most: int) -> tuple[float, list[CountLine]]:
     tried, scores = [], data.scores(lines)
     for new in _proposals(data, lines, 12):
         kept = [line for line in lines if line.measure != new.measure]
@@ -185,31 +185,31 @@ def _with_one_more(data: Decisions, lines: list[Line], most: int) -> tuple[float
     return max((fitted(data, found, steps=6) for _, found in best), key=lambda one: one[0], default=(-np.inf, lines))
 
 
-def _with_one_less(data: Decisions, lines: list[Line], whole: bool) -> tuple[float, list[Line]]:
+def _with_one_less(data: Decisions, lines: list[CountLine], whole: bool) -> tuple[float, list[CountLine]]:
     """Without a whole line, or else without a line or a condition."""
     tried, scores = [], data.scores(lines)
     for line in (line for line in lines if not line.signs):
         kept, others = [other for other in lines if other is not line], scores - data.scores([line])
         tried.append((data.softly(others)[0] - _cost(kept), kept))
         if line.conditions and not whole:
-            value, plain = fitted(data, [Line(line.measure, (), float(np.mean(line.weights)))], others, 2)
+            value, plain = fitted(data, [CountLine(line.measure, (), float(np.mean(line.weights)))], others, 2)
             tried.append((value - _cost(kept), kept + plain))
     best = sorted(tried, key=lambda one: -one[0])[:4]
     return max((fitted(data, found, steps=6) for _, found in best), key=lambda one: one[0], default=(-np.inf, lines))
 
 
-def _within(data: Decisions, most: int, value: float, lines: list[Line]) -> tuple[float, list[Line]]:
+def _within(data: Decisions, most: int, value: float, lines: list[CountLine]) -> tuple[float, list[CountLine]]:
     for _ in range(len(lines) - most):
         value, lines = _with_one_less(data, lines, whole=True)
     return value, lines
 
 
-def first_draft(data: Decisions) -> list[Line]:
+def first_draft(data: Decisions) -> list[CountLine]:
     """A plain line on each of the first measures."""
-    return fitted(data, [Line(measure) for measure in range(min(_FIRST_LINES, len(data.measures)))], steps=30)[1]
+    return fitted(data, [CountLine(measure) for measure in range(min(_FIRST_LINES, len(data.measures)))], steps=30)[1]
 
 
-def search(data: Decisions, most: int, start: Sequence[Line]) -> list[Line]:
+def search(data: Decisions, most: int, start: Sequence[CountLine]) -> list[CountLine]:
     """At most `most` lines, each on another measure."""
     value, lines = _within(data, most, *fitted(data, start, steps=30))
     while (grown := _with_one_more(data, lines, most + _SPARE_LINES))[0] > value + 1e-3:
@@ -220,14 +220,14 @@ def search(data: Decisions, most: int, start: Sequence[Line]) -> list[Line]:
     return fitted(data, lines, steps=30)[1]
 
 
-def answers(data: Decisions, lines: Sequence[Line], measure: int, count: int = 16) -> list[Line]:
+def answers(data: Decisions, lines: Sequence[CountLine], measure: int, count: int = 16) -> list[CountLine]:
     """Lines that say when to make a kind of move, the best of each form first: they favour it under one or two
     conditions, or frown on it elsewhere, or both."""
     data, kept = data.with_choice_in(measure), [line for line in lines if line.measure != measure]
     if not len(data.sizes):
         return []
     others = data.scores(kept)
-    _, plain = fitted(data, [Line(measure)], others)
+    _, plain = fitted(data, [CountLine(measure)], others)
     _, chances, slopes = data.softly(others + data.scores(plain))
     rows = data.measures[measure] != 0
     holds = data.conditions[:, rows].astype(np.float32)
@@ -238,25 +238,25 @@ def answers(data: Decisions, lines: Sequence[Line], measure: int, count: int = 1
     pairs = sorted(itertools.combinations(range(len(holds)), 2), key=lambda pair: -promise[pair])[: count // 2]
     rankings = []
     for signs in _SIGNS:
-        starts = [Line(measure, one, 3.0 * signs[0], 3.0 * signs[1], signs) for one in [*zip(singles), *pairs]]
+        starts = [CountLine(measure, one, 3.0 * signs[0], 3.0 * signs[1], signs) for one in [*zip(singles), *pairs]]
         tried = [fitted(data, [line], others, 4) for line in starts]
         rankings.append([found[0] for _, found in sorted(tried, key=lambda one: -one[0])])
     return list(itertools.chain.from_iterable(zip(*rankings, strict=True)))
 
 
-def _keeps_signs(line: Line) -> bool:
+def _keeps_signs(line: CountLine) -> bool:
     within = all(abs(weight) <= MOST_POINTS for weight in line.weights)
     return within and (line.signs is None or tuple(np.sign(line.weights)) == line.signs[: len(line.weights)])
 
 
-def _rounded(line: Line, scale: float) -> Line:
+def _rounded(line: CountLine, scale: float) -> CountLine:
     weights = [round(weight * scale) for weight in line.weights]
     if line.signs:
         weights = [weight or sign for weight, sign in zip(weights, line.signs, strict=False)]
     return line.weighted(weights)
 
 
-def in_whole_points(data: Decisions, lines: Sequence[Line]) -> list[Line]:
+def in_whole_points(data: Decisions, lines: Sequence[CountLine]) -> list[CountLine]:
     """Rounded at the best scale, and then moved a point at a time while that clearly gains."""
     largest = max((abs(weight) for line in lines for weight in line.weights), default=0.0) or 1.0
     scaled = [[_rounded(line, top / largest) for line in lines] for top in np.arange(5, MOST_POINTS + 0.5, 0.5)]
@@ -272,11 +272,11 @@ def in_whole_points(data: Decisions, lines: Sequence[Line]) -> list[Line]:
                 changed = scores + step * data.terms(line)[part]
                 if _keeps_signs(new) and (gain := data.sharply(changed)) > value + 2e-3:
                     best[index], scores, value, moved = new, changed, gain, True
-    plain = [Line(one.measure, (), one.points) if one.points == one.otherwise else one for one in best]
+    plain = [CountLine(one.measure, (), one.points) if one.points == one.otherwise else one for one in best]
     return [line for line in plain if any(line.weights)]
 
 
-def in_teaching_order(data: Decisions, lines: Sequence[Line], step: int) -> list[Line]:
+def in_teaching_order(data: Decisions, lines: Sequence[CountLine], step: int) -> list[CountLine]:
     """The answers first; then the `step` lines that add most to them; then each time the line that adds most."""
     ordered, left = [line for line in lines if line.signs], [line for line in lines if not line.signs]
     scores = {line: data.scores([line]) for line in left}

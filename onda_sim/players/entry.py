@@ -11,7 +11,6 @@ from ..game.options import MAX_JOKERS
 from ..jit.declare import jitable, jitable_unless
 from ..jit.dependencies import CodeDependencies
 from ..jit.primitives import popcount
-from ..loading import glossary  # noqa: F401  (importing tells the compiler)
 from ..view.cards import Card, Cards
 from ..view.context import ASK_JOKERS, HELD, free_buffer
 from ..view.moves import Move, unpack

@@ -62,7 +62,7 @@ PLAYED, REPLAYED, FORKED, IMAGINED = range(4)
 
 
 @record
-class Line(Record):
+class LineOfPlay(Record):
     """Which line of play a match is on. Only players with memory read it: see `players.memory`."""
 
     kind: int
@@ -81,7 +81,7 @@ class Match(Record):
     bots: Annotated[list[int], MAX_PLAYERS]
     world_start: Snapshot  # of an imagined game: where each of its rollouts begins
     world_key: int
-    line: Line
+    line: LineOfPlay
     notes: Annotated[list[int], MAX_PLAYERS + MAX_MOVES]  # each decision's `view.note`, as a `text_word`
 
 

@@ -134,3 +134,17 @@ def test_a_prepared_lab_compiles_nothing_more(monkeypatch):
     lab.prepare(bomb)
     prepared = set(program._programs)
     assert lab.play().rounds and lab.fork(bomb).overall.n and set(program._programs) == prepared
+
+
+SHORT_HAND = 3
+
+
+def test_a_global_that_changes_between_two_forks_is_played(monkeypatch):
+    def is_short(view, move):
+        return int(view.hand_size <= SHORT_HAND)
+
+    feature = Feature(is_short, "Short", ["no", "yes"])
+    question, lab = Fork("turn", Kind.TURN, ~Kind.TURN, by=[feature]), Lab("greedy,greedy", 200)
+    few = lab.fork(question).by(feature)["yes"].n
+    monkeypatch.setitem(globals(), "SHORT_HAND", 8)
+    assert lab.fork(question).by(feature)["yes"].n > few

@@ -1,8 +1,8 @@
 import numpy as np
 
-from onda_sim.playbook.search import Decisions, Line, first_draft, in_teaching_order, in_whole_points, search
+from onda_sim.playbook.search import CountLine, Decisions, first_draft, in_teaching_order, in_whole_points, search
 
-PLANTED = [Line(1, (), 6), Line(8, (2,), 3, -6), Line(9, (), -3)]
+PLANTED = [CountLine(1, (), 6), CountLine(8, (2,), 3, -6), CountLine(9, (), -3)]
 
 
 def decisions(seed, count=20_000):
@@ -25,6 +25,6 @@ def test_the_search_finds_a_planted_count_and_nothing_else():
 
 
 def test_the_limit_keeps_the_best_lines_and_the_answers_come_first():
-    data, answer = decisions(1), Line(0, (0,), 2, 0, signs=(1, 0))
+    data, answer = decisions(1), CountLine(0, (0,), 2, 0, signs=(1, 0))
     lines = in_teaching_order(data, in_whole_points(data, search(data, 3, [*first_draft(data)[1:], answer])), 1)
     assert [line.measure for line in lines] in ([0, 1, 8], [0, 8, 1]) and lines[0].points > 0 == lines[0].otherwise

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ...errors import shorten
-from ...game.actions import ACTIONS, choice_of, write_mask_among
+from ...game.actions import ACTIONS, choice_of, is_unfinished, write_mask_among
 from ...game.features import FEATURES, write_features
 from ...game.moves import LAY_JOKERS
 from ...jit.declare import Record, jitable, record
-from ...jit.primitives import RAISED, address_of, at, call, nth, popcount, unsigned_shift, words
+from ...jit.primitives import RAISED, address_of, at, call, nth, unsigned_shift, words
 from ...jit.program import build
 from ...view.context import ASK_JOKERS, DecisionContext, free_buffer, next_word, observation_of
 from .lanes import wait_for
@@ -66,7 +66,7 @@ def translate(address: int, count: int, stage: int) -> int:
         choice = choice_of(observation, question.kinds, question.picked, numbers[row])
         numbers[row], context.answer_cards, context.answer_jokers = choice
         if choice[0] == LAY_JOKERS:
-            numbers[row] = _MORE_JOKERS if popcount(choice[1]) < observation.rules.jokers else 0
+            numbers[row] = _MORE_JOKERS if is_unfinished(observation, choice) else 0
     return 0
 
 
