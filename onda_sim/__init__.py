@@ -23,7 +23,7 @@ _HOMES = {
     "lab.effects": ["Effects"],
     "lab.questions": ["Feature", "Fork", "JokerFork"],
     "lab.lab": ["Lab"],
-    "lab.rules_of_thumb": ["RulesOfThumb"],
+    "lab.thumbs.fit": ["RulesOfThumb"],
     "playbook.examples": ["example_hands"],
     "agent.train.adapting": ["adapt_expert"],
     "playbook.fit": ["fit_playbook"],
@@ -67,7 +67,7 @@ if TYPE_CHECKING:
     from .lab.questions import Feature as Feature
     from .lab.questions import Fork as Fork
     from .lab.questions import JokerFork as JokerFork
-    from .lab.rules_of_thumb import RulesOfThumb as RulesOfThumb
+    from .lab.thumbs.fit import RulesOfThumb as RulesOfThumb
     from .playbook.checklist.fit import fit_checklist as fit_checklist
     from .playbook.checklist.sheet import Checklist as Checklist
     from .playbook.checklist.sheet import read_checklist as read_checklist

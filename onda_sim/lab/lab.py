@@ -37,11 +37,11 @@ from ..runs.publishing import Page, description_of, write_pages
 from .comparing import ranked_sweep, report_sweep, sweep
 from .effects import Effects
 from .questions import Question
-from .rules_of_thumb import RulesOfThumb, fit_and_prove
 from .sampling import SampleSize
 from .scripts import run_study
 from .seats import round_rows, standings_by_seat
 from .standings import Comparison, Frequencies, Standing, Standings
+from .thumbs.fit import RulesOfThumb, fit_and_prove
 from .tournaments import Tournament, hold
 from .trials import Roster, RunContext, Trials
 from .whatif import WhatIf, read_policy, what_if

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ..errors import InputError
-from ..lab.copying import copied
+from ..lab.thumbs.copying import copied
 from .candidates import JOKERS_TOPIC, Candidate, Candidates
 from .search import CountLine
 

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..formats import parsing
 from ..formats.parsing import located
 from ..lab.lab import Lab, trials_of
-from ..lab.rule_files import write_player
+from ..lab.thumbs.files import write_player
 from ..lab.trials import Trials
 from ..players.bots import Bot
 from .candidates import ANSWERS, Candidates, load_candidates

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from onda_sim import PASS, Action, Cards, InputError, Kind
-from onda_sim.lab.copying import copied
+from onda_sim.lab.thumbs.copying import copied
 
 LIMITS = {"far": (math.inf, -math.inf), Action.TURN: [np.float32(0.5), np.array([1.0, math.inf])], "none": set()}
 KINDS, SEVENS, GIVING_UP, FALLBACK, SHAPELESS = (Kind.WILD,), Cards("7a 7b"), PASS, 3, object()

@@ -7,7 +7,7 @@ from tqdm import tqdm
 from ...formats import parsing
 from ...formats.parsing import located
 from ...lab.lab import Lab, trials_of
-from ...lab.rule_files import write_player
+from ...lab.thumbs.files import write_player
 from ...lab.trials import Trials
 from ..fit import candidates_for, hands_of
 from ..forks import fork_hands

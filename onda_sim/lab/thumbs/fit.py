@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.forks import ROW_EFFECT, ROW_LEVELS
-from ..engine.probes import OPTION
-from ..errors import InputError
-from ..game.scoring import MARGIN_UNIT
-from ..stats.estimates import Estimate
-from ..stats.trees import Leaf, fit_rules
-from .questions import Feature, Fork, JokerFork, Question
-from .rule_files import strategy_source, write_player
-from .trials import Trials
+from ...engine.forks import ROW_EFFECT, ROW_LEVELS
+from ...engine.probes import OPTION
+from ...errors import InputError
+from ...game.scoring import MARGIN_UNIT
+from ...stats.estimates import Estimate
+from ...stats.trees import Leaf, fit_rules
+from ..questions import Feature, Fork, JokerFork, Question
+from ..trials import Trials
+from .files import strategy_source, write_player
 
 _FIT_SHARE = 0.5
 _PROOF_SHARE = 0.5

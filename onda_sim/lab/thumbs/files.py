@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..game.moves import Kind
-from ..players.bots import relative_path
-from ..stats.trees import Leaf
-from ..view.facts import FACTS
+from ...game.moves import Kind
+from ...players.bots import relative_path
+from ...stats.trees import Leaf
+from ...view.facts import FACTS
+from ..questions import Fork, JokerFork, Question
+from ..trials import Trials
 from .copying import copied
-from .questions import Fork, JokerFork, Question
-from .trials import Trials
 
 _HEAD = '''"""Rules of thumb: follow them where they apply, and play as `base` everywhere else.
 

@@ -14,12 +14,12 @@ import numpy as np
 
 import onda_sim
 
-from ..errors import InputError
-from ..files import STRATEGIES
-from ..formats.parsing import located
-from ..jit.dependencies import CodeDependencies, globals_of
-from ..view.cards import Card, Cards, Values
-from ..view.moves import NO_MOVE, PASS, Move
+from ...errors import InputError
+from ...files import STRATEGIES
+from ...formats.parsing import located
+from ...jit.dependencies import CodeDependencies, globals_of
+from ...view.cards import Card, Cards, Values
+from ...view.moves import NO_MOVE, PASS, Move
 
 _BRACKETS = {tuple: "({},)", list: "[{}]", set: "{{{}}}", frozenset: "frozenset([{}])"}
 

@@ -1,0 +1,1 @@
+"""Rules of thumb: fitted from forks, written as a strategy file, and played."""
