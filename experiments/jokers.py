@@ -1,5 +1,7 @@
 """Which cards to lay down as jokers: the checklist's line against the ways that people try first."""
 
+from typing import cast
+
 import answers
 import findings
 import topics
@@ -9,7 +11,7 @@ from joker_breaks import cost_of_breaking
 from joker_ways import HIGHER, LOWER, SIMPLE_WAYS, WAYS, advice
 from situations import HAND, JOKERS, SHED, suited_to
 
-from onda_sim import Fork, Game, JokerFork, Kind, Lab, RulesOfThumb
+from onda_sim import Cards, Fork, Game, JokerFork, Kind, Lab, RulesOfThumb
 
 EARLY_REPORT = True
 # A deal has some fifty choices, so one seat in four is forked for them; the simple ways fork every seat.
@@ -23,7 +25,7 @@ def drawn_deals(lab: Lab, told: Answers) -> None:
     lab.report.section("Three deals", "The marked cards go down as jokers. The rest is sorted into its groups.")
     for seed in range(DRAWN_DEALS):
         game = Game(len(lab.players), seed, lab.rules)
-        jokers = game.ask(told.checklist.bot)
+        jokers = cast(Cards, game.ask(told.checklist.bot))
         groups = list((game.view().hand - jokers).groups())
         cards = " | ".join(" ".join(map(repr, group)) for group in (jokers, *groups))
         lab.report.cards(cards, f"That leaves {len(groups)} group{'' if len(groups) == 1 else 's'}.", marked=jokers)

@@ -143,11 +143,13 @@ class _Table:
                         self._seat(_Batches(*batches.given))
 
     def play(self, *arguments: Any, run_id: str) -> np.ndarray:
+        given = (*arguments, run_id)
+
         def attempt(batches: _Batches) -> np.ndarray:
             with contextlib.suppress(_Unexplained):
                 if self._work:
-                    return self._work(*arguments, run_id, run_id=run_id)
-            return batches(*arguments, run_id)
+                    return self._work(*given, run_id=run_id)
+            return batches(*given)
 
         return self.trying(attempt)
 

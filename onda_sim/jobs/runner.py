@@ -74,8 +74,9 @@ class _Dispatcher(threading.Thread):
                 if self.problem or self.stopping:
                     self.stopping = True  # what comes after a gap cannot be added
                 elif isinstance(part, Totals):
-                    for inputs in self.inputs if part.inputs else ():
-                        inputs.add(part.inputs)
+                    if part.inputs:
+                        for inputs in self.inputs:
+                            inputs.add(part.inputs)
                     self.totals, self.times = self.totals.plus(part), self.times.plus(part)
                     self._deals_a_second = part.deals / max(part.seconds, 1e-6)
                     self._batches += 1

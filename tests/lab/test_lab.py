@@ -3,7 +3,7 @@ import nbformat
 import pytest
 from helpers import ROOT, code_blocks, lines
 
-from onda_sim import Fork, Kind, Lab, play, run_experiment
+from onda_sim import Feature, Fork, Kind, Lab, play, run_experiment
 from onda_sim.files import STRATEGIES
 from onda_sim.formats.rules import Rules
 from onda_sim.jit import program

@@ -11,6 +11,7 @@ from ...formats import parsing
 from ...formats.parsing import located
 from ...formats.settings import Settings
 from ...game.options import MAX_PLAYERS
+from ...jobs.forecast import paced
 from ..judge import JUDGE, ROLLOUTS_A_DECISION, rollouts_to_measure_in
 from ..positions import PlayingOn
 from . import report
@@ -49,7 +50,8 @@ class ReviewOfRecords:
         self.round_count, self.reviews = len(self._recorded), list[RoundReview]()
 
     def rounds(self) -> Iterator[RoundReview]:
-        for review in review_rounds(self.judge, ((one, self._seat) for one in self._recorded)):
+        reviews = review_rounds(self.judge, ((one, self._seat) for one in self._recorded))
+        for review in paced(reviews, len(self._recorded), "fewer --rollouts"):
             self.reviews.append(review)
             yield review
         self.seats = summarize_seats(self.reviews, self._seat)

@@ -21,7 +21,7 @@ from ...jit.dependencies import CodeDependencies, globals_of
 from ...view.cards import Card, Cards, Values
 from ...view.moves import NO_MOVE, PASS, Move
 
-_BRACKETS = {tuple: "({},)", list: "[{}]", set: "{{{}}}", frozenset: "frozenset([{}])"}
+_BRACKETS: dict[type, str] = {tuple: "({},)", list: "[{}]", set: "{{{}}}", frozenset: "frozenset([{}])"}
 
 
 def _import_line(function: Callable[..., Any], name: str) -> str | None:

@@ -148,7 +148,7 @@ class Search:
         """The one that makes most of the bombs."""
         decided, chosen = self._choices(lines)
         bombing = decided[(chosen & self._verbs[BOMB]) != 0]
-        return lines[np.bincount(bombing).argmax()] if len(bombing) else None
+        return lines[int(np.bincount(bombing).argmax())] if len(bombing) else None
 
     def worth(self, lines: Sequence[Line]) -> float:
         cost = sum(_LINE_COST + _CLAUSE_COST * line.effort for line in lines)
