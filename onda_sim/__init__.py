@@ -6,7 +6,7 @@ The names below are the whole public API. Each is imported on first use, which k
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 _HOMES = {
     # For strategies

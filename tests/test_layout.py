@@ -9,6 +9,7 @@ import onda_sim
 from onda_sim import agent
 from onda_sim.cli.main import build_parser
 from onda_sim.formats.rules import Rules
+from onda_sim.view.facts import FACTS
 from onda_sim.view.public import GameRules
 
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
@@ -75,10 +76,15 @@ def test_each_rule_of_the_view_stands_in_its_row():
     assert members(GameRules) <= names_in(row[1:])
 
 
-def test_each_public_name_is_shown_as_code():
-    assert set(onda_sim.__all__) <= set(dir(onda_sim)) and set(onda_sim.__all__) <= names_in(
-        [MANUAL.replace("```", "")]
-    )
+def test_each_public_name_imports_and_is_shown_as_code():
+    shown = names_in([MANUAL.replace("```", "")])
+    for name in onda_sim.__all__:
+        assert getattr(onda_sim, name) is not None and name in shown, name
+
+
+def test_each_fact_has_its_row():
+    rows = [*table_rows("facts.md", "Facts of the position"), *table_rows("facts.md", "Facts of the move")]
+    assert names_in(row[0] for row in rows) == set(FACTS)
 
 
 def test_each_command_and_each_column_has_its_row(onda):

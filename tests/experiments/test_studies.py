@@ -32,7 +32,7 @@ PAGES = [
     "balance",
 ]
 TOPICS = ["jokers", "tide", "bombs"]
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]  # the first test waits for a whole run
 COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
 
 

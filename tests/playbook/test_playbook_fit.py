@@ -11,7 +11,7 @@ from helpers import code_blocks
 from onda_sim import Lab, example_hands, play, read_playbook, run_experiment
 from onda_sim.playbook.sheet import read_sheet
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]  # the first test waits for a whole run
 MORE = '''
 from playbook_library import end_cards, fewer_cards, fewer_groups, playing_strong, spending_jokers
 

@@ -8,7 +8,7 @@ import reference
 from helpers import lines
 from scipy import stats
 
-from onda_sim import NO_CARDS, Cards, View
+from onda_sim import NO_CARDS, Cards, Kind, View
 from onda_sim.formats.notation import card_names, parse_cards
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
@@ -122,7 +122,7 @@ def test_a_decision_stays_the_same_when_only_hidden_cards_change(name):
         deal_unseen(table, matches.top.state.hidden, key)
         observe(matches.top.state)
         asking.begin_decision(matches.top)
-        answers.add(asking.ask_move(matches.top.context, seated.address, 255))
+        answers.add(asking.ask_move(matches.top.context, seated.address, Kind.ANY.value))
         hands.add(matches.top.state.hidden.hands[1])
     assert len(hands) > 10 and len(answers) == 1
 
@@ -132,7 +132,7 @@ def test_imagined_deals_agree_with_what_was_seen_and_are_uniform():
     table = matches.top.state.observation
     copy(table, read_whole_position(POSITION, Rules()))
     table.now.shown[2], table.spent = parse_cards("15a"), parse_cards("8a")
-    view, held = View(address_of(matches.top.context), seated.address, 255), Counter()
+    view, held = View(address_of(matches.top.context), seated.address, Kind.ANY.value), Counter()
     me = type("Handle", (), {"_bot": seated.address})
     unseen = Counter(card_names(view.unseen.bits))
     for _ in range(400):
