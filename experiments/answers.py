@@ -110,6 +110,5 @@ def stronger_play(lab: Lab, answers: Answers, question: str) -> None:
         "other choices itself. master is expert without its short cuts, and search plays its best few moves out in "
         "guessed deals. A bar is what the answer gains over that habit."
     )
-    lab.report.bars(
-        "The answer under stronger play", {f"{one} in every seat": gain for one, gain in gains.items()}, how
-    )
+    tables = {f"{one} in every seat": gain for one, gain in gains.items()}
+    lab.report.bars("The answer under stronger play", tables, how, by="Table")

@@ -42,7 +42,8 @@ def other_ways(lab: Lab, told: Answers) -> None:
     lab.report.answer(f"In points a round for someone who follows the whole checklist, this line {', '.join(said)}.")
     lab.report.section("Other ways to choose")
     how = "Each bar is what the checklist's line gains over that way. The moves follow the checklist in both cases."
-    lab.report.bars("What the line gains over other ways", {advice(way): gain for way, gain in gains.items()}, how)
+    worded = {advice(way): gain for way, gain in gains.items()}
+    lab.report.bars("What the line gains over other ways", worded, how, by="Way")
 
 
 def closer_look(lab: Lab) -> None:

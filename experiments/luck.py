@@ -58,10 +58,10 @@ class Hands:
         self.values = [value for value in values if value != self.middle]
         self.names: list[int | str] = [*self.values, GROUP, *(f"place {place}" for place in range(players))]
         places = (np.arange(players) - rounds.leader.to_numpy()[:, None]) % players
-        cards = np.array([self._traits(text) for text in self.dealt.ravel()], dtype=float)
+        cards = np.array([self.traits_of(text) for text in self.dealt.ravel()], dtype=float)
         self.traits = np.hstack([cards, np.eye(players)[places.ravel()]]).reshape(*self.margins.shape, -1)
 
-    def _traits(self, text: str) -> list[int]:
+    def traits_of(self, text: str) -> list[int]:
         held = [int(name[:-1]) for name in text.split()]
         return [*map(held.count, self.values), len(groups_of(text))]
 
@@ -115,7 +115,7 @@ def hand_section(lab: Lab, hands: Hands, own: np.ndarray) -> None:
         "A hand here is all that you are dealt, before you lay down jokers. Its groups are the fewest singles, sets "
         "and runs (in any suits) that it splits into.",
     )
-    report.bars("What a hand is worth", prices, "Each with the rest of the hand, and the seat, held equal.")
+    report.bars("What a hand is worth", prices, "Each with the rest of the hand, and the seat, held equal.", by="Trait")
     how = f"What one card of each value gains in place of a card of value {hands.middle}, with as many groups."
     report.curve("What each value is worth", {value: effects[value] for value in hands.values}, how, "Value")
     order = np.argsort(own.ravel(), kind="stable")

@@ -29,7 +29,7 @@ def price_list(lab: Lab, section: str, title: str, policies: Mapping[str, Mappin
     prices = {name: fresh.whatif(**policy).gain for name, policy in policies.items()}
     how = f"{lab.players[0]} is held to one rule, and else plays freely. Left of zero, the rule costs it points."
     lab.report.section(section)
-    lab.report.bars(title, prices, how)
+    lab.report.bars(title, prices, how, by="Rule")
     return prices
 
 

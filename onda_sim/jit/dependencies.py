@@ -41,13 +41,18 @@ def unwrap(value: Any) -> Any:
     return value.py_func if str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func") else value
 
 
+def is_library(function: Any) -> bool:
+    """Whether it is part of our library for strategies."""
+    return function.__globals__.get("PLUG_IN") is True
+
+
 def is_plug_in(value: Any) -> bool:
     """A function to compile along with its caller: a user's, glue that closes over one, or a library's for them."""
     if not isinstance(value, types.FunctionType):
         return False
     package = str(value.__module__).partition(".")[0]
     if package == "onda_sim":
-        is_glue = bool(value.__closure__) or value.__globals__.get("PLUG_IN") is True  # a library for strategies
+        is_glue = bool(value.__closure__) or is_library(value)
         return is_glue and value not in declare.INLINED and value not in declare.BY_CLASS
     return package not in _LIBRARIES
 

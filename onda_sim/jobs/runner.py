@@ -117,7 +117,8 @@ class Runner:
         else:
             totals = self._supervise(job, dispatcher, notes, name, deals, title)
         totals.seconds = time.perf_counter() - started
-        flush_open_files()
+        if compiled.plain or job.debug:
+            flush_open_files()
         notes.tell(dispatcher.times)
         return totals
 

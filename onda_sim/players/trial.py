@@ -19,7 +19,7 @@ from ..game.flow import start, step
 from ..game.moves import LAY_JOKERS, Kind
 from ..game.state import LAYING_JOKERS, PLAYING, Observation
 from ..jit.checked.places import Places
-from ..jit.dependencies import CodeDependencies
+from ..jit.dependencies import CodeDependencies, is_library
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
 from ..jit.program import Program, Vetting
 from ..loading.glossary import GLOSSARY
@@ -49,14 +49,17 @@ class _Tracer:
 
     def __init__(self, entry: Entry, seconds: float) -> None:
         self.entry, self.end = entry, time.thread_time() + seconds
-        self.codes = Places(CodeDependencies(entry)).codes
+        dependencies = CodeDependencies(entry)
+        self.codes = Places(dependencies).codes
         self.files = {code.co_filename for code in self.codes}
+        # A search spends minutes in the agent's library, without a line of its own file.
+        self.timed = self.files | {one.__code__.co_filename for one in dependencies.functions if is_library(one)}
         self.place = (self.codes[0].co_filename, self.codes[0].co_firstlineno) if self.codes else ("", 0)
         self.raised = False
 
     def __call__(self, first: int, second: int, third: int) -> int:
         before, self.raised = sys.gettrace(), False
-        sys.settrace(lambda frame, *_: self._note if frame.f_code.co_filename in self.files else None)
+        sys.settrace(lambda frame, *_: self._note if frame.f_code.co_filename in self.timed else None)
         try:
             return self.entry(first, second, third)
         except Exception:
@@ -67,7 +70,8 @@ class _Tracer:
 
     def _note(self, frame: types.FrameType, event: str, _: Any) -> Any:
         if event == "line":
-            self.place = frame.f_code.co_filename, frame.f_lineno
+            if frame.f_code.co_filename in self.files:
+                self.place = frame.f_code.co_filename, frame.f_lineno
             if time.thread_time() > self.end:
                 raise _OutOfTime
         return self._note

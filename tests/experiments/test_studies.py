@@ -51,7 +51,7 @@ def table(guide, page, name):
 
 def test_effects_have_the_fixed_rows(guide):
     jokers = table(guide, "jokers", "effects").query("question == 'jokers' and feature == 'rule'").set_index("level")
-    assert jokers.effect["lowest"] == 0 and set(jokers.n[["lowest", "highest", "random"]]) == {500 * 4 * 3}
+    assert jokers.effect["lowest"] == 0 and set(jokers.n[["lowest", "highest", "random"]]) == {1000 * 4 * 3}
     for page, question in (("tide", "turn"), ("bombs", "bomb")):
         effects = table(guide, page, "effects")
         overall, by_hand = (effects[effects.feature == name] for name in ("all", "hand_cards"))
@@ -113,7 +113,7 @@ def checklists_choice(checklist, position):
 
 
 def test_a_finding_states_the_runs_own_figure(guide):
-    prices = table(guide, "tide", "the_price_of_a_fixed_time_to_turn").set_index("label").value
+    prices = table(guide, "tide", "the_price_of_a_fixed_time_to_turn").set_index("Rule").value
     assert f"never costs {-prices['Never turn']:.2f}" in content(guide, "tide")["answers"][0]
     for page in TOPICS:
         stronger = table(guide, page, "the_answer_under_stronger_play")
