@@ -34,7 +34,7 @@ def drawn_deals(lab: Lab, told: Answers) -> None:
 def other_ways(lab: Lab, told: Answers) -> None:
     reader = lab.but([told.checklist.player, *lab.players[1:]], deals="other ways")
     gains = {way: one.times(-1) for way, one in reader.fork(SIMPLE_WAYS, first_only=True).by_way().items()}
-    verbs = {1: "gains {:.2f}", 0: "gains nothing clear ({:+.2f})", -1: "loses {:.2f}"}
+    verbs = {1: "gains {:.2f}", 0: "makes no clear difference ({:+.2f})", -1: "loses {:.2f}"}
     said = []
     for way, cards in FIRST_TRIED.items():
         sign = gains[way].sign(len(gains))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..game.cards import add, count_of, remove
-from ..game.options import MAX_JOKERS
+from ..game.options import MAX_CARDS, MAX_JOKERS
 from ..game.state import LAYING_JOKERS, Observation, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
@@ -134,6 +134,11 @@ def _read_game(observation: Observation, given: WholePosition) -> None:
     if given.leader is not None:
         with located("leader (0 is you, and 1 the next seat)"):
             observation.now.first_leader = parsing.whole_number(given.leader, 0, rules.players - 1)
+    if given.trick is not None:
+        with located("trick (the first is 0)"):
+            observation.now.trick = parsing.whole_number(given.trick, 0, MAX_CARDS)
+    elif not (rules.bombs_rotate_when_played or rules.keep_between_rounds):
+        observation.now.trick = observation.now.bomb  # each trick has turned up the next card
 
 
 def _cards_gone(observation: Observation) -> int:
@@ -250,6 +255,9 @@ def position_json(observation: Observation) -> dict[str, Any]:
         ],
         "seen": card_names(now.seen),
         **_given(
-            round=observation.round_number, score=scores[now.seat], leader=(now.first_leader - now.seat) % players
+            round=observation.round_number,
+            score=scores[now.seat],
+            leader=(now.first_leader - now.seat) % players,
+            trick=now.trick,
         ),
     }

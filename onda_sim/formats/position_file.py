@@ -81,6 +81,7 @@ class OwnPosition(Schema):
     round: Any = None
     score: Any = None
     leader: Any = None
+    trick: Any = None
 
 
 class WholePosition(OwnPosition):

@@ -12,7 +12,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 
-from . import intrinsics  # noqa: F401  (importing registers them)
+from . import intrinsics, library  # noqa: F401  (importing registers the intrinsics)
 from .checked import trust
 from .checked.constants import for_numba
 from .checked.explain import caller_blames, explain
@@ -214,6 +214,7 @@ def _compiling(layout: Layout) -> Iterator[None]:
             register_declared()
             ParametersType.layout = layout
             yield
+            library.save()
     finally:
         if was_on:
             gc.enable()

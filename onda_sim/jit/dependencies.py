@@ -14,13 +14,14 @@ import sys
 import types
 import uuid
 from collections.abc import Callable, Iterator
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..files import PACKAGE
-from . import declare
+from . import declare, machine
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 
@@ -34,6 +35,13 @@ def engine_digest() -> str:
         if path.is_relative_to(PACKAGE / "jit") or b"jit.declare import" in source:
             digest.update(source)
     return digest.hexdigest()
+
+
+@functools.cache
+def toolchain() -> dict[str, str]:
+    """What must be equal on two machines for a program to run on both."""
+    versions = {name: metadata.version(name) for name in ("numba", "llvmlite")}
+    return {"engine": engine_digest()[:12], **versions, "platform": machine.platform()}
 
 
 def unwrap(value: Any) -> Any:

@@ -12,13 +12,14 @@ import enum
 import functools
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
 
+from . import library
 from .dependencies import cells_of
 from .numba_internals import LONGEST_UNROLLED, WATCHER, LeanCompiler, NumbaError, Operations, Step, call_step, cgutils
 from .source import BINARY, UNARY, tree_of
@@ -311,7 +312,7 @@ class _Function(_Expressions):
 
     returns: types.Type
 
-    def translate(self, node: ast.FunctionDef, arg_kinds: Sequence[types.Type]) -> Any:
+    def translate(self, node: ast.FunctionDef, arg_kinds: Sequence[types.Type]) -> library.Translated:
         names = self.code.co_varnames[: len(arg_kinds)]
         if node.args.vararg or node.args.kwarg or self.code.co_cellvars:
             raise NotSimple
@@ -338,7 +339,7 @@ class _Function(_Expressions):
             if not builder.block.is_terminated:
                 builder.unreachable()
 
-        return self.operations.define(names, self.returns, emit)
+        return self.operations.define(self.returns, emit)
 
     def parameter(self, name: str, kind: types.Type) -> Store:
         default = self.constant(kind.value) if isinstance(kind, types.Omitted) else None
@@ -537,13 +538,21 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float) or isinstance(value, enum.IntEnum)
 
 
+def _translated(function: FunctionType, operations: Operations, kinds: Sequence[types.Type]) -> library.Translated:
+    node = getattr(function, TREE, None) if WATCHER in function.__globals__ else tree_of(function)
+    if node is None:
+        raise NotSimple
+    return _Function(function, operations).translate(node, kinds)
+
+
 class DirectCompiler(LeanCompiler):
     def translated(self, function: FunctionType) -> Any:
-        node = getattr(function, TREE, None) if WATCHER in function.__globals__ else tree_of(function)
-        if node is not None:
-            try:
-                with Operations(self.state, function) as operations:
-                    return _Function(function, operations).translate(node, self.state.args)
-            except (NotSimple, NumbaError, NotImplementedError):
-                pass
+        key = library.key_of(function, tuple(self.state.args), self.state.flags.summary())
+        with suppress(NotSimple, NumbaError, NotImplementedError), Operations(self.state, function) as operations:
+            found = library.find(key) if key else None
+            if found is None:
+                found = _translated(function, operations, self.state.args)
+                if key:
+                    library.keep(key, found)
+            return operations.adopt(found)
         return super().translated(function)

@@ -49,6 +49,13 @@ class ValueType(types.Type):
         self.fields = [field.name for field in dataclasses.fields(cls)]
         super().__init__(cls.__name__)
 
+    def __reduce__(self) -> Any:
+        return _value_type, (self.cls,)
+
+
+def _value_type(cls: type) -> ValueType:
+    return VALUE_TYPES[cls]
+
 
 class ChainType(ValueType, types.IterableType):
     @property

@@ -7,6 +7,8 @@ runs. Here each function stays a fragment of LLVM text, and `machine` optimises 
 import contextlib
 import functools
 import importlib
+import itertools
+import secrets
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -48,6 +50,7 @@ from numba.np import linalg
 from numba.np.numpy_support import as_dtype, from_dtype
 
 from . import declare
+from .library import Translated
 
 # For writing types and operations, beside what `numba.extending` offers.
 __all__ = [
@@ -117,7 +120,7 @@ def _texts(root: Fragment) -> list[str]:
             libraries += [one for one in dict.fromkeys(called) if one not in libraries]
         else:
             texts.append(str(library._get_module_for_linking()))
-    return texts
+    return list(dict.fromkeys(texts))
 
 
 _NEEDLESS_PASSES = (
@@ -177,15 +180,14 @@ def _resolved(context: Any, callee: Any, given: Kinds, names: tuple[str, ...]) -
 _resolved_once = functools.lru_cache(20_000)(_resolved)
 
 
-def _short_call(described: Any, definition: ir.Function, library: Fragment) -> Callable[..., ir.Value]:
+def _short_call(described: Any, may_raise: bool, library: Fragment) -> Callable[..., ir.Value]:
     """What emits a call of a simple function. numba's own call has thirty instructions, for `try` and for None."""
-    ends = (block.terminator for block in definition.blocks)
-    may_raise = any(isinstance(end, ir.Ret) and end.return_value != _NO_ERROR for end in ends)
 
     def call(context: Any, builder: ir.IRBuilder, _: object, values: Sequence[ir.Value]) -> ir.Value:
-        callee = cgutils.get_or_insert_function(builder.module, definition.ftype, definition.name)
+        kind = context.call_conv.get_function_type(described.restype, described.argtypes)
+        callee = cgutils.get_or_insert_function(builder.module, kind, described.mangled_name)
         with builder.goto_entry_block():
-            result = builder.alloca(definition.args[0].type.pointee)
+            result = builder.alloca(kind.args[0].pointee)
         packed = context.get_arg_packer(described.argtypes).as_arguments(builder, values)
         status = builder.call(callee, [result, builder.function.args[1], *packed])
         if may_raise:
@@ -285,11 +287,9 @@ class Operations(contextlib.ExitStack):
 
         return store
 
-    def define(self, names: Sequence[str], returns: types.Type, emit: Callable[..., None]) -> Any:
-        """The function as numba keeps a compiled one. `emit(builder, arguments)` writes its body."""
-        state, context, kinds = self._state, self.context, tuple(self._state.args)
-        identity = bytecode.FunctionIdentity.from_function(self._function)
-        described = funcdesc.PythonFunctionDescriptor(
+    def _described(self, returns: types.Type) -> Any:
+        identity, kinds = bytecode.FunctionIdentity.from_function(self._function), tuple(self._state.args)
+        return funcdesc.PythonFunctionDescriptor(
             native=True,
             modname=identity.modname,
             qualname=identity.func_qualname,
@@ -298,30 +298,41 @@ class Operations(contextlib.ExitStack):
             typemap=None,
             restype=returns,
             calltypes=None,
-            args=names,
+            args=self._function.__code__.co_varnames[: len(kinds)],
             kws=(),
             argtypes=kinds,
-            inline=state.flags.forceinline,
+            inline=self._state.flags.forceinline,
             uid=identity.unique_id,
         )
-        library = Fragment(context.codegen())
-        module = library.create_ir_module(identity.unique_name)
+
+    def define(self, returns: types.Type, emit: Callable[..., None]) -> Translated:
+        """`emit(builder, arguments)` writes the function's body."""
+        context, described, library = self.context, self._described(returns), Fragment(self.context.codegen())
+        module = library.create_ir_module(described.unique_name)
         with context.push_code_library(library):
             definition = context.declare_function(module, described)
             _keep_apart_if_rare(self._function, definition)
             builder = ir.IRBuilder(definition.append_basic_block())
             context.call_conv.init_call_helper(builder)
-            emit(builder, context.call_conv.decode_arguments(builder, kinds, definition))
+            emit(builder, context.call_conv.decode_arguments(builder, described.argtypes, definition))
             context.post_lowering(module, library)
         library.add_ir_module(module)
+        ends = (block.terminator for block in definition.blocks)
+        may_raise = any(isinstance(end, ir.Ret) and end.return_value != _NO_ERROR for end in ends)
+        return Translated(definition.name, returns, may_raise, _texts(library))
+
+    def adopt(self, function: Translated) -> Any:
+        """The function as numba keeps a compiled one."""
+        context, described, library = self.context, self._described(function.returns), Fragment(self.context.codegen())
+        described.mangled_name, library.texts = function.symbol, function.texts
         key = context.get_executable(library, described, None)
-        context._defns[key].append(_short_call(described, definition, library), kinds)
+        context._defns[key].append(_short_call(described, function.may_raise, library), described.argtypes)
         return compiler.compile_result(
             typing_context=self.typing,
             target_context=context,
             entry_point=key,
             library=library,
-            signature=returns(*kinds),
+            signature=function.returns(*described.argtypes),
             objectmode=False,
             lifted=(),
             fndesc=described,
@@ -503,6 +514,8 @@ def translating() -> Iterator[None]:
         for owner, name, value in [
             *((owner, name, wrap(getattr(owner, name))) for owner, name, wrap in wrappers),
             *((config, name, value) for name, value in _DEFAULT_SETTINGS.items()),
+            # Symbols hold this number, and are linked with those that other processes have left in the `library`.
+            (bytecode.FunctionIdentity, "_unique_ids", itertools.count(secrets.randbits(48))),
             (codegen.CPUCodegen, "insert_unresolved_ref", _call_directly),
             (inline_closurecall, "enable_inline_arraycall", False),  # that short cut knows only numba's own iterables
         ]:

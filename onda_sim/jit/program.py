@@ -1,21 +1,19 @@
 """A compiled entry point: built once, cached on disk by content, and able to travel to a worker."""
 
 import contextlib
-import functools
 import hashlib
 import json
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import metadata
 from typing import NamedTuple
 
 from ..errors import InputError, NotCompilable
 from . import cache, child, machine
 from .checked.places import Obstacle, Obstructed, Places, fault_obstacle
 from .declare import NO_GLOSSARY, Glossary, Layout
-from .dependencies import CodeDependencies, engine_digest
+from .dependencies import CodeDependencies, toolchain
 from .waiting import compiling, interruptibly, side_by_side
 
 
@@ -38,14 +36,8 @@ _loaded: dict[str, machine.Loaded] = {}
 _locks: dict[str, threading.Lock] = {}
 _IN_PYTHON = threading.RLock()  # translating and trying share one interpreter, and both silence its warnings
 _LOAD_LOCK = threading.RLock()
+_KEY_LOCK = threading.Lock()  # or each of the first threads would read the engine's source
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
-
-
-@functools.cache
-def toolchain() -> dict[str, str]:
-    """What must be equal on two machines for a program to run on both."""
-    versions = {name: metadata.version(name) for name in ("numba", "llvmlite")}
-    return {"engine": engine_digest()[:12], **versions, "platform": machine.platform()}
 
 
 def _digest(*parts: object) -> str:
@@ -155,7 +147,8 @@ def build(
     Raises `NotCompilable` for users' code that has to run as plain Python. Fresh code is kept only if it passes.
     """
     dependencies = CodeDependencies(function)
-    key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
+    with _KEY_LOCK:
+        key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
     _places[key] = Places(dependencies)
     return _cached(key, name, lambda: _compile(key, function, layout or {}, vetting))
 

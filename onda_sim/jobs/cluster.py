@@ -17,7 +17,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError, OndaError
-from ..jit.program import toolchain
+from ..jit.dependencies import toolchain
 from . import processes
 from .backends import Span, Threads, span_runner
 from .executor import Failed

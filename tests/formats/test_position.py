@@ -26,6 +26,7 @@ POSITION = {
     "round": 2,
     "score": -4,
     "leader": 1,
+    "trick": 2,
 }
 WORDS = st.sampled_from(
     ["7a", "run", "set", "high", "A", "shape", "length", "low", "lows", "hand", "jokers", "passed", "suits"]
@@ -128,3 +129,9 @@ def test_fuzzed_rules_read_back_or_are_refused(changes):
     except InputError:
         return
     assert Rules().updated(rules.to_table()) == rules
+
+
+@pytest.mark.parametrize(("rules", "trick"), [({}, 3), ({"preset": "online"}, 0)])
+def test_without_a_trick_the_bomb_card_tells_it_if_it_can(rules, trick):
+    position = {"hand": ["4b"], "jokers": [], "bomb": "D"}
+    assert read_whole_position(position, Rules().updated(rules)).now.trick == trick

@@ -28,6 +28,14 @@ def run(function, *words):
     return call(build(function, "a test").address, *words)
 
 
+def test_numba_numbers_its_functions_from_a_counter_that_we_can_start_anywhere():
+    def names():
+        return set(re.findall(r"B\d+v(\d+)", "".join(translate_entry(lambda a, b, c: a, {}))))
+
+    first, second = names(), names()
+    assert first and not first & second and abs(int(min(first)) - int(min(second))) > 1000
+
+
 def test_no_other_module_imports_a_private_part():
     importing = re.compile(r"^\s*(from|import) numba\.(?!extending\b)", re.MULTILINE)
     files = [path.name for path in (ROOT / "onda_sim").rglob("*.py") if importing.search(path.read_text("utf-8"))]

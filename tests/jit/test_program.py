@@ -171,3 +171,26 @@ def test_no_semaphore_is_left_behind_where_processes_are_spawned(write):
 def test_a_pattern_that_no_longer_finds_its_part_of_llvms_text_fails_loudly(change):
     with pytest.raises(OndaError, match="LLVM"):
         change()
+
+
+COUNTS_TRANSLATIONS = """
+import sys
+from onda_sim import play
+from onda_sim.jit import direct
+
+original, ours = direct._translated, []
+direct._translated = lambda function, *more: ours.append(function.__module__) or original(function, *more)
+print(play([sys.argv[1], "mine.py"], 200).score[0], ours.count("onda_sim.game.movegen"))
+"""
+
+
+@pytest.mark.slow
+def test_a_later_process_translates_only_the_users_code_and_plays_the_same(write, tmp_path):
+    def run(player):
+        environment = os.environ | {"ONDA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-c", COUNTS_TRANSLATIONS, player], env=environment).split()
+
+    write("mine.py", "def rate_move(view, move):\n    return len(move.cards)\n")
+    write("edited.py", "def rate_move(view, move):\n    return 2 * len(move.cards)\n")
+    (score, translated), (score_again, translated_again) = run("mine.py"), run("edited.py")
+    assert score == score_again and int(translated) > 5 and int(translated_again) == 0

@@ -96,26 +96,24 @@ def test_without_a_seed_the_games_are_fresh():
     assert (VectorGame(4).observation == VectorGame(4, seed=1).observation).all()
 
 
-def test_a_long_run_says_so_at_its_start_and_a_short_one_does_not(monkeypatch, capsys):
-    class Slow:
-        def choose_move(self, view):
-            if "will take" in self.said():
-                raise ValueError("enough")
-            return view.cheapest_moves()[-1]
+IMPATIENT = """
+import sys
 
-        def said(self):
-            heard.extend(capsys.readouterr().err.splitlines())
-            return "".join(heard)
+class Player:
+    def choose_move(self, view):
+        if "will take" in sys.stderr.getvalue():
+            raise ValueError("enough")
+        return view.cheapest_moves()[-1]
+"""
 
-    heard = []
+
+def test_a_long_run_says_so_at_its_start_and_a_short_one_does_not(monkeypatch, onda, write):
     monkeypatch.setattr(runner, "SURE_AFTER_SECONDS", 0.2)
-    monkeypatch.setattr(forecast, "LONG_SECONDS", 5)
     monkeypatch.setattr(forecast, "_quiet_until", 0.0)
-    play([Slow, "greedy"], 2, threads=1)
-    assert "will take" not in "".join(heard)
-    with pytest.raises(StrategyError, match="enough"):
-        play([Slow, "greedy"], 90_000, threads=1)
-    assert "To shorten it, give fewer --games" in "".join(heard)
+    words = ["simulate", "--players", f"{write('impatient.py', IMPATIENT)},greedy", "--threads", 1, "--games"]
+    assert "will take" not in onda(*words, 2).err
+    said = onda(*words, 9_000_000, status=1).err
+    assert "To shorten it, give fewer --games" in said and "enough" in said
 
 
 @pytest.mark.parametrize(

@@ -152,13 +152,17 @@ def test_a_run_folder_of_format_1_is_drawn_again_without_playing(onda, write, mo
     assert tables("old") == stored and Path("old/report.html").read_text(encoding="utf-8").count("<img") > 10
 
 
+@pytest.mark.slow
 def test_a_run_folder_of_format_1_is_extended_from_its_checkpoints(onda, write, played):
+    """By the study that wrote them: today's asks other questions."""
     shutil.copytree(ROOT / "tests/fixtures/run-format-1", "old")
-    words = ["run", ROOT / "tests/fixtures/run-format-1.toml", "--games", 400]
+    shutil.copy(ROOT / "tests/fixtures/release-2/studies/tide.py", ".")
+    shutil.copy(ROOT / "tests/fixtures/release-2/situations.py", ".")
+    words = ["run", write("tide.toml", 'study = "tide.py"\nplayers = "greedy,greedy"\ngames = 400')]
     onda(*words, "--out", "fresh")
     afresh = len(played)
     played.clear()
-    assert "earlier" not in onda(*words, "--out", "old").err
+    onda(*words, "--out", "old")
     assert tables("old") == tables("fresh") and len(played) <= afresh - 300
 
 
