@@ -6,12 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 from findings import A_DECISION
 
-from onda_sim import NO_MOVE, Cards, Estimate, Feature, Fork, JokerFork, Kind, Lab, Move, View
+from onda_sim import NO_MOVE, Cards, Effects, Estimate, Feature, Fork, JokerFork, Kind, Lab, Move, View
 
 CLEAR_GAP = 4  # points
-FEW_CARDS = 5
 BEHIND, CLOSE, AHEAD = "behind", "close", "ahead"
-SHORT, LONG = f"up to {FEW_CARDS} cards", f"{FEW_CARDS + 1} or more cards"
 WINS = "wins in 100 games"
 
 
@@ -28,12 +26,13 @@ def standing(view: View, choice: object) -> int:
     return 0 if view.score <= best - CLEAR_GAP else 2 if view.score >= best + CLEAR_GAP else 1
 
 
-def hand_length(view: View, move: Move) -> int:
-    return 1 if view.hand_size > FEW_CARDS else 0
+def is_own_kind(view: View, move: Move) -> int:
+    own = view.preferred(Kind.ANY)
+    return int(own.action == move.action and (own.jokers_used > 0) == (move.jokers_used > 0))
 
 
 STANDING = Feature(standing, "Your score", [BEHIND, CLOSE, AHEAD], "you are {}")
-LENGTH = Feature(hand_length, "Cards in hand", [SHORT, LONG], "you hold {}")
+CHOSEN = Feature(is_own_kind, "The player's own kind of move", ["no", "yes"])
 
 
 def in_last_round(kinds: int) -> Callable[[View], Move]:
@@ -79,20 +78,17 @@ def verdict(effect: Estimate, claims: int) -> str:
     return {1: "wins", -1: "loses"}[sign] + f" {abs(effect.value):.1f}" if sign else "makes no clear difference"
 
 
-def finding(doing: str, wins: dict[str, Estimate], claims: int) -> str:
-    parts = [f"{verdict(effect, claims)} when {level}" for level, effect in wins.items()]
-    return f"{doing}, against the best other move, in games out of 100: {'; '.join(parts) or 'it never came up'}."
+def when_chosen(effects: Effects) -> dict[str, Estimate]:
+    """An average over every chance would include moves that nobody makes."""
+    return {level: one for (level, chosen), one in effects.by(STANDING, CHOSEN).items() if chosen == "yes"}
 
 
-def exception(by_length: dict[tuple[str, str], Estimate], claims: int) -> str:
-    """Where the length of the hand turns the answer round, the mean over both lengths would mislead."""
-    for level in (CLOSE, AHEAD, BEHIND):
-        short, long = by_length.get((level, SHORT)), by_length.get((level, LONG))
-        if short and long and short.sign(claims) * long.sign(claims) < 0:
-            return (
-                f" But when {level}, it {verdict(short, claims)} with {SHORT} and {verdict(long, claims)} with {LONG}."
-            )
-    return ""
+def finding(doing: str, shares: dict[str, Estimate], wins: dict[str, Estimate], claims: int) -> str:
+    if not wins:
+        return f"{doing} never came up."
+    often = ", ".join(f"{share.value:.0%} when {level}" for level, share in shares.items())
+    parts = "; ".join(f"{verdict(effect, claims)} when {level}" for level, effect in wins.items())
+    return f"{doing} is chosen at this share of the chances: {often}. In games out of 100, it then {parts}."
 
 
 def difference(doing: str, margins: dict[str, Estimate], wins: dict[str, Estimate], claims: int) -> str:
@@ -106,14 +102,15 @@ def difference(doing: str, margins: dict[str, Estimate], wins: dict[str, Estimat
 def move_section(lab: Lab, name: str, topic: Topic) -> None:
     report, claims = lab.report, len(TOPICS) * len(STANDING.labels)
     picks = in_last_round(topic.kinds), int(Kind.ANY & ~topic.kinds)
-    for_win, for_margin = (lab.fork(Fork(name, *picks, [STANDING, LENGTH], objective=aim)) for aim in ("win", "margin"))
-    wins, margins = in_wins(for_win.by(STANDING)), for_margin.by(STANDING)
-    by_length = in_wins(for_win.by(STANDING, LENGTH))
-    report.answer(finding(topic.doing, wins, claims) + exception(by_length, 2 * claims))
+    for_win, for_margin = (lab.fork(Fork(name, *picks, [STANDING, CHOSEN], objective=aim)) for aim in ("win", "margin"))
+    wins, margins = in_wins(when_chosen(for_win)), when_chosen(for_margin)
+    shares = {level: for_win.share(CHOSEN, "yes", STANDING, level) for level in for_win.by(STANDING)}
+    report.answer(finding(topic.doing, shares, wins, claims))
     report.section(topic.doing, difference(topic.doing, margins, wins, claims))
-    how = "The player's best move of this kind against its best other move, at every chance in the last round."
-    report.plot(f"{topic.doing} by score", wins, how, WINS, STANDING.title)
-    report.plot(f"{topic.doing} by score and cards", by_length, how, WINS, STANDING.title, LENGTH.title)
+    how = "Of the moments in the last round at which it is possible, those at which the player chooses it."
+    report.bars(f"{topic.doing}: how often", shares, how, "% of chances", STANDING.title)
+    how = "Over the best other move, where the player chooses it."
+    report.bars(f"{topic.doing} by score", wins, how, WINS, STANDING.title)
     rows = [[level, wins[level], margins[level]] for level in wins]
     report.table(f"{topic.doing} in wins and in points", pd.DataFrame(rows, columns=[STANDING.title, WINS, A_DECISION]))
 
@@ -123,7 +120,7 @@ def joker_section(lab: Lab) -> None:
     found = in_wins(lab.fork(JokerFork("jokers", ways, [STANDING], objective="win")).by_way(STANDING))
     lab.report.section("Laying down jokers")
     how = "Two simple ways to choose, each against the player's own choice. Below zero, the simple way loses games."
-    lab.report.plot("Simple joker choices by score", found, how, WINS, "Laying down the", STANDING.title)
+    lab.report.bars("Simple joker choices by score", found, how, WINS, "Laying down the", STANDING.title)
     if found:
         (way, level), worst = min(found.items(), key=lambda item: item[1].value)
         if worst.sign(len(found)) < 0:

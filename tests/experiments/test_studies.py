@@ -225,7 +225,9 @@ def test_forks_can_be_stepped_through_with_the_move_beside_the_button(guide):
         place = onward.bounding_box()["y"]
         fork.get_by_role("button", name="To the end").click()
         assert steps.count() == total and onward.bounding_box()["y"] == place
-        assert all(0 < place - one.bounding_box()["y"] < 300 for one in fork.locator(".current").all())
+        for branch in fork.locator("ol").all():
+            current = branch.locator(".current").bounding_box()
+            assert branch.bounding_box()["y"] <= current["y"] and 0 < place - current["y"] - current["height"] < 40
         assert fork.get_by_text("the round is over").count() == 2 and fork.get_by_text("won the trick").count()
 
 
@@ -242,6 +244,7 @@ def test_each_line_shows_its_figure_on_a_phone(any_guide):
 @pytest.mark.parametrize("name", ["robustness", "jokers", "tournament", "count"])
 def test_no_figure_is_cut_off_or_tiny_on_a_phone(guide, name):
     with open_page(guide / name / "report.html", width=390) as (page, _):
+        page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         cells = page.locator("td:visible, .verdicts li")
         sizes = cells.evaluate_all(
             "all => all.map(one => [one.getBoundingClientRect().right, parseFloat(getComputedStyle(one).fontSize)])"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import spawn
 
-from onda_sim import Game, StrategyError, VectorGame, advise, play
+from onda_sim import Game, VectorGame, advise, play
 from onda_sim.environment import env
 from onda_sim.jobs import forecast, runner
 from onda_sim.lab import memory

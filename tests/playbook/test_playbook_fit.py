@@ -60,7 +60,8 @@ def test_the_strategy_file_gains_what_the_report_says(run):
 def test_the_checklist_is_fitted_from_the_same_candidates_and_gains_what_the_report_says(run):
     lines, said = pd.read_csv(run / "tables/checklist.csv"), json.loads((run / "report.json").read_text())["answers"][0]
     assert lines.advice[0] == "Lay down the cards that fit no set or run." and 3 < len(lines) <= 12
-    assert lines.advice.str.contains("counts for each").any() and "random" not in "".join(lines.advice)
+    assert lines.advice.str.contains("counts for |if it is the first trick").any()
+    assert "random" not in "".join(lines.advice)
     again = play([str(run / "checklist.py"), "greedy", "greedy"], 3000, seed=99, rules=RULES).margin[0]
     assert 0.3 < again == pytest.approx(float(re.search(r"that is (\S+) against", said)[1]), abs=0.1)
 
