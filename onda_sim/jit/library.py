@@ -5,20 +5,14 @@ import hashlib
 import pickle
 import sys
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from numba import types
 
 from . import cache
 from .dependencies import is_users, toolchain
 from .machine import OWN_ADDRESS
-
-
-class Translated(NamedTuple):
-    symbol: str
-    returns: types.Type
-    may_raise: bool
-    texts: list[str]  # its own, and those of all that it calls
+from .numba_internals import Translated
 
 
 def _name_of(kind: types.Type) -> str | None:

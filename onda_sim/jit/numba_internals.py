@@ -50,7 +50,6 @@ from numba.np import linalg
 from numba.np.numpy_support import as_dtype, from_dtype
 
 from . import declare
-from .library import Translated
 
 # For writing types and operations, beside what `numba.extending` offers.
 __all__ = [
@@ -178,6 +177,13 @@ def _resolved(context: Any, callee: Any, given: Kinds, names: tuple[str, ...]) -
 
 
 _resolved_once = functools.lru_cache(20_000)(_resolved)
+
+
+class Translated(NamedTuple):
+    symbol: str
+    returns: types.Type
+    may_raise: bool
+    texts: list[str]  # its own, and those of all that it calls
 
 
 def _short_call(described: Any, may_raise: bool, library: Fragment) -> Callable[..., ir.Value]:

@@ -143,7 +143,7 @@ class _Table:
                         self._seat(_Batches(*batches.given))
 
     def play(self, *arguments: Any, run_id: str) -> np.ndarray:
-        given = (*arguments, run_id)
+        given: tuple[Any, ...] = (*arguments, run_id)
 
         def attempt(batches: _Batches) -> np.ndarray:
             with contextlib.suppress(_Unexplained):
