@@ -24,6 +24,7 @@ NEW_RULES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["greedy", "tidy", "surfer", "bomber", "miser", "expert"])
 def test_it_keeps_playing_legally(onda, name):
     words = ["--players", f"{FOLDER / name}.py,random,greedy", *flags(NEW_RULES), "--json"]

@@ -57,12 +57,21 @@ def other_player(column: Any) -> tuple[Any, Any, Any]:
 
 
 @jitable
+def _character_at(address: int, width: int) -> int:
+    """Memory is read in whole words, and a character may lie in two of them."""
+    character = 0
+    for place in range(address, address + width):
+        character |= ((words(place & ~7)[0] >> (8 * (place & 7))) & 255) << (8 * (place - address))
+    return character
+
+
+@jitable
 def _take_note(row: list[int], match: Match, place: int) -> None:
-    """See `primitives.text_word`. Memory is read in whole words."""
+    """See `primitives.text_word`."""
     address, width = match.notes[place] >> 3, match.notes[place] & 7
     match.notes[place] = 0
     for index in range(NOTE_CHARACTERS if address else 0):
-        character = (words(address & ~7)[0] >> (8 * (address & 7))) & ((1 << (8 * width)) - 1)
+        character = _character_at(address, width)
         if character == 0:
             break
         row[NOTE + index // 3] |= character << (_CHARACTER_BITS * (index % 3))

@@ -28,6 +28,7 @@ def exact_scores(position, move, chosen):
     return np.mean(ends, axis=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [None, {"shape": "single", "length": 1, "low": 2}])
 @pytest.mark.parametrize("chosen", [["--no-chosen-jokers"], ["--chosen-jokers"], []])
 def test_advice_equals_the_exact_values_of_an_endgame(onda, write, table, chosen):

@@ -42,6 +42,7 @@ def as_file(write, rounds):
     return write("game.jsonl", "\n".join(map(json.dumps, rounds)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC, {"jokers": 0, "rounds": 1}])
 def test_each_decision_with_a_choice_gets_a_line(onda, write, rules):
     rounds = recorded(onda, **rules)

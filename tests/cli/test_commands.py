@@ -9,6 +9,7 @@ from onda_sim.files import EXPERIMENTS
 POSITION = {"hand": ["4b", "9a"], "jokers": ["3a"], "table": {"shape": "run", "length": 2, "low": 8}, "bomb": "A"}
 
 
+@pytest.mark.slow
 def test_a_new_strategy_runs_as_it_is_and_is_listed(onda, write):
     onda("new", "mine")
     (checked,) = lines(onda("check", "mine.py", "--games", 20, "--json").out)

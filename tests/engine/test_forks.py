@@ -81,6 +81,7 @@ def agrees(estimate, truth):
     return abs(estimate.value - truth) <= 2 * estimate.half_width + 1e-9 and estimate.half_width < 0.04
 
 
+@pytest.mark.slow
 def test_effects_equal_exact_enumeration_and_intervals_cover_at_their_rate():
     for action, fork in FORKS.items():
         effects = measure(fork, 300_000)

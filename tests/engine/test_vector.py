@@ -168,6 +168,7 @@ class Counting:
         self.rounds += 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponent", ["random", first_ids, Counting])
 def test_against_opponents_it_plays_the_games_of_simulate(opponent):
     games, totals, going = VectorGame(6, 3, seed=2, opponents=opponent), np.zeros((6, 3), int), np.ones(6, bool)
@@ -240,6 +241,7 @@ def test_the_environment_is_the_same_game_as_a_row():
     assert done[0] and totals < 0
 
 
+@pytest.mark.slow
 def test_the_manuals_model_learns_and_plays(write):
     """A short training must already beat none. The manual's own takes minutes."""
     opening, loop, train, model = code_blocks("docs/learning.md")

@@ -16,4 +16,4 @@ def test_it_prices_each_standing_in_wins_and_words_its_own_figures(onda, write):
     assert list(table.index) == ["behind", "close", "ahead"] and table["close"] > table["behind"]
     assert f"wins {table['close']:.1f} when close" in answers[2]
     turns = pd.read_csv("out/tables/turning_the_tide_how_often.csv", index_col=0).value
-    assert 20 < turns["close"] < 90 and f"{turns['close']:.0f}% when close" in answers[1]
+    assert 0.2 < turns["close"] < 0.9 and f"{turns['close']:.0%} when close" in answers[1]

@@ -104,6 +104,7 @@ def test_suits_may_be_left_off_where_no_rule_asks_for_them(hand, rules):
     assert [name[:-1] for name in written["hand"]] == hand.replace("b", "").split()
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.text("0123456789abAB ,;x²٣\n", max_size=12) | JUNK)
 def test_fuzzed_cards_read_back_or_are_refused(typed):

@@ -2,6 +2,7 @@ import itertools
 import random
 
 import numpy as np
+import pytest
 import reference
 from helpers import PATTERNS, tables_and_rules
 from hypothesis import assume, given, settings
@@ -37,6 +38,7 @@ def positions(draw):
     return position, rules, read_own_position(position, Rules().updated(rules))
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(positions())
 def test_the_listed_moves_are_the_references_each_once(drawn):
@@ -89,6 +91,7 @@ def test_joker_choices_are_the_distinct_combinations():
         assert found == list(dict.fromkeys(itertools.combinations(cards, size)))
 
 
+@pytest.mark.slow
 def test_the_largest_move_list_fits_its_room():
     jokers = ["6a", "8b", "10a"]
     position = {"hand": reference.without(reference.deck({"values": 15}), jokers), "jokers": jokers}

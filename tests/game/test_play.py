@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 import reference
 from helpers import flags, lines, tables_and_rules
 from hypothesis import given, settings
@@ -15,6 +16,7 @@ def replay(onda, players, rules, games=1, seed=1):
     return lines(onda("replay", *words, *flags(rules)).out)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(tables_and_rules(), st.integers(0, 10**9))
 def test_whole_games_follow_the_reference_and_conserve_cards(onda, drawn, seed):
@@ -34,6 +36,7 @@ def assert_greedy(rounds, rules):
         assert move == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(tables_and_rules(), st.integers(0, 10**9))
 def test_greedy_is_as_defined_under_any_rules(onda, drawn, seed):
@@ -72,6 +75,7 @@ def test_every_card_of_the_full_deck_is_as_likely_at_every_seat(onda):
     assert len(counts) == 120 and stats.chisquare(list(counts.values())).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_random_is_uniform_over_distinct_moves_and_over_dealt_cards(onda):
     rules = reference.DEFAULTS | {"values": 3, "hand_size": 5, "rounds": 1}
     rounds, rng, places = replay(onda, ["random"] * 2, rules, games=700), np.random.default_rng(0), []

@@ -109,6 +109,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bodies", [NUMBERS, STATEMENTS, IDIOMS, ARRAYS], ids=["numbers", "statements", "idioms", "arrays"]
 )

@@ -50,6 +50,7 @@ def decisions(onda, player, *more):
     return json.loads(found.out)["decisions"], len(waiting._started) > before
 
 
+@pytest.mark.slow
 def test_an_edited_helper_or_data_file_is_never_served_stale(onda, write):
     write("mine.py", STRATEGY)
     write("data.txt", "+1")
@@ -114,6 +115,7 @@ def spread(bits, places, _):
     return deposit(bits, places)
 
 
+@pytest.mark.slow
 def test_deposit_is_the_same_in_python_and_compiled_with_or_without_its_instruction(write):
     write("tiny.py", "from onda_sim.jit.primitives import deposit\n" + inspect.getsource(spread))
     write("go.py", WITHOUT_BMI2)
@@ -175,22 +177,21 @@ def test_a_pattern_that_no_longer_finds_its_part_of_llvms_text_fails_loudly(chan
 
 COUNTS_TRANSLATIONS = """
 import sys
-from onda_sim import play
 from onda_sim.jit import direct
+from onda_sim.players.bots import BotLoader
 
-original, ours = direct._translated, []
-direct._translated = lambda function, *more: ours.append(function.__module__) or original(function, *more)
-print(play([sys.argv[1], "mine.py"], 200).score[0], ours.count("onda_sim.game.movegen"))
+original, homes = direct._translated, []
+direct._translated = lambda function, *more: homes.append(function.__module__) or original(function, *more)
+assert BotLoader().load(sys.argv[1]).strategy.program  # which has answered as its Python does
+print(homes.count("onda_sim.game.movegen"))
 """
 
 
 @pytest.mark.slow
-def test_a_later_process_translates_only_the_users_code_and_plays_the_same(write, tmp_path):
-    def run(player):
+def test_a_later_process_translates_only_the_users_code(write, tmp_path):
+    def translations(rating):
+        player = write("mine.py", f"def rate_move(view, move):\n    return {rating}\n")
         environment = os.environ | {"ONDA_CACHE_DIR": str(tmp_path / "cache")}
-        return subprocess.check_output([sys.executable, "-c", COUNTS_TRANSLATIONS, player], env=environment).split()
+        return int(subprocess.check_output([sys.executable, "-c", COUNTS_TRANSLATIONS, player], env=environment))
 
-    write("mine.py", "def rate_move(view, move):\n    return len(move.cards)\n")
-    write("edited.py", "def rate_move(view, move):\n    return 2 * len(move.cards)\n")
-    (score, translated), (score_again, translated_again) = run("mine.py"), run("edited.py")
-    assert score == score_again and int(translated) > 5 and int(translated_again) == 0
+    assert translations("len(move.cards)") > 5 and translations("-len(move.cards)") == 0

@@ -68,6 +68,7 @@ def dask(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.slow
 def test_workers_give_the_local_tables_even_if_one_is_killed(onda, write, dask):
     address, client, start_worker = dask
     workers = [start_worker(), start_worker()]
@@ -91,9 +92,10 @@ def test_workers_give_the_local_tables_even_if_one_is_killed(onda, write, dask):
     assert killed_mid_run == [True] and tables("remote") == tables("local")
 
 
+@pytest.mark.slow
 def test_no_workers_or_another_version_gets_a_clear_message(onda, write, dask, monkeypatch):
     address, client, start_worker = dask
-    monkeypatch.setattr(cluster, "WORKER_SECONDS", 3.0)
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 1.0)
     assert "has no workers" in onda("run", "tide", "--scheduler", address, status=1).err
     start_worker()
     client.wait_for_workers(1, timeout=60)
@@ -106,6 +108,7 @@ def test_an_unreachable_scheduler_gets_a_clear_message(onda, write, monkeypatch)
     assert "no Dask scheduler answered" in onda("run", "tide", "--scheduler", f"127.0.0.1:{free_port()}", status=1).err
 
 
+@pytest.mark.slow
 def test_one_thread_is_used_and_a_task_that_fails_in_dask_stops_the_run_and_keeps_its_sums(
     onda, write, dask, monkeypatch
 ):

@@ -26,12 +26,13 @@ from helper import Counting
 @functools.cache
 def sign(process):
     pathlib.Path(FOLDER, f"{process}.pid").touch()
+    for _ in range(1200):  # until a second process plays too
+        if len(list(pathlib.Path(FOLDER).glob("*.pid"))) < 2:
+            time.sleep(0.1)
 
 class Player(Counting):
     def choose_jokers(self, view):
         sign(os.getpid())
-        if len(list(pathlib.Path(FOLDER).glob("*.pid"))) < 2:
-            time.sleep(0.02)
         return random.sample(list(view.hand), 2)
 """
 HELPER = """
@@ -45,6 +46,7 @@ class Counting:
 """
 
 
+@pytest.mark.slow
 def test_workers_play_the_same_games_as_this_process(write, tmp_path):
     write("helper.py", HELPER)
     write("mine.py", f"FOLDER = {str(tmp_path)!r}\n{TELLS_ITS_PROCESS}")
@@ -78,6 +80,7 @@ class Player:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.isdir("/proc"), reason="looks for processes in /proc")  # noqa: PTH112
 def test_ctrl_c_names_the_stuck_player_and_leaves_no_worker(write, tmp_path):
     process = spawn("simulate", "--players", f"greedy,{write('spin.py', SPINS)}", "--threads", 2)
@@ -111,6 +114,7 @@ def study(lab):
 """
 
 
+@pytest.mark.slow
 def test_dask_workers_play_plain_python_and_a_stopped_run_goes_on(onda, write, tmp_path):
     write("helper.py", HELPER)
     write("mine.py", "from helper import Counting as Player")

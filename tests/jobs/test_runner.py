@@ -79,6 +79,7 @@ def choose_move(view):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 def test_ctrl_c_ends_a_strategy_that_never_returns_and_names_it(write):
     process = spawn("simulate", "--players", f"greedy,{write('spin.py', STUCK)}", "--threads", 1)

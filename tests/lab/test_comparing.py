@@ -44,6 +44,7 @@ def test_a_sweep_is_a_comparison_for_each_value_and_zero_at_the_default(onda, wr
     assert run_experiment(config)["points_gained_by_joker_worth"].value.tolist() == pytest.approx(frame.gain, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_many_parameters_give_one_ranked_table_from_the_command_and_the_study(onda, write):
     rating = "view.params.cards * move.cards_used - view.params.jokers * move.jokers_used"
     write("mine.py", f"PARAMS = {{'cards': 0, 'jokers': 0.5}}\ndef rate_move(view, move):\n    return {rating}\n")
@@ -88,6 +89,7 @@ def test_a_lab_made_in_python_saves_a_run_folder(onda, write):
         Lab(["gredy", "greedy"])
 
 
+@pytest.mark.slow
 def test_paired_labs_give_narrower_differences_that_still_cover():
     def shift(seed, games, paired):
         lab = Lab(["greedy"] * 2, games, seed=seed, rules={"rounds": 1}, threads=1).but(paired=paired)

@@ -53,6 +53,7 @@ def test_the_manuals_study_runs(onda, write):
     assert effects.n["all"] == effects.n.drop("all").sum() == found["by_cards_in_hand"].n.sum()
 
 
+@pytest.mark.slow
 def test_a_planted_null_gives_no_more_findings_than_chance(onda, write):
     write("null.py", NULL)
     found = answers(onda, write("null.toml", f'study = "null.py"\ngames = 400\n{GREEDY}'))
@@ -71,6 +72,7 @@ def test_a_failing_study_is_shown_by_its_own_line(onda, write):
     assert "bad.py, line 2" in error and "ZeroDivisionError" in error and "Traceback" not in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [2, 5])
 def test_entering_a_strategy_twice_changes_no_rating(write, size):
     write("twin.py", (STRATEGIES / "greedy.py").read_text())
@@ -111,6 +113,7 @@ def study(lab):
 """
 
 
+@pytest.mark.slow
 def test_a_study_asks_a_player_of_its_own(write):
     def effect(teacher, line="pass"):
         write("ask.py", TEACHER % (teacher, line))
@@ -121,6 +124,7 @@ def test_a_study_asks_a_player_of_its_own(write):
     assert effect("random", "import json; json.dumps({})").equals(worse)  # uncompiled
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs(tmp_path):
     notebook = nbformat.read(ROOT / "docs/tour.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
@@ -139,6 +143,7 @@ def test_a_prepared_lab_compiles_nothing_more(monkeypatch):
 SHORT_HAND = 3
 
 
+@pytest.mark.slow
 def test_a_global_that_changes_between_two_forks_is_played(monkeypatch):
     def is_short(view, move):
         return int(view.hand_size <= SHORT_HAND)

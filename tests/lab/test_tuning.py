@@ -15,6 +15,7 @@ def rate_move(view, move):
 """
 
 
+@pytest.mark.slow
 def test_tuning_mends_a_bad_parameter_and_is_judged_on_other_deals(onda, write, monkeypatch):
     seeds, original = [], Runner.play
     monkeypatch.setattr(Runner, "play", lambda self, job, *more: seeds.append(job.seed) or original(self, job, *more))

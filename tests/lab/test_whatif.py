@@ -1,5 +1,6 @@
 """A player held to a condition."""
 
+import ctypes
 import json
 
 import pytest
@@ -7,6 +8,7 @@ from helpers import lines
 
 import onda_sim
 from onda_sim import Fork, Kind, Lab
+from onda_sim.engine.transcript import _character_at
 from onda_sim.formats.rules import Rules
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.held import held
@@ -54,7 +56,8 @@ def test_plain_python_sees_only_the_moves_that_are_left():
             lists.append([view.play_at(low) for low in view.playable(jokers=1)])
             lists.append([view.bomb_at(low) for low in view.bombable(jokers=1)])
             for move in sum(lists, []):
-                assert view.leading or view.facts(move).groups_after <= view.facts(move).groups
+                if not view.leading and view.facts(move).groups_after > view.facts(move).groups:
+                    raise ValueError(f"{move} is shown")  # an assert would make all of pytest part of this player
             return lists[0][-1]
 
     own = decisions(Player, "not leading and groups_after > groups", games=6)
@@ -67,6 +70,12 @@ def test_the_command_prints_a_gain_and_how_often(onda):
     assert found["gain_ci"][0] < found["gain"] < found["gain_ci"][1] and 0 < found["changed"] < 0.5
     assert f"changes {found['changed']:.1%} of its moves" in onda(*words).out
     assert "Did you mean 'hand_cards'" in onda("whatif", "--never", "handcards > 3", status=2).err
+
+
+@pytest.mark.parametrize("offset", range(8))
+def test_a_notes_character_is_read_wherever_it_lies(offset):
+    memory = ctypes.create_string_buffer(b"\xff" * offset + "🌊".encode("utf-32-le"), 32)
+    assert _character_at(ctypes.addressof(memory) + offset, 4) == ord("🌊")
 
 
 NOTING = """

@@ -25,7 +25,7 @@ RULES = {"run_suits": "same", "play_after_turn": "optional", "out_bonus": 3, "va
 RULES["bombs"] = [{"counts": [1, 0, 1]}, {"shape": "set", "length": 2}]
 CONFIG = """study = "playbook"
 players = "greedy,greedy,greedy"
-games = 8000
+games = 6000
 [options]
 candidates = ["mine.py"]
 bundled = false

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from onda_sim.playbook.search import CountLine, Decisions, first_draft, in_teaching_order, in_whole_points, search
 
@@ -24,6 +25,7 @@ def test_the_search_finds_a_planted_count_and_nothing_else():
     assert fresh.sharply(fresh.scores(lines)) > 0.95 * fresh.sharply(fresh.scores(PLANTED))
 
 
+@pytest.mark.slow
 def test_the_limit_keeps_the_best_lines_and_the_answers_come_first():
     data, answer = decisions(1), CountLine(0, (0,), 2, 0, signs=(1, 0))
     lines = in_teaching_order(data, in_whole_points(data, search(data, 3, [*first_draft(data)[1:], answer])), 1)

@@ -6,6 +6,7 @@ from helpers import code_blocks, flags, spawn
 from onda_sim.players.strategies import bundled_strategies
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(bundled_strategies()))
 def test_debug_plays_the_same_games(onda, name):
     slow = name in ("expert", "search")
@@ -15,6 +16,7 @@ def test_debug_plays_the_same_games(onda, name):
     assert onda("replay", *words).out == onda("replay", *words, "--debug").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(code_blocks("docs/strategies.md"))))
 def test_the_manuals_strategies_run_compiled_and_uncompiled_alike(onda, write, number):
     write("mine.py", code_blocks("docs/strategies.md")[number])
@@ -76,6 +78,7 @@ def choose_move(view):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source", [NUMPY_NUMBERS, EVERYDAY_PYTHON, EVERY_MEMBER], ids=["numpy", "built-ins", "the view"]
 )

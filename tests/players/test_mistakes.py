@@ -45,6 +45,7 @@ def simulate(onda, player, status):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "story"),
     [

@@ -73,6 +73,7 @@ def test_everyday_python_runs_with_one_note_and_compiled_refuses_it(onda, write)
     assert "cannot be compiled" in onda(*words, "--compiled", status=2).err
 
 
+@pytest.mark.slow
 def test_it_is_tuned_and_advises_and_plays_inside_a_search(onda, write):
     write("mine.py", EVERYDAY)
     onda("tune", "mine.py", "--opponents", "greedy", "--games", 2, "--generations", 1, "--rule", "rounds=1")
@@ -82,6 +83,7 @@ def test_it_is_tuned_and_advises_and_plays_inside_a_search(onda, write):
     assert lines(onda("replay", "--players", f"{search},greedy", "--games", 1, *flags({"rounds": 1}), "--json").out)
 
 
+@pytest.mark.slow
 def test_uncompiled_greedy_plays_and_is_forked_as_compiled_greedy_is():
     greedy = functools.partial(BotLoader().load("greedy").strategy.functions["choose_move"])
     assert (cells([greedy, "greedy", greedy], TURN) == cells(["greedy"] * 3, TURN)).all()
@@ -132,6 +134,7 @@ class Diarist:
 FORGETFUL = functools.partial(lambda view: pick(view, len(own_moves(view))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", [None, TURN, JOKERS], ids=["games", "forks", "joker forks"])
 def test_memory_is_by_seat_and_game_and_forks_play_on_copies(question):
     found = cells([Diarist, Diarist(), "greedy"], question)

@@ -24,6 +24,7 @@ def both_ways(onda, player, games=8):
     return found.err
 
 
+@pytest.mark.slow
 def test_a_difference_is_found_when_it_is_compiled_and_remembered_without_the_compiler(onda, write):
     write("mine.py", f"{HEAD}def rate_move(view, move):\n    n = move.cards_used\n    return n * 100 ** move.low\n")
     assert re.search(r"runs uncompiled.*mine.py, line 6: .*64 bits", both_ways(onda, "mine.py"), re.DOTALL)
@@ -81,6 +82,7 @@ def choose_jokers(view):
 """
 
 
+@pytest.mark.slow
 def test_idioms_compile_and_run_again_from_the_cache_and_real_mistakes_stop_at_their_line(onda, write):
     write("mine.py", HEAD + MISTAKES)
     assert "uncompiled" not in both_ways(onda, "mine.py")

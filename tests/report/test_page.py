@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from browser import open_page, problems_of
 from helpers import ROOT
 
@@ -27,6 +28,7 @@ def study(lab):
 """
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
     write("mine.py", STUDY)
     onda(
@@ -42,6 +44,7 @@ def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
         assert page.title() == page.locator("h1").text_content() == NASTY
 
 
+@pytest.mark.slow
 def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
     published = ROOT / "reports/published"
     stored = {path.relative_to(published): path.read_bytes() for path in published.rglob("*.csv")}

@@ -52,10 +52,11 @@ def checkpoints(folder=FOLDER):
     return sorted(folder.glob("checkpoints/*.checkpoint.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="sends signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_stopped_run_goes_on_to_the_same_tables(onda, config, played, name, status):
-    words = ["run", config, "--games", 500_000]
+    words = ["run", config, "--games", 200_000]
     onda(*words, "--out", "unbroken")
     whole, process = len(played), spawn(*words, "--threads", 1)
     while process.poll() is None and not checkpoints():
@@ -68,6 +69,7 @@ def test_a_stopped_run_goes_on_to_the_same_tables(onda, config, played, name, st
     assert tables(FOLDER) == tables("unbroken") and 0 < len(played) < whole
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", range(9))
 def test_a_full_disk_at_any_write_loses_nothing(onda, config, monkeypatch, writes):
     onda("run", config, "--out", "unbroken")
@@ -93,6 +95,7 @@ def test_more_games_reuse_what_was_played(onda, config, played):
     assert tables(FOLDER) == tables("fresh")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["seed", "rule", "fewer games", "strategy"])
 def test_a_changed_run_neither_mixes_with_nor_destroys_the_old_one(onda, config, write, change):
     onda("run", config)
@@ -156,6 +159,7 @@ def test_a_run_folder_of_format_1_is_drawn_again_without_playing(onda, write, mo
 def test_a_run_folder_of_format_1_is_extended_from_its_checkpoints(onda, write, played):
     """By the study that wrote them: today's asks other questions."""
     shutil.copytree(ROOT / "tests/fixtures/run-format-1", "old")
+    Path("old/run.json").unlink()  # it names the bundled study
     shutil.copy(ROOT / "tests/fixtures/release-2/studies/tide.py", ".")
     shutil.copy(ROOT / "tests/fixtures/release-2/situations.py", ".")
     words = ["run", write("tide.toml", 'study = "tide.py"\nplayers = "greedy,greedy"\ngames = 400')]

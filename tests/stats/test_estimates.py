@@ -53,6 +53,7 @@ def test_a_difference_from_nothing_is_nothing():
     assert str(Estimate(1, 0, 2, 99, 99).minus(mean(Moments(0, 0, 0, 0, 0, 0)))) == "no data"
 
 
+@pytest.mark.slow
 def test_the_standings_intervals_cover_at_their_rate_in_spite_of_rotations():
     job = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotations(range(3)), Rules(), 3)
     compiled = job.compile()

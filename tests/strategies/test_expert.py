@@ -54,6 +54,7 @@ def test_a_users_edited_features_still_count_for_a_copy_made_with_release_2(onda
     assert "ZeroDivisionError" in onda(*words, status=1).err
 
 
+@pytest.mark.slow
 def test_the_width_of_the_network_is_that_of_its_weights(onda, write):
     onda("copy", "master", "wide.py")
     with np.load(STRATEGIES / "expert_weights.npz") as stored:

@@ -45,23 +45,27 @@ def test_groups_are_the_fewest_that_a_reader_could_find():
     assert beaten
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "share"), [(4, 0.75), (2, 0.6), (3, 0.6), (5, 0.6)])
 def test_it_closes_most_of_greedys_gap_to_the_first_releases_expert(size, share):
     games = 8000 if size == 4 else 2000
     assert margin("playbook", size, games) > (1 - share) * margin("greedy", size, games)
 
 
+@pytest.mark.slow
 def test_each_step_is_clearly_better_than_the_one_before():
     margins = [margin(player) for player in ("greedy", "playbook:lines=3", "playbook:lines=6", "playbook")]
     assert all(later > earlier + 0.1 for earlier, later in zip(margins, margins[1:], strict=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pupil", ["greedy", "tidy"])
 @pytest.mark.parametrize("line", [1, 2, 3])
 def test_each_answer_helps_a_simple_player_by_itself(line, pupil):
     assert margin(f"playbook:only={line}:base={pupil}", games=4000) > margin(pupil, games=4000)
 
 
+@pytest.mark.slow
 def test_a_player_written_from_the_printed_sheet_alone_makes_the_same_choices():
     """from_sheet.py was written without sight of the code. After a change to the sheet, have it written again."""
     player, decisions = BotLoader().load("playbook"), 0

@@ -56,6 +56,7 @@ def replay(onda, write, others, games, rules):
     return [one for one in printed if "likely" in one], [one for one in printed if "deal" in one]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "rules"), RULES)
 def test_inferred_worlds_agree_with_all_that_was_seen(onda, write, size, rules):
     guesses, _ = replay(onda, write, ["random"] * (size - 1), 1, rules)

@@ -37,6 +37,7 @@ def cards_in(value):
     return set(re.findall(r'"(\d+[ab])"', json.dumps(value)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{"rounds": 2}, EXOTIC, {"jokers": 0, "rounds": 2}])
 def test_a_game_hides_what_it_must_and_survives_restarts(visitor, onda, rules):
     visitor.deal(**rules)
