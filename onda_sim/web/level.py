@@ -10,7 +10,7 @@ from .saved import Json
 
 # The points a round that each level's player loses to the default judge, with four players and the default rules.
 # `python tests/benchmarks/levels.py` measures them.
-ANCHORS = {"Beginner": 2.75, "Club player": 1.35, "Expert": 0.91}
+ANCHORS = {"Beginner": 2.75, "Club player": 1.40, "Expert": 0.91}
 RECENT_ROUNDS = 20
 _FEWEST_FOR_A_RANGE = 4
 
