@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from ..game.moves import Action
+from ..jit.declare import hot
 from ..view.cards import Cards
 from ..view.moves import NO_MOVE, Move, Moves
 from ..view.view import View
@@ -95,6 +96,7 @@ def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias) -> Move:
     return best
 
 
+@hot
 def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: Bias) -> Move:
     """A glance at each move finds the three likeliest. Those within `doubt` points of the first are rated in full."""
     first = second = third = NO_GUESS
@@ -121,26 +123,13 @@ def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: 
     return best
 
 
-def _only_formation(view: View, moves: Moves) -> Move:
-    """The one move that is worth rating, if there is just one: mostly a pass, where the rest would waste a joker."""
-    only, plays = NO_MOVE, view.hand.plays_needed()
-    for move in moves:
-        if worth_rating(view, move, plays):
-            if only:
-                return NO_MOVE
-            only = move
-    return only
-
-
+@hot
 def quick_move(view: View, to_win: bool, doubt: float, bias: Bias) -> Move:
     """First the formation, from a glance at each, and then the suits and the jokers to make it with."""
     spares_jokers = view.leading and view.hand_size > LONGEST_MOVE and gaps_to_fill(view.hand) == 0
     moves = view.cheapest_moves(jokers=0) if spares_jokers else candidates(view)
     move = _obvious_move(view, moves)
     if move:
-        return move
-    move = NO_MOVE if view.leading else _only_formation(view, moves)
-    if move and not _has_other_ways(view, move):
         return move
     judge = judge_of(view, to_win)
     move = _best_formation(view, judge, moves, doubt, bias)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..game.formations import Tide
 from ..game.moves import Action
 from ..game.patterns import Shape
+from ..jit.declare import hot
 from ..view.cards import NO_CARDS, Card, Cards
 from ..view.moves import PASS, Move, Moves
 from ..view.view import View
@@ -39,6 +40,7 @@ def judge_of(view: View, to_win: bool) -> Judge:
     return Judge(scene, sum_rows(weights, decision_rows(view, scene)), sum_rows(weights, decision_gates(view, scene)))
 
 
+@hot
 def evaluate(view: View, judge: Judge, rows: Rows, gate: int) -> int:
     """`POINT` to a point, up to a constant that is the same for every choice of one decision."""
     weights = view.params.weights
@@ -57,6 +59,7 @@ def ranked_glance(view: View, judge: Judge, move: Move, plays: int, nudge: int, 
     return (evaluate(view, judge, rows, gate) + nudge) * INDICES + index
 
 
+@hot
 def rating(view: View, judge: Judge, hand: Cards, jokers: Cards, action: int, move: Move) -> float:
     rows, gate = choice_rows(view, judge.scene, hand, jokers, action, move)
     return evaluate(view, judge, rows, gate) / POINT
@@ -104,6 +107,7 @@ def worth_rating(view: View, move: Move, plays: int) -> bool:
     return allowed == ALWAYS or allowed != NEVER and view.hand_after(move).plays_needed() <= allowed
 
 
+@hot
 def plays_allowed(view: View, move: Move, plays: int) -> int:
     """The most plays that the hand may need after a move that is worth rating."""
     high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)

@@ -13,6 +13,7 @@ from ..game.cards import Suit
 from ..game.formations import Tide
 from ..game.moves import Action
 from ..game.patterns import Shape
+from ..jit.declare import hot
 from ..view.cards import Card, Cards, Values
 from ..view.moves import Move
 from ..view.public import Bomb, Seat
@@ -293,10 +294,12 @@ def bomb_reach(bomb: Bomb, hand: Cards, jokers: int, plain: Values) -> int:
     return int(jokers > 0 and (bomb.length <= 2 or bool(bomb.lows(hand, 1))))
 
 
+@hot
 def bomb_in_hand(bomb: Bomb, hand: Cards) -> int:
     return bomb.length * bool(bomb.lows(hand))
 
 
+@hot
 def choice_rows(view: View, scene: Scene, hand: Cards, jokers: Cards, action: int, move: Move) -> tuple[Rows, int]:
     """The rows, and the gate's row, for a choice that leaves `hand` and `jokers`."""
     rules, top, laying = view.rules, view.rules.values, action == LAYING

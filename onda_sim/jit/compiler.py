@@ -22,7 +22,7 @@ from .checked.rewriting import Rewriter
 from .checked.scope import DEPTH, HINTS, OURS
 from .checked.syntax import definition_of, statement
 from .checked.trust import Doubt
-from .declare import NO_GLOSSARY, ArrayKind, Glossary, Layout
+from .declare import HOT, NO_GLOSSARY, ArrayKind, Glossary, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
 from .direct import TREE, DirectCompiler
 from .lower_records import ParametersType
@@ -97,7 +97,8 @@ class _Translation:
         scope = {"__name__": function.__module__, **{name: bound(one) for name, one in globals_of(function).items()}}
         cells = tuple(types.CellType(bound(value)) for value in cells_of(function).values())
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
-        return _jitted(twin, inline=bool(cells))  # or LLVM would optimise what a closure wraps once more for each
+        # Unless a closure is inlined at once, LLVM optimises what it wraps once more for each.
+        return _jitted(twin, inline=bool(cells) or function in HOT)
 
     def _users_twin(self, function: Any) -> Any:
         counting = self.recursive_twin(function)

@@ -17,6 +17,7 @@ T = TypeVar("T")
 INLINED: list[Callable[..., Any]] = []
 OUTLINED: list[Callable[..., Any]] = []
 RARE: list[Callable[..., Any]] = []
+HOT: list[Callable[..., Any]] = []
 BY_CLASS: dict[Callable[..., Any], tuple[type, Callable[..., Any], Callable[..., Any]]] = {}
 VALUE_CLASSES: list[type] = []
 LOWERINGS: list[str] = []
@@ -58,6 +59,12 @@ def jitable_rare(function: F) -> F:
     """Like `jitable_cold`, for a path that most runs never take. It is never inlined."""
     RARE.append(function)
     return jitable_cold(function)
+
+
+def hot(function: F) -> F:
+    """For a function of a library for strategies, which LLVM would find too large to inline, although that pays."""
+    HOT.append(function)
+    return function
 
 
 def jitable_unless(cls: type, special: Callable[[Any], T]) -> Callable[[Callable[[Any], T]], Callable[[Any], T]]:

@@ -332,7 +332,10 @@ class _Function(_Expressions):
 
         def emit(builder: ir.IRBuilder, values: Sequence[ir.Value]) -> None:
             self.builder = builder
-            self.slots = {name: builder.alloca(self.context.get_value_type(kind)) for name, kind in self.kinds.items()}
+            with builder.goto_entry_block():
+                self.slots = {
+                    name: builder.alloca(self.context.get_value_type(one)) for name, one in self.kinds.items()
+                }
             for store, value in zip(parameters, values, strict=True):
                 store(value)
             body()

@@ -318,7 +318,10 @@ class Operations(contextlib.ExitStack):
         with context.push_code_library(library):
             definition = context.declare_function(module, described)
             _keep_apart_if_rare(self._function, definition)
-            builder = ir.IRBuilder(definition.append_basic_block())
+            # Slots get a block of their own: inlining splits a block, and a slot past the split would stay in memory.
+            builder, body = ir.IRBuilder(definition.append_basic_block()), definition.append_basic_block()
+            builder.branch(body)
+            builder.position_at_end(body)
             context.call_conv.init_call_helper(builder)
             emit(builder, context.call_conv.decode_arguments(builder, described.argtypes, definition))
             context.post_lowering(module, library)

@@ -36,6 +36,10 @@ def test_numba_numbers_its_functions_from_a_counter_that_we_can_start_anywhere()
     assert first and not first & second and abs(int(min(first)) - int(min(second))) > 1000
 
 
+def test_no_variable_of_the_engine_is_left_in_memory_that_is_taken_while_it_runs():
+    assert "stacksave" not in build(play_deals, "the engine").text
+
+
 def test_no_other_module_imports_a_private_part():
     importing = re.compile(r"^\s*(from|import) numba\.(?!extending\b)", re.MULTILINE)
     files = [path.name for path in (ROOT / "onda_sim").rglob("*.py") if importing.search(path.read_text("utf-8"))]
