@@ -35,6 +35,8 @@ def price_list(lab: Lab, section: str, title: str, policies: Mapping[str, Mappin
 
 def costs(prices: Mapping[str, Estimate], name: str) -> str:
     gain = prices[name]
+    if gain.thin:
+        return "cannot be judged from so few games"
     verbs = {
         1: f"gains {gain.value:.2f}",
         0: f"makes no clear difference ({gain.value:+.2f})",

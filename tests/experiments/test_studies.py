@@ -112,7 +112,12 @@ def checklists_choice(checklist, position):
     return checklist.choose_jokers(view) if position["jokers"] is None else checklist.choose_move(view)
 
 
-def test_a_finding_states_the_runs_own_figure(guide):
+def test_a_finding_from_too_few_games_says_so(guide):
+    assert "never cannot be judged from so few games" in content(guide, "tide")["answers"][0]
+
+
+def test_a_finding_states_the_runs_own_figure():
+    guide = ROOT / "reports/published"
     prices = table(guide, "tide", "the_price_of_a_fixed_time_to_turn").set_index("Rule").value
     assert f"never costs {-prices['Never turn']:.2f}" in content(guide, "tide")["answers"][0]
     for page in TOPICS:
