@@ -91,7 +91,7 @@ OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
 @jitable
 def observation_of(context: DecisionContext) -> Observation:
     """It lies at a fixed distance, which spares every member of the view the loading of a pointer."""
-    return at(Observation, address_of(context) + OBSERVATION_OFFSET)
+    return at(Match, address_of(context)).state.observation
 
 
 @jitable

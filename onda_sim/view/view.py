@@ -26,6 +26,7 @@ from .context import (
     free_buffer,
     next_word,
     note_place,
+    observation_of,
 )
 from .facts import Facts
 from .inference import LikelyWorld, first_likely_world
@@ -67,7 +68,7 @@ class View:
 
     @property
     def _observation(self) -> Observation:
-        return at(Observation, self._observed_at)
+        return observation_of(self._at_context)
 
     def _cards(self, bits: int) -> Cards:
         return cards_under(self._observation.rules, bits)
