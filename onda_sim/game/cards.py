@@ -81,7 +81,7 @@ def add(cards: int, more: int) -> int:
 def remove(cards: int, gone: int) -> int:
     """Taking one of two copies clears the "twice" bit: 7a 7a - 7a = 7a."""
     left = cards & ~gone
-    return (left & ~((gone & ONCE) << 32)) | (left >> 32)
+    return (left & ~(gone << 32)) | (left >> 32)
 
 
 @jitable

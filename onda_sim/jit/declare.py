@@ -50,13 +50,13 @@ def jitable(function: F) -> F:
 
 
 def jitable_cold(function: F) -> F:
-    """Like `jitable`, for a large or rare path that should stay out of the hot loop."""
+    """Like `jitable`, for a large or rare path that should stay out of the hot loop. It is never inlined."""
     OUTLINED.append(function)
     return function
 
 
 def jitable_rare(function: F) -> F:
-    """Like `jitable_cold`, for a path that most runs never take. It is never inlined."""
+    """Like `jitable_cold`, for a path that most runs never take, so that LLVM lays it out of the way."""
     RARE.append(function)
     return jitable_cold(function)
 

@@ -317,7 +317,7 @@ class Operations(contextlib.ExitStack):
         module = library.create_ir_module(described.unique_name)
         with context.push_code_library(library):
             definition = context.declare_function(module, described)
-            _keep_apart_if_rare(self._function, definition)
+            _keep_apart_if_cold(self._function, definition)
             # Slots get a block of their own: inlining splits a block, and a slot past the split would stay in memory.
             builder, body = ir.IRBuilder(definition.append_basic_block()), definition.append_basic_block()
             builder.branch(body)
@@ -413,16 +413,19 @@ def _watching(original: Callable[..., None]) -> Callable[..., None]:
     return lower
 
 
-def _keep_apart_if_rare(function: Callable[..., Any], definition: ir.Function) -> None:
-    if function in declare.RARE:
+def _keep_apart_if_cold(function: Callable[..., Any], definition: ir.Function) -> None:
+    """Left alone, a function inherits the order to inline from whichever caller was translated first."""
+    if function in declare.OUTLINED:
         definition.attributes.discard("alwaysinline")
-        definition.attributes.update(("cold", "noinline"))
+        definition.attributes.add("noinline")
+    if function in declare.RARE:
+        definition.attributes.add("cold")
 
 
-def _keeping_rare_apart(original: Callable[..., None]) -> Callable[..., None]:
+def _keeping_cold_apart(original: Callable[..., None]) -> Callable[..., None]:
     def start(lowering: Any) -> None:
         original(lowering)
-        _keep_apart_if_rare(lowering.func_ir.func_id.func, lowering.function)
+        _keep_apart_if_cold(lowering.func_ir.func_id.func, lowering.function)
 
     return start
 
@@ -513,7 +516,7 @@ def translating() -> Iterator[None]:
         (_OverloadFunctionTemplate, "_get_impl", _translating_once),
         (_TemplateTargetHelperMixin, "_get_target_registry", _finding_registry_once),
         (Lower, "lower_inst", lambda original: _watching(_unrolling_tuples(original))),
-        (Lower, "pre_lower", _keeping_rare_apart),
+        (Lower, "pre_lower", _keeping_cold_apart),
         (Interpreter, "_var_used_in_binop", _keeping_walrus),
     ]
     with global_compiler_lock, contextlib.ExitStack() as patches:

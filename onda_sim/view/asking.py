@@ -6,7 +6,7 @@ from ..game.movegen import fallback_move, list_families
 from ..game.moves import NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
 from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, PLAYING, observe
-from ..jit.declare import jitable, jitable_cold
+from ..jit.declare import jitable, jitable_cold, jitable_rare
 from ..jit.primitives import address_of, at, call
 from .context import ASK_JOKERS, HELD, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
 from .sieve import LIST_ALL, sift
@@ -26,14 +26,9 @@ def _fail(context: DecisionContext, bot: int, kinds: int, draws: int, code: int)
 
 
 @jitable
-def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
-    """The player's move among some kinds, of which at least one must be legal.
-
-    A player that is `HELD` may have no answer, and gets no fallback here: its holder finds one among the moves left.
-    """
-    player, draws = at(BotHandle, bot), context.draws
-    kinds &= player.kinds | HELD
-    code = call(player.entry, address_of(context), bot, kinds)
+def _ask_among(context: DecisionContext, bot: int, kinds: int) -> Packed:
+    draws = context.draws
+    code = call(at(BotHandle, bot).entry, address_of(context), bot, kinds)
     move = code, context.answer_cards, context.answer_jokers
     if legal(observation_of(context), move):
         if kinds == Kind.ANY or is_among(kinds, action_of(code), jokers_in(code)):
@@ -43,6 +38,28 @@ def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
     if kinds & HELD:
         return NO_MOVE, 0, 0
     return fallback_move(observation_of(context), kinds, free_buffer(context))
+
+
+@jitable
+def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
+    """The player's move among some kinds, of which at least one must be legal.
+
+    A player that is `HELD` may have no answer, and gets no fallback here: its holder finds one among the moves left.
+    """
+    return _ask_among(context, bot, kinds & (at(BotHandle, bot).kinds | HELD))
+
+
+@jitable_rare
+def _ask_restricted(context: DecisionContext, bot: int) -> Packed:
+    return ask_move(context, bot, Kind.ANY)
+
+
+@jitable
+def _ask_seated(context: DecisionContext, bot: int) -> Packed:
+    """Most players may make any kind of move. With that as a constant, the tests of kinds drop out of their code."""
+    if at(BotHandle, bot).kinds == Kind.ANY:
+        return _ask_among(context, bot, Kind.ANY)
+    return _ask_restricted(context, bot)
 
 
 @jitable
@@ -101,7 +118,7 @@ def finish_round(match: Match) -> None:
     over = now.phase != PLAYING
     while not over:  # the hottest loop of all, so it skips the test of the phase that `step` would make
         begin_decision(match)
-        over = make_move(match.state, ask_move(match.context, match.bots[now.seat], Kind.ANY))
+        over = make_move(match.state, _ask_seated(match.context, match.bots[now.seat]))
         observe(match.state)
 
 

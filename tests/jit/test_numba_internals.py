@@ -11,7 +11,7 @@ from numba.core import compiler
 from onda_sim.engine.games import play_deals
 from onda_sim.jit import numba_internals
 from onda_sim.jit.compiler import translate_entry
-from onda_sim.jit.declare import jitable, jitable_rare
+from onda_sim.jit.declare import jitable, jitable_cold, jitable_rare
 from onda_sim.jit.primitives import RAISED, call
 from onda_sim.jit.program import build, obstacles
 from onda_sim.players.bots import BotLoader
@@ -76,23 +76,27 @@ def test_the_passes_that_we_leave_out_are_still_in_numbas_pipeline(monkeypatch):
     assert seen >= {*numba_internals._NEEDLESS_PASSES, *numba_internals._CLOSURE_PASSES}
 
 
-def test_a_helper_is_translated_once_for_all_kinds_of_caller_and_a_rare_one_stays_apart():
+def test_a_helper_is_translated_once_for_all_kinds_of_caller_and_cold_ones_stay_apart():
     def shared(a):
         return a + 1
 
     def rare(a):
         return a * 3
 
-    for function in (shared, rare):
+    def large(a):
+        return a * 5
+
+    for function in (shared, rare, large):
         function.__module__ = "onda_sim.test"
-    jitable(shared), jitable_rare(rare)
+    jitable(shared), jitable_rare(rare), jitable_cold(large)
 
     def entry(a, b, c):
-        return shared(a) + rare(b)
+        return shared(a) + rare(b) + large(c)
 
     text = "".join(translate_entry(entry, {}) + translate_entry(entry, {}))
     assert len(set(re.findall(r'define [^@]*@"(\w*6shared\w*)', text))) == 1
     assert re.search(r"define [^\n]*4rare[^\n]* cold noinline", text)
+    assert re.search(r"define [^\n]*5large[^\n]*\) noinline", text)
 
 
 def ping(n):
