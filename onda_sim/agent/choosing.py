@@ -13,7 +13,6 @@ from ..view.moves import NO_MOVE, Move, Moves
 from ..view.view import View
 from .evaluation import (
     INDICES,
-    NEVER,
     POINT,
     Judge,
     best_jokers,
@@ -32,6 +31,7 @@ PLUG_IN = True
 LONGEST_MOVE = 6
 LARGEST_BIAS = 1e6  # points
 NO_GUESS = -(2**62)
+UNRATED = -math.inf
 
 
 class Bias(NamedTuple):
@@ -43,6 +43,11 @@ class Bias(NamedTuple):
     each_joker: float
     each_card: float
     high_low: float  # in full for a low of the highest value
+
+
+class Rated(NamedTuple):
+    move: Move
+    rating: float
 
 
 NO_BIAS = Bias(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -83,36 +88,35 @@ def _has_other_ways(view: View, move: Move) -> bool:
     return 0 < move.jokers_used < view.jokers_left or bool(move.cards.values() & view.hand_after(move).values())
 
 
-def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias) -> Move:
+def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias, known: Rated) -> Move:
     if len(moves) == 1:
         return moves[0]
-    best, highest = NO_MOVE, -math.inf
+    best, highest = NO_MOVE, UNRATED
     for move in moves:
         if goes_out(view, move):
             return move
-        rating = move_rating(view, judge, move) + _added(view, bias, move)
+        rating = known.rating
+        if move != known.move or rating == UNRATED:
+            rating = move_rating(view, judge, move) + _added(view, bias, move)
         if rating > highest:
             best, highest = move, rating
     return best
 
 
 @hot
-def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: Bias) -> Move:
+def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: Bias) -> Rated:
     """A glance at each move finds the three likeliest. Those within `doubt` points of the first are rated in full."""
     first = second = third = NO_GUESS
     plays, biased = view.hand.plays_needed(), _is_biased(bias)
     for index, move in enumerate(moves):
-        allowed = plays_allowed(view, move, plays)
-        if allowed == NEVER:
-            continue
-        after = view.hand_after(move).plays_needed()
+        allowed, after = plays_allowed(view, move, plays), view.hand_after(move).plays_needed()
         if after <= allowed:
             guess = ranked_glance(view, judge, move, after, _whole(_added(view, bias, move)) if biased else 0, index)
             first, second, third = max(first, guess), max(second, min(first, guess)), max(third, min(second, guess))
     if first == NO_GUESS:
-        return NO_MOVE
+        return Rated(NO_MOVE, UNRATED)
     bar = max(first - _whole(max(doubt, 0.0)) * INDICES, NO_GUESS + 1)
-    best, highest = moves[first % INDICES], -math.inf
+    best, highest = moves[first % INDICES], UNRATED
     if second >= bar:
         while first >= bar:
             move = moves[first % INDICES]
@@ -120,7 +124,7 @@ def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: 
             if rating > highest:
                 best, highest = move, rating
             first, second, third = second, third, NO_GUESS
-    return best
+    return Rated(best, highest)
 
 
 @hot
@@ -132,10 +136,10 @@ def quick_move(view: View, to_win: bool, doubt: float, bias: Bias) -> Move:
     if move:
         return move
     judge = judge_of(view, to_win)
-    move = _best_formation(view, judge, moves, doubt, bias)
-    if move and not _has_other_ways(view, move):
-        return move
-    return _best_of(view, judge, view.ways(move) if move else view.legal_moves(), bias)
+    best = _best_formation(view, judge, moves, doubt, bias)
+    if best.move and not _has_other_ways(view, best.move):
+        return best.move
+    return _best_of(view, judge, view.ways(best.move) if best.move else view.legal_moves(), bias, best)
 
 
 def best_move(view: View, to_win: bool) -> Move:
@@ -144,13 +148,13 @@ def best_move(view: View, to_win: bool) -> Move:
     best = _obvious_move(view, formations)
     if best:
         return best
-    judge, plays, highest = judge_of(view, to_win), view.hand.plays_needed(), -math.inf
+    judge, plays, highest = judge_of(view, to_win), view.hand.plays_needed(), UNRATED
     for formation in formations:
         if worth_rating(view, formation, plays):
             move, rating = best_way(view, judge, formation)
             if rating > highest:
                 best, highest = move, rating
-    return best if best else _best_of(view, judge, view.legal_moves(), NO_BIAS)
+    return best if best else _best_of(view, judge, view.legal_moves(), NO_BIAS, Rated(NO_MOVE, UNRATED))
 
 
 def best_jokers_among(view: View, to_win: bool, among: Cards) -> Cards:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.cards import Suit
-from ..game.formations import Tide
+from ..game.cards import LANE, value_of
+from ..game.formations import Tide, better_lows
 from ..game.moves import Action
 from ..game.patterns import Shape
 from ..jit.declare import hot
+from ..jit.primitives import select
 from ..view.cards import Card, Cards, Values
 from ..view.moves import Move
 from ..view.public import Bomb, Seat
@@ -97,9 +98,24 @@ SCREEN = FeatureTable()  # one number a row: how likely a dealt card is to be la
 NEARBY = SCREEN.add("nearby", copies=243)
 OWN_CARD = SCREEN.add("own_card", rank=15, suited_neighbours=3, twin=2, company=2)
 
-# Five values as a number in base 3, with the best value first: under the low tide, and then under the high tide.
-_BITS = [f"{bits:05b}" for bits in range(32)]
-BASE_3 = np.array([int(bits[::-1], 3) for bits in _BITS] + [int(bits, 3) for bits in _BITS], np.uint8)
+
+def _packed_copies(values: int, tide: int) -> int:
+    """A byte each for the worst, the middle and the best five values: a number in base 3, the best value first."""
+    from_worst = f"{values:015b}"[:: -1 if tide == Tide.HIGH else 1]
+    return sum(int(from_worst[5 * part : 5 * part + 5][::-1], 3) << 8 * part for part in range(3))
+
+
+def _pattern(shape: int, length: int) -> int:
+    """A bomb that is no ordinary formation counts as a run of 4."""
+    if length > 4 or shape > Shape.RUN:
+        return PATTERNS - 1
+    return length + 3 * (shape == Shape.RUN)
+
+
+# By tide, for the lower and then the upper byte of a set of values. The entries of the two bytes add up.
+_BYTES = [byte << shift & LANE for shift in (0, 8) for byte in range(256)]
+COPIES = np.array([_packed_copies(values, tide) for tide in Tide for values in _BYTES], np.int32)
+PATTERN_OF = np.array([_pattern(shape, length) for shape in Shape for length in range(8)], np.uint8)
 EACH_SEAT = 0x0001_0001_0001_0001  # `Scene.passes` has 16 bits for each opponent
 
 
@@ -122,40 +138,40 @@ class Scene(NamedTuple):
 
 
 def pattern_of(shape: int, length: int) -> int:
-    """A bomb that is no ordinary formation counts as a run of 4."""
-    if length > 4 or shape > Shape.RUN:
-        return PATTERNS - 1
-    return length + 3 * (shape == Shape.RUN)
+    """Here and below, a mask that changes nothing tells LLVM a range, so that bounds checks and clamps drop out."""
+    return int(PATTERN_OF[8 * shape + length & 31]) & 7
 
 
 def rank_of(lows: Values, tide: int, highest_low: int) -> int:
-    """The rank of the best of some lows, or `NO_RANK`."""
-    if not lows:
-        return NO_RANK
-    return highest_low - lows.highest if tide == Tide.HIGH else lows.lowest - 1
+    """The rank of the best of some lows. A mark at `NO_RANK` stands behind them, and is found if there are none."""
+    from_top = 16 - Values((lows.bits << 16 - highest_low | 1) & 0xFFFF).highest
+    from_bottom = Values(lows.bits | 1 << NO_RANK).lowest - 1
+    return select(tide, from_top, from_bottom)
 
 
 def better(values: Values, low: int, tide: int) -> Values:
-    return values.above(low) if tide == Tide.HIGH else values.below(low)
+    return values & Values(better_lows(low, tide))
 
 
 def beside(values: Values) -> Values:
     return Values(values.bits << 1 | values.bits >> 1)
 
 
-def copies_of_five(once: int, twice: int, start: int, tide: int) -> int:
-    """None, one or more cards, for each of five values."""
-    return int(BASE_3[32 * (tide & 1) + (once >> start & 31)]) + int(BASE_3[32 * (tide & 1) + (twice >> start & 31)])
+def copies_by_five(once: int, twice: int, tide: int) -> tuple[int, int, int]:
+    """None, one or more cards, for each of the worst, the middle and the best five of fifteen values.
+
+    Each is below 243, so it picks a feature's row without `feature_row`'s clamp.
+    """
+    lower, upper = 512 * (tide & 1), 512 * (tide & 1) + 256
+    copies = int(COPIES[lower + (once & 255)]) + int(COPIES[upper + (once >> 8 & 255)])
+    copies += int(COPIES[lower + (twice & 255)]) + int(COPIES[upper + (twice >> 8 & 255)])
+    return copies & 255, copies >> 8 & 255, copies >> 16 & 255
 
 
 def copies_of_values(hand: Cards, tide: int, top: int) -> tuple[int, int, int]:
-    """`copies_of_five` for the worst, the middle and the best values. In a small deck, the worst are missing."""
-    once, twice = hand.values().bits << (15 - top) * tide, hand.values(at_least=2).bits << (15 - top) * tide
-    return (
-        copies_of_five(once, twice, 10 - 10 * tide, tide),
-        copies_of_five(once, twice, 5, tide),
-        copies_of_five(once, twice, 10 * tide, tide),
-    )
+    """In a small deck, the worst values are missing."""
+    missing = (15 - top) * tide
+    return copies_by_five(hand.values().bits << missing, hand.values(at_least=2).bits << missing, tide)
 
 
 def read_history(view: View) -> tuple[int, int]:
@@ -164,12 +180,12 @@ def read_history(view: View) -> tuple[int, int]:
     for past in view.history:
         turns ^= past.action == Action.TURN
         tide_setter = past.seat if past.action == Action.TURN else tide_setter
-        pattern = pattern_of(past.shape, past.length) if past.length else pattern
+        pattern = select(past.length, pattern_of(past.shape, past.length), pattern)
         passed = (past.action == Action.PASS) & (past.seat != view.seat)
         passes |= int(passed) << (16 * (past.seat - (past.seat > view.seat)) + 8 * turns + pattern & 63)
-    if turns ^ view.tide:  # they were filed by the number of turns, and the round may have begun at either tide
-        passes = (passes & 255 * EACH_SEAT) << 8 | passes >> 8 & 255 * EACH_SEAT
-    return passes, tide_setter
+    # They were filed by the number of turns, and the round may have begun at either tide.
+    swapped = (passes & 255 * EACH_SEAT) << 8 | passes >> 8 & 255 * EACH_SEAT
+    return select(turns ^ view.tide, swapped, passes), tide_setter
 
 
 def scene_of(view: View, to_win: bool) -> Scene:
@@ -179,9 +195,9 @@ def scene_of(view: View, to_win: bool) -> Scene:
         if other.hand_size < shortest:
             shortest, shortest_seat = other.hand_size, other.seat
         shortest_in_trick = min(shortest_in_trick, other.hand_size + 99 * other.passed)
-        jokers_in_trick += 0 if other.passed else other.jokers_left
-        holder = holder if other.passed else other.seat
-        in_trick |= 0 if other.passed else 0xFFFF << 16 * (other.seat - (other.seat > view.seat))
+        jokers_in_trick += select(other.passed, 0, other.jokers_left)
+        holder = select(other.passed, holder, other.seat)
+        in_trick |= select(other.passed, 0, 0xFFFF << 16 * (other.seat - (other.seat > view.seat)))
         if other.score > best_score:
             best_score, leader_seat = other.score, other.seat
         best_total = max(best_total, other.score - other.hand_size - view.rules.joker_penalty * other.jokers_left)
@@ -223,7 +239,7 @@ def decision_rows(view: View, scene: Scene) -> Rows:
     highest = len(scene.unseen.with_values(Values(7 << max(rules.values - 3, 0))))
     lowest = len(scene.unseen.with_values(Values(7)))
     leader, setter, scored = view.player(scene.leader_seat), scene.tide_setter, scene.stage != FOR_POINTS
-    who_set = 0 if setter == NO_SEAT else 1 if setter == view.seat else 2 + (setter == threat.seat)
+    who_set = select(setter == NO_SEAT, 0, select(setter == view.seat, 1, 2 + (setter == threat.seat)))
     high, last = view.tide == Tide.HIGH, scene.stage == LAST_ROUND
     return (
         opponent_row(view, scene, 0),
@@ -233,7 +249,7 @@ def decision_rows(view: View, scene: Scene) -> Rows:
         feature_row(THREAT, threat.hand_size - 1, threat.jokers_left, role_of(threat, scene), rules.players - 2),
         feature_row(SHOWN, threat.hand_size - 1, (rank_of(threat.shown.values(), view.tide, rules.values) + 1) >> 1),
         feature_row(TIDE_SETTER, who_set, high, view.turned, (threat.hand_size - 1) >> 1),
-        feature_row(UNSEEN, (highest if high else lowest) - 3, (lowest if high else highest) - 3),
+        feature_row(UNSEEN, select(high, highest, lowest) - 3, select(high, lowest, highest) - 3),
         feature_row(
             BOMB_CARDS,
             pattern_of(bomb.shape, bomb.length),
@@ -283,6 +299,7 @@ def last_play(hand: Cards, jokers: int) -> tuple[int, int]:
     return 0, 0
 
 
+@hot
 def bomb_reach(bomb: Bomb, hand: Cards, jokers: int, plain: Values) -> int:
     """0 if the bomb is out of reach, 1 with a joker, 2 without, and 3 if it would shed the whole hand."""
     short = bomb.length - len(hand)
@@ -317,11 +334,11 @@ def choice_rows(view: View, scene: Scene, hand: Cards, jokers: Cards, action: in
     low_winners = len(hand.with_values(held.below((unseen | Values(1 << 14)).lowest + 1)))
 
     lying = view.table
-    pattern = pattern_of(lying.shape, lying.length) if leaves else pattern_of(move.shape, move.length)
-    low = lying.low if leaves else move.low
+    pattern = select(leaves, pattern_of(lying.shape, lying.length), pattern_of(move.shape, move.length))
+    low = select(leaves, lying.low, move.low)
     shape = Shape.RUN if pattern > 4 else Shape.SET if pattern > 1 else Shape.SINGLE
     length = max(pattern - 3 * (pattern > 4), 1)
-    rank = top - low - (length - 1) * (pattern > 4) if tide == Tide.HIGH else low - 1
+    rank = select(tide, top - low - (length - 1) * (pattern > 4), low - 1)
     rivals, own = len(better(scene.unseen.formations(shape, length), low, tide)), hand.formations(shape, length)
     again = 2 * bool(better(own, low, tide)) + bool(better(own, low, 1 - tide))
     passed_on_it = len(Values(scene.passes >> 8 * tide + pattern & EACH_SEAT))
@@ -331,13 +348,14 @@ def choice_rows(view: View, scene: Scene, hand: Cards, jokers: Cards, action: in
     used_up = action == Action.BOMB if rules.bombs_rotate_when_played else not this_trick
     bomb = view.coming_bomb(int(used_up))
     bomb_lows = bomb.lows(hand)
-    place = (view.seat - view.first_leader) % rules.players if laying else view.opponents_in_trick
+    after_leader = view.seat - view.first_leader + rules.players * (view.seat < view.first_leader)
+    place = after_leader if laying else view.opponents_in_trick
     safety = max(scene.lead_if_caught - len(hand) - rules.joker_penalty * len(jokers) + 6, 1)
 
     rows = (
-        feature_row(WORST_VALUES, worst),
-        feature_row(MIDDLE_VALUES, middle),
-        feature_row(BEST_VALUES, best),
+        WORST_VALUES[0] + worst,
+        MIDDLE_VALUES[0] + middle,
+        BEST_VALUES[0] + best,
         feature_row(PLAN, plays - 1, len(hand) - 1),
         feature_row(WILD_PLAN, plays - 1, len(jokers), min(gaps_to_fill(hand), wild), leaves),
         feature_row(
@@ -395,33 +413,33 @@ def glance_rows(view: View, move: Move, plays: int) -> tuple[Rows, int]:
     hand, turns, top = view.hand_after(move), move.action == Action.TURN, view.rules.values
     tide = view.tide ^ turns
     worst, middle, best = copies_of_values(hand, tide, top)
-    rank = top + 1 - move.low - move.length if move.shape == Shape.RUN else top - move.low
+    highest = move.low + (move.length - 1) * (move.shape == Shape.RUN)
     rows = (
-        feature_row(GLANCE_WORST, worst),
-        feature_row(GLANCE_MIDDLE, middle),
-        feature_row(GLANCE_BEST, best),
+        GLANCE_WORST[0] + worst,
+        GLANCE_MIDDLE[0] + middle,
+        GLANCE_BEST[0] + best,
         feature_row(GLANCE_PLAN, plays - 1, len(hand) - 1, view.jokers_left - move.jokers_used - turns),
         feature_row(
             GLANCE_MOVE,
-            int(move.action),
+            move.action & 3,
             pattern_of(move.shape, move.length),
             move.jokers_used,
             view.leading,
             view.bombed,
         ),
-        feature_row(GLANCE_HEIGHT, move.length - 1, rank if tide == Tide.HIGH else move.low - 1, view.turned | turns),
+        feature_row(GLANCE_HEIGHT, move.length - 1, select(tide, top - highest, move.low - 1), view.turned | turns),
     )
-    return rows, feature_row(GLANCE_GATE, int(move.action), plays - 1, tide)
+    return rows, feature_row(GLANCE_GATE, move.action & 3, plays - 1, tide)
 
 
 def screen_rows(view: View, card: Card) -> tuple[int, int]:
-    hand, value = view.hand, card.value
-    suited = hand.of_suit(Suit.B) if card.suit == Suit.B else hand.of_suit(Suit.A)
-    rank = view.rules.values - value if view.tide == Tide.HIGH else value - 1
+    hand, value = view.hand, value_of(card.bits)
+    suited = hand.of_suit(card.suit)
+    rank = select(view.tide, view.rules.values - value, value - 1)
+    once, twice = hand.values().bits << 8 >> value, hand.values(at_least=2).bits << 8 >> value
+    _, nearby, _ = copies_by_five(once, twice, view.tide)  # the card's value is now the eighth
     return (
-        feature_row(
-            NEARBY, copies_of_five(hand.values().bits << 2, hand.values(at_least=2).bits << 2, value - 1, view.tide)
-        ),
+        NEARBY[0] + nearby,
         feature_row(
             OWN_CARD,
             rank,

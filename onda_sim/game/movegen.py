@@ -236,7 +236,7 @@ def first_way(observation: Observation, code: int) -> Packed:
         cards = _next_unusual_way(observation, code, -1)
     else:
         cards = cards_of_way(lowest_bit(_ways(observation, code)), code)
-    return code, cards, lowest_cards(remove(observation.jokers, take_of(code)), jokers_in(code))
+    return code, cards, _lowest_spares(observation, code, jokers_in(code))
 
 
 @jitable_rare
@@ -249,23 +249,33 @@ def _cheapest_unusual_cards(observation: Observation, code: int, hand: int) -> i
 
 
 @jitable
-def cheapest_way(observation: Observation, code: int) -> Packed:
-    """Make a code without jokers from as many hand cards as possible, suit a first, and then the lowest jokers."""
+def _cheapest_cards(observation: Observation, code: int) -> int:
+    """As many hand cards as a code without jokers can use, suit a first."""
     hand = add(observation.hand, take_of(code))
     if is_unusual(observation.rules, code):
-        cards = _cheapest_unusual_cards(observation, code, hand)
-    elif action_of(code) == Action.BOMB:
-        bomb = top_bomb(observation)
-        first = bomb.flips & ~low_of(code)
-        one_way = cards_towards(hand & bomb.masks[first], code)
-        other_way = cards_towards(hand & bomb.masks[first ^ 1], code)
-        cards = select(popcount(one_way) >= popcount(other_way), one_way, other_way)
-    else:
-        cards = cards_towards(hand, code)
+        return _cheapest_unusual_cards(observation, code, hand)
+    if action_of(code) != Action.BOMB:
+        return cards_towards(hand, code)
+    bomb = top_bomb(observation)
+    first = bomb.flips & ~low_of(code)
+    one_way = cards_towards(hand & bomb.masks[first], code)
+    other_way = cards_towards(hand & bomb.masks[first ^ 1], code)
+    return select(popcount(one_way) >= popcount(other_way), one_way, other_way)
+
+
+@jitable
+def _lowest_spares(observation: Observation, code: int, count: int) -> int:
+    return lowest_cards(remove(observation.jokers, take_of(code)), count)
+
+
+@jitable
+def cheapest_way(observation: Observation, code: int) -> Packed:
+    """Make a code without jokers from as many hand cards as possible, and then from the lowest jokers."""
+    cards = _cheapest_cards(observation, code)
     missing = length_of(code) - popcount(cards)
     if missing == 0:
         return code, cards, 0
-    return with_jokers(code, missing), cards, lowest_cards(remove(observation.jokers, take_of(code)), missing)
+    return with_jokers(code, missing), cards, _lowest_spares(observation, code, missing)
 
 
 @jitable_cold
@@ -275,14 +285,19 @@ def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: i
     count, previous, covered = 0, NO_MOVE, 0
     for index in range(list_families(observation, kinds, most_jokers, families)):
         family, all_lows, _ = get(families, index)
+        if length_of(family) == 0:
+            put(out, count, (family, 0, 0))
+            count += 1
+            continue
         plain = move_code(action_of(family), family, 0, take_of(family))
         lows = all_lows & ~select(plain == previous, covered, 0)
         previous, covered = plain, all_lows
+        spent = _lowest_spares(observation, family, jokers_in(family))
         while lows:
             low, lows = lowest_value(lows), without_lowest(lows)
-            move = cheapest_way(observation, with_low(plain, low)) if length_of(family) else (family, 0, 0)
-            put(out, count, move)
-            count += jokers_in(move[0]) == jokers_in(family)  # false if the cheapest way is of a kind left out
+            cards = _cheapest_cards(observation, with_low(plain, low))
+            put(out, count, (with_low(family, low), cards, spent))
+            count += popcount(cards) + jokers_in(family) == length_of(family)  # or the cheapest way is left out
     return count
 
 

@@ -43,6 +43,8 @@ def _plays_as_runs(values: int, joints: int) -> int:
     later = five & inner
     second = starts & five
     third = second & (later >> 4)
+    if third == 0:  # nearly always
+        return popcount(starts | (second << 16))
     return popcount(starts) + popcount(second | (third << 1) | ((third & (later >> 8)) << 2))
 
 
@@ -55,7 +57,8 @@ def plays_needed(cards: int) -> int:
     paired = pairs & neighbours(pairs)
     joints = bridges & pairs
     sets = twice & ~paired & ~joints
-    return _plays_as_runs(alone | bridges | paired, joints) + _plays_as_runs(paired, 0) + popcount(sets)
+    second_cards = paired << 32  # in a lane of their own, so that one count serves both
+    return _plays_as_runs(alone | bridges | paired | second_cards, joints) + popcount(sets)
 
 
 @jitable_rare

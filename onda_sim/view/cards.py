@@ -14,7 +14,7 @@ from ..game.moves import LAY_JOKERS, Packed, pattern_code
 from ..game.options import RuleSet
 from ..game.patterns import MAX_LENGTH, MAX_PATTERN_CARDS, Shape, pattern_lows
 from ..jit.declare import Chain, jitable, jitable_rare, jitable_unless, value_class
-from ..jit.primitives import as_enum, popcount
+from ..jit.primitives import as_enum, popcount, select
 
 SUITED_RUNS = 1 << 15  # a bit that no card has
 
@@ -207,7 +207,7 @@ class Cards(Chain[Card]):
         return self._like(self.bits & board.all_cards_of(values.bits))
 
     def of_suit(self, suit: int) -> "Cards":
-        return self._like(self.bits & (board.SUIT_B if suit == Suit.B else board.SUIT_A))
+        return self._like(self.bits & select(suit == Suit.B, board.SUIT_B, board.SUIT_A))
 
     def lowest(self, count: int) -> "Cards":
         """The first `count` cards, or all if there are fewer."""
@@ -235,9 +235,8 @@ class Cards(Chain[Card]):
 
     def plays_needed(self) -> int:
         """How many plays a quick plan takes to shed these cards without jokers. Seldom, one fewer would do."""
-        if self._word & SUITED_RUNS:
-            return planning.plays_needed_in_suits(self.bits)
-        return planning.plays_needed(self.bits)
+        plays = planning.plays_needed(self.bits)  # before the branch, so that later code can reuse its steps
+        return planning.plays_needed_in_suits(self.bits) if self._word & SUITED_RUNS else plays
 
     def groups(self) -> "Groups":
         """A split into the fewest singles, sets and runs, from the lowest card up."""

@@ -8,9 +8,11 @@ from ..game.options import OPTIONS, Either, Option, RuleSet, Switch, WholeByValu
 from ..game.patterns import Shape, packed_counts
 from ..game.state import Observation, has_passed
 from ..jit.declare import Chain, Record, record, value_class
-from ..jit.primitives import as_enum, at
+from ..jit.primitives import as_enum, at, select
 from .cards import Cards, Values, checked_value
 from .moves import Counts, checked_index
+
+SMALL = 255  # a mask that changes no count, but tells LLVM its range, so that checks and clamps drop out
 
 
 @record
@@ -104,11 +106,11 @@ class Seat(_Observed):
 
     @property
     def hand_size(self) -> int:
-        return self._observation.now.hand_sizes[self.seat]
+        return self._observation.now.hand_sizes[self.seat] & SMALL
 
     @property
     def jokers_left(self) -> int:
-        return self._observation.now.joker_counts[self.seat]
+        return self._observation.now.joker_counts[self.seat] & SMALL
 
     @property
     def passed(self) -> bool:
@@ -136,7 +138,7 @@ class Others(_Observed, Chain[Seat]):
 
     def _first(self) -> Seat:
         seat, players = self._observation.now.seat + self._step, self._observation.rules.players
-        return Seat(self._address, seat - players if seat >= players else seat)
+        return Seat(self._address, select(seat < players, seat, seat - players))
 
     def _rest(self) -> "Others":
         return Others(self._address, self._step + 1)

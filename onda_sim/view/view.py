@@ -14,7 +14,7 @@ from ..game.random_move import draw_move
 from ..game.rng import as_fraction
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.declare import value_class
-from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount, text_word, words
+from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount, select, text_word, words
 from .asking import consult
 from .cards import Card, Cards, Values, cards_under, checked_pattern, checked_value, is_other_pattern
 from .context import (
@@ -98,7 +98,7 @@ class View:
     def jokers_after(self, move: Move) -> Cards:
         return Cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
 
-    # The trick
+    # The trick. `& 1` changes nothing, but tells LLVM the range.
 
     @property
     def table(self) -> Formation:
@@ -110,7 +110,7 @@ class View:
 
     @property
     def tide(self) -> Tide:
-        return as_enum(Tide, self._observation.now.tide)
+        return as_enum(Tide, self._observation.now.tide & 1)
 
     @property
     def other_tide(self) -> Tide:
@@ -118,11 +118,11 @@ class View:
 
     @property
     def turned(self) -> bool:
-        return self._observation.now.turned != 0
+        return self._observation.now.turned & 1 != 0
 
     @property
     def bombed(self) -> bool:
-        return self._observation.now.bombed != 0
+        return self._observation.now.bombed & 1 != 0
 
     @property
     def bomb(self) -> Bomb:
@@ -131,6 +131,7 @@ class View:
     def coming_bomb(self, steps: int) -> Bomb:
         """The bomb card `steps` below the top one."""
         index, count = self._observation.now.bomb + steps, self._observation.rules.bomb_count
+        index = select(index < count, index, index - count)  # spares most calls a division
         return Bomb(self._observed_at, index if 0 <= index < count else index % max(count, 1))
 
     # The round and the game

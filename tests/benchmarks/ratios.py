@@ -1,4 +1,4 @@
-"""Five ratios of waits and speeds, each from one run on an idle Linux machine. All five take about eight minutes.
+"""Five ratios of waits and speeds, each from one run on an idle Linux machine. All five take about ten minutes.
 
 python tests/benchmarks/ratios.py RELEASE [overview] [edit] [greedy] [expert] [--c FILE]
 
@@ -95,7 +95,7 @@ def edit(ours, release, args):
 def greedy(ours, release, args):
     copy = Table(shutil.copy(STRATEGIES / "greedy.py", ours.folder / "renamed.py"), 200_000)
     in_c = peers.c_baseline(ours.folder, args.c)
-    laps("Million decisions a second: a copy of `greedy`, and C", lambda _: copy() / 1e6, lambda _: in_c() / 1e6, 9)
+    laps("Million decisions a second: a copy of `greedy`, and C", lambda _: copy() / 1e6, lambda _: in_c() / 1e6, 25)
 
 
 def expert(ours, release, args):
@@ -103,7 +103,7 @@ def expert(ours, release, args):
         return lambda _: timer() / timer.decisions_a_round / 1000
 
     today, first = Table("expert", 6000), peers.FirstRelease(peers.first_release(ours.folder), "expert", 3000)
-    laps("Thousand rounds a second: `expert`, and release 1.0's", thousand_rounds(today), thousand_rounds(first), 7)
+    laps("Thousand rounds a second: `expert`, and release 1.0's", thousand_rounds(today), thousand_rounds(first), 21)
 
 
 if __name__ == "__main__":
