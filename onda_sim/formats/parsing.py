@@ -19,8 +19,10 @@ MAX_NESTING = 20
 
 # Left free to choose among all encodings, the library misreads short texts such as "ação".
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_WORD_PROCESSOR = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -', "\ufeff\u200b\x1a")
+_WORD_PROCESSOR = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -')
+_INVISIBLE = str.maketrans("", "", "\ufeff\u200b\x1a")
 _COMMENT = r"(?://|\#)[^\n]*|/\*[\s\S]{0,5000}?\*/"
+_GAP = rf"(?:\s|{_COMMENT})*+"
 # As in "a”, “b": two strings with mismatched quotes, and not one.
 _MISMATCHED = r'"[^"“”„\n]*+[“”„](?=\s*[:,\]}])[^"\n]*[:,=\[{]\s*[“”„][^"“”„\n]*+"'
 # The pieces of JSON or TOML. A string is kept as it is, if it ends where a string can end.
@@ -31,7 +33,7 @@ _PIECE = re.compile(
         | [ \n0-9:=\[\]{{}}] | ,(?=[ ]?["\d{{])
     )++)
     | ["“”„](?:[^"“”„\\\n]|\\.)*+["“”„] | ['‘’][^'‘’\n]*+['‘’]
-    | (?P<blanked>{_COMMENT} | (?:```+|~~~+)\w* | ,(?=(?:\s|{_COMMENT})*+[\]}}]))
+    | (?P<blanked>{_COMMENT} | (?:```+|~~~+)\w* | ,(?={_GAP},?{_GAP}[\]}}]))
     | (?P<constant>(?i:true|false|null|none))(?=[^\S\n]*(?:[,\]}}\#/\n]|\Z))
     | \.?[\w-]+ | .""",
     re.VERBOSE,
@@ -82,8 +84,7 @@ def _check_nesting(value: Any, depth: int = 0) -> None:
             _check_nesting(item, depth + 1)
 
 
-def _mended(piece: re.Match[str]) -> str:
-    """Undoes what word processors, Markdown and Python habits do to a file. Lines and columns stay where they are."""
+def _mended_piece(piece: re.Match[str]) -> str:
     match piece.lastgroup:
         case "kept":
             return piece[0]
@@ -94,9 +95,14 @@ def _mended(piece: re.Match[str]) -> str:
     return piece[0].translate(_WORD_PROCESSOR)
 
 
+def _mended(text: str) -> str:
+    """Undoes what word processors, Markdown and Python habits do to a file. Lines and columns stay as they are seen."""
+    return _PIECE.sub(_mended_piece, text.translate(_INVISIBLE))
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     try:
-        value = tomli.loads(_PIECE.sub(_mended, text))
+        value = tomli.loads(_mended(text))
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except tomli.TOMLDecodeError as error:
@@ -146,11 +152,11 @@ def _json_documents(text: str) -> Iterator[tuple[int, Any]]:
 def parse_json_documents(text: str) -> list[tuple[int, Any]]:
     """Each JSON value of a text, with the line that it starts on."""
     try:
-        return list(_json_documents(_PIECE.sub(_mended, text)))
+        return list(_json_documents(_mended(text)))
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        source = text.split("\n", error.lineno)[error.lineno - 1]
+        source = text.split("\n", error.lineno)[error.lineno - 1].translate(_INVISIBLE)
         found = source[error.colno - 1 :].strip()
         there = f"There it reads {shorten(found, 40)}." if found else "Is a closing bracket missing?"
         raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}. {there}") from None
@@ -159,7 +165,7 @@ def parse_json_documents(text: str) -> list[tuple[int, Any]]:
 
 
 def plain_name(word: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(word).translate(_WORD_PROCESSOR).strip().lower())
+    return re.sub(r"[\s-]+", "_", str(word).translate(_WORD_PROCESSOR | _INVISIBLE).strip().lower())
 
 
 def table(value: Any, keys: Collection[str], what: str = "key") -> dict[str, Any]:

@@ -1,28 +1,22 @@
 """A round as `onda replay --json` and `Game.record` write it, and as `onda review` reads it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError, shorten
 from ..game.moves import Packed, jokers_in, seat_of
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from ..game.state import MAX_MOVES, ROUND_OVER, GameState, past_move, seat_bit
+from ..game.state import ROUND_OVER, GameState, past_move, seat_bit
 from ..jit.primitives import popcount
 from . import parsing
 from .choices import read_choice
 from .notation import Face, add_checked, card_names, move_json, parse_cards, parse_faces
 from .parsing import located
 from .rules import Rules
-from .settings import MAX_GAMES
 
-T = TypeVar("T")
 RECORD_FORMAT = 2  # format 1 had neither `format` nor `rules`
 ONE_SEAT_FORMAT = 3  # with null for what that seat has not seen
-_KEYS = (
-    *("game", "round", "leader", "players", "deal", "jokers", "moves", "scores", "format", "rules", "notes"),
-    *("practice", "tracker"),  # what the practice table needs to go on with a game
-)
 PRACTICE_NAMES = ("You", "Crab", "Octopus", "Turtle", "Dolphin")  # by seat, at the practice table
 _ANY_CARDS = ["1a", "2a", "3a", "4a"]
 
@@ -143,16 +137,9 @@ def _read_move(value: Any, dealt: Sequence[int | None], rules: Rules) -> tuple[i
     return seat, _read_seen_move(move, rules.values) if None in dealt else read_choice(value)
 
 
-def _read_notes(value: Any, players: int, moves: int) -> tuple[list[str | None], list[str | None]]:
-    """They change no price, so it is no fault if they outlast moves that someone has cut from the record."""
-    given = parsing.table(value, ("jokers", "moves"))
-
-    def notes(key: str, count: int) -> list[str | None]:
-        with located(key):
-            written = [note and parsing.text(note, 5000) for note in parsing.items(given.get(key, []), 0, MAX_MOVES)]
-        return [*written, *[None] * count][:count]
-
-    return notes("jokers", players), notes("moves", moves)
+def _padded(notes: list[str | None], count: int) -> list[str | None]:
+    """Notes change no price, so it is no fault if they outlast moves that someone has cut from the record."""
+    return [*notes, *[None] * count][:count]
 
 
 def read_deal(value: Any, rules: Rules, with_unknown: bool = False) -> list[Any]:
@@ -176,6 +163,8 @@ def read_deal(value: Any, rules: Rules, with_unknown: bool = False) -> list[Any]
 
 def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
     """`changes` are rule options that go over the record's own. Format 1 has none of its own."""
+    from .record_file import RecordFile
+
     if not is_record(value):
         raise InputError(f"expected a round as `onda replay --json` writes it, with its 'deal', not {shorten(value)}")
     written = next((item for key, item in value.items() if parsing.plain_name(key) == "format"), ONE_SEAT_FORMAT)
@@ -183,38 +172,33 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         version = parsing.whole_number(written, 1, 10**6)
         if version > ONE_SEAT_FORMAT:
             raise InputError(f"it is {written}, and this onda_sim reads up to {ONE_SEAT_FORMAT}. Update onda_sim")
-    given = parsing.table(value, _KEYS)
-
-    def read(key: str, reader: Callable[[Any], T], default: T) -> T:
-        with located(key):
-            return default if given.get(key) is None else reader(given[key])
-
-    def by_seat(reader: Callable[[Any], T]) -> Callable[[Any], list[T]]:
-        return lambda value: [reader(item) for item in parsing.items(value, players, players)]
-
-    rules = read("rules", Rules().updated, Rules()).updated(changes)
+    given = RecordFile.read(value)
+    rules = (given.rules or Rules()).updated(changes)
     with located("deal"):
-        dealt = read_deal(given["deal"], rules, with_unknown=version == ONE_SEAT_FORMAT)
+        dealt = read_deal(given.deal, rules, with_unknown=version == ONE_SEAT_FORMAT)
     players, moves = len(dealt), []
     rules.check(players)
-    written_moves: list[Any] = read("moves", lambda value: parsing.items(value, 0, MAX_MOVES), [])
-    for index, move in enumerate(written_moves, 1):
+    for key, by_seat in (("players", given.players), ("jokers", given.jokers), ("scores", given.scores)):
+        if by_seat is not None and len(by_seat) != players:
+            raise InputError(f"{key}: expected {players} entries, one for each seat, not {len(by_seat)}")
+    for index, move in enumerate(given.moves or [], 1):
         with located(f"move {index}"):
             moves.append(_read_move(move, dealt, rules))
-    number = read("round", lambda value: parsing.whole_number(value, 0, rules.rounds_for(players) - 1), 0)
-    with located("notes"):
-        joker_notes, move_notes = _read_notes(given.get("notes") or {}, players, len(moves))
+    with located("round"):
+        number = 0 if given.round is None else parsing.whole_number(given.round, 0, rules.rounds_for(players) - 1)
+    with located("leader"):
+        leader = number % players if given.leader is None else parsing.whole_number(given.leader, 0, players - 1)
     return WrittenRound(
-        read("game", lambda value: parsing.whole_number(value, 0, MAX_GAMES), 0),
+        given.game or 0,
         number,
-        read("leader", lambda value: parsing.whole_number(value, 0, players - 1), number % players),
-        read("players", by_seat(lambda name: parsing.text(name, 5000)), [f"seat {seat}" for seat in range(players)]),
+        leader,
+        given.players or [f"seat {seat}" for seat in range(players)],
         dealt,
-        read("jokers", by_seat(lambda cards: None if cards is None else parse_cards(cards)), [None] * players),
+        given.jokers or [None] * players,
         moves,
-        read("scores", by_seat(lambda points: parsing.whole_number(points, -(10**6), 10**6)), None),
+        given.scores,
         rules,
-        "practice" in given,
-        joker_notes,
-        move_notes,
+        "practice" in given.model_fields_set,
+        _padded(given.notes.jokers, players),
+        _padded(given.notes.moves, len(moves)),
     )
