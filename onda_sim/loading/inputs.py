@@ -40,7 +40,7 @@ _SETTLED_NS = 2 * 10**9  # a coarse clock may give two edits within this time on
 _watching: ContextVar["Inputs | None"] = ContextVar("watching", default=None)
 _settled: dict[str, tuple[tuple[int, ...], str]] = {}
 _outputs: set[str] = set()
-_written_in_run: set[str] | None = None  # None outside of `one_run`
+_runs: dict[object, set[str]] = {}  # for each `one_run` that is open, on any thread: the files written since it began
 
 
 def is_users_file(file: str) -> bool:
@@ -88,21 +88,22 @@ def changed(digests: Mapping[str, str | None]) -> list[str]:
 @contextlib.contextmanager
 def one_run() -> Iterator[None]:
     """Encloses the work for one result, which must not mix two versions of a file that is edited meanwhile."""
-    global _written_in_run
-    before, _written_in_run = _written_in_run, _written_in_run or set()
+    run = object()
+    _runs[run] = set()
     try:
         yield
     finally:
-        _written_in_run = before
+        del _runs[run]
 
 
 def must_reload(digests: Mapping[str, str | None]) -> bool:
     """Within `one_run`, only a change that the run made itself counts, such as a study's new weights."""
     names = changed(digests)
-    if _written_in_run is None:
+    if not names or not _runs:
         return bool(names)
     files = [name for name in names if not name.startswith("\0")]
-    written = {*_written_in_run, *(str(Path(name).parent) for name in _written_in_run)}
+    written = set[str]().union(*_runs.values())
+    written |= {str(Path(name).parent) for name in written}
     if any(name.startswith(VARIABLE) for name in names) or written.intersection(map(_absolute, files)):
         return True
     for name in files:
@@ -194,8 +195,9 @@ def _heard(event: str, arguments: tuple[Any, ...]) -> None:
     given = arguments[1] if event == "os.rename" else arguments[0]
     name = os.fsdecode("." if given is None and event in ("os.listdir", "os.scandir") else given)
     flags = {"open": arguments[-1], "os.rename": os.O_WRONLY}.get(event, os.O_RDONLY)
-    if _written_in_run is not None and flags & (os.O_WRONLY | os.O_RDWR) and not name.endswith(PARTIAL_SUFFIX):
-        _written_in_run.add(_absolute(name))
+    if flags & (os.O_WRONLY | os.O_RDWR) and not name.endswith(PARTIAL_SUFFIX):
+        for written in list(_runs.values()):
+            written.add(_absolute(name))
     inputs = _watching.get()
     if inputs is None:
         return

@@ -1,6 +1,7 @@
 """Whatever has changed, a run gives what a fresh process would."""
 
 import os
+import subprocess
 import sys
 import types
 from pathlib import Path
@@ -90,6 +91,15 @@ def test_one_run_follows_its_own_changes_but_not_an_editors(write, capsys):
         assert loader.load("mine.py").strategy is first and "has changed during" in capsys.readouterr().err
         write("mine.py", PLAYER.format(3))
         assert loader.load("mine.py").strategy.script.module.weight() == 3
+
+
+def test_runs_that_overlap_as_on_two_threads_leave_edits_to_be_followed(write):
+    loader, first, second = BotLoader(), one_run(), one_run()
+    loader.load(write("mine.py", PLAYER.format(1)))
+    first.__enter__(), second.__enter__()
+    first.__exit__(None, None, None), second.__exit__(None, None, None)
+    subprocess.run([sys.executable, "-c", f"open('mine.py', 'w').write({PLAYER.format(2)!r})"], check=True)
+    assert loader.load("mine.py").strategy.script.module.weight() == 2
 
 
 @pytest.mark.parametrize("adding", ["insert(0, {})", "append({})"])
