@@ -98,6 +98,12 @@ def test_mending_leaves_strings_alone_and_an_error_names_its_own_line(write):
         load(write("wrong.toml", text + "games = = 5"))
 
 
+def test_invisible_characters_and_a_doubled_last_comma_do_no_harm(write):
+    text = '`\u200b``\nstudy = "ti\u200bde"\n[options]\nlist = [1,\ufeff,]\non = TR\u200bUE\n```'
+    config = load(write("pasted.toml", text))
+    assert (config.study, config.options) == ("tide", {"list": [1], "on": True})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize("title", ["ação", "é", "5 € – Größe"])
 def test_a_short_title_keeps_its_accents(write, title, encoding):
