@@ -34,11 +34,7 @@ def drawn_deals(lab: Lab, told: Answers) -> None:
 def other_ways(lab: Lab, told: Answers) -> None:
     reader = lab.but([told.checklist.player, *lab.players[1:]], deals="other ways")
     gains = {way: one.times(-1) for way, one in reader.fork(SIMPLE_WAYS, first_only=True).by_way().items()}
-    verbs = {1: "gains {:.2f}", 0: "makes no clear difference ({:+.2f})", -1: "loses {:.2f}"}
-    said = []
-    for way, cards in FIRST_TRIED.items():
-        sign = gains[way].sign(len(gains))
-        said.append(f"{verbs[sign].format(gains[way].value * (sign or 1))} against {cards}")
+    said = [f"{topics.costs(gains, way)} against {cards}" for way, cards in FIRST_TRIED.items()]
     lab.report.answer(f"In points a round for someone who follows the whole checklist, this line {', '.join(said)}.")
     lab.report.section("Other ways to choose")
     how = "Each bar is what the checklist's line gains over that way. The moves follow the checklist in both cases."

@@ -11,7 +11,7 @@ from ..game.patterns import MAX_PATTERN_CARDS, Shape, counts_of
 from .patterns import pattern_json, values_text
 
 _CARD = re.compile(r"[\s,;]*([0-9]{1,4})\s*([ab])[\s,;]*", re.IGNORECASE)
-_UNKNOWN_SUIT = re.compile(r"(?<![^\s,;])([0-9]{1,4})(?:\?|(?![^\s,;]|\s*[ab]))", re.IGNORECASE)
+_UNKNOWN_SUIT = re.compile(r"(?<![^\s,;])([0-9]{1,4})(?:\?|(?![^\s,;]|\s*[ab]))[\s,;]*", re.IGNORECASE)
 
 
 class Face(NamedTuple):
@@ -79,18 +79,24 @@ def faces_of(cards: int) -> list[Face]:
     return [Face(int(name[:-1]), "ab".index(name[-1])) for name in card_names(cards)]
 
 
-def parse_faces(given: Any, values: int = MAX_VALUE) -> tuple[Face, ...]:
-    """As `parse_cards`, but `7?` or a bare `7` is a 7 whose suit is unknown."""
+def parse_with_bare_values(given: Any, values: int, most_bare: int = MAX_CARDS) -> tuple[int, list[int]]:
+    """As `parse_cards`, but `7?` or a bare `7` is a 7 whose suit is unknown. Those values come second."""
     parts = given if isinstance(given, list | tuple) else [given]
     parts = [str(part) if type(part) is int and 0 <= part < 1000 else part for part in parts]
     bare = [int(value) for part in parts if isinstance(part, str) for value in _UNKNOWN_SUIT.findall(part)]
-    if len(bare) > MAX_PATTERN_CARDS:
-        raise InputError(f"no move has {len(bare)} cards")
+    if len(bare) > most_bare:
+        raise InputError(f"{len(bare)} cards are more than the {most_bare} that there can be")
     for value in bare:
         if not 1 <= value <= values:
             raise InputError(f"there is no card {value}: values go from 1 to {values}")
     rest = [_UNKNOWN_SUIT.sub("", part).strip(" ,;") if isinstance(part, str) else part for part in parts]
-    return (*faces_of(parse_cards(rest, values)), *(Face(value, None) for value in bare))
+    return parse_cards(rest, values), bare
+
+
+def parse_faces(given: Any, values: int = MAX_VALUE) -> tuple[Face, ...]:
+    """The cards of one move."""
+    suited, bare = parse_with_bare_values(given, values, MAX_PATTERN_CARDS)
+    return (*faces_of(suited), *(Face(value, None) for value in bare))
 
 
 def counted(count: int, thing: str) -> str:

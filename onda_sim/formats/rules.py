@@ -90,27 +90,6 @@ def _written(option: Option, value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def allowed_text(option: Option) -> str:
-    """For the manual and for forms."""
-    match option.kind:
-        case Switch():
-            return "`true` or `false`"
-        case Either(first, second):
-            return f'`"{first}"` or `"{second}"`'
-        case Patterns():
-            return f"0 to {MAX_BOMBS} patterns"
-        case WholeOrNoLimit(least, most):
-            return f'{least} to {most}, or `"none"`'
-        case WholeOrAsOther(least, most, other):
-            return f'{least} to {most}, or `"{option.default}"` to follow `{other}`'
-        case WholeByTableSize(least, most, example):
-            return f"{least} to {most}, or by table size, as `{example}`, with {option.default} for the rest"
-        case WholeByValue(least, most):
-            return f'{least} to {most}, `"value"`, or a list with an entry for each value'
-        case Whole(least, most):
-            return f"{least} to {most}"
-
-
 def overridden(*tables: Mapping[str, Any]) -> dict[str, Any]:
     """Tables of options as one, with presets spelled out. A later table wins, and so does a key over its preset."""
     merged: dict[str, Any] = {}

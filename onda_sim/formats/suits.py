@@ -1,6 +1,5 @@
 """Cards written without their suits: read, and given suits where no rule could tell the difference."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +7,11 @@ from typing import Any
 
 from ..errors import InputError
 from ..game.cards import add, all_cards_of, card, count_of, value_bit
-from ..game.options import MAX_CARDS
 from ..jit.primitives import popcount
-from .notation import parse_cards
+from .notation import parse_with_bare_values
 from .rules import BOMB_LETTERS, Rules
 
 COPIES_OF_A_VALUE = 4
-_BARE_VALUE = re.compile(r"(?<![^\s,;])([0-9]{1,4})(?![^\s,;]|\s*[ab])[\s,;]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,16 +28,8 @@ class WrittenCards:
 
 def read_written_cards(given: Any, values: int) -> WrittenCards:
     """As `parse_cards`, but `7` will do for `7a`."""
-    parts = given if isinstance(given, list | tuple) else [given]
-    parts = [str(part) if type(part) is int and 0 <= part < 1000 else part for part in parts]
-    bare = [int(value) for part in parts if isinstance(part, str) for value in _BARE_VALUE.findall(part)]
-    if len(bare) > MAX_CARDS:
-        raise InputError(f"{len(bare)} cards are more than the deck has")
-    for value in bare:
-        if not 1 <= value <= values:
-            raise InputError(f"there is no card {value}: values go from 1 to {values}")
-    rest = [_BARE_VALUE.sub("", part).strip(" ,;") if isinstance(part, str) else part for part in parts]
-    return WrittenCards(parse_cards(rest, values), tuple(sorted(bare)))
+    suited, bare = parse_with_bare_values(given, values)
+    return WrittenCards(suited, tuple(sorted(bare)))
 
 
 def give_suits(bare: Sequence[int], placed: int) -> int:

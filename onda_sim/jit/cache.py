@@ -1,6 +1,7 @@
 """Compiled code on disk. Losing any of it only costs time."""
 
 import contextlib
+import hashlib
 import os
 import re
 import zlib
@@ -17,6 +18,10 @@ _OURS = re.compile(rf"\.?[0-9a-f]{{32}}\.(ir|code|refused|behaviour|library)(\..
 
 def _folder() -> Path:
     return Path(os.environ.get("ONDA_CACHE_DIR") or platformdirs.user_cache_dir("onda_sim", appauthor=False))
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 def read(key: str, suffix: str) -> bytes | None:

@@ -1,7 +1,6 @@
 """Keeps our own functions on disk once they are translated, so that an edit translates only the user's."""
 
 import functools
-import hashlib
 import pickle
 import sys
 from types import FunctionType
@@ -36,7 +35,7 @@ def key_of(function: FunctionType, kinds: tuple[types.Type, ...], options: str) 
 
 
 def _file_key() -> str:
-    return hashlib.sha256(repr((toolchain(), sys.version_info[:2])).encode()).hexdigest()[:32]
+    return cache.key_of(toolchain(), sys.version_info[:2])
 
 
 @functools.cache

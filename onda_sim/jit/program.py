@@ -1,7 +1,6 @@
 """A compiled entry point: built once, cached on disk by content, and able to travel to a worker."""
 
 import contextlib
-import hashlib
 import json
 import sys
 import threading
@@ -40,10 +39,6 @@ _KEY_LOCK = threading.Lock()  # or each of the first threads would read the engi
 _LARGEST_GUEST = 6000  # lines; beside a larger program, the cost of a call is lost in its own work
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-
 @dataclass(frozen=True)
 class Program:
     key: str
@@ -63,7 +58,7 @@ class Program:
     def _load(self, code: bytes | None = None) -> machine.Loaded:
         with _LOAD_LOCK:
             if self.key not in _loaded:
-                local_key = _digest(self.key, machine.processor())
+                local_key = cache.key_of(self.key, machine.processor())
                 stored = cache.read(local_key, "code") if self.portable and not code else None
                 code = code or stored or machine.assemble(self.text)[1]
                 if self.portable and not stored:
@@ -148,7 +143,7 @@ def build(
     """
     dependencies = CodeDependencies(function)
     with _KEY_LOCK:
-        key = _digest(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
+        key = cache.key_of(toolchain(), sys.version_info[:2], dependencies.digest, layout or {})
     _places[key] = Places(dependencies)
     return _cached(key, name, lambda: _compile(key, function, layout or {}, vetting))
 
@@ -172,7 +167,7 @@ def fuse(host: Program, callees: Iterable[Program], thirds: Sequence[int], setti
     guests = tuple(small[key] for key in sorted(small) if small[key].portable)
     if not guests:
         return host
-    key = _digest(host.key, [guest.key for guest in guests], thirds, settings)
+    key = cache.key_of(host.key, [guest.key for guest in guests], thirds, settings)
 
     def make() -> Program:
         own, *inner = (machine.fix_settings(one.text, settings) for one in (host, *guests))

@@ -67,7 +67,7 @@ def _digest_of_a_game(players: int, changes: dict[str, Any]) -> str:
 
 @functools.cache
 def behaviour() -> dict[str, str]:
-    key = hashlib.sha256(engine_digest().encode() + Path(__file__).read_bytes()).hexdigest()[:32]
+    key = cache.key_of(engine_digest(), Path(__file__).read_bytes())
     if stored := cache.read(key, "behaviour"):
         return json.loads(stored)
     found = {name: _digest_of_a_game(*game) for name, game in _GAMES.items()}

@@ -4,12 +4,11 @@ import inspect
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..lab.lab import Lab, trials_of
-from ..loading.importing import Script, import_script
+from ..loading.importing import Script
 from ..view.moves import Move
 from ..view.view import View
 from .candidates import ANSWERS, JOKERS_TOPIC
@@ -69,10 +68,6 @@ def lines_in(script: Script) -> tuple[SheetLine, ...]:
             f"{script.path} is no playbook: it needs LINES, a list of (topic, function with a docstring). "
             "`onda copy playbook` writes one to start from."
         ) from None
-
-
-def read_sheet(path: Path) -> Playbook:
-    return Playbook(str(path), lines_in(import_script(path)))
 
 
 def read_playbook(lab: Lab, player: str = "playbook") -> Playbook:

@@ -17,18 +17,18 @@ from .bots import Bot
 ORDINARY_BOMBS = "any singles, sets and runs of up to 4 cards"
 _OTHER_BOMBS = "these bombs"
 _given: set[tuple[str, str]] = set()
-_silenced = False
+_trainings = 0  # that are going on, on any thread
 
 
 @contextlib.contextmanager
 def unwarned() -> Iterator[None]:
     """For training, whose whole point is to seat a player outside what it knows."""
-    global _silenced
-    before, _silenced = _silenced, True
+    global _trainings
+    _trainings += 1
     try:
         yield
     finally:
-        _silenced = before
+        _trainings -= 1
 
 
 def _is_ordinary(bomb: dict[str, Any]) -> bool:
@@ -78,7 +78,7 @@ def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> No
     """On stderr, and once for each player and set of unknown rules."""
     for sentence in outside_training(bots, rules, players):
         warning = sentence, repr(rules.to_table()["bombs"]) if _OTHER_BOMBS in sentence else ""
-        if not _silenced and warning not in _given:
+        if not _trainings and warning not in _given:
             _given.add(warning)
             advice = "To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:"
             print(f"Warning: {sentence} {advice}\n  {training_command(rules, players)}", file=sys.stderr)

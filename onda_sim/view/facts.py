@@ -371,8 +371,3 @@ def write_facts(seen: Observation, move: Move, out: int) -> None:
     """A word for each fact, in their order."""
     for index in range(FACT_COUNT):
         words(out)[index] = fact_at(seen, move, index)
-
-
-def facts_of(seen: Observation, move: Move) -> dict[str, bool | int | str]:
-    """All of them, worked out in Python."""
-    return {name: fact.value_of(int(fact.function(seen, move))) for name, fact in FACTS.items()}

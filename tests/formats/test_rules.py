@@ -7,7 +7,8 @@ from helpers import ROOT, lines
 
 from onda_sim import Game, InputError, legal_moves, play
 from onda_sim.formats.parsing import toml_value
-from onda_sim.formats.rules import Rules, allowed_text
+from onda_sim.formats.rules import Rules
+from onda_sim.game import options
 from onda_sim.game.options import OPTIONS
 
 FILE = 'hand_size = {2 = 5}\nout_bonus = 20\nbombs = [{name = "Two pairs", counts = [2, 2]}]\n'
@@ -77,6 +78,26 @@ def test_one_file_serves_the_flag_a_config_and_python(onda, write, heading):
     assert play("greedy,random", 400, rules="my game/printed.toml").score_low[0] > 0  # no interval stops at zero
     wrong = onda("simulate", *words, "--rules", write("bad.toml", "out_bonuss = 1"), status=2).err
     assert "bad.toml: unknown rule 'out_bonuss'. Did you mean 'out_bonus'" in wrong
+
+
+def allowed_text(option):
+    match option.kind:
+        case options.Switch():
+            return "`true` or `false`"
+        case options.Either(first, second):
+            return f'`"{first}"` or `"{second}"`'
+        case options.Patterns():
+            return f"0 to {options.MAX_BOMBS} patterns"
+        case options.WholeOrNoLimit(least, most):
+            return f'{least} to {most}, or `"none"`'
+        case options.WholeOrAsOther(least, most, other):
+            return f'{least} to {most}, or `"{option.default}"` to follow `{other}`'
+        case options.WholeByTableSize(least, most, example):
+            return f"{least} to {most}, or by table size, as `{example}`, with {option.default} for the rest"
+        case options.WholeByValue(least, most):
+            return f'{least} to {most}, `"value"`, or a list with an entry for each value'
+        case options.Whole(least, most):
+            return f"{least} to {most}"
 
 
 def test_the_manuals_table_of_options_is_the_declared_one():

@@ -9,7 +9,6 @@ import pytest
 from helpers import code_blocks
 
 from onda_sim import Lab, example_hands, play, read_playbook, run_experiment
-from onda_sim.playbook.sheet import read_sheet
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]  # the first test waits for a whole run
 MORE = '''
@@ -44,7 +43,7 @@ def run(tmp_path_factory):
 
 def test_the_sheet_is_the_strategy_files_own_lines_and_each_is_worth_something(run):
     sheet = pd.read_csv(run / "count/tables/cheat_sheet.csv")
-    assert list(sheet.advice) == [line.text for line in read_sheet(run / "playbook.py").lines]
+    assert list(sheet.advice) == [line.text for line in read_playbook(Lab(), str(run / "playbook.py")).lines]
     assert len(sheet) >= 3 and (sheet.low > 0).all() and "Noise" not in set(sheet.topic)
     assert sheet.advice[0] == "Lay down the cards that fit no set or run." and "{" not in "".join(sheet.advice)
 

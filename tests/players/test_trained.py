@@ -36,3 +36,10 @@ def test_advice_and_review_warn_of_their_judge(onda, write):
     assert "not trained on card_penalty=3" in onda("advise", "--hand", "4b", "9a", "--games", 5, *rules).err
     write("game.jsonl", onda("replay", "--players", "greedy,greedy", "--json", *rules, "--rule", "card_penalty=4").out)
     assert "not trained on card_penalty=4" in onda("review", "game.jsonl", "--json", "--games", 5).err
+
+
+def test_each_unknown_list_of_bombs_gets_its_own_warning(onda, monkeypatch):
+    monkeypatch.setattr(trained, "_given", set())
+    words = ["simulate", "--players", "expert,greedy", "--games", 2, "--rule"]
+    lists = ["bombs=[{counts=[2, 2]}]", "bombs=[{counts=[2, 1]}]", "bombs=[{counts=[2, 2]}]"]
+    assert ["not trained on these bombs" in onda(*words, bombs).err for bombs in lists] == [True, True, False]

@@ -7,14 +7,13 @@ import from_sheet
 import pytest
 from helpers import ROOT
 
-from onda_sim import Cards, Game, play
+from onda_sim import Cards, Game, Lab, play, read_playbook
 from onda_sim.files import STRATEGIES
 from onda_sim.loading.importing import import_script
-from onda_sim.playbook.sheet import read_sheet
 from onda_sim.players.bots import BotLoader
 
 FIRST_EXPERT = str(ROOT / "tests/fixtures/release-1/expert.py")
-PLAYBOOK = read_sheet(STRATEGIES / "playbook.py")
+PLAYBOOK = read_playbook(Lab())
 
 
 @functools.cache

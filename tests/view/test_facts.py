@@ -13,7 +13,7 @@ from onda_sim import PASS, Action, Cards, Game, InputError
 from onda_sim.formats.rules import Rules
 from onda_sim.view.cards import SUITED_RUNS
 from onda_sim.view.conditions import read_condition
-from onda_sim.view.facts import FACTS, facts_of
+from onda_sim.view.facts import FACTS
 
 ODD = {
     "run_suits": "same",
@@ -141,7 +141,8 @@ def test_a_condition_means_what_it_would_in_python(text):
     condition, found = read_condition(text, Rules()), set()
     for view, move in following_positions(3, {}, 60):
         found.add(fits := condition.fits(view._observation, move))
-        assert fits == bool(eval(text, facts_of(view._observation, move)))
+        facts = {name: fact.value_of(int(fact.function(view._observation, move))) for name, fact in FACTS.items()}
+        assert fits == bool(eval(text, facts))
     assert found == {True, False}
 
 
