@@ -5,8 +5,8 @@ a code without a low, then the set of its lows. A move without a formation is a 
 The functions write at `out`, and return how many they wrote.
 """
 
-from ..jit.declare import jitable, jitable_cold, jitable_rare
-from ..jit.primitives import WORD, lowest_bit, popcount, select, words
+from ..jit.declare import Record, jitable, jitable_cold, jitable_rare, record
+from ..jit.primitives import WORD, lowest_bit, nth, popcount, select
 from .cards import (
     add,
     lowest_card,
@@ -59,16 +59,28 @@ MOST_LISTED = 40_960  # above the count for any hand: see test_movegen
 _LEAD_PATTERNS = tuple(map(code_of, FORMATIONS))
 
 
+@record
+class _Listed(Record):
+    """As a record, LLVM knows it from the observation, and need not read that again after a store.
+
+    It also takes the three fields to be apart, so lists in one buffer must start a whole number of moves apart.
+    """
+
+    code: int
+    cards: int
+    spent: int
+
+
 @jitable
 def put(out: int, index: int, move: Packed) -> None:
-    slot = words(out + index * MOVE_BYTES)
-    slot[0], slot[1], slot[2] = move
+    slot = nth(_Listed, out, index)
+    slot.code, slot.cards, slot.spent = move
 
 
 @jitable
 def get(out: int, index: int) -> Packed:
-    slot = words(out + index * MOVE_BYTES)
-    return slot[0], slot[1], slot[2]
+    slot = nth(_Listed, out, index)
+    return slot.code, slot.cards, slot.spent
 
 
 @jitable

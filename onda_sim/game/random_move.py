@@ -1,5 +1,7 @@
 """Draws one of the legal moves, all equally likely. It counts them, which is far quicker than listing them."""
 
+import math
+
 from ..jit.declare import jitable, jitable_cold, jitable_rare
 from ..jit.primitives import WORD, deposit, high_product, popcount, words
 from .cards import add, value_of
@@ -13,7 +15,7 @@ from .ways import WAY_WORDS, WAYS_A_WORD, cards_of_way, lows_by_way, way_of_mark
 # The room after the families: their running totals, their marks, and one family's choices of jokers.
 _TOTALS = MOST_FAMILIES * MOVE_BYTES
 _MARKS = _TOTALS + MOST_FAMILIES * WORD
-_SPARES = _MARKS + MOST_FAMILIES * WAY_WORDS * WORD
+_SPARES = math.ceil((_MARKS + MOST_FAMILIES * WAY_WORDS * WORD) / MOVE_BYTES) * MOVE_BYTES
 
 
 @jitable

@@ -61,7 +61,7 @@ class _Dispatcher(threading.Thread):
         while first < end and not self.stopping:
             paced = int(self._deals_a_second * self.backend.batch_seconds)
             # Small batches at the start, while the pace is a guess, and at the end, so that all slots finish together.
-            size = max(1, min(paced, 16 * size, most, max((end - first) // (2 * self.backend.slots), paced // 32)))
+            size = max(1, min(paced, 16 * size, most, max((end - first) // (2 * self.backend.slots - 1), paced // 32)))
             size = max(size, min(lanes_for(self.job), share))  # a model wants many games at once
             yield first, min(first + size, end)
             first += size
