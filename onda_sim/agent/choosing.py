@@ -13,6 +13,7 @@ from ..view.moves import NO_MOVE, Move, Moves
 from ..view.view import View
 from .evaluation import (
     INDICES,
+    NEVER,
     POINT,
     Judge,
     best_jokers,
@@ -109,7 +110,8 @@ def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: 
     first = second = third = NO_GUESS
     plays, biased = view.hand.plays_needed(), _is_biased(bias)
     for index, move in enumerate(moves):
-        allowed, after = plays_allowed(view, move, plays), view.hand_after(move).plays_needed()
+        allowed = plays_allowed(view, move, plays)
+        after = view.hand_after(move).plays_needed() if allowed != NEVER else 0
         if after <= allowed:
             guess = ranked_glance(view, judge, move, after, _whole(_added(view, bias, move)) if biased else 0, index)
             first, second, third = max(first, guess), max(second, min(first, guess)), max(third, min(second, guess))

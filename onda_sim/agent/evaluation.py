@@ -110,9 +110,9 @@ def worth_rating(view: View, move: Move, plays: int) -> bool:
 @hot
 def plays_allowed(view: View, move: Move, plays: int) -> int:
     """The most plays that the hand may need after a move that is worth rating."""
-    high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)
     if move.jokers_used == 0:
         return plays if view.leading else ALWAYS
+    high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)
     if move.action == Action.BOMB and (view.bomb.alternating or move.length > 4):
         return ALWAYS
     top = move.low + (move.length - 1) * (move.shape == Shape.RUN)

@@ -1,4 +1,7 @@
-"""Runs LLVM in a process of its own: beside numba's work on the next program, and with memory that is given back."""
+"""Runs LLVM in a process of its own: beside numba's work on the next program, and with memory that is given back.
+
+It is no loky worker, which takes three times as long to start. Every edit of a strategy waits for that.
+"""
 
 import contextlib
 import pickle
