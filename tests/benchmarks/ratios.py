@@ -1,6 +1,6 @@
-"""Five ratios of waits and speeds, each from one run on an idle Linux machine. All five take about ten minutes.
+"""Five ratios of waits and speeds, each from one run on an idle Linux machine. All five take about six minutes.
 
-python tests/benchmarks/ratios.py RELEASE [overview] [edit] [greedy] [expert] [--c FILE]
+python tests/benchmarks/ratios.py RELEASE [overview] [edit] [greedy] [expert] [--c FILE] [--laps N]
 
 RELEASE is a checkout of the release to compare with. `overview` gives two of the ratios.
 """
@@ -95,7 +95,12 @@ def edit(ours, release, args):
 def greedy(ours, release, args):
     copy = Table(shutil.copy(STRATEGIES / "greedy.py", ours.folder / "renamed.py"), 200_000)
     in_c = peers.c_baseline(ours.folder, args.c)
-    laps("Million decisions a second: a copy of `greedy`, and C", lambda _: copy() / 1e6, lambda _: in_c() / 1e6, 25)
+    laps(
+        "Million decisions a second: a copy of `greedy`, and C",
+        lambda _: copy() / 1e6,
+        lambda _: in_c() / 1e6,
+        args.laps,
+    )
 
 
 def expert(ours, release, args):
@@ -103,7 +108,12 @@ def expert(ours, release, args):
         return lambda _: timer() / timer.decisions_a_round / 1000
 
     today, first = Table("expert", 6000), peers.FirstRelease(peers.first_release(ours.folder), "expert", 3000)
-    laps("Thousand rounds a second: `expert`, and release 1.0's", thousand_rounds(today), thousand_rounds(first), 21)
+    laps(
+        "Thousand rounds a second: `expert`, and release 1.0's",
+        thousand_rounds(today),
+        thousand_rounds(first),
+        args.laps,
+    )
 
 
 if __name__ == "__main__":
@@ -112,6 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("release", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART")
     parser.add_argument("--c", type=Path, default=peers.BASELINE, metavar="FILE", help="another C baseline")
+    parser.add_argument("--laps", type=int, default=25, metavar="N", help="for `greedy` and `expert`")
     given = parser.parse_intermixed_args()
     print("| Figure | Here | Compared with | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
