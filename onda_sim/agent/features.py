@@ -149,10 +149,6 @@ def rank_of(lows: Values, tide: int, highest_low: int) -> int:
     return select(tide, from_top, from_bottom)
 
 
-def better(values: Values, low: int, tide: int) -> Values:
-    return values & Values(better_lows(low, tide))
-
-
 def beside(values: Values) -> Values:
     return Values(values.bits << 1 | values.bits >> 1)
 
@@ -339,8 +335,9 @@ def choice_rows(view: View, scene: Scene, hand: Cards, jokers: Cards, action: in
     shape = Shape.RUN if pattern > 4 else Shape.SET if pattern > 1 else Shape.SINGLE
     length = max(pattern - 3 * (pattern > 4), 1)
     rank = select(tide, top - low - (length - 1) * (pattern > 4), low - 1)
-    rivals, own = len(better(scene.unseen.formations(shape, length), low, tide)), hand.formations(shape, length)
-    again = 2 * bool(better(own, low, tide)) + bool(better(own, low, 1 - tide))
+    beating, beating_if_turned = Values(better_lows(low, tide)), Values(better_lows(low, 1 - tide))
+    rivals, own = len(scene.unseen.formations(shape, length) & beating), hand.formations(shape, length)
+    again = 2 * bool(own & beating) + bool(own & beating_if_turned)
     passed_on_it = len(Values(scene.passes >> 8 * tide + pattern & EACH_SEAT))
     finish, spare = last_play(hand, wild)
 

@@ -99,7 +99,7 @@ def at(kind: type[R], address: int) -> R:
 
 
 def nth(kind: type[R], address: int, index: int) -> R:
-    return kind.from_address(address + index * ctypes.sizeof(kind))
+    return kind.from_address(int(address + index * ctypes.sizeof(kind)))
 
 
 def words(address: int) -> Any:

@@ -117,3 +117,9 @@ def test_evenly_spread_luck_draws_each_legal_move_once(drawn, kinds):
     lucks = [(2 * index + 1 << 63) // len(listed) for index in range(len(listed))] or [0]
     found = [draw_move(table, kinds, luck, room.ctypes.data) for luck in lucks]
     assert sorted(found) == (sorted(listed) or [(NO_MOVE, 0, 0)])
+
+
+def test_a_list_takes_numpys_integers_for_an_index():
+    room = np.zeros((2, 3), np.int64)
+    movegen.put(room.ctypes.data, np.int64(1), (7, 8, 9))
+    assert movegen.get(room.ctypes.data, np.int64(1)) == (7, 8, 9) and room.tolist() == [[0, 0, 0], [7, 8, 9]]
