@@ -8,7 +8,7 @@ import contextlib
 import functools
 import importlib
 import itertools
-import secrets
+import uuid
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -527,7 +527,8 @@ def translating() -> Iterator[None]:
             *((owner, name, wrap(getattr(owner, name))) for owner, name, wrap in wrappers),
             *((config, name, value) for name, value in _DEFAULT_SETTINGS.items()),
             # Symbols hold this number, and are linked with those that other processes have left in the `library`.
-            (bytecode.FunctionIdentity, "_unique_ids", itertools.count(secrets.randbits(48))),
+            # It is not drawn like a game's seed, which a test may pin: two functions would then share a symbol.
+            (bytecode.FunctionIdentity, "_unique_ids", itertools.count(uuid.uuid4().int >> 80)),
             (codegen.CPUCodegen, "insert_unresolved_ref", _call_directly),
             (inline_closurecall, "enable_inline_arraycall", False),  # that short cut knows only numba's own iterables
         ]:

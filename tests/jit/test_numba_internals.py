@@ -150,3 +150,16 @@ def test_a_users_own_numba_code_still_runs_after_sharing_built_ins_with_ours():
         return np.ones(a).argmax() + b
 
     assert run(entry, 3, 4, 0) == 4 == numba.njit(entry)(3, 4, 0)
+
+
+def test_symbols_stay_apart_when_seeds_are_pinned(monkeypatch):
+    monkeypatch.setattr("secrets.randbits", lambda _: 7)
+
+    def symbols(amount):
+        def entry(a, b, c):
+            return a + amount
+
+        return set(re.findall(r'define [^@]*@"(\w*5entry\w*)', "".join(translate_entry(entry, {}))))
+
+    first, second = symbols(1), symbols(2)
+    assert first and second and not first & second
