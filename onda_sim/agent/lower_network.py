@@ -1,14 +1,14 @@
 """The compiled twin of each function in `network`."""
 
-from typing import Any
+from typing import TypeGuard
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import models, register_model
 
 from ..jit.declare import TABLE_ITEM
 from ..jit.lower_records import TableType
-from ..jit.numba_internals import AbstractTemplate, cgutils, from_dtype, infer_global
+from ..jit.numba_internals.extending import Context, Signature, Values, cgutils, from_dtype, items_of, teach, type_of
 from . import network
 
 I16, I32, I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
@@ -24,26 +24,21 @@ class SumsType(types.Type):
 register_model(SumsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
-def _twin(function: Any, typer: Any, build: Any) -> None:
-    infer_global(function)(type(function.__name__, (AbstractTemplate,), {"generic": lambda _, args, __: typer(*args)}))
-    lower_builtin(function, types.VarArg(types.Any))(build)
-
-
-def _llvm(builder: ir.IRBuilder, name: str, returns: Any, *args: Any) -> Any:
-    signature = ir.FunctionType(returns, [arg.type for arg in args])
+def _llvm(builder: ir.IRBuilder, name: str, returns: ir.Type, *args: ir.Value) -> ir.Instruction:
+    signature = ir.FunctionType(returns, [type_of(arg) for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), args)
 
 
-def _is_words(kind: Any) -> bool:
-    return isinstance(kind, types.BaseTuple) and all(types.unliteral(item) == types.int64 for item in kind)
+def _is_words(kind: types.Type) -> TypeGuard[types.BaseTuple]:
+    return isinstance(kind, types.BaseTuple) and all(types.unliteral(item) == types.int64 for item in items_of(kind))
 
 
-def _type_row(feature: Any, *levels: Any) -> Any:
+def _type_row(feature: types.Type, *levels: types.Type) -> Signature | None:
     fits = _is_words(feature) and len(feature) == len(levels) + 1
     return types.int64(feature, *[types.int64] * len(levels)) if fits else None
 
 
-def _build_row(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
+def _build_row(context: Context, builder: ir.IRBuilder, typed: Signature, args: Values) -> ir.Value:
     (first, *sizes), row = cgutils.unpack_tuple(builder, args[0]), I64(0)
     for size, level in zip(sizes, args[1:], strict=True):
         level = _llvm(
@@ -53,7 +48,7 @@ def _build_row(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> An
     return builder.add(first, row)
 
 
-def _type_sum(weights: Any, rows: Any, *start: Any) -> Any:
+def _type_sum(weights: types.Type, rows: types.Type, *start: types.Type) -> Signature | None:
     if not isinstance(weights, types.Array) or (weights.dtype, weights.ndim) != (from_dtype(TABLE_ITEM), 2):
         return None
     sums = SumsType(weights.width if isinstance(weights, TableType) else _USUAL_UNITS)
@@ -61,7 +56,7 @@ def _type_sum(weights: Any, rows: Any, *start: Any) -> Any:
     return sums(weights, rows, *start) if fits else None
 
 
-def _build_sum(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
+def _build_sum(context: Context, builder: ir.IRBuilder, typed: Signature, args: Values) -> ir.Value:
     units, vector = typed.return_type.units, typed.return_type.vector
     table = context.make_array(typed.args[0])(context, builder, args[0])
     height, width = cgutils.unpack_tuple(builder, table.shape)
@@ -76,11 +71,11 @@ def _build_sum(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> An
     return sums
 
 
-def _type_gated(units: Any, gates: Any) -> Any:
+def _type_gated(units: types.Type, gates: types.Type) -> Signature | None:
     return types.int64(units, gates) if isinstance(units, SumsType) and units == gates else None
 
 
-def _build_gated(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> Any:
+def _build_gated(context: Context, builder: ir.IRBuilder, typed: Signature, args: Values) -> ir.Value:
     units, vector = typed.args[0].units, typed.args[0].vector
     active = _llvm(builder, f"smax.v{units}i16", vector, args[0], ir.Constant(vector, None))
     wide = ir.VectorType(I32, units)
@@ -88,6 +83,6 @@ def _build_gated(context: Any, builder: ir.IRBuilder, typed: Any, args: Any) -> 
     return builder.sext(_llvm(builder, f"vector.reduce.add.v{units}i32", I32, products), I64)
 
 
-_twin(network.feature_row, _type_row, _build_row)
-_twin(network.sum_rows, _type_sum, _build_sum)
-_twin(network.gated_sum, _type_gated, _build_gated)
+teach(network.feature_row, _type_row, _build_row)
+teach(network.sum_rows, _type_sum, _build_sum)
+teach(network.gated_sum, _type_gated, _build_gated)

@@ -4,10 +4,9 @@ import ast
 import contextlib
 import dis
 import gc
-import types
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from types import CellType, CodeType, FunctionType
 
 import numba
 from llvmlite import ir
@@ -22,24 +21,28 @@ from .checked.rewriting import Rewriter
 from .checked.scope import DEPTH, HINTS, OURS
 from .checked.syntax import definition_of, statement
 from .checked.trust import Doubt
-from .declare import HOT, NO_GLOSSARY, ArrayKind, Glossary, Layout
+from .declare import HOT, NO_GLOSSARY, ArrayKind, Function, Glossary, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
 from .direct import TREE, DirectCompiler
 from .lower_records import ParametersType
 from .lower_values import register_declared
 from .machine import ENTRY
-from .numba_internals import NO_WRAPPERS, WATCHER, Step, translate, translating
+from .numba_internals.extending import Context, Dispatcher
+from .numba_internals.fragments import translate
+from .numba_internals.patches import translating
+from .numba_internals.pipeline import NO_WRAPPERS
+from .numba_internals.steps import WATCHER, Step
 from .primitives import RAISED
 
 Entry = Callable[..., int]
 _NO_SOURCE = "Only a plain function compiles, and only while its source is in a file or a notebook."
 
 
-def _jitted(function: Any, inline: bool = False) -> Any:
+def _jitted(function: Function, inline: bool = False) -> Dispatcher:
     return numba.njit(boundscheck=True, forceinline=inline, pipeline_class=DirectCompiler, **NO_WRAPPERS)(function)
 
 
-def _is_recursive(function: Any) -> bool:
+def _is_recursive(function: FunctionType) -> bool:
     reached = CodeDependencies(list(globals_of(function).values()), list(cells_of(function).values()))
     return function in reached.functions
 
@@ -54,13 +57,13 @@ class _Translation:
         self.places = Places(self.dependencies)
         self.beside_numpy = self.dependencies.uses_numpy or any(isinstance(one, ArrayKind) for one in layout.values())
         self.refused = {one.place: one for one in known}
-        self.errors: dict[types.CodeType, Exception] = {}
-        self._scope: dict[str, Any] = {"__name__": __name__, WATCHER: self}
-        self._names: dict[int, tuple[str, Any]] = {}
-        self._twins: dict[Any, Any] = {}
-        self._recursive: dict[Any, object] = {}
-        self._counting_depth: set[types.CodeType] = set()
-        self._incomplete: set[Any] = set()
+        self.errors: dict[CodeType, Exception] = {}
+        self._scope: dict[str, object] = {"__name__": __name__, WATCHER: self}
+        self._names: dict[int, tuple[str, object]] = {}
+        self._twins: dict[FunctionType, Dispatcher] = {}
+        self._recursive: dict[FunctionType, object] = {}
+        self._counting_depth: set[CodeType] = set()
+        self._incomplete: set[FunctionType] = set()
         self._refused_before = set(self.refused)
 
     def modules(self, despite_obstacles: bool) -> list[str]:
@@ -85,22 +88,22 @@ class _Translation:
 
     # Twins
 
-    def twin(self, function: Any) -> Any:
+    def twin(self, function: FunctionType) -> Dispatcher:
         if function not in self._twins:
             self._twins[function] = self._users_twin(function) if is_users(function) else self._glue_twin(function)
         return self._twins[function]
 
-    def _glue_twin(self, function: Any) -> Any:
-        def bound(value: Any) -> Any:
+    def _glue_twin(self, function: FunctionType) -> Dispatcher:
+        def bound(value: object) -> object:
             return self.twin(unwrap(value)) if is_plug_in(unwrap(value)) else value
 
         scope = {"__name__": function.__module__, **{name: bound(one) for name, one in globals_of(function).items()}}
-        cells = tuple(types.CellType(bound(value)) for value in cells_of(function).values())
-        twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
+        cells = tuple(CellType(bound(value)) for value in cells_of(function).values())
+        twin = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
         # Unless a closure is inlined at once, LLVM optimises what it wraps once more for each.
         return _jitted(twin, inline=bool(cells) or function in HOT)
 
-    def _users_twin(self, function: Any) -> Any:
+    def _users_twin(self, function: FunctionType) -> Dispatcher:
         counting = self.recursive_twin(function)
         if not counting:
             return self._rewritten(function, recursive=False)
@@ -109,7 +112,7 @@ class _Translation:
         start = ast.parse(f"def start({names}): return {self.name_for(counting)}(0, {names})").body[0]
         return self.define(ast.increment_lineno(start, code.co_firstlineno - 1), code.co_filename, False, function)
 
-    def recursive_twin(self, function: Any) -> object | None:
+    def recursive_twin(self, function: object) -> object | None:
         """Stands for the twin of a function that can reach itself. That twin takes its depth first."""
         if not is_plug_in(function) or not is_users(function):
             return None
@@ -119,7 +122,7 @@ class _Translation:
                 self._scope[self.name_for(marker)] = self._rewritten(function, recursive=True)
         return self._recursive[function]
 
-    def _rewritten(self, function: Any, recursive: bool) -> Any:
+    def _rewritten(self, function: FunctionType, recursive: bool) -> Dispatcher:
         code, node = function.__code__, definition_of(function)
         if node is None:
             imports = [step.positions for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
@@ -138,10 +141,12 @@ class _Translation:
             self._incomplete.add(function)
         return twin
 
-    def define(self, definition: Any, file: str, recursive: bool, defaults_of: Any = None) -> Any:
+    def define(
+        self, definition: ast.stmt, file: str, recursive: bool, defaults_of: FunctionType | None = None
+    ) -> Dispatcher:
         module = compile(ast.fix_missing_locations(ast.Module([definition], [])), file, "exec", dont_inherit=True)
-        code = next(constant for constant in module.co_consts if isinstance(constant, types.CodeType))
-        twin = types.FunctionType(code, self._scope)
+        code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
+        twin = FunctionType(code, self._scope)
         if defaults_of:
             named = {} if code.co_kwonlyargcount else defaults_of.__kwdefaults__ or {}
             try:
@@ -156,13 +161,13 @@ class _Translation:
 
     # For the rewriter
 
-    def name_for(self, value: Any) -> str:
+    def name_for(self, value: object) -> str:
         name, _ = self._names.setdefault(id(value), (f"{OURS}{len(self._names)}", value))
         self._scope.setdefault(name, value)
         return name
 
-    def constant(self, value: Any, in_recursion: bool) -> Any:
-        def twin(function: Any) -> Any:
+    def constant(self, value: object, in_recursion: bool) -> object:
+        def twin(function: FunctionType) -> Dispatcher:
             if in_recursion and self.recursive_twin(function):
                 raise Doubt("A function that calls itself compiles only where it is called by name.")
             return self.twin(function)
@@ -179,12 +184,12 @@ class _Translation:
     def is_refused(self, file: str, line: int) -> bool:
         return bool(self._refused_before) and self.places.is_at(self._refused_before, file, line)
 
-    def is_incomplete(self, function: Any) -> bool:
+    def is_incomplete(self, function: object) -> bool:
         return is_plug_in(function) and function in self._incomplete
 
     # For numba, while it translates a twin
 
-    def watch(self, code: types.CodeType, step: Step, context: Any, builder: ir.IRBuilder) -> None:
+    def watch(self, code: CodeType, step: Step, context: Context, builder: ir.IRBuilder) -> None:
         try:
             if step.action == "recursion" and code not in self._counting_depth:
                 raise Doubt("A function that calls itself compiles only where it is called by name.")
@@ -197,7 +202,7 @@ class _Translation:
                     place = context.get_constant(WORD, self.place(code.co_filename, step.line))
                     Guard(context, builder, place).to_real(load())
 
-    def note_result(self, code: types.CodeType, error: Exception | None) -> None:
+    def note_result(self, code: CodeType, error: Exception | None) -> None:
         """numba may try a function with types that turn out not to be needed, so only its last try counts."""
         self.errors.pop(code, None)
         if error:
@@ -221,7 +226,7 @@ def _compiling(layout: Layout) -> Iterator[None]:
             gc.enable()
 
 
-def _translated(body: Any) -> list[str]:
+def _translated(body: Dispatcher) -> list[str]:
     def entry(first: int, second: int, third: int) -> int:
         return body(first, second, third)
 

@@ -11,14 +11,15 @@ from typing import Any, Generic, TypeVar, dataclass_transform
 
 import numpy as np
 
-F = TypeVar("F", bound=Callable[..., Any])
+Function = Callable[..., object]
+F = TypeVar("F", bound=Function)
 T = TypeVar("T")
 
-INLINED: list[Callable[..., Any]] = []
-OUTLINED: list[Callable[..., Any]] = []
-RARE: list[Callable[..., Any]] = []
-HOT: list[Callable[..., Any]] = []
-BY_CLASS: dict[Callable[..., Any], tuple[type, Callable[..., Any], Callable[..., Any]]] = {}
+INLINED: list[Function] = []
+OUTLINED: list[Function] = []
+RARE: list[Function] = []
+HOT: list[Function] = []
+BY_CLASS: dict[Function, tuple[type, Function, Function]] = {}
 VALUE_CLASSES: list[type] = []
 LOWERINGS: list[str] = []
 TABLE_ITEM = np.dtype(np.int16)  # a constant table of these has its width in its type, so a row can be one vector

@@ -13,15 +13,17 @@ import re
 import sys
 import types
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from types import FunctionType
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from ..files import PACKAGE
 from . import declare, machine
+from .declare import Function
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 
@@ -49,14 +51,14 @@ def unwrap(value: Any) -> Any:
     return value.py_func if str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func") else value
 
 
-def is_library(function: Any) -> bool:
+def is_library(function: FunctionType) -> bool:
     """Whether it is part of our library for strategies."""
     return function.__globals__.get("PLUG_IN") is True
 
 
-def is_plug_in(value: Any) -> bool:
+def is_plug_in(value: object) -> TypeGuard[FunctionType]:
     """A function to compile along with its caller: a user's, glue that closes over one, or a library's for them."""
-    if not isinstance(value, types.FunctionType):
+    if not isinstance(value, FunctionType):
         return False
     package = str(value.__module__).partition(".")[0]
     if package == "onda_sim":
@@ -65,11 +67,11 @@ def is_plug_in(value: Any) -> bool:
     return package not in _LIBRARIES
 
 
-def is_users(function: Callable[..., Any]) -> bool:
+def is_users(function: Function) -> bool:
     return str(function.__module__).partition(".")[0] != "onda_sim"
 
 
-def is_plug_in_module(value: Any) -> bool:
+def is_plug_in_module(value: object) -> TypeGuard[types.ModuleType]:
     return isinstance(value, types.ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES
 
 
@@ -80,7 +82,7 @@ def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from code_objects(constant)
 
 
-def names_in(function: Callable[..., Any]) -> list[str]:
+def names_in(function: Function) -> list[str]:
     return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
@@ -90,12 +92,12 @@ def _global_names(outer: types.CodeType) -> list[str]:
     return sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
 
 
-def globals_of(function: Callable[..., Any]) -> dict[str, Any]:
+def globals_of(function: Function) -> dict[str, Any]:
     scope = function.__globals__
     return {name: scope[name] for name in _global_names(function.__code__) if name in scope}
 
 
-def cells_of(function: Callable[..., Any]) -> dict[str, Any]:
+def cells_of(function: Function) -> dict[str, Any]:
     found = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with contextlib.suppress(ValueError):  # not assigned yet
@@ -103,7 +105,7 @@ def cells_of(function: Callable[..., Any]) -> dict[str, Any]:
     return found
 
 
-def own_methods(cls: type) -> list[Any]:
+def own_methods(cls: type) -> list[FunctionType]:
     """What the author of a named tuple or an enum added to it."""
     if not _is_users_class(cls):
         return []
@@ -117,29 +119,29 @@ def _is_users_class(cls: type) -> bool:
     return package not in _LIBRARIES and "-packages" not in str(getattr(sys.modules.get(package), "__file__", ""))
 
 
-def _is_written(name: str, member: Any) -> bool:
+def _is_written(name: str, member: object) -> bool:
     """Python adds members of its own to a class, such as its line number."""
     return is_plug_in(member) or not (name.startswith("__") and name.endswith("__") or name == "_abc_impl")
 
 
-def _is_from_numpy(value: Any) -> bool:
+def _is_from_numpy(value: object) -> bool:
     homes = [type(value).__module__, getattr(value, "__module__", "") if isinstance(value, type) else ""]
     return value is np or any(str(home).partition(".")[0] == "numpy" for home in homes)
 
 
-def _is_global_generator(value: Any) -> bool:
+def _is_global_generator(value: object) -> bool:
     """Its state is no part of the code, as its caller seeds it."""
     modules = [sys.modules.get(name) for name in ("random", "numpy.random")]
     return any(module and value is module.random.__self__ for module in modules if hasattr(module, "random"))
 
 
-def _plain_repr(value: Any) -> str:
+def _plain_repr(value: object) -> str:
     if type(value) is int and value.bit_length() > 10_000:  # too long for `repr`
         return hex(value)
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
-def _repr_says_all(value: Any) -> bool:
+def _repr_says_all(value: object) -> bool:
     if isinstance(value, types.BuiltinFunctionType):
         return isinstance(value.__self__, types.ModuleType | None)
     plain = int | float | complex | str | bytes | range | enum.Enum | np.generic | np.dtype | np.ufunc | Path | None
@@ -168,7 +170,7 @@ def _parts(value: Any) -> Any:
         return type(value)
 
 
-def bytecode(value: Any) -> Any:
+def bytecode(value: object) -> object:
     if isinstance(value, types.CodeType):
         return value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable, bytecode(value.co_consts)
     if isinstance(value, frozenset):
@@ -179,19 +181,19 @@ def bytecode(value: Any) -> Any:
 class CodeDependencies:
     """The plug-in functions that some roots can call, and a digest of their code and constants."""
 
-    def __init__(self, *roots: Any) -> None:
-        self.functions: list[Callable[..., Any]] = []
+    def __init__(self, *roots: object) -> None:
+        self.functions: list[FunctionType] = []
         self.uses_numpy = False
         self.fields: set[str] = set()  # of the classes that users wrote
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
-        self._objects: dict[int, Any] = {}
+        self._objects: dict[int, object] = {}
         try:
             self._add(roots, [])
         except RecursionError:  # what cannot be followed to its end may have changed
             self._note(uuid.uuid4())
 
-    def _digest_with(self, code: list[Any]) -> str:
+    def _digest_with(self, code: list[object]) -> str:
         digest = self._hash.copy()
         digest.update(repr(code).encode("utf-8", "backslashreplace"))
         return digest.hexdigest()
@@ -206,10 +208,10 @@ class CodeDependencies:
         codes = [code for function in self.functions for code in code_objects(function.__code__)]
         return {word for code in codes for word in code.co_names + code.co_consts if isinstance(word, str)}
 
-    def _note(self, *parts: Any) -> None:
+    def _note(self, *parts: object) -> None:
         self._hash.update(repr(parts).encode("utf-8", "backslashreplace"))
 
-    def _add(self, value: Any, names: list[str]) -> None:
+    def _add(self, value: object, names: list[str]) -> None:
         """Stored digests are made of these notes, so a note that compiled code can cause must never change."""
         value = unwrap(value)
         if id(value) in self._open:
@@ -236,7 +238,7 @@ class CodeDependencies:
         elif isinstance(value, enum.EnumMeta):
             self._note(dict(list(value.__members__.items())[: getattr(value, "__digested__", None)]))
             self._add_members(value)
-        elif isinstance(value, type | types.FunctionType | types.ModuleType):
+        elif isinstance(value, type | FunctionType | types.ModuleType):
             is_record = isinstance(value, type) and issubclass(value, tuple)
             fields = (
                 (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()) if is_record else ()
@@ -261,29 +263,29 @@ class CodeDependencies:
         else:
             self._note("object", list(self._objects).index(id(value)))
 
-    def _home_of(self, value: Any) -> Any:
+    def _home_of(self, value: object) -> str:
         return getattr(value, "__module__", "")
 
-    def _add_opaque(self, value: Any) -> None:
+    def _add_opaque(self, value: object) -> None:
         """Compiled code can use no such object."""
 
-    def _add_constant(self, value: Any) -> None:
+    def _add_constant(self, value: object) -> None:
         """Compiled code opens no file that a constant names."""
 
-    def _add_members(self, cls: Any) -> None:
+    def _add_members(self, cls: object) -> None:
         """Of a user's class. One of an installed library counts by its name."""
         if not isinstance(cls, type) or not _is_users_class(cls) or id(cls) in self._objects:
             return
         self._objects[id(cls)] = cls
         self.fields |= {*dir(cls), *getattr(cls, "__dataclass_fields__", ())}
         if issubclass(cls, tuple | enum.Enum):
-            members: list[Any] = own_methods(cls)
+            members: Sequence[object] = own_methods(cls)
         else:
             members = [*cls.__bases__, *(pair for pair in vars(cls).items() if _is_written(*pair))]
         for member in members:
             self._add(member, [])
 
-    def _add_function(self, function: Callable[..., Any]) -> None:
+    def _add_function(self, function: FunctionType) -> None:
         if function in self.functions:
             self._note("again", self.functions.index(function))
             return

@@ -20,12 +20,17 @@ from llvmlite import ir
 from numba import types
 
 from . import library
+from .declare import Function
 from .dependencies import cells_of
-from .numba_internals import LONGEST_UNROLLED, WATCHER, LeanCompiler, NumbaError, Operations, Step, call_step, cgutils
-from .source import BINARY, UNARY, tree_of
+from .numba_internals.extending import CompileResult, Kinds, NumbaError, Values, cgutils, items_of, type_of
+from .numba_internals.operations import Operations
+from .numba_internals.pipeline import LONGEST_UNROLLED, LeanCompiler
+from .numba_internals.steps import Action, Step, call_step, watcher_of
+from .source import BINARY, UNARY, is_python_number, tree_of
 
 TREE = "_onda_tree"  # the attribute of a function that was made from a tree, and has no source
-Emit = Callable[[], Any]
+Emit = Callable[[], ir.Value]  # writes an expression's code
+Perform = Callable[[], object]  # and a statement's
 Store = Callable[[ir.Value], None]
 _UNKNOWN = object()
 _COMPARISONS = {
@@ -72,19 +77,21 @@ class _Expressions:
     def __init__(self, function: FunctionType, operations: Operations) -> None:
         self.code, self.operations, self.context = function.__code__, operations, operations.context
         self.scopes = cells_of(function), function.__globals__, vars(builtins)
-        self.watcher: Any = function.__globals__.get(WATCHER)
+        self.watcher = watcher_of(function)
         self.kinds: dict[str, types.Type] = {}
         self.slots: dict[str, ir.Value] = {}
         self.line = 0
 
-    def watched(self, value: Typed, step: Step | None) -> Typed:
-        """Shows a step of users' code to those who judge it, as `numba_internals` does."""
-
-        def emit() -> ir.Value:
+    def show(self, step: Step | None) -> None:
+        if self.watcher and step:
             self.watcher.watch(self.code, step, self.context, self.builder)
+
+    def watched(self, value: Typed, step: Step | None) -> Typed:
+        def emit() -> ir.Value:
+            self.show(step)
             return value.emit()
 
-        return Typed(value.kind, emit) if self.watcher and step else value
+        return Typed(value.kind, emit) if self.watcher else value
 
     def cast(self, value: Typed, kind: types.Type) -> ir.Value:
         return self.context.cast(self.builder, value.emit(), value.kind, kind)
@@ -95,9 +102,7 @@ class _Expressions:
 
         def emit() -> ir.Value:
             given = value.emit()
-            if self.watcher:
-                step = Step("merge", [lambda: given], (value.kind,), (kind,), line)
-                self.watcher.watch(self.code, step, self.context, self.builder)
+            self.show(Step("merge", [lambda: given], (value.kind,), (kind,), line))
             return self.context.cast(self.builder, given, value.kind, kind)
 
         return Typed(kind, emit)
@@ -108,7 +113,7 @@ class _Expressions:
             raise NotSimple
         return kind
 
-    def static(self, node: ast.expr) -> Any:
+    def static(self, node: ast.expr) -> object:
         """The value of a literal, a global, or a member of a module or an enum."""
         if isinstance(node, ast.Constant):
             return node.value
@@ -116,14 +121,18 @@ class _Expressions:
             return next((scope[node.id] for scope in self.scopes if node.id in scope), _UNKNOWN)
         if isinstance(node, ast.Attribute) and isinstance(owner := self.static(node.value), _NAMESPACES):
             return getattr(owner, node.attr, _UNKNOWN)
-        if isinstance(node, ast.UnaryOp) and type(node.op) in UNARY and _is_number(value := self.static(node.operand)):
+        if (
+            isinstance(node, ast.UnaryOp)
+            and type(node.op) in UNARY
+            and is_python_number(value := self.static(node.operand))
+        ):
             return UNARY[type(node.op)](value)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
             base, exponent = self.static(node.left), self.static(node.right)
-            return base**exponent if _is_number(base) and _is_number(exponent) else _UNKNOWN
+            return base**exponent if is_python_number(base) and is_python_number(exponent) else _UNKNOWN
         return _UNKNOWN
 
-    def constant(self, value: Any) -> Typed:
+    def constant(self, value: object) -> Typed:
         value = int(value) if isinstance(value, enum.IntEnum) else value
         kind = self.operations.type_of_constant(value)
         return Typed(kind, lambda: self.context.get_constant_generic(self.builder, kind, value))
@@ -143,7 +152,7 @@ class _Expressions:
             raise NotSimple
         return getattr(self, f"visit_{type(node).__name__}")
 
-    def apply(self, function: Any, *args: Typed, action: str = "") -> Typed:
+    def apply(self, function: Function | str, *args: Typed, action: Action | None = None) -> Typed:
         """An operator, or one of numba's own steps such as "getiter"."""
         callee = function if isinstance(function, str) else self.operations.type_of_constant(function)
         given = tuple(one.kind for one in args)
@@ -179,7 +188,7 @@ class _Expressions:
                 for branch, side in zip(branches, sides, strict=True):
                     with branch:
                         arrivals.append((side.emit(), self.builder.block))
-            result = self.builder.phi(arrivals[0][0].type)
+            result = self.builder.phi(type_of(arrivals[0][0]))
             for arrival in arrivals:
                 result.add_incoming(*arrival)
             return result
@@ -192,10 +201,10 @@ class _Expressions:
         (first, again), rest = _reused(values[0]), self.short_circuit(values[1:], is_and)
         return self.choice(self.truth(first), rest, again) if is_and else self.choice(self.truth(first), again, rest)
 
-    def item(self, items: Typed, index: int) -> Typed:
-        if not -len(items.kind) <= index < len(items.kind):
+    def item(self, items: Emit, kinds: Kinds, index: int) -> Typed:
+        if not -len(kinds) <= index < len(kinds):
             raise NotSimple
-        return Typed(items.kind[index], lambda: self.builder.extract_value(items.emit(), index % len(items.kind)))
+        return Typed(kinds[index], lambda: self.builder.extract_value(items(), index % len(kinds)))
 
     def variable(self, name: str, kind: types.Type) -> Store:
         """Only the library's variables may hold both truth values and whole numbers: users' `+` can tell them apart."""
@@ -241,7 +250,7 @@ class _Expressions:
 
     def subscript(self, owner: Typed, index: Typed) -> Typed:
         if isinstance(owner.kind, types.BaseTuple) and isinstance(index.kind, types.IntegerLiteral):
-            return self.item(owner, index.kind.literal_value)
+            return self.item(owner.emit, items_of(owner.kind), index.kind.literal_value)
         return self.apply(operator.getitem, owner, index, action="get")
 
     def visit_BinOp(self, node: ast.BinOp) -> Typed:
@@ -281,7 +290,7 @@ class _Expressions:
 
     def visit_Call(self, node: ast.Call) -> Typed:
         if (function := self.static(node.func)) is not _UNKNOWN:
-            callee = Typed(self.operations.type_of_constant(function), lambda: None)
+            callee = Typed(self.operations.type_of_constant(function), self.context.get_dummy_value)
         elif isinstance(node.func, ast.Attribute):
             callee = self.attribute(self.expression(node.func.value), node.func.attr)
         else:
@@ -330,7 +339,7 @@ class _Function(_Expressions):
         if not self.operations.is_simple(self.returns, may_be_array=False):
             raise NotSimple
 
-        def emit(builder: ir.IRBuilder, values: Sequence[ir.Value]) -> None:
+        def emit(builder: ir.IRBuilder, values: Values) -> None:
             self.builder = builder
             with builder.goto_entry_block():
                 self.slots = {
@@ -351,7 +360,7 @@ class _Function(_Expressions):
         store = self.variable(name, default.kind if default else kind)
         return (lambda _: store(default.emit())) if default else store
 
-    def block(self, statements: Sequence[ast.stmt]) -> Emit:
+    def block(self, statements: Sequence[ast.stmt]) -> Perform:
         parts = []
         for node in statements:
             if self.reachable:
@@ -372,7 +381,7 @@ class _Function(_Expressions):
             return self.element(self.expression(node.value), self.expression(node.slice), kind)
         if not (isinstance(node, ast.Tuple) and isinstance(kind, types.BaseTuple) and len(kind) == len(node.elts)):
             raise NotSimple
-        stores = [*map(self.target, node.elts, kind)]
+        stores = [*map(self.target, node.elts, items_of(kind))]
 
         def unpack(items: ir.Value) -> None:
             for store, value in zip(stores, cgutils.unpack_tuple(self.builder, items, len(stores)), strict=True):
@@ -394,7 +403,7 @@ class _Function(_Expressions):
 
         return store
 
-    def visit_Assign(self, node: ast.Assign) -> Emit:
+    def visit_Assign(self, node: ast.Assign) -> Perform:
         value = self.expression(node.value)
         stores = [self.target(one, value.kind) for one in node.targets]
 
@@ -405,7 +414,7 @@ class _Function(_Expressions):
 
         return emit
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> Emit:
+    def visit_AugAssign(self, node: ast.AugAssign) -> Perform:
         """No simple value changes in place."""
         target = node.target
         if isinstance(target, ast.Name):
@@ -423,13 +432,13 @@ class _Function(_Expressions):
         store = storing(new.kind)
         return lambda: store(new.emit())
 
-    def visit_Expr(self, node: ast.Expr) -> Emit:
+    def visit_Expr(self, node: ast.Expr) -> Perform:
         return self.block([]) if isinstance(node.value, ast.Constant) else self.expression(node.value).emit
 
-    def visit_Pass(self, node: ast.Pass) -> Emit:
+    def visit_Pass(self, node: ast.Pass) -> Perform:
         return self.block([])
 
-    def visit_Return(self, node: ast.Return) -> Emit:
+    def visit_Return(self, node: ast.Return) -> Perform:
         value = self.expression(node.value) if node.value else self.constant(None)
         self.results.append(value.kind)
         self.reachable = False
@@ -441,12 +450,12 @@ class _Function(_Expressions):
 
         return emit
 
-    def visit_Raise(self, node: ast.Raise) -> Emit:
+    def visit_Raise(self, node: ast.Raise) -> Perform:
         """Which exception it was is never read: Python is asked the same again."""
         self.reachable = False
         return lambda: self.context.call_conv.return_exc(self.builder)
 
-    def visit_If(self, node: ast.If) -> Emit:
+    def visit_If(self, node: ast.If) -> Perform:
         test, body = self.condition(node.test), self.block(node.body)
         after_body, self.reachable = self.reachable, True
         otherwise = self.block(node.orelse)
@@ -460,15 +469,15 @@ class _Function(_Expressions):
 
         return emit
 
-    def visit_Break(self, node: ast.Break) -> Emit:
+    def visit_Break(self, node: ast.Break) -> Perform:
         self.reachable, self.breaks = False, True
         return lambda: self.go_to(self.loops[-1].end)
 
-    def visit_Continue(self, node: ast.Continue) -> Emit:
+    def visit_Continue(self, node: ast.Continue) -> Perform:
         self.reachable = False
         return lambda: self.go_to(self.loops[-1].next_turn)
 
-    def loop_body(self, node: ast.For | ast.While, endless: bool = False) -> Emit:
+    def loop_body(self, node: ast.For | ast.While, endless: bool = False) -> Perform:
         if node.orelse:
             raise NotSimple
         outer_breaks, self.breaks = self.breaks, False
@@ -482,7 +491,7 @@ class _Function(_Expressions):
         yield
         self.go_to(self.loops.pop().next_turn)
 
-    def repeat(self, test: Emit, body: Emit) -> None:
+    def repeat(self, test: Emit, body: Perform) -> None:
         start, turn, end = (self.builder.append_basic_block() for _ in range(3))
         self.go_to(start)
         self.builder.position_at_end(start)
@@ -492,18 +501,18 @@ class _Function(_Expressions):
             body()
         self.builder.position_at_end(end)
 
-    def visit_While(self, node: ast.While) -> Emit:
+    def visit_While(self, node: ast.While) -> Perform:
         test = self.condition(node.test)
         body = self.loop_body(node, endless=self.static(node.test) is True)
         return lambda: self.repeat(test.emit, body)
 
-    def visit_For(self, node: ast.For) -> Emit:
+    def visit_For(self, node: ast.For) -> Perform:
         items = self.expression(node.iter)
         if isinstance(items.kind, types.UniTuple) and len(items.kind) <= LONGEST_UNROLLED:
-            return self.unrolled(node, items)
+            return self.unrolled(node, items.emit, items.kind)
         start, cursor = _reused(self.apply("getiter", items))
         advance, pair = _reused(self.apply("iternext", cursor))
-        if not self.operations.is_simple(start.kind, may_be_array=False):
+        if not self.operations.is_simple(start.kind, may_be_array=False) or not isinstance(pair.kind, types.Pair):
             raise NotSimple
         store, body = self.target(node.target, pair.kind.first_type), self.loop_body(node)
 
@@ -517,12 +526,12 @@ class _Function(_Expressions):
 
         return emit
 
-    def unrolled(self, node: ast.For, items: Typed) -> Emit:
-        store, body = self.target(node.target, items.kind.dtype), self.loop_body(node)
+    def unrolled(self, node: ast.For, items: Emit, kind: types.UniTuple) -> Perform:
+        store, body = self.target(node.target, kind.dtype), self.loop_body(node)
 
         def emit() -> None:
             end = self.builder.append_basic_block()
-            for value in cgutils.unpack_tuple(self.builder, items.emit(), len(items.kind)):
+            for value in cgutils.unpack_tuple(self.builder, items(), len(kind)):
                 next_turn = self.builder.append_basic_block()
                 with self.inside(_Loop(next_turn, end)):
                     store(value)
@@ -537,19 +546,15 @@ class _Function(_Expressions):
 _NAMESPACES = ModuleType | enum.EnumMeta | enum.IntEnum
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) or isinstance(value, enum.IntEnum)
-
-
 def _translated(function: FunctionType, operations: Operations, kinds: Sequence[types.Type]) -> library.Translated:
-    node = getattr(function, TREE, None) if WATCHER in function.__globals__ else tree_of(function)
+    node = getattr(function, TREE, None) if watcher_of(function) else tree_of(function)
     if node is None:
         raise NotSimple
     return _Function(function, operations).translate(node, kinds)
 
 
 class DirectCompiler(LeanCompiler):
-    def translated(self, function: FunctionType) -> Any:
+    def translated(self, function: FunctionType) -> CompileResult:
         key = library.key_of(function, tuple(self.state.args), self.state.flags.summary())
         with suppress(NotSimple, NumbaError, NotImplementedError), Operations(self.state, function) as operations:
             found = library.find(key) if key else None

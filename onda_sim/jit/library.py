@@ -4,14 +4,13 @@ import functools
 import pickle
 import sys
 from types import FunctionType
-from typing import Any
 
 from numba import types
 
 from . import cache
 from .dependencies import is_users, toolchain
 from .machine import OWN_ADDRESS
-from .numba_internals import Translated
+from .numba_internals.operations import Translated
 
 
 def _name_of(kind: types.Type) -> str | None:
@@ -19,7 +18,7 @@ def _name_of(kind: types.Type) -> str | None:
     if isinstance(kind, types.Tuple | types.UniTuple):
         items = [*map(_name_of, kind)]
         return None if None in items else str(items)
-    cls: Any = getattr(kind, "cls", None) or getattr(kind, "instance_class", None)
+    cls = getattr(kind, "cls", None) or getattr(kind, "instance_class", None)
     if cls:
         return f"{type(kind).__name__} {cls.__module__}.{cls.__qualname__}" if not is_users(cls) else None
     return str(kind) if isinstance(kind, types.Number | types.Boolean | types.Omitted | types.NoneType) else None

@@ -20,7 +20,17 @@ from numba.extending import (
 from .declare import TABLE_ITEM, ArrayKind, Layout, RecordClass
 from .lower_values import VALUE_TYPES, make_value
 from .machine import SETTING
-from .numba_internals import AbstractTemplate, AttributeTemplate, from_dtype, infer_global, lower_constant
+from .numba_internals.extending import (
+    AbstractTemplate,
+    AttributeTemplate,
+    Context,
+    Kinds,
+    Signature,
+    Values,
+    from_dtype,
+    infer_global,
+    lower_constant,
+)
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()
@@ -32,7 +42,7 @@ class RecordType(types.Type):
         super().__init__(cls.__name__)
 
     @property
-    def key(self) -> Any:
+    def key(self) -> type:
         return self.cls
 
 
@@ -82,16 +92,16 @@ for _pointer in (RecordType, RecordClassType, RowType, ParametersType):
 
 
 @typeof_impl.register(RecordClass)
-def _type_of_class(cls: Any, _: Any) -> RecordClassType:
+def _type_of_class(cls: type, _: object) -> RecordClassType:
     return RecordClassType(cls)
 
 
 @lower_constant(RecordClassType)
-def _class_constant(context: Any, *_: Any) -> Any:
+def _class_constant(context: Context, *_: object) -> ir.Value:
     return context.get_dummy_value()
 
 
-def _type_of(c_type: Any) -> Any:
+def _type_of(c_type: type) -> types.Type:
     if c_type is ctypes.c_int64:
         return types.int64
     return RowType(c_type._type_) if issubclass(c_type, ctypes.Array) else RecordType(c_type)
@@ -116,7 +126,7 @@ def _tag_of(kind: RecordType, name: str) -> str | None:
 def _read(builder: ir.IRBuilder, pointer: ir.Value, c_type: type, tag: str | None = None) -> ir.Value:
     if c_type is ctypes.c_int64:
         return _tagged(builder.load(builder.bitcast(pointer, I64.as_pointer())), tag)
-    pointer.row_tag = tag  # lost if the row passes through a variable, and its words are then untagged
+    vars(pointer)["row_tag"] = tag  # lost if the row passes through a variable, and its words are then untagged
     return pointer
 
 
@@ -124,11 +134,11 @@ def _write(builder: ir.IRBuilder, pointer: ir.Value, word: ir.Value, tag: str | 
     _tagged(builder.store(word, builder.bitcast(pointer, I64.as_pointer())), tag)
 
 
-def _field(builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> Any:
+def _field(builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> ir.Value:
     return builder.gep(pointer, [I64(getattr(kind.cls, name).offset)], inbounds=True)
 
 
-def item_pointer(builder: ir.IRBuilder, c_type: Any, pointer: ir.Value, index: Any) -> Any:
+def item_pointer(builder: ir.IRBuilder, c_type: type, pointer: ir.Value, index: ir.Value) -> ir.Value:
     return builder.gep(pointer, [builder.mul(index, I64(ctypes.sizeof(c_type)), flags=["nsw"])], inbounds=True)
 
 
@@ -136,42 +146,42 @@ def item_pointer(builder: ir.IRBuilder, c_type: Any, pointer: ir.Value, index: A
 class _RecordFields(AttributeTemplate):
     key = RecordType
 
-    def generic_resolve(self, kind: RecordType, name: str) -> Any:
+    def generic_resolve(self, kind: RecordType, name: str) -> types.Type | None:  # type: ignore[override]
         fields = dict(kind.cls._fields_)
         return _type_of(fields[name]) if name in fields else None
 
 
 @lower_getattr_generic(RecordType)
-def _get_field(_: Any, builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> Any:
+def _get_field(_: Context, builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> ir.Value:
     return _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name], _tag_of(kind, name))
 
 
 @lower_setattr_generic(RecordType)
-def _set_field(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, name: str) -> None:
+def _set_field(context: Context, builder: ir.IRBuilder, signature: Signature, args: Values, name: str) -> None:
     kind, word = signature.args[0], context.cast(builder, args[1], signature.args[1], types.int64)
     _write(builder, _field(builder, kind, args[0], name), word, _tag_of(kind, name))
 
 
 @infer_global(operator.getitem)
 class _RowItem(AbstractTemplate):
-    def generic(self, args: Any, _: object) -> Any:
+    def generic(self, args: Kinds, _: object) -> Signature | None:
         return _type_of(args[0].cls)(args[0], types.int64) if isinstance(args[0], RowType) else None
 
 
 @infer_global(operator.setitem)
 class _RowStore(AbstractTemplate):
-    def generic(self, args: Any, _: object) -> Any:
+    def generic(self, args: Kinds, _: object) -> Signature | None:
         return types.none(args[0], types.int64, types.int64) if isinstance(args[0], RowType) else None
 
 
 @lower_builtin(operator.getitem, RowType, types.int64)
-def _get_item(_: object, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+def _get_item(_: object, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
     c_type = signature.args[0].cls
     return _read(builder, item_pointer(builder, c_type, *args), c_type, getattr(args[0], "row_tag", None))
 
 
 @lower_builtin(operator.setitem, RowType, types.int64, types.int64)
-def _set_item(_: object, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+def _set_item(_: object, builder: ir.IRBuilder, signature: Signature, args: Values) -> None:
     pointer = item_pointer(builder, signature.args[0].cls, *args[:2])
     _write(builder, pointer, args[2], getattr(args[0], "row_tag", None))
 
@@ -180,13 +190,13 @@ def is_table(kind: ArrayKind | np.ndarray) -> bool:
     return kind.dtype == TABLE_ITEM and len(kind.shape) == 2
 
 
-def _array_type(kind: ArrayKind) -> Any:
+def _array_type(kind: ArrayKind) -> types.Array:
     if is_table(kind):
         return TableType(kind.shape[1])
     return types.Array(from_dtype(np.dtype(kind.dtype)), len(kind.shape), "C", readonly=True)
 
 
-def _array_at(context: Any, builder: ir.IRBuilder, kind: ArrayKind, address: Any) -> Any:
+def _array_at(context: Context, builder: ir.IRBuilder, kind: ArrayKind, address: ir.Value) -> ir.Value:
     """The shape is a constant, so that loops over the array unroll and most bounds checks fold away."""
     array = context.make_array(_array_type(kind))(context, builder)
     like = np.empty(kind.shape, kind.dtype)
@@ -200,14 +210,16 @@ def _array_at(context: Any, builder: ir.IRBuilder, kind: ArrayKind, address: Any
 class _Parameters(AttributeTemplate):
     key = ParametersType
 
-    def generic_resolve(self, kind: ParametersType, name: str) -> Any:
-        known: dict[Any, Any] = {int: types.int64, float: types.float64, bool: types.boolean, **VALUE_TYPES}
-        cls = kind.layout.get(name)
+    def generic_resolve(self, kind: ParametersType, name: str) -> types.Type | None:  # type: ignore[override]
+        known: dict[type, types.Type] = {int: types.int64, float: types.float64, bool: types.boolean, **VALUE_TYPES}
+        cls = kind.layout.get(name, object)
         return _array_type(cls) if isinstance(cls, ArrayKind) else known.get(cls)
 
 
 @lower_getattr_generic(ParametersType)
-def _get_parameter(context: Any, builder: ir.IRBuilder, kind: ParametersType, pointer: ir.Value, name: str) -> Any:
+def _get_parameter(
+    context: Context, builder: ir.IRBuilder, kind: ParametersType, pointer: ir.Value, name: str
+) -> ir.Value:
     slot = item_pointer(builder, ctypes.c_int64, pointer, I64(list(kind.layout).index(name)))
     word, cls = _read(builder, slot, ctypes.c_int64), kind.layout[name]
     if isinstance(cls, ArrayKind):

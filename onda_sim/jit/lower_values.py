@@ -23,13 +23,15 @@ from numba.extending import (
 )
 
 from . import declare
+from .declare import Function
 from .direct import DirectCompiler
-from .numba_internals import NO_WRAPPERS, RefType, cgutils, iternext_impl, lower_constant
+from .numba_internals.extending import Context, RefType, Signature, Values, cgutils, iternext_impl, lower_constant
+from .numba_internals.pipeline import NO_WRAPPERS
 
 VALUE_TYPES: dict[type, "ValueType"] = {}
-_OUTLINE = {**NO_WRAPPERS, "pipeline_class": DirectCompiler, "_nrt": False, "error_model": "numpy"}
+_OUTLINE: Any = {**NO_WRAPPERS, "pipeline_class": DirectCompiler, "_nrt": False, "error_model": "numpy"}
 INLINE: dict[str, Any] = {"jit_options": {**_OUTLINE, "forceinline": True}, "strict": False}
-_OPERATORS: dict[str, list[Callable[..., Any]]] = {
+_OPERATORS: dict[str, list[Function]] = {
     "__len__": [len],
     "__bool__": [bool],
     "__eq__": [operator.eq],
@@ -49,7 +51,7 @@ class ValueType(types.Type):
         self.fields = [field.name for field in dataclasses.fields(cls)]
         super().__init__(cls.__name__)
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> tuple[Callable[[type], "ValueType"], tuple[type]]:
         return _value_type, (self.cls,)
 
 
@@ -72,12 +74,12 @@ class CursorType(types.SimpleIteratorType):
 
 @register_model(CursorType)
 class _CursorModel(models.StructModel):
-    def __init__(self, manager: Any, kind: CursorType) -> None:
+    def __init__(self, manager: object, kind: CursorType) -> None:
         super().__init__(manager, kind, [("rest", types.EphemeralPointer(kind.chain))])
 
 
 @lower_builtin("getiter", ChainType)
-def _start_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> Any:
+def _start_loop(context: Context, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
     cursor = context.make_helper(builder, signature.return_type)
     cursor.rest = cgutils.alloca_once_value(builder, args[0])
     return cursor._getvalue()
@@ -85,12 +87,12 @@ def _start_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) 
 
 @lower_builtin("iternext", CursorType)
 @iternext_impl(RefType.UNTRACKED)
-def _step_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, result: Any) -> None:
+def _step_loop(context: Context, builder: ir.IRBuilder, signature: Signature, args: Values, result: Any) -> None:
     kind = signature.args[0]
     slot = context.make_helper(builder, kind, args[0]).rest
     rest = builder.load(slot)
 
-    def run(method: str, returns: Any) -> Any:
+    def run(method: str, returns: types.Type) -> ir.Value:
         function = context.typing_context.resolve_value_type(getattr(kind.chain.cls, method))
         typed = function.get_call_type(context.typing_context, (kind.chain,), {})
         return context.cast(builder, context.get_function(function, typed)(builder, [rest]), typed.return_type, returns)
@@ -102,14 +104,14 @@ def _step_loop(context: Any, builder: ir.IRBuilder, signature: Any, args: Any, r
         builder.store(run("_rest", kind.chain), slot)
 
 
-def make_value(context: Any, builder: ir.IRBuilder, kind: ValueType, words: list[Any]) -> Any:
+def make_value(context: Context, builder: ir.IRBuilder, kind: ValueType, words: Values) -> ir.Value:
     made = context.make_helper(builder, kind)
     for index, word in enumerate(words):
         setattr(made, f"word{index}", word)
     return made._getvalue()
 
 
-def _as_is(function: Callable[..., Any]) -> Callable[..., Any]:
+def _as_is(function: Function) -> Function:
     return functools.wraps(function)(lambda *_, **__: function)
 
 
@@ -121,7 +123,7 @@ def _register_fields(kind: ValueType) -> None:
         make_attribute_wrapper(type_class, member, name)
     typeof_impl.register(cls)(lambda *_: kind)
 
-    def typer(*given: Any) -> Any:
+    def typer(*given: types.Type) -> Signature | None:
         return kind(*[types.int64] * len(given)) if len(given) == len(kind.fields) else None
 
     arguments = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in kind.fields]
@@ -137,7 +139,7 @@ def _register_fields(kind: ValueType) -> None:
     )
 
 
-def _register_members(kind: ValueType, plain_functions: set[Callable[..., Any]]) -> None:
+def _register_members(kind: ValueType, plain_functions: set[Function]) -> None:
     for name, member in inspect.getmembers(kind.cls):
         if isinstance(member, property) and member.fget:
             overload_attribute(type(kind), name, **INLINE)(_as_is(member.fget))
@@ -147,26 +149,26 @@ def _register_members(kind: ValueType, plain_functions: set[Callable[..., Any]])
         plain_functions.update(getattr(kind.cls, name) for name in ("__bool__", "_first", "_rest"))
 
 
-def _register_operator(method: str, function: Callable[..., Any]) -> None:
-    def find(*given: Any) -> Any:
+def _register_operator(method: str, function: Function) -> None:
+    def find(*given: types.Type) -> Function | None:
         member = getattr(given[0].cls, method, None) if given and isinstance(given[0], ValueType) else None
         return inspect.unwrap(member) if inspect.isfunction(member) else None
 
     overload(function, **INLINE)(find)
 
 
-def _register_derived(function: Callable[..., Any], body: Callable[..., Any]) -> None:
+def _register_derived(function: Function, body: Function) -> None:
     overload(function, **INLINE)(lambda *given: body if isinstance(given[0], ValueType) else None)
 
 
-def _register_by_class(function: Any, cls: type, special: Any, general: Any) -> None:
-    options = {**INLINE["jit_options"], "_nrt": True}  # the value may be a list
+def _register_by_class(function: Function, cls: type, special: Function, general: Function) -> None:
+    options: Any = {**INLINE["jit_options"], "_nrt": True}  # the value may be a list
     overload(function, jit_options=options, strict=False)(
         lambda value: special if getattr(value, "cls", None) is cls else general
     )
 
 
-_registered: set[Any] = set()
+_registered: set[Function] = set()
 
 
 def register_declared() -> None:

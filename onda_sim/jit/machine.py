@@ -6,7 +6,7 @@ import itertools
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
@@ -19,7 +19,7 @@ FAULT = "onda_fault"  # a word that says which check failed
 _INLINE_THRESHOLD = 2000  # plug-ins are many small functions; LLVM's default leaves calls in the hot path
 OWN_ADDRESS = "numba.dynamic.globals"  # holds the address of a large array of this process
 _LOCK = threading.RLock()
-_engines: list[Any] = []  # an engine owns its code, so none is ever dropped
+_engines: list[llvm.ExecutionEngine] = []  # an engine owns its code, so none is ever dropped
 
 
 @functools.cache
@@ -52,14 +52,14 @@ def can_deposit() -> bool:
     return "+bmi2" in processor()[1].split(",")
 
 
-def _target() -> Any:
+def _target() -> llvm.TargetMachine:
     cpu, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(cpu, features, 3, relocation, "jitdefault", jit=True)
 
 
-def _optimise(module: Any, vectorise: bool = True) -> None:
+def _optimise(module: llvm.ModuleRef, vectorise: bool = True) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.loop_interleaving = vectorise
     options.inlining_threshold = _INLINE_THRESHOLD
@@ -77,7 +77,7 @@ def _substituted(pattern: str, replacement: str | Callable[[re.Match[str]], str]
     return changed
 
 
-def _link(texts: list[str]) -> Any:
+def _link(texts: list[str]) -> llvm.ModuleRef:
     """In pairs, as linking takes time by the size of the larger part."""
     context = llvm.create_context()
     modules = [llvm.parse_assembly(text, context) for text in texts]
@@ -185,7 +185,7 @@ class Loaded(NamedTuple):
 def _resolve(symbols: Sequence[str]) -> None:
     """LLVM would link a symbol that it does not know to address 0, and the first use would crash."""
     if not all(map(llvm.address_of_symbol, symbols)):
-        from .numba_internals import start_runtime
+        from .numba_internals.fragments import start_runtime
 
         start_runtime()
     if missing := [name for name in symbols if not llvm.address_of_symbol(name)]:

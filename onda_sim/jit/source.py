@@ -1,14 +1,16 @@
 """Finds the syntax tree of a function, and says what its operators mean."""
 
 import ast
+import enum
 import functools
 import linecache
 import operator
 import types
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeGuard
 
+from .declare import Function
 from .dependencies import bytecode, code_objects
 
 BINARY: dict[type, Callable[..., Any]] = {
@@ -27,6 +29,10 @@ BINARY: dict[type, Callable[..., Any]] = {
     ast.MatMult: operator.matmul,
 }
 UNARY: dict[type, Callable[..., Any]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
+
+
+def is_python_number(value: object) -> TypeGuard[float]:
+    return type(value) in (int, float) or isinstance(value, enum.IntEnum)
 
 
 @functools.lru_cache(128)
@@ -53,7 +59,7 @@ def _is_source_of(node: ast.FunctionDef | ast.Lambda, code: types.CodeType) -> b
     return (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno) and any(inside)
 
 
-def tree_of(function: Callable[..., Any]) -> ast.FunctionDef | None:
+def tree_of(function: Function) -> ast.FunctionDef | None:
     """Shared, so not to be changed. None unless its file still holds the very code that it runs."""
     code = function.__code__
     nodes, codes = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)), code.co_filename)

@@ -9,7 +9,7 @@ from helpers import ROOT
 from numba.core import compiler
 
 from onda_sim.engine.games import play_deals
-from onda_sim.jit import numba_internals
+from onda_sim.jit.numba_internals import pipeline
 from onda_sim.jit.compiler import translate_entry
 from onda_sim.jit.declare import jitable, jitable_cold, jitable_rare
 from onda_sim.jit.primitives import RAISED, call
@@ -42,8 +42,10 @@ def test_no_variable_of_the_engine_is_left_in_memory_that_is_taken_while_it_runs
 
 def test_no_other_module_imports_a_private_part():
     importing = re.compile(r"^\s*(from|import) numba\.(?!extending\b)", re.MULTILINE)
-    files = [path.name for path in (ROOT / "onda_sim").rglob("*.py") if importing.search(path.read_text("utf-8"))]
-    assert files == ["numba_internals.py"]
+    folders = {
+        path.parent.name for path in (ROOT / "onda_sim").rglob("*.py") if importing.search(path.read_text("utf-8"))
+    }
+    assert folders == {"numba_internals"}
 
 
 def test_a_function_stays_a_fragment_and_is_not_optimised_by_numba():
@@ -58,7 +60,7 @@ def test_the_engine_and_a_simple_strategy_need_nothing_of_numbas_front_end(monke
     def refuse(_, function):
         raise AssertionError(f"{function.__qualname__} is not simple")
 
-    monkeypatch.setattr(numba_internals.LeanCompiler, "translated", refuse)
+    monkeypatch.setattr(pipeline.LeanCompiler, "translated", refuse)
     tidy = BotLoader().load("tidy").strategy
     assert translate_entry(play_deals, {}) and translate_entry(tidy.entry(compiled=True), tidy.layout)
 
@@ -73,7 +75,7 @@ def test_the_passes_that_we_leave_out_are_still_in_numbas_pipeline(monkeypatch):
 
     monkeypatch.setattr(compiler.Compiler, "define_pipelines", noting)
     translate_entry(lambda a, b, c: [a][0], {})
-    assert seen >= {*numba_internals._NEEDLESS_PASSES, *numba_internals._CLOSURE_PASSES}
+    assert seen >= {*pipeline._NEEDLESS_PASSES, *pipeline._CLOSURE_PASSES}
 
 
 def test_a_helper_is_translated_once_for_all_kinds_of_caller_and_cold_ones_stay_apart():

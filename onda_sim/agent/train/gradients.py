@@ -25,8 +25,9 @@ DECAY = 0.02
 _LARGEST_ERROR = np.float32(10)  # points
 
 # No array is reference-counted. Nothing is cached, as numba's cache would not see the constants of other files change.
-compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False)
-inlined = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=True, _nrt=False)
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy", "_nrt": False}
+compiled = numba.njit(**_OPTIONS)
+inlined = numba.njit(forceinline=True, **_OPTIONS)
 
 
 class Scratch(NamedTuple):

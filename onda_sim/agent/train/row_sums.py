@@ -4,23 +4,30 @@ Both functions take (vector, table, line, first, end, units): the rows are `line
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ...jit.numba_internals import cgutils
+from ...jit.numba_internals.extending import Context, Intrinsic, Lowering, Signature, Values, cgutils, type_of
 
 
-def _over_rows(emit: Callable[[Any, Any, Any], Any], write_back: bool) -> Any:
+def _over_rows(emit: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value], write_back: bool) -> Intrinsic:
     """`emit(builder, vector, address of a row)` returns the vector as it is after that row."""
 
     @intrinsic(prefer_literal=True)
-    def over_rows(_: Any, vector: Any, table: Any, line: Any, first: Any, end: Any, units: Any) -> Any:
+    def over_rows(
+        _: object,
+        vector: types.Array,
+        table: types.Array,
+        line: types.Array,
+        first: object,
+        end: object,
+        units: types.IntegerLiteral,
+    ) -> Lowering:
         kind = ir.VectorType(ir.FloatType(), units.literal_value)
 
-        def build(context: Any, builder: Any, typed: Any, args: Any) -> None:
+        def build(context: Context, builder: ir.IRBuilder, typed: Signature, args: Values) -> None:
             own, rows, indices = (context.make_array(typed.args[i])(context, builder, args[i]).data for i in range(3))
             own, rows = builder.bitcast(own, kind.as_pointer()), builder.bitcast(rows, kind.as_pointer())
             held = cgutils.alloca_once_value(builder, builder.load(own, align=4, typ=kind))
@@ -35,11 +42,11 @@ def _over_rows(emit: Callable[[Any, Any, Any], Any], write_back: bool) -> Any:
     return over_rows
 
 
-def _plus_row(builder: Any, vector: Any, row: Any) -> Any:
-    return builder.fadd(vector, builder.load(row, align=4, typ=vector.type))
+def _plus_row(builder: ir.IRBuilder, vector: ir.Value, row: ir.Value) -> ir.Value:
+    return builder.fadd(vector, builder.load(row, align=4, typ=type_of(vector)))
 
 
-def _add_to_row(builder: Any, vector: Any, row: Any) -> Any:
+def _add_to_row(builder: ir.IRBuilder, vector: ir.Value, row: ir.Value) -> ir.Value:
     builder.store(_plus_row(builder, vector, row), row, align=4)
     return vector
 

@@ -8,18 +8,17 @@ import builtins
 import functools
 import math
 from collections.abc import Iterable
-from typing import Any
 
 from ..dependencies import is_plug_in, unwrap
 from . import arithmetic, idioms, syntax
 from .constants import as_dtype, is_among
 from .expressions import ExpressionRewriter
-from .scope import DEPTH, OURS, UNKNOWN, Refused, known_as
-from .syntax import assignments, free_names, statement
+from .scope import DEPTH, OURS, UNKNOWN, Lifted, Mapped, Refused, known_as
+from .syntax import assignments, expression, free_names, statement
 
 
-def _done(node: Any) -> ast.expr:
-    node.done = True
+def _done(node: ast.expr) -> ast.expr:
+    vars(node)["done"] = True
     return node
 
 
@@ -46,7 +45,7 @@ class CallRewriter(ExpressionRewriter):
             call.keywords = keywords
             return call
         if twin := self.module.recursive_twin(unwrap(function)):
-            depth = statement(f"{DEPTH} + 1" if DEPTH in self.assigned else "0", node).value
+            depth = expression(f"{DEPTH} + 1" if DEPTH in self.assigned else "0", node)
             return ast.Call(self.named(twin), [depth, *args], keywords)
         callee = self.visit(node.func)
         if self.module.is_incomplete(unwrap(function)):
@@ -57,7 +56,7 @@ class CallRewriter(ExpressionRewriter):
         value = self.static(node)
         return self.visit(node) if value is UNKNOWN else self.constant(as_dtype(value), node)
 
-    def call_built_in(self, function: Any, node: ast.Call) -> ast.expr | None:
+    def call_built_in(self, function: object, node: ast.Call) -> ast.expr | None:
         name, args = getattr(function, "__name__", ""), node.args
         is_plain = not node.keywords
         if is_among(function, arithmetic.EXTREMES) and len(args) > 1:
@@ -98,7 +97,7 @@ class CallRewriter(ExpressionRewriter):
         )
         return node
 
-    def look_up(self, table: tuple[Any, ast.expr], key: ast.expr, default: ast.expr | None, node: Any) -> ast.expr:
+    def look_up(self, table: Mapped, key: ast.expr, default: ast.expr | None, node: ast.expr) -> ast.expr:
         keys, values = table
         if (known := self.static(key)) is not UNKNOWN and known in keys and default is None:
             return ast.Subscript(self.visit(values), ast.Constant(keys.index(known)), ast.Load())
@@ -125,7 +124,7 @@ class CallRewriter(ExpressionRewriter):
                 return visited[0] if len(parts) == 1 else ast.Call(self.named(zip), visited, [])
         function = self.static(node.func)
         if function is reversed and len(node.args) == 1:
-            return statement("ITEMS[::-1]", node, ITEMS=self.consume("list", node)).value
+            return expression("ITEMS[::-1]", node, ITEMS=self.consume("list", node))
         if function is zip or function is enumerate and len(node.args) == 1:
             return ast.copy_location(ast.Call(self.named(function), [self.items(one) for one in node.args], []), node)
         return self.visit(node)
@@ -158,7 +157,7 @@ class CallRewriter(ExpressionRewriter):
     def from_template(
         self,
         name: str,
-        node: Any,
+        node: ast.expr,
         values: dict[str, ast.expr],
         source: ast.expr | None = None,
         fused: bool = False,
@@ -170,22 +169,24 @@ class CallRewriter(ExpressionRewriter):
         syntax.rename([definition], {word: f"{OURS}{word}" for word in own})
         if source is not None:
             loop = next(one for one in definition.body if isinstance(one, ast.For))
-            item = statement(f"{OURS}item", node).value
+            item = expression(f"{OURS}item", node)
             if isinstance(key, ast.Lambda) and len(assignments(key.args)) == 1 == len(key.args.args):
                 self.refuse_walrus(key)
                 syntax.rename([key], {key.args.args[0].arg: (parameter := self.fresh(key.args.args[0].arg))})
                 loop.body.insert(0, statement(f"{parameter} = {OURS}item", node))
                 key = key.body
             elif key:
-                key = statement("KEY(ITEM)", node, KEY=key, ITEM=item).value
+                key = expression("KEY(ITEM)", node, KEY=key, ITEM=item)
             syntax.substituted(loop, {"KEY": key or item})
-            if fused or isinstance(source, ast.GeneratorExp):
+            if isinstance(source, ast.GeneratorExp) or fused and isinstance(source, ast.ListComp | ast.SetComp):
                 definition.body[definition.body.index(loop)], source = self.clauses(source, loop)
             values = {"ITEMS": source if hasattr(source, "done") else self.items(source), **values}
         definition.args.args = [ast.copy_location(ast.arg(f"{OURS}{word}"), node) for word in values]
         return self.call_lifted(self.lifted(definition), node, values.values())
 
-    def clauses(self, source: Any, loop: ast.For) -> tuple[ast.stmt, ast.expr]:
+    def clauses(
+        self, source: ast.ListComp | ast.SetComp | ast.GeneratorExp, loop: ast.For
+    ) -> tuple[ast.stmt, ast.expr]:
         """A template's loop with a comprehension's clauses, and what the outermost of them runs over."""
         self.refuse_walrus(source)
         outermost, source.generators[0].iter = source.generators[0].iter, loop.iter
@@ -197,12 +198,11 @@ class CallRewriter(ExpressionRewriter):
             body = [ast.copy_location(ast.For(clause.target, clause.iter, body, []), clause.target)]
         return body[0], outermost
 
-    def refuse_walrus(self, node: ast.AST) -> None:
+    def refuse_walrus(self, node: ast.expr) -> None:
         if any(isinstance(one, ast.NamedExpr) for one in ast.walk(node)):
             raise Refused(node, "`:=` is not compiled inside a comprehension or a lambda.")
 
-    def lifted(self, node: ast.FunctionDef) -> tuple[Any, list[str]]:
-        """An inner function as one of its own, and the variables to pass it first."""
+    def lifted(self, node: ast.FunctionDef) -> Lifted:
         reads = free_names(node) | {DEPTH}
         reads |= {name for called in reads & set(self.inner) for name in self.inner[called][1]}
         own, passed = set(assignments(node)), sorted(reads & (set(self.assigned) - set(self.inner)))
@@ -216,6 +216,6 @@ class CallRewriter(ExpressionRewriter):
             raise Refused(node, "")  # its own line is on the list already
         return self.module.define(definition, self.file, DEPTH in self.assigned), passed
 
-    def call_lifted(self, lifted: tuple[Any, list[str]], node: Any, args: Iterable[ast.expr] = ()) -> ast.Call:
+    def call_lifted(self, lifted: Lifted, node: ast.expr, args: Iterable[ast.expr] = ()) -> ast.Call:
         passed = [self.variable(ast.copy_location(ast.Name(name, ast.Load()), node)) for name in lifted[1]]
         return ast.copy_location(ast.Call(self.named(lifted[0]), [*passed, *args], []), node)

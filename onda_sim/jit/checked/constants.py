@@ -4,7 +4,7 @@ import enum
 import math
 import re
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,12 @@ _pointed_to: list[np.ndarray] = []
 _NUMPY_TWINS = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
-def is_among(value: Any, known: Any) -> bool:
+def is_among(value: object, known: Iterable[object]) -> bool:
     """`in` would compare with `==`, which an array does not answer with yes or no."""
     return any(value is one for one in known)
 
 
-def as_dtype(value: Any) -> Any:
+def as_dtype(value: object) -> object:
     return next((twin for kind, twin in _NUMPY_TWINS.items() if value is kind), value)
 
 
@@ -36,7 +36,7 @@ def _is_plain_record(cls: type) -> bool:
     return issubclass(cls, tuple) and hasattr(cls, "_fields") and not own_methods(cls)
 
 
-def _items(value: Any, function_twin: Callable[[Any], Any]) -> tuple[Any, ...]:
+def _items(value: Sequence[object], function_twin: Callable[[types.FunctionType], object]) -> tuple[Any, ...]:
     if len(value) > _LONGEST:
         raise Doubt(f"A constant list may have {_LONGEST} items. Use a numpy array.")
     items = [for_numba(item, function_twin) for item in value]
@@ -55,11 +55,11 @@ def _frozen(array: np.ndarray) -> np.ndarray:
     return frozen.view(Table) if is_table(frozen) else frozen
 
 
-def for_numba(value: Any, function_twin: Callable[[Any], Any]) -> Any:
+def for_numba(value: Any, function_twin: Callable[[types.FunctionType], object]) -> Any:
     """Raises `Doubt` for anything that is not known to be safe."""
     value = unwrap(value)
     if isinstance(value, enum.IntEnum) and not own_methods(type(value)):
-        value = int(value)
+        return for_numba(int(value), function_twin)
     if type(value) is int and not -(2**63) <= value < 2**63:
         raise Doubt("A compiled whole number has 64 bits.")
     if value is None or type(value) in (bool, int, float, str, *declare.VALUE_CLASSES) or is_among(value, _SAFE):
@@ -91,7 +91,7 @@ def hint_for_name(full_name: str, glossary: declare.Glossary) -> str:
 class Unusable(Doubt):
     """An object that compiled code cannot name."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: object) -> None:
         home = getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__
         name = getattr(value, "__name__", None)
         self.full_name = f"{home}.{name}"

@@ -10,8 +10,8 @@ from ..source import BINARY, UNARY
 from . import arithmetic
 from .constants import is_among
 from .places import Fault
-from .scope import HINTS, OURS, UNKNOWN, BaseRewriter, Refused, checked_binary, known_as
-from .syntax import statement
+from .scope import HINTS, OURS, UNKNOWN, BaseRewriter, Mapped, Refused, checked_binary, known_as
+from .syntax import expression
 
 
 class ExpressionRewriter(BaseRewriter):
@@ -27,7 +27,7 @@ class ExpressionRewriter(BaseRewriter):
             return node
         self.flagged.add(node.id)
         check = self.require(node, ast.Name(f"{OURS}has_{node.id}", ast.Load()), Fault.UNBOUND)
-        return statement(f"(CHECK, {node.id})[1]", node, CHECK=check).value
+        return expression(f"(CHECK, {node.id})[1]", node, CHECK=check)
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
         node.value = self.visit(node.value)
@@ -107,7 +107,7 @@ class ExpressionRewriter(BaseRewriter):
         return node
 
     def are_members_of_one_enum(self, *sides: ast.expr) -> bool:
-        def enum_of(side: ast.expr) -> Any:
+        def enum_of(side: ast.expr) -> type | None:
             value = self.static(side)
             if value is UNKNOWN and isinstance(side, ast.Attribute):
                 return self.module.glossary.enum_attributes.get(side.attr)
@@ -131,8 +131,7 @@ class ExpressionRewriter(BaseRewriter):
             return self.checked(arithmetic.uniform, node, self.visit(node))
         return self.visit(node)
 
-    def mapping(self, node: ast.expr) -> tuple[tuple[Any, ...], ast.expr] | None:
-        """The keys of a constant dict, and an expression for the tuple of its values."""
+    def mapping(self, node: ast.expr) -> Mapped | None:
         values: Any
         if isinstance(node, ast.Name) and node.id in self.dicts:
             keys, values = self.dicts[node.id], ast.Name(node.id, ast.Load())

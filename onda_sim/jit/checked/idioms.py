@@ -1,6 +1,6 @@
 """Python's built-in ways to consume a sequence, spelled out as the loops that numba can translate.
 
-`rewrite_calls` reads these as templates. It puts a comprehension's own clauses in place of `for item in ITEMS`, and an
+`calls` reads these as templates. It puts a comprehension's own clauses in place of `for item in ITEMS`, and an
 expression in place of each other name in capitals. A `raise` stops compiled play; Python then tells the story.
 """
 

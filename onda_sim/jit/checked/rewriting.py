@@ -6,17 +6,18 @@ Only syntax with a `visit_` method is compiled: statements here, and the rest in
 import ast
 import copy
 import sys
-from typing import Any
 
 from ..source import BINARY, as_definition
 from .calls import CallRewriter
 from .constants import hint_for_name
 from .places import MAX_DEPTH, Fault
 from .scope import DEPTH, HINTS, OURS, UNKNOWN, Refused, checked_binary
-from .syntax import assignments, free_names, statement
+from .syntax import assignments, expression, free_names, statement
+
+Statements = ast.stmt | list[ast.stmt]
 
 
-def _head(node: Any) -> Any:
+def _head(node: ast.stmt) -> ast.stmt | ast.expr:
     """A statement without the blocks inside it."""
     if isinstance(node, ast.For):
         return ast.copy_location(ast.For(node.target, node.iter, [], []), node.iter)
@@ -37,7 +38,7 @@ class Rewriter(CallRewriter):
         body = self.block(node.body)
         flags = [statement(f"{OURS}has_{name} = False", node) for name in sorted(self.flagged)]
         if self.is_outermost and DEPTH in self.assigned:
-            flags.append(ast.Expr(self.require(node, statement(f"{DEPTH} < {MAX_DEPTH}", node).value, Fault.DEPTH)))
+            flags.append(ast.Expr(self.require(node, expression(f"{DEPTH} < {MAX_DEPTH}", node), Fault.DEPTH)))
         node.body = flags + _SetFlags(self.flagged).visit(ast.Module(body, [])).body
         return ast.fix_missing_locations(node)
 
@@ -57,16 +58,16 @@ class Rewriter(CallRewriter):
             done += result if isinstance(result, list) else [result]
         return done or [ast.Pass()]
 
-    def is_sound(self, node: Any) -> bool:
+    def is_sound(self, node: ast.stmt) -> bool:
         """Whether a statement's own lines are free of what was refused before."""
         head = _head(node)
-        lines = range(node.lineno, head.end_lineno + 1)
+        lines = range(node.lineno, (head.end_lineno or head.lineno) + 1)
         if any(self.module.is_refused(self.file, line) for line in lines) and self.is_outermost:
             return False
         names = [one for one in ast.walk(head) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Load)]
         return not {one.id for one in names} & self.spoilt
 
-    def left_out(self, node: Any) -> list[ast.stmt]:
+    def left_out(self, node: ast.stmt) -> list[ast.stmt]:
         """Stands in for a refused statement. The statements inside it are still looked at."""
         self.incomplete = True
         blocks = [getattr(node, part, []) for part in ("body", "orelse", "finalbody")]
@@ -80,7 +81,7 @@ class Rewriter(CallRewriter):
             loop.body = [*self.block(inside), ast.Break()]
         return [loop]
 
-    def target(self, node: Any) -> ast.expr:
+    def target(self, node: ast.expr) -> ast.expr:
         if isinstance(node, ast.Name):
             self.bound.add(node.id)
         elif isinstance(node, ast.Tuple | ast.List):
@@ -93,7 +94,7 @@ class Rewriter(CallRewriter):
             raise Refused(node, "Compiled code assigns only to variables and to items of its own lists and arrays.")
         return node
 
-    def visit_Assign(self, node: ast.Assign) -> Any:
+    def visit_Assign(self, node: ast.Assign) -> Statements:
         first = node.targets[0]
         if len(node.targets) == 1 and isinstance(first, ast.Name) and self.assigned[first.id] == 1:
             if isinstance(node.value, ast.Lambda):
@@ -104,10 +105,10 @@ class Rewriter(CallRewriter):
         node.targets = [self.target(one) for one in node.targets]
         return node
 
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Statements:
         return self.visit(ast.copy_location(ast.Assign([node.target], node.value), node)) if node.value else []
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+    def visit_AugAssign(self, node: ast.AugAssign) -> Statements:
         target, first = node.target, []
         if isinstance(target, ast.Subscript):
             if self.static(target.value) is not UNKNOWN:
@@ -127,7 +128,7 @@ class Rewriter(CallRewriter):
             ast.copy_location(ast.Assign([target], self.checked(operate, node, old, self.visit(node.value))), node),
         ]
 
-    def visit_Expr(self, node: ast.Expr) -> Any:
+    def visit_Expr(self, node: ast.Expr) -> Statements:
         call = node.value
         if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and call.func.attr == "sort":
             if isinstance(call.func.value, ast.Name) and not call.args:
@@ -137,7 +138,7 @@ class Rewriter(CallRewriter):
                 return ast.Assign([store], in_order)
         return ast.Expr(self.visit(call))
 
-    def visit_Return(self, node: ast.Return) -> Any:
+    def visit_Return(self, node: ast.Return) -> Statements:
         node.value = node.value and self.visit(node.value)
         return self.jump(node)
 
@@ -147,7 +148,7 @@ class Rewriter(CallRewriter):
 
     visit_Break = visit_Continue = jump
 
-    def visit_Import(self, node: ast.Import | ast.ImportFrom) -> Any:
+    def visit_Import(self, node: ast.Import | ast.ImportFrom) -> Statements:
         """Moving an import helps only if what it names compiles."""
         module = getattr(node, "module", None) or node.names[0].name
         if module == "math" or module.partition(".")[0] not in sys.stdlib_module_names:
@@ -157,18 +158,18 @@ class Rewriter(CallRewriter):
 
     visit_ImportFrom = visit_Import
 
-    def visit_Pass(self, node: ast.Pass) -> Any:
+    def visit_Pass(self, node: ast.Pass) -> Statements:
         return node
 
-    def visit_Raise(self, node: ast.Raise) -> Any:
+    def visit_Raise(self, node: ast.Raise) -> Statements:
         """Python tells the story, when it is asked the same again."""
         stop = self.require(node, ast.Constant(False), Fault.RAISED)
         return [ast.Expr(stop), self.jump(statement("raise ERROR", node, ERROR=self.named(RuntimeError)))]
 
-    def visit_Assert(self, node: ast.Assert) -> Any:
+    def visit_Assert(self, node: ast.Assert) -> Statements:
         return self.visit(statement("if not TEST: raise", node, TEST=node.test)) if __debug__ else []
 
-    def visit_If(self, node: ast.If) -> Any:
+    def visit_If(self, node: ast.If) -> Statements:
         node.test = self.visit(node.test)
         with self.perhaps():
             node.body, after_body = self.block(node.body), self.bound
@@ -176,11 +177,11 @@ class Rewriter(CallRewriter):
         self.bound &= after_body
         return node
 
-    def visit_While(self, node: ast.While) -> Any:
+    def visit_While(self, node: ast.While) -> Statements:
         node.test = self.visit(node.test)
         return self.loop(node)
 
-    def visit_For(self, node: ast.For) -> Any:
+    def visit_For(self, node: ast.For) -> Statements:
         node.iter = self.items(node.iter)
         return self.loop(node)
 
@@ -193,7 +194,7 @@ class Rewriter(CallRewriter):
             node.orelse = self.block(node.orelse) if node.orelse else []
         return node
 
-    def visit_Match(self, node: ast.Match) -> Any:
+    def visit_Match(self, node: ast.Match) -> Statements:
         subject, chain = self.fresh(), list[ast.stmt]()
         self.assigned[subject] = 1
         for case in reversed(node.cases):
@@ -207,12 +208,12 @@ class Rewriter(CallRewriter):
 
     def matches(self, subject: str, pattern: ast.pattern) -> ast.expr:
         if isinstance(pattern, ast.MatchValue):
-            return statement(f"{subject} == VALUE", pattern, VALUE=pattern.value).value
+            return expression(f"{subject} == VALUE", pattern, VALUE=pattern.value)
         if isinstance(pattern, ast.MatchAs) and not pattern.name:
-            return statement("True", pattern).value
+            return expression("True", pattern)
         raise Refused(pattern, "Compiled, `case` takes only values and `_`.")
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> Statements:
         plain = not (node.decorator_list or node.args.defaults or node.args.kwonlyargs)
         if not plain or self.assigned[node.name] > 1 or node.name in free_names(node):
             raise Refused(node, "Move this function to the top of the file.")
@@ -226,20 +227,21 @@ class _SetFlags(ast.NodeTransformer):
     def __init__(self, flagged: set[str]) -> None:
         self.flagged = flagged
 
-    def _notes(self, target: Any, node: ast.AST) -> list[ast.stmt]:
+    def _notes(self, target: ast.expr, node: ast.AST) -> list[ast.stmt]:
         names = self.flagged & set(assignments(ast.Expr(target)))
         return [statement(f"{OURS}has_{name} = True", node) for name in sorted(names)]
 
-    def visit_Assign(self, node: ast.Assign) -> Any:
-        return [self.generic_visit(node), *(note for target in node.targets for note in self._notes(target, node))]
+    def visit_Assign(self, node: ast.Assign) -> Statements:
+        self.generic_visit(node)
+        return [node, *(note for target in node.targets for note in self._notes(target, node))]
 
-    def visit_For(self, node: ast.For) -> Any:
+    def visit_For(self, node: ast.For) -> Statements:
         self.generic_visit(node)
         node.body[:0] = self._notes(node.target, node)
         return node
 
-    def visit_NamedExpr(self, node: ast.NamedExpr) -> Any:
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
         self.generic_visit(node)
         if node.target.id not in self.flagged:
             return node
-        return statement(f"(VALUE, ({OURS}has_{node.target.id} := True))[0]", node, VALUE=node).value
+        return expression(f"(VALUE, ({OURS}has_{node.target.id} := True))[0]", node, VALUE=node)

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from ...errors import OndaError
 from ..declare import VALUE_CLASSES, Glossary
 from ..dependencies import cells_of
-from ..source import BINARY, UNARY
+from ..source import BINARY, UNARY, is_python_number
 from . import arithmetic
 from .constants import Unusable, hint_for_name, is_among
 from .places import Fault
@@ -23,6 +23,9 @@ from .trust import Doubt
 OURS = "_onda_"  # starts every name that the rewriting adds
 DEPTH = f"{OURS}depth"
 UNKNOWN = object()
+Located = ast.expr | ast.stmt | ast.pattern
+Lifted = tuple[object, list[str]]  # an inner function as one of its own, and the variables to pass it first
+Mapped = tuple[tuple[object, ...], ast.expr]  # the keys of a constant dict, and an expression for its values
 _FOR_TEMPLATES = {
     f"{OURS}len": len,
     f"{OURS}rounding_error": arithmetic.rounding_error,
@@ -55,35 +58,31 @@ class Module(Protocol):
     beside_numpy: bool
     glossary: Glossary
 
-    def name_for(self, value: Any) -> str: ...
-    def constant(self, value: Any, in_recursion: bool) -> Any: ...
-    def define(self, definition: ast.FunctionDef, file: str, recursive: bool) -> Any: ...
-    def recursive_twin(self, function: Any) -> Any: ...
+    def name_for(self, value: object) -> str: ...
+    def constant(self, value: object, in_recursion: bool) -> object: ...
+    def define(self, definition: ast.FunctionDef, file: str, recursive: bool) -> object: ...
+    def recursive_twin(self, function: object) -> object: ...
     def place(self, file: str, line: int) -> int: ...
     def refuse(self, file: str, line: int, hint: str) -> None: ...
     def is_refused(self, file: str, line: int) -> bool: ...
-    def is_incomplete(self, function: Any) -> bool: ...
+    def is_incomplete(self, function: object) -> bool: ...
 
 
 class Refused(Doubt):
-    def __init__(self, node: Any, hint: str) -> None:
+    def __init__(self, node: Located, hint: str) -> None:
         super().__init__(hint)
         self.line = node.lineno
 
 
-def known_as(value: Any, place: ast.AST) -> ast.expr:
-    node: Any = ast.copy_location(ast.Constant(None), place)
-    node.known = (value,)
+def known_as(value: object, place: ast.AST) -> ast.expr:
+    node = ast.copy_location(ast.Constant(None), place)
+    vars(node)["known"] = value
     return node
-
-
-def _is_python_number(value: Any) -> bool:
-    return type(value) in (int, float) or isinstance(value, enum.IntEnum)
 
 
 class BaseRewriter:
     def __init__(
-        self, module: Module, function: Any, node: ast.FunctionDef, outer: "BaseRewriter | None" = None
+        self, module: Module, function: types.FunctionType, node: ast.FunctionDef, outer: "BaseRewriter | None" = None
     ) -> None:
         self.module, self.function, self.node = module, function, node
         self.file: str = function.__code__.co_filename
@@ -93,8 +92,8 @@ class BaseRewriter:
         self.spoilt: set[str] = set()  # those that a refused statement assigns
         self.incomplete = False
         self.is_outermost = outer is None
-        self.dicts: dict[str, tuple[Any, ...]] = dict(outer.dicts) if outer else {}  # a local one becomes its values
-        self.inner: dict[str, tuple[Any, list[str]]] = dict(outer.inner) if outer else {}
+        self.dicts: dict[str, tuple[object, ...]] = dict(outer.dicts) if outer else {}  # a local one becomes its values
+        self.inner: dict[str, Lifted] = dict(outer.inner) if outer else {}
 
     def rewritten(self) -> ast.FunctionDef:
         raise NotImplementedError
@@ -108,7 +107,7 @@ class BaseRewriter:
         result = method(node)
         return result if isinstance(result, list) else ast.copy_location(result, node)
 
-    def constant(self, value: Any, node: ast.AST) -> ast.expr:
+    def constant(self, value: Any, node: Located) -> ast.expr:
         try:
             value = self.module.constant(value, DEPTH in self.assigned)
         except Unusable as unusable:
@@ -119,14 +118,14 @@ class BaseRewriter:
         literal = value is None or type(value) in (bool, int, float, str)
         return ast.copy_location(ast.Constant(value) if literal else self.named(value), node)
 
-    def named(self, value: Any) -> ast.Name:
+    def named(self, value: object) -> ast.Name:
         return ast.Name(self.module.name_for(value), ast.Load())
 
-    def checked(self, function: Any, node: Any, *args: ast.expr) -> ast.expr:
+    def checked(self, function: object, node: Located, *args: ast.expr) -> ast.expr:
         place = ast.Constant(self.module.place(self.file, node.lineno))
         return ast.copy_location(ast.Call(self.named(function), [place, *args], []), node)
 
-    def require(self, node: Any, condition: ast.expr, fault: Fault) -> ast.expr:
+    def require(self, node: Located, condition: ast.expr, fault: Fault) -> ast.expr:
         return self.checked(arithmetic.require, node, condition, ast.Constant(int(fault)))
 
     def fresh(self, name: str = "") -> str:
@@ -139,10 +138,10 @@ class BaseRewriter:
         yield
         self.bound = before
 
-    def static(self, node: Any) -> Any:
+    def static(self, node: ast.AST | None) -> Any:
         """The value of a global, of a literal, or of simple expressions over them."""
         if hasattr(node, "known"):
-            return node.known[0]
+            return vars(node)["known"]
         if isinstance(node, ast.Constant):
             return node.value
         if isinstance(node, ast.Name):
@@ -162,7 +161,7 @@ class BaseRewriter:
             return self.folded(node)
         return UNKNOWN
 
-    def folded(self, node: Any) -> Any:
+    def folded(self, node: ast.AST | None) -> object:
         if isinstance(node, ast.Subscript):
             owner, index = self.static(node.value), self.static(node.slice)
             is_table = isinstance(owner, tuple) or type(owner) in (list, dict, types.MappingProxyType)
@@ -175,14 +174,14 @@ class BaseRewriter:
             return UNKNOWN if node.keywords or is_among(UNKNOWN, args) else kind(*args)
         if isinstance(node, ast.UnaryOp) and type(node.op) in UNARY:
             value = self.static(node.operand)
-            return UNARY[type(node.op)](value) if _is_python_number(value) else UNKNOWN
-        if isinstance(node, ast.BinOp) and _is_python_number(right := self.static(node.right)):
+            return UNARY[type(node.op)](value) if is_python_number(value) else UNKNOWN
+        if isinstance(node, ast.BinOp) and is_python_number(right := self.static(node.right)):
             left, grows = self.static(node.left), isinstance(node.op, ast.Pow | ast.LShift)
-            if _is_python_number(left) and not (grows and right > 1000):
+            if is_python_number(left) and not (grows and right > 1000):
                 return BINARY[type(node.op)](left, right)
         return UNKNOWN
 
-    def global_named(self, node: ast.Name) -> Any:
+    def global_named(self, node: ast.Name) -> object:
         for scope in (_FOR_TEMPLATES, cells_of(self.function), self.function.__globals__, vars(builtins)):
             if node.id in scope:
                 return scope[node.id]

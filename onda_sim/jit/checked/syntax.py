@@ -2,9 +2,10 @@
 
 import ast
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from ..declare import Function
 from ..source import tree_of
 
 N = TypeVar("N", bound=ast.AST)
@@ -12,7 +13,7 @@ Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 Scope = ast.FunctionDef | ast.Lambda | Comprehension
 
 
-def definition_of(function: Any) -> ast.FunctionDef | None:
+def definition_of(function: Function) -> ast.FunctionDef | None:
     """A copy of the function's tree, to rewrite."""
     return copy.deepcopy(tree_of(function))
 
@@ -25,7 +26,11 @@ def statement(source: str, place: ast.AST, **parts: ast.AST) -> Any:
     return substituted(tree, parts)
 
 
-def substituted(tree: N, parts: dict[str, Any]) -> N:
+def expression(source: str, place: ast.AST, **parts: ast.AST) -> ast.expr:
+    return statement(source, place, **parts).value
+
+
+def substituted(tree: N, parts: Mapping[str, ast.AST]) -> N:
     class Substitute(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> ast.AST:
             return copy.deepcopy(parts.get(node.id, node))

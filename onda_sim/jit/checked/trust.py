@@ -6,7 +6,8 @@ import numpy as np
 from numba import types
 
 from ..lower_values import ValueType
-from ..numba_internals import Step
+from ..numba_internals.extending import items_of
+from ..numba_internals.steps import Step
 from .arithmetic import NARROW_HINT, is_number
 from .guard import REAL, TRUTH, WIDE, WORD, plain
 
@@ -48,7 +49,7 @@ def _check_conversion(given: types.Type, taken: types.Type) -> None:
     if given == taken:
         return
     if isinstance(given, types.BaseTuple) and isinstance(taken, types.BaseTuple):
-        for pair in zip(given, taken, strict=False):
+        for pair in zip(items_of(given), items_of(taken), strict=False):
             _check_conversion(*pair)
     elif is_number(given) and is_number(taken):
         widens = taken in WIDE and (
@@ -64,7 +65,7 @@ def _check_conversion(given: types.Type, taken: types.Type) -> None:
 def _check_merge(given: types.Type, taken: types.Type) -> None:
     given, taken = plain(given), plain(taken)
     if isinstance(given, types.BaseTuple) and isinstance(taken, types.BaseTuple):
-        for pair in zip(given, taken, strict=False):
+        for pair in zip(items_of(given), items_of(taken), strict=False):
             _check_merge(*pair)
     elif given != taken and is_number(given) and (_is_narrow(given) or _is_narrow(taken)):
         raise Doubt(f"{_ONE_TYPE}: here {given} meets {taken}. Convert with int(..) or float(..).")
@@ -111,7 +112,7 @@ def _compares_by_value(kind: types.Type) -> bool:
 
 
 def _check_index(owner: types.Type, index: types.Type) -> None:
-    parts = list(index) if isinstance(index, types.BaseTuple) else [index]
+    parts = items_of(index) if isinstance(index, types.BaseTuple) else (index,)
     if isinstance(owner, types.Array):
         if not all(isinstance(plain(part), types.Integer | types.SliceType) for part in parts):
             raise Doubt("Compiled, an array is indexed only by whole numbers and slices: others go unchecked.")
