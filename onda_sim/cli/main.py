@@ -4,6 +4,7 @@ import argparse
 import atexit
 import contextlib
 import errno
+import gc
 import os
 import signal
 import sys
@@ -90,10 +91,12 @@ def _start_again_unsalted() -> None:
 
 def _exit(status: int) -> NoReturn:
     """An orderly exit lets users' code finish, but would wait for a stuck strategy. The other way is also quicker."""
-    from ..loading.inputs import flush_open_files, has_watched
+    from ..loading.inputs import flush_open_files, has_watched, has_written
 
     flush_open_files()
     if has_watched() and status == 0:
+        if not has_written():  # else a file such as a zipped log is finished only when it is collected
+            gc.freeze()  # to collect what numba leaves would take a fifth of the wait after an edit
         sys.exit(status)
     if processes := sys.modules.get("multiprocessing"):
         for child in processes.active_children():  # or one of the functions below would wait for it

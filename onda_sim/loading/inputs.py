@@ -35,6 +35,7 @@ _NOT_USERS = (sysconfig.get_path("stdlib"), PACKAGE, STRATEGIES, EXPERIMENTS, "/
 _NOT_USERS_PREFIXES = tuple(f"{folder}{os.sep}" for folder in _NOT_USERS)
 _OUR_OWN_FILES = tuple(f"{PACKAGE / name}{os.sep}" for name in ("jit", "loading"))
 _INSTALLED = re.compile(r"\b(site|dist)-packages\b")
+_BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 _SETTLED_NS = 2 * 10**9  # a coarse clock may give two edits within this time one stamp
 
 _watching: ContextVar["Inputs | None"] = ContextVar("watching", default=None)
@@ -169,9 +170,7 @@ class Inputs:
 def flush_open_files() -> None:
     """What users' code has written, and Python still holds. A collected or killed module would lose it."""
     if _outputs:
-        for file in [
-            one for one in gc.get_objects() if type(one) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-        ]:
+        for file in [one for one in gc.get_objects() if type(one) in _BUFFERED]:
             with contextlib.suppress(AttributeError, OSError, TypeError, ValueError):
                 if _absolute(os.fsdecode(file.name)) in _outputs:
                     file.flush()
@@ -180,6 +179,11 @@ def flush_open_files() -> None:
 def has_watched() -> bool:
     """Whether any code of a user's has run."""
     return _listen.cache_info().currsize > 0
+
+
+def has_written() -> bool:
+    """Whether code of a user's has opened a file to write."""
+    return bool(_outputs)
 
 
 def _callers() -> list[str]:

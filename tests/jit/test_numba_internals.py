@@ -9,9 +9,9 @@ from helpers import ROOT
 from numba.core import compiler
 
 from onda_sim.engine.games import play_deals
-from onda_sim.jit.numba_internals import pipeline
 from onda_sim.jit.compiler import translate_entry
 from onda_sim.jit.declare import jitable, jitable_cold, jitable_rare
+from onda_sim.jit.numba_internals import pipeline
 from onda_sim.jit.primitives import RAISED, call
 from onda_sim.jit.program import build, obstacles
 from onda_sim.players.bots import BotLoader

@@ -10,7 +10,7 @@ from helpers import spawn
 
 from onda_sim.errors import OndaError
 from onda_sim.files import STRATEGIES
-from onda_sim.jit import cache, machine, program, waiting
+from onda_sim.jit import cache, child, machine, program, waiting
 from onda_sim.jit.primitives import call, deposit
 from onda_sim.players.bots import BotLoader
 
@@ -195,3 +195,14 @@ def test_a_later_process_translates_only_the_users_code(write, tmp_path):
         return int(subprocess.check_output([sys.executable, "-c", COUNTS_TRANSLATIONS, player], env=environment))
 
     assert translations("len(move.cards)") > 5 and translations("-len(move.cards)") == 0
+
+
+def test_llvm_gives_the_same_in_a_child_and_where_none_can_start_and_its_errors_arrive(monkeypatch):
+    texts = [f"define i64 @{machine.ENTRY}(i64 %a, i64 %b, i64 %c) {{\n ret i64 %b\n}}"]
+    with pytest.raises(RuntimeError, match="parsing error"):
+        child.optimise(machine.combine, ["no program"])
+    with monkeypatch.context() as patch:
+        patch.setattr(child, "_work", None)
+        in_child = child.optimise(machine.combine, texts)
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    assert child.optimise(machine.combine, texts) == in_child

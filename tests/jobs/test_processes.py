@@ -1,6 +1,7 @@
 """Plain Python in worker processes."""
 
 import concurrent.futures
+import gzip
 import importlib
 import json
 import os
@@ -178,9 +179,11 @@ def test_workers_share_the_folder_the_top_level_and_the_log_and_a_fork_plays_too
 
 
 LEAVES_ITS_LOG_OPEN = """
-import atexit, pathlib
+import atexit, gzip, pathlib
 
 LOG = open("decisions.log", "w")
+ZIPPED = gzip.open("loaded.gz", "wt")
+ZIPPED.write("loaded")
 atexit.register(pathlib.Path("goodbye").touch)
 
 class Player:
@@ -199,3 +202,4 @@ def test_a_command_loses_no_buffer_and_plays_alike_under_any_hash_salt(write, tm
     runs = [json.loads(spawn(*words, env=os.environ | {"PYTHONHASHSEED": salt}).communicate()[0]) for salt in "12"]
     assert runs[0]["players"] == runs[1]["players"] and (tmp_path / "goodbye").exists()
     assert (tmp_path / "decisions.log").read_text().count("move") == runs[1]["decisions"]
+    assert gzip.decompress((tmp_path / "loaded.gz").read_bytes()) == b"loaded"
