@@ -50,7 +50,7 @@ def prove(lab: Lab, playbook: Playbook) -> list[Proof]:
     return [
         Proof(
             lab.compare(playbook.player, f"{playbook.player}:skip={line.number}").gain,
-            {pupil: alone.compare(advised, pupil).gain for pupil, advised in playbook.alone(line).items()},
+            {learner: alone.compare(advised, learner).gain for learner, advised in playbook.alone(line).items()},
         )
         for line in playbook.lines
     ]
@@ -59,7 +59,9 @@ def prove(lab: Lab, playbook: Playbook) -> list[Proof]:
 def warnings(proof: Proof) -> str:
     """What a line must own up to."""
     words = {0: "does not clearly help", -1: "hurts"}
-    said = [f"By itself it {words[sign]} {pupil}." for pupil, gain in proof.alone.items() if (sign := gain.sign()) <= 0]
+    said = [
+        f"By itself it {words[sign]} {learner}." for learner, gain in proof.alone.items() if (sign := gain.sign()) <= 0
+    ]
     if proof.worth.sign() <= 0:
         said.append(f"In these games it {words[proof.worth.sign()]} the playbook.")
     elif proof.alone and not said:
@@ -106,8 +108,8 @@ def evidence_page(lab: Lab, playbook: Playbook, proofs: list[Proof], robustness:
             proof.worth,
             f"Over {proof.worth.deals:,} deals, this is what the playbook loses without it.",
         )
-        for pupil, gain in proof.alone.items():
-            report.text(findings.says(f"Told only this line, {pupil}", gain))
+        for learner, gain in proof.alone.items():
+            report.text(findings.says(f"Told only this line, {learner}", gain))
         if line.number in robustness:
             report.text(" ".join(robustness[line.number]))
     report.text(
@@ -115,10 +117,10 @@ def evidence_page(lab: Lab, playbook: Playbook, proofs: list[Proof], robustness:
         "0, and otherwise plays as before."
     )
     rows = [
-        [line.number, line.text, proof.worth, *(proof.alone.get(pupil) for pupil in PLAYERS)]
+        [line.number, line.text, proof.worth, *(proof.alone.get(learner) for learner in PLAYERS)]
         for line, proof in zip(playbook.lines, proofs, strict=True)
     ]
-    columns = ["line", "advice", "lost without it", *(f"alone, for {pupil}" for pupil in PLAYERS)]
+    columns = ["line", "advice", "lost without it", *(f"alone, for {learner}" for learner in PLAYERS)]
     report.table("All lines", pd.DataFrame(rows, columns=columns), "In points a round.")
 
 

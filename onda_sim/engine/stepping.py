@@ -25,7 +25,7 @@ from ..game.rng import draw, root_key
 from ..game.state import GAME_OVER, LAYING_JOKERS, GameState, Observation, has_passed
 from ..jit import primitives
 from ..jit.primitives import address_of
-from ..players.bots import BotLoader
+from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot, tell_round_over
 from ..players.plain import chance
@@ -121,6 +121,7 @@ class Game:
             if seen and self.players != implied:
                 raise InputError(f"the position has {implied} players, not {self.players}")
         self._rules.check(self.players)
+        self._choices_key = draw(root_key(self._seed, "choices"), self._number)
         self._seated = dict[Any, tuple[SeatedBot, Any]]()
         self._followers: dict[tuple[Any, int], _Follower] = {}
         self._recorded: dict[int, RoundHistory] = {}  # by number: the rounds whose cards come from a record
@@ -207,7 +208,7 @@ class Game:
     def _show_in(self, matches: Matches) -> Matches:
         """Copy what the seat to move knows, with the random stream that `simulate` would give it."""
         primitives.copy(matches.top.state.observation, self._state.observation)
-        matches.top.context.stream = draw(draw(root_key(self._seed, "choices"), self._number), self.round)
+        matches.top.context.stream = draw(self._choices_key, self.round)
         return matches
 
     def view(self) -> View:
@@ -239,7 +240,7 @@ class Game:
 
     def _ask_as_it_is_now(self, player: Any) -> Move | Cards:
         key = player if isinstance(player, str | os.PathLike) else id(player)
-        if key not in self._seated or self._seated[key][0].bot.is_outdated():
+        if key not in self._seated or not isinstance(player, Bot) and self._seated[key][0].bot.is_outdated():
             self._followers = {asked: one for asked, one in self._followers.items() if asked[0] != key}
             bot = BotLoader().load(player)
             warn_outside_training([bot], self._rules, self.players)

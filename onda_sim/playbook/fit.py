@@ -20,7 +20,7 @@ from .candidates import ANSWERS, Candidates, load_candidates
 from .files import playbook_source, trial_source
 from .forks import decisions_of, fork_hands, observer_for
 from .search import CountLine, Decisions, answers, first_draft, in_teaching_order, in_whole_points, search
-from .sheet import MOST_LINES, PUPILS, STEPS, Playbook, read_playbook
+from .sheet import LEARNERS, MOST_LINES, STEPS, Playbook, read_playbook
 
 _PASS_SHARE = 0.5  # of the run's games, as hands that are forked
 _LATER_PASSES = 2
@@ -47,9 +47,9 @@ class _Trier:
 
     def helps_alone(self, way: int | None, lines: Sequence[CountLine]) -> bool:
         trials, advice = self.trials.but(share=_ALONE_SHARE), self.bot(way, lines)
-        for pupil in map(trials.context.bot, PUPILS):
-            advised = advice.with_parameters({"only": 2 if lines else 1, "base": pupil})
-            if trials.compare(advised, pupil).gain.sign() <= 0:
+        for learner in map(trials.context.bot, LEARNERS):
+            advised = advice.with_parameters({"only": 2 if lines else 1, "base": learner})
+            if trials.compare(advised, learner).gain.sign() <= 0:
                 return False
         return True
 

@@ -47,8 +47,8 @@ class CountLine:
 
 
 def _softmax(scores: np.ndarray, gains: np.ndarray, ends: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """The expected gain, each option's probability, and the gain's slope in each option's score."""
-    chances, slopes, total = np.empty_like(scores), np.empty_like(scores), 0.0
+    """The expected gain, each option's probability, and the gain's gradient in the options' scores."""
+    chances, gradient, total = np.empty_like(scores), np.empty_like(scores), 0.0
     for decision in range(len(ends) - 1):
         options, highest, mass, expected = range(ends[decision], ends[decision + 1]), -1e30, 0.0, 0.0
         for row in options:
@@ -59,9 +59,9 @@ def _softmax(scores: np.ndarray, gains: np.ndarray, ends: np.ndarray) -> tuple[f
             expected += chances[row] * gains[row]
         for row in options:
             chances[row] /= mass
-            slopes[row] = chances[row] * (gains[row] - expected / mass)
+            gradient[row] = chances[row] * (gains[row] - expected / mass)
         total += expected / mass
-    return total, chances, slopes
+    return total, chances, gradient
 
 
 @functools.cache
@@ -135,8 +135,8 @@ def fitted(
     fixed = np.float32(0) if others is None else others
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        gain, _, slopes = data.softly(weights.astype(np.float32) @ terms + fixed)
-        return 100 * (_SHRINK * weights @ weights - gain), 100 * (2 * _SHRINK * weights - terms @ slopes)
+        gain, _, gradient = data.softly(weights.astype(np.float32) @ terms + fixed)
+        return 100 * (_SHRINK * weights @ weights - gain), 100 * (2 * _SHRINK * weights - terms @ gradient)
 
     start = np.array([weight for line in lines for weight in line.weights], float)
     if not len(start):
@@ -150,14 +150,14 @@ def fitted(
 
 def _proposals(data: Decisions, lines: Sequence[CountLine], count: int) -> Iterator[CountLine]:
     """New lines, and new conditions for present ones, where a step of Newton's method promises most."""
-    _, chances, slopes = data.softly(data.scores(lines))
+    _, chances, gradient = data.softly(data.scores(lines))
     shape = len(data.measures), len(data.conditions) + 1
     slope, bend = np.zeros(shape), np.zeros(shape)
-    for start in range(0, len(slopes), 100_000):
+    for start in range(0, len(gradient), 100_000):
         part = slice(start, start + 100_000)
         measures = data.measures[:, part].astype(np.float32)
         holds = np.vstack([data.conditions[:, part], np.ones(measures.shape[1], np.int8)]).T.astype(np.float32)
-        slope += (measures * slopes[part]) @ holds
+        slope += (measures * gradient[part]) @ holds
         bend += (measures * measures * (chances[part] * (1 - chances[part]))) @ holds
     floor = 1 + 1e-3 * bend[:, -1:]
     promise = slope**2 / (bend + floor) + (slope[:, -1:] - slope) ** 2 / (bend[:, -1:] - bend + floor)
@@ -228,10 +228,10 @@ def answers(data: Decisions, lines: Sequence[CountLine], measure: int, count: in
         return []
     others = data.scores(kept)
     _, plain = fitted(data, [CountLine(measure)], others)
-    _, chances, slopes = data.softly(others + data.scores(plain))
+    _, chances, gradient = data.softly(others + data.scores(plain))
     rows = data.measures[measure] != 0
     holds = data.conditions[:, rows].astype(np.float32)
-    slope, bend = (holds * slopes[rows]) @ holds.T, (holds * (chances * (1 - chances))[rows]) @ holds.T
+    slope, bend = (holds * gradient[rows]) @ holds.T, (holds * (chances * (1 - chances))[rows]) @ holds.T
     whole = float((chances * (1 - chances))[rows].sum()) + 1
     promise = slope / np.sqrt(bend * (1 - bend / whole) + 1 + 1e-3 * whole)
     singles = sorted(range(len(holds)), key=lambda one: -promise[one, one])[: count // 2]

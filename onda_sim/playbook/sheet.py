@@ -1,5 +1,6 @@
 """A playbook as its reader meets it: sentences, steps and example hands, all read from its strategy file."""
 
+import functools
 import inspect
 import itertools
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from .candidates import ANSWERS, JOKERS_TOPIC
 
 MOST_LINES = 12
 STEPS = (3, 6)  # besides all the lines
-PUPILS = ("greedy", "tidy")  # the players whom each of the first lines must help by itself
+LEARNERS = ("greedy", "tidy")  # the players whom each of the first lines must help by itself
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class SheetLine:
     text: str
     rate: Callable[[View, Any], int] = field(repr=False)
 
-    @property
+    @functools.cached_property
     def lays_jokers(self) -> bool:
         return list(inspect.signature(self.rate).parameters)[1] == "cards"
 
@@ -50,7 +51,7 @@ class Playbook:
 
     def alone(self, line: SheetLine) -> dict[str, str]:
         """For each of two simple players, the same player after hearing only this line, if it is an answer."""
-        return {pupil: f"{self.player}:only={line.number}:base={pupil}" for pupil in PUPILS if line.is_answer}
+        return {learner: f"{self.player}:only={line.number}:base={learner}" for learner in LEARNERS if line.is_answer}
 
     def points(self, view: View, move: Move) -> list[int]:
         """What each line gives a move."""

@@ -58,10 +58,10 @@ def test_each_step_is_clearly_better_than_the_one_before():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pupil", ["greedy", "tidy"])
+@pytest.mark.parametrize("learner", ["greedy", "tidy"])
 @pytest.mark.parametrize("line", [1, 2, 3])
-def test_each_answer_helps_a_simple_player_by_itself(line, pupil):
-    assert margin(f"playbook:only={line}:base={pupil}", games=4000) > margin(pupil, games=4000)
+def test_each_answer_helps_a_simple_player_by_itself(line, learner):
+    assert margin(f"playbook:only={line}:base={learner}", games=4000) > margin(learner, games=4000)
 
 
 @pytest.mark.slow
