@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, NotCompilable, StrategyError
 from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of
+from .shared import Output, columns, settings_of, typed_command
 
 if TYPE_CHECKING:
     from ..formats.settings import Settings
@@ -107,7 +107,6 @@ def _trials(
 def check_command(args: Namespace) -> Output:
     from ..game.moves import Kind
     from ..jobs.backends import Threads
-    from ..jobs.failures import shell_command
     from ..jobs.jobs import Job
     from ..jobs.runner import Runner
     from ..jobs.timing import decisions_a_second
@@ -121,9 +120,7 @@ def check_command(args: Namespace) -> Output:
     if uncompilable and not args.json:  # first, as a real mistake among them will stop the trials
         yield f"{bot.label} runs as plain Python. What keeps it from being compiled:"
         yield from (f"  {one.file}, line {one.line}: {one.source}\n    {one.hint}" for one in uncompilable)
-    runner = Runner(
-        Threads(settings.threads), command=shell_command(args.words), progress=False, patience=_PATIENCE_SECONDS
-    )
+    runner = Runner(Threads(settings.threads), command=typed_command(args), progress=False, patience=_PATIENCE_SECONDS)
     alone = Job((bot,), ((0,) * 2,), settings.game_rules, seed, debug=args.debug)
     one_round = dataclasses.replace(alone, rules=alone.rules.updated({"rounds": 1}))
     own_speed, greedy_speed = (

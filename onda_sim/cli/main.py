@@ -91,11 +91,11 @@ def _start_again_unsalted() -> None:
 
 def _exit(status: int) -> NoReturn:
     """An orderly exit lets users' code finish, but would wait for a stuck strategy. The other way is also quicker."""
-    from ..loading.inputs import flush_open_files, has_watched, has_written
+    from ..loading.inputs import flush_open_files, has_watched, unclosed_files
 
     flush_open_files()
     if has_watched() and status == 0:
-        if not has_written():  # else a file such as a zipped log is finished only when it is collected
+        if not unclosed_files():  # each is finished only when it is collected
             gc.freeze()  # to collect what numba leaves would take a fifth of the wait after an edit
         sys.exit(status)
     if processes := sys.modules.get("multiprocessing"):

@@ -204,7 +204,7 @@ def _set_scores(observation: Observation, typed: list[str]) -> None:
         raise InputError(f"--scores: give yours, and then one for each of the {players - 1} others in playing order")
     for place, score in enumerate(scores):
         with parsing.located("--scores"):
-            observation.scores[(observation.now.seat + place) % players] = parsing.whole_number(score, -(10**6), 10**6)
+            observation.scores[(observation.now.seat + place) % players] = parsing.score(score)
 
 
 def _position_from_record(args: Namespace, records: list[Placed], settings: Settings) -> _Asked:

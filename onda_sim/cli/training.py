@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .flags import USUAL, Commands
-from .shared import Output, settings_of, whole_flag
+from .shared import Output, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
     from ..agent.train.training import Plan
@@ -80,7 +80,6 @@ def train_command(args: Namespace) -> Output:
     from ..agent.train.training import Training
     from ..files import claimed
     from ..jobs.backends import Threads
-    from ..jobs.failures import shell_command
     from ..jobs.runner import Runner
     from ..players.bots import BotLoader
     from ..players.trained import unwarned
@@ -88,7 +87,7 @@ def train_command(args: Namespace) -> Output:
     settings, loader = settings_of(args), BotLoader()
     plan, shipped = _plan(args, settings, loader), loader.load("expert")
     files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
-    runner = Runner(Threads(settings.threads), command=shell_command(args.words), progress=False)
+    runner = Runner(Threads(settings.threads), command=typed_command(args), progress=False)
     with claimed(files.weights, files.player, files.checkpoint), unwarned():
         training = Training(plan, shipped, files, runner)
         if training.progress.generation:

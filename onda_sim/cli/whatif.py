@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of, typed_command
+from .shared import Output, columns, percent, settings_of, typed_command
 
 
 def declare(command: Commands) -> None:
@@ -40,12 +40,11 @@ def whatif_command(args: Namespace) -> Output:
         often = {"changed": changed.value, "changed_ci": [changed.low, changed.high]}
         yield json.dumps({**table, **comparison_json(found), **often, "changed_a_round": found.changed_a_round.value})
         return
-    wins = found.win_gain
     names = ("held", "free")
     rows = [
         [name, str(one.margin), f"{one.win_rate.value:.1%}"] for name, one in zip(names, found.players, strict=False)
     ]
-    difference = ["difference", str(found.gain), f"{wins.value:+.1%} ({wins.low:+.1%} to {wins.high:+.1%})"]
+    difference = ["difference", str(found.gain), percent(found.win_gain)]
     yield f"{player}, held to a condition. {found.words}"
     yield columns([["", "margin a round (95% interval)", "games won"], *rows, difference])
     verdict = {1: "gains points", 0: "makes no clear difference", -1: "loses points"}[found.gain.sign()]

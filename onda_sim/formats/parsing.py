@@ -221,6 +221,10 @@ def real_number(value: Any, least: float = -1e300, most: float = 1e300) -> float
     return float(number)
 
 
+def score(value: Any) -> int:
+    return whole_number(value, -(10**6), 10**6)
+
+
 def truth(value: Any) -> bool:
     words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
     if plain_name(value) not in words:

@@ -10,10 +10,9 @@ from . import parsing
 from .notation import parse_cards
 from .patterns import read_formation
 from .rules import BOMB_LETTERS, Rules
-from .schema import Schema, read_by, read_in_context
+from .schema import Schema, Score, read_by, read_in_context
 from .suits import WrittenCards, read_written_cards
 
-_LARGEST_SCORE = 10**6
 _JOKER_ON_TABLE = re.compile(r"(?<![0-9])([0-9]{1,2})[j*]", re.IGNORECASE)
 
 
@@ -53,7 +52,6 @@ def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
 
 SomeCards = Annotated[WrittenCards, read_in_context(lambda cards, rules: read_written_cards(cards or [], rules.values))]
 Truth = Annotated[bool, read_by(parsing.truth)]
-Score = Annotated[int, read_by(parsing.whole_number, -_LARGEST_SCORE, _LARGEST_SCORE)]
 
 
 class Other(Schema):

@@ -6,16 +6,14 @@ from ..game.state import MAX_MOVES
 from . import parsing
 from .notation import parse_cards
 from .rules import Rules
-from .schema import Schema, read_by
+from .schema import Schema, Score, read_by
 from .settings import MAX_GAMES
 
 _LONGEST_TEXT = 5000
-_LARGEST_SCORE = 10**6
 _A_ROUNDS_WORTH = read_by(parsing.items, 0, MAX_MOVES)
 
 Note = Annotated[str | None, read_by(lambda note: parsing.text(note, _LONGEST_TEXT) if note else None)]
 Name = Annotated[str, read_by(parsing.text, _LONGEST_TEXT)]
-Score = Annotated[int, read_by(parsing.whole_number, -_LARGEST_SCORE, _LARGEST_SCORE)]
 Laid = Annotated[int, read_by(parse_cards)]
 
 

@@ -1,7 +1,7 @@
 """The base of every schema. Pydantic takes a tenth of a second to import, so load this only to read a user's file."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 
@@ -24,6 +24,9 @@ def read_by(reader: Callable[..., Any], *more: Any) -> pydantic.BeforeValidator:
 def read_in_context(reader: Callable[[Any, Any], Any]) -> pydantic.PlainValidator:
     """The same for `reader(value, context)`, with the context that `Schema.read` was given."""
     return pydantic.PlainValidator(lambda value, info: _run(reader, value, info.context))
+
+
+Score = Annotated[int, read_by(parsing.score)]
 
 
 class Schema(pydantic.BaseModel):

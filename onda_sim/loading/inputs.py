@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from ..files import EXPERIMENTS, PACKAGE, PARTIAL_SUFFIX, STRATEGIES
 from .fallback import tell_once
@@ -167,23 +167,27 @@ class Inputs:
                 self.written.add(path)
 
 
+def unclosed_files() -> list[IO[Any]]:
+    """Those that are open to write, besides the standard streams."""
+    found = []
+    for file in [one for one in gc.get_objects() if type(one) in _BUFFERED]:
+        with contextlib.suppress(AttributeError, OSError, ValueError):  # it is closed, or only in memory
+            if file.writable() and file.fileno() > 2:
+                found.append(file)
+    return found
+
+
 def flush_open_files() -> None:
     """What users' code has written, and Python still holds. A collected or killed module would lose it."""
-    if _outputs:
-        for file in [one for one in gc.get_objects() if type(one) in _BUFFERED]:
-            with contextlib.suppress(AttributeError, OSError, TypeError, ValueError):
-                if _absolute(os.fsdecode(file.name)) in _outputs:
-                    file.flush()
+    for file in unclosed_files() if _outputs else ():
+        with contextlib.suppress(AttributeError, OSError, TypeError, ValueError):
+            if _absolute(os.fsdecode(file.name)) in _outputs:
+                file.flush()
 
 
 def has_watched() -> bool:
     """Whether any code of a user's has run."""
     return _listen.cache_info().currsize > 0
-
-
-def has_written() -> bool:
-    """Whether code of a user's has opened a file to write."""
-    return bool(_outputs)
 
 
 def _callers() -> list[str]:

@@ -203,3 +203,10 @@ def test_a_command_loses_no_buffer_and_plays_alike_under_any_hash_salt(write, tm
     assert runs[0]["players"] == runs[1]["players"] and (tmp_path / "goodbye").exists()
     assert (tmp_path / "decisions.log").read_text().count("move") == runs[1]["decisions"]
     assert gzip.decompress((tmp_path / "loaded.gz").read_bytes()) == b"loaded"
+
+
+def test_a_command_finishes_a_file_that_a_study_leaves_open(write, tmp_path):
+    write("mine.py", "def study(lab):\n    global LOG\n    LOG = open('study.log', 'w')\n    LOG.write('played')\n")
+    write("mine.toml", 'study = "mine.py"\nplayers = ["greedy", "greedy"]\ngames = 4\n')
+    spawn("run", "mine.toml").communicate()
+    assert (tmp_path / "study.log").read_text() == "played"
