@@ -94,6 +94,7 @@ HINTS = {
     "x = undefined_name": "'undefined_name' is not defined",
     "x = random.random()": "Use view.random()",
     "x = view.params['weight']": "Write view.params.weight",
+    "x = (3, 5)[2]": "past the end",
     "x = 7 in view.hand": "in cards.values",
     "x = view.hand[:2]": "To slice, use list",
     "view.hand = move.cards": "assigns only to variables",

@@ -28,6 +28,7 @@ _HINTS = (
         r"[Cc]annot infer the type of variable",
         "Nothing says what this list holds. Append to it, or start it full.",
     ),
+    (r"tuple index out of range", "This index lies past the end."),
     (r"too many positional arguments|missing a required argument", "Wrong number of arguments in a call."),
     (r"found for signature:\s+>>> ([^\n]{,150})\n", "These types do not go together: {0}."),
 )
