@@ -114,4 +114,4 @@ def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(
         except NotCompilable as stop:
             assert stop.hint in FAULTS, f"case {case}: {stop}"
             stopped += 1
-    assert stopped <= (most_stopped if seed == 0 else cases - 1)  # how many stop is a matter of the seed
+    assert stopped <= most_stopped, "no case played differently, but too few were played to the end"
