@@ -18,8 +18,8 @@ from ..loading.inputs import changed
 from .behaviour import FIRST_RELEASE, behaviour
 from .jobs import Job, Totals
 
-CHECKPOINT_FORMAT = 1
-_ROW_TYPE = "<i2"
+CHECKPOINT_FORMAT = 2
+_ROW_TYPE = "<i8"
 
 
 def _checksum(content: object) -> str:
@@ -90,6 +90,8 @@ class Checkpoints:
             return totals
         if content["format"] > CHECKPOINT_FORMAT:
             raise InputError(f"{path} has format {content['format']}: it needs a newer onda_sim")
+        if content["format"] == 1 and content["rows"] is not None:  # it cut each word of a row to 16 bits
+            return totals
         then = content.get("engine", FIRST_RELEASE)
         if any(then.get(rules, digest) != digest for rules, digest in behaviour().items()):
             tell_once(

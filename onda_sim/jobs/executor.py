@@ -89,10 +89,7 @@ class BatchExecutor:
         seconds = time.perf_counter() - started
         if status < 0 or self.matches.failed:
             return Failed(batch.deal if status < 0 else self.first_deal, min(batch.deal + 1, batch.end_deal))
-        kept = rows[: batch.rows.used]
-        if self.job.has_probe:
-            kept = kept.clip(-(2**15), 2**15 - 1).astype(np.int16)
-        parts = [kept.copy()] if batch.rows.width else []
+        parts = [rows[: batch.rows.used].copy()] if batch.rows.width else []
         return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
 
     def run(self, run_id: str = "") -> Totals | Failed:

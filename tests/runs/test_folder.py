@@ -231,3 +231,10 @@ def test_a_saved_report_keeps_the_one_that_it_replaces(write):
         lab.report.answer(answer)
         lab.save("out")
     assert "first" in Path("out/earlier/1/report.json").read_text() and "second" in Path("out/report.json").read_text()
+
+
+def test_rows_come_back_whole_from_a_checkpoint_and_cut_ones_are_played_again(onda, write):
+    shutil.copytree(ROOT / "tests/fixtures/release-3/run", ".", dirs_exist_ok=True)
+    for _ in range(2):
+        onda("run", "run.toml", "--out", "folder")
+        assert tables("folder")["hands.csv"] == b"cards\n12\n"
