@@ -4,8 +4,4 @@ from onda_sim import Lab
 
 
 def study(lab: Lab) -> None:
-    if len(lab.sweeps) > 1:
-        lab.sweep_many(lab.sweeps)
-        return
-    for parameter, values in lab.sweeps.items():
-        lab.sweep(parameter, values)
+    lab.sweep_many(lab.sweeps)

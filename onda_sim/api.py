@@ -1,33 +1,43 @@
 """The commands as Python functions that return pandas DataFrames."""
 
+import contextlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from .analysis.advice import legal_choices
-from .analysis.positions import advice_for, advice_json, assumptions_of
+from .coach.choices import legal_choices
+from .coach.judge import JUDGE
+from .coach.positions import Adviser, PlayingOn
 from .errors import InputError
 from .formats import parsing
 from .formats.notation import move_json
-from .formats.position import read_own_position
-from .formats.settings import MAX_GAMES, Settings
+from .formats.position import read_own_position, read_position
+from .formats.rules import Rules
+from .formats.settings import MAX_GAMES, Settings, listed_players
 from .lab import experiment
 from .lab.frames import COLUMNS_OF
-from .lab.lab import lab_against
-from .lab.one_table import OneTable
+from .lab.lab import Lab, command_lab, table_against
+from .lab.rows import frames_of, typed_job
 from .lab.standings import Comparison, Standings
+from .lab.tuning import MAX_GENERATIONS, Tuning, claimed_tuned_file, tuning_lab
 
+_CALL = "the same call from Python"  # what reproduces a failure
 PathName = str | os.PathLike[str]
-Options = Mapping[str, Any] | PathName | None  # rule options, or the file that holds them
+Options = Mapping[str, Any] | Rules | PathName | None  # rule options, or the file that holds them
 
 
 def _with_ends(source: object, *names: str) -> dict[str, float]:
     """Some estimates as columns: `name`, `name_low` and `name_high`."""
     ends = {"": "value", "_low": "low", "_high": "high"}
     return {name + suffix: getattr(getattr(source, name), end) for name in names for suffix, end in ends.items()}
+
+
+def _closing(lab: Lab, frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    with contextlib.closing(lab):
+        yield from frames
 
 
 def play(
@@ -58,11 +68,14 @@ def play(
             raise InputError('it goes with rows = "game", "round" or "decision"')
     if facts and rows != "decision":
         raise InputError('facts: it goes with rows = "decision"')
-    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
-    table = OneTable(players, settings, fixed_seats, debug, deal)
+    settings = Settings.read(locals())
+    lab = command_lab(players, settings, _CALL, debug)
+    job, deals = typed_job(lab, fixed_seats, deal)
     if rows != "player":
-        return table.frames(rows, chunk, facts) if chunk else next(table.frames(rows, facts=facts))
-    standings = Standings(table.job, table.play())
+        frames = _closing(lab, frames_of(lab, job, deals, rows, chunk, facts))
+        return frames if chunk else list(frames)[0]
+    with contextlib.closing(lab):
+        standings = Standings(job, lab.shared.runner.play(job, deals))
     return pd.DataFrame(
         {"strategy": one.strategy, "games": standings.games, **_with_ends(one, "score", "win_rate", "margin")}
         for one in standings.players
@@ -70,7 +83,11 @@ def play(
 
 
 def _gains(comparison: Comparison) -> dict[str, float]:
-    return {"games": comparison.games_each, **_with_ends(comparison, "gain", "win_gain")}
+    return {
+        "games": comparison.games_each,
+        **_with_ends(comparison, "gain", "win_gain"),
+        "same_games": comparison.same_games,
+    }
 
 
 def compare(
@@ -86,8 +103,9 @@ def compare(
     precision: float | None = None,
 ) -> pd.DataFrame:
     """`onda compare`: one row, with what `player` gains over `instead_of` in the same seat and on the same deals."""
-    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
-    found = lab_against(instead_of, opponents, table_size, settings).but(share=2).compare(player, instead_of)
+    settings = Settings.read(locals())
+    with contextlib.closing(command_lab(table_against(instead_of, opponents, table_size), settings, _CALL)) as lab:
+        found = lab.but(share=2).compare(player, instead_of)
     first, second = found.players[:2]
     return pd.DataFrame([{"player": first.strategy, "instead_of": second.strategy, **_gains(found)}])
 
@@ -107,12 +125,59 @@ def sweep(
     out: PathName | None = None,
 ) -> pd.DataFrame:
     """`onda sweep`: a row for each value, against the player as it is. `out` is a folder for a report with plots."""
-    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
-    lab = lab_against(player, opponents, table_size, settings, f"Sweeping {parameter}")
-    found = lab.sweep(parameter, values)
+    settings = Settings.read(locals())
+    players = table_against(player, opponents, table_size)
+    with contextlib.closing(command_lab(players, settings, _CALL, title=f"Sweeping {parameter}")) as lab:
+        found = lab.sweep(parameter, values)
     if out is not None:
         lab.save(out)
     return pd.DataFrame({"value": value, **_gains(one)} for value, one in found.items())
+
+
+def whatif(
+    player: Any = "expert",
+    opponents: Any = None,
+    games: int | None = None,
+    *,
+    never: str | None = None,
+    always: str | None = None,
+    table_size: int | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    precision: float | None = None,
+) -> pd.DataFrame:
+    """`onda whatif`: one row, with what `player` gains when it is held to a condition, over itself left free."""
+    settings = Settings.read(locals())
+    with contextlib.closing(command_lab(table_against(player, opponents, table_size), settings, _CALL)) as lab:
+        found = lab.but(share=2).whatif(never, always)
+    return pd.DataFrame([{"player": lab.players[0], **_gains(found), **_with_ends(found, "changed")}])
+
+
+def tune(
+    player: Any,
+    opponents: Any = None,
+    games: int | None = None,
+    *,
+    generations: int = 30,
+    only: Sequence[str] = (),
+    goal: str = "margin",
+    table_size: int | None = None,
+    seed: int | None = None,
+    rules: Options = None,
+    threads: int | None = None,
+    precision: float | None = None,
+    out: PathName | None = None,
+) -> pd.DataFrame:
+    """`onda tune`: one row, with the tuned `params` and their gain on fresh deals. `out` is a file to keep them in."""
+    settings = Settings.read(locals())
+    with parsing.located("generations"):
+        generations = parsing.whole_number(generations, 1, MAX_GENERATIONS)
+    claim = claimed_tuned_file(Path(out)) if out else contextlib.nullcontext()
+    with claim as path, contextlib.closing(tuning_lab(player, opponents, settings, _CALL)) as lab:
+        tuning = Tuning(lab, goal, listed_players(only))
+        verdict, _ = tuning.run(generations, path)
+    return pd.DataFrame([{"player": lab.players[0], "params": tuning.values, **_gains(verdict)}])
 
 
 def legal_moves(position: Mapping[str, Any], *, rules: Options = None) -> pd.DataFrame:
@@ -124,20 +189,22 @@ def legal_moves(position: Mapping[str, Any], *, rules: Options = None) -> pd.Dat
 def advise(
     position: Mapping[str, Any],
     *,
-    player: Any = "expert",
-    opponents: Any = "expert",
+    player: Any = JUDGE,
+    opponents: Any = JUDGE,
     chosen_jokers: bool = True,
-    goal: str = "margin",
+    goal: str | None = None,
     games: int | None = None,
     seed: int | None = None,
     rules: Options = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """`onda advise` for one position, best choice first. `attrs["assumed"]` says what stood in for missing parts."""
-    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads})
-    (ranked,) = advice_for([("position", position)], settings, player, opponents, chosen_jokers, "the same call", goal)
-    frame = pd.DataFrame(map(advice_json, ranked))
-    frame.attrs["assumed"] = assumptions_of(position, settings)
+    settings = Settings.read(locals())
+    with parsing.located("position"):
+        read = read_position(position, settings.game_rules)
+    adviser = Adviser(PlayingOn.load(player, opponents, chosen_jokers, _CALL), settings, goal)
+    frame = pd.DataFrame(one.to_json() for one in adviser.rank(read, settings.game_rules).advice)
+    frame.attrs["assumed"] = read.assumed
     return frame
 
 
@@ -151,11 +218,15 @@ def run_experiment(
     rules: Options = None,
     threads: int | None = None,
     scheduler: str | None = None,
+    players: Any = None,
+    table_size: int | None = None,
+    resume: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """`onda run`, of a file, a bundled name or a dict of the same keys. Returns the front page's tables by name."""
-    settings = Settings.read({"games": games, "seed": seed, "rules": rules, "threads": threads, "precision": precision})
+    settings = Settings.read(locals())
     named = config if isinstance(config, Mapping) else os.fspath(config)
-    _, report = experiment.run_experiment(named, settings, Path(out) if out else None, scheduler)
+    folder = Path(out) if out else None
+    _, report = experiment.run_experiment(named, settings, folder, players=players, scheduler=scheduler, resume=resume)
     return {
         name: pd.DataFrame(table["rows"], columns=table["columns"]) for name, table in report.data["tables"].items()
     }

@@ -7,7 +7,7 @@ import warnings
 from onda_sim.errors import NotCompilable
 from onda_sim.jit.primitives import RAISED, call
 from onda_sim.jit.program import build
-from onda_sim.loading.importing import import_script
+from onda_sim.players.importing import import_script
 
 HEAD = """import enum, math, typing
 import numpy as np

@@ -33,18 +33,19 @@ def aligned(array: np.ndarray) -> np.ndarray:
     return copy
 
 
-def load(path: Path, layout: dict[str, Any] = LAYOUT) -> Trained:
+def load(path: Path) -> Trained:
+    """The weights in a file that `onda train` wrote."""
     try:
         with np.load(path) as stored:
             about, weights, screen = json.loads(str(stored["about"])), stored["network"], stored["screen"]
     except Exception as error:  # numpy, zipfile and zlib each have their own
         raise InputError(f"{path} holds no weights that this release's `onda train` wrote: {error}") from None
-    if about["format"] != WEIGHTS_FORMAT or json.dumps(about["layout"]) != json.dumps(layout):
+    if about["format"] != WEIGHTS_FORMAT or json.dumps(about["layout"]) != json.dumps(LAYOUT):
         raise InputError(f"{path} was trained for other features than those of `expert`. Train it again.")
     return Trained(aligned(weights), screen, about["trained_on"])
 
 
-def load_beside(script: str, layout: dict[str, Any] = LAYOUT) -> Trained:
+def load_beside(script: str) -> Trained:
     """The weights in a script's folder, or else the shipped ones."""
     own = Path(script).with_name(WEIGHTS_NAME)
-    return load(own if own.exists() else SHIPPED, layout)
+    return load(own if own.exists() else SHIPPED)

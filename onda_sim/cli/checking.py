@@ -52,7 +52,7 @@ def _obstacles(strategy: Strategy) -> list[NotCompilable]:
     """Every line that keeps it from being compiled."""
     from ..jit.dependencies import is_plug_in
     from ..jit.program import obstacles
-    from ..loading.glossary import GLOSSARY
+    from ..players.glossary import GLOSSARY
 
     if not strategy.refusal:
         return []
@@ -85,18 +85,18 @@ def _trials(
     bot: Bot, greedy: Bot, settings: Settings, debug: bool, runner: Runner, speed: float
 ) -> list[dict[str, Any]]:
     """Without `--games`, a slow strategy plays fewer games, and a very slow one a single round in one seat."""
-    from ..jobs.jobs import Job, rotations
+    from ..jobs.jobs import Job, every_order
     from ..lab.standings import Standings
 
     trials, end = [], time.monotonic() + _SECONDS_IN_ALL
     for players, changes in _TRIALS:
-        rules, lineups = settings.game_rules.updated(changes), rotations([0] + [1] * (players - 1))
+        rules, orders = settings.game_rules.updated(changes), every_order([0] + [1] * (players - 1))
         if not rules.fits(players):
             continue
         decisions_a_deal = players * rules.rounds_for(players) * _DECISIONS_A_ROUND
         if not settings.games and (decisions_a_deal > speed * _SECONDS_A_TRIAL or time.monotonic() > end):
-            rules, lineups = rules.updated({"rounds": 1}), lineups[:1]
-        job = Job((bot, greedy), lineups, rules, settings.seed_or_default, debug=debug)
+            rules, orders = rules.updated({"rounds": 1}), (orders[0][:1],)
+        job = Job((bot, greedy), orders, rules, settings.seed_or_default, debug=debug)
         totals = runner.play(job, job.deals_for(settings.games)) if settings.games else _played_briefly(job, runner)
         standings = Standings(job, totals)
         margin = standings.players[0].margin.value
@@ -106,8 +106,8 @@ def _trials(
 
 def check_command(args: Namespace) -> Output:
     from ..game.moves import Kind
-    from ..jobs.backends import Threads
-    from ..jobs.jobs import Job
+    from ..jobs.executors import Cores
+    from ..jobs.jobs import Job, as_seated
     from ..jobs.runner import Runner
     from ..jobs.timing import decisions_a_second
     from ..players.bots import BotLoader
@@ -120,13 +120,13 @@ def check_command(args: Namespace) -> Output:
     if uncompilable and not args.json:  # first, as a real mistake among them will stop the trials
         yield f"{bot.label} runs as plain Python. What keeps it from being compiled:"
         yield from (f"  {one.file}, line {one.line}: {one.source}\n    {one.hint}" for one in uncompilable)
-    runner = Runner(Threads(settings.threads), command=typed_command(args), progress=False, patience=_PATIENCE_SECONDS)
-    alone = Job((bot,), ((0,) * 2,), settings.game_rules, seed, debug=args.debug)
+    runner = Runner(Cores(settings.threads), command=typed_command(args), progress=False, patience=_PATIENCE_SECONDS)
+    alone = Job((bot,), as_seated([0] * 2), settings.game_rules, seed, debug=args.debug)
     one_round = dataclasses.replace(alone, rules=alone.rules.updated({"rounds": 1}))
     own_speed, greedy_speed = (
         decisions_a_second(
-            dataclasses.replace(one_round, bots=(one,), lineups=((0,) * 4,)),
-            dataclasses.replace(runner, backend=Threads(1)),
+            dataclasses.replace(one_round, bots=(one,), orders=as_seated([0] * 4)),
+            dataclasses.replace(runner, executor=Cores(1)),
         )
         for one in (bot, greedy)
     )

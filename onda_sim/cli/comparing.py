@@ -1,64 +1,74 @@
-"""`onda compare` and `onda sweep`."""
+"""`onda compare`, `onda sweep` and `onda whatif`."""
 
 from __future__ import annotations
 
 import json
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import InputError, shorten
-from .flags import USUAL, Commands
-from .shared import Output, columns, percent, settings_of, table_sentence, typed_command
-
-if TYPE_CHECKING:
-    from ..lab.lab import Lab
+from .flags import CONTEST, Commands
+from .shared import Output, columns, comparison_text, lab_against, percent, table_sentence
 
 
 def declare(command: Commands) -> None:
-    flags = (*USUAL, "--precision", "--debug")
-    compare = command("compare", compare_command, "what A gains over B in the same seat, on the same deals", *flags)
+    job = "what A gains over B in the same seat, on the same deals"
+    compare = command("compare", compare_command, job, *CONTEST, "--debug")
     compare.add_argument("player", metavar="A")
-    compare.add_argument("instead_of", metavar="B")
-    sweep = command("sweep", sweep_command, "the same for each value of a parameter, against its default", *flags)
+    compare.add_argument("instead_of", metavar="B", help="also the opponents, unless --opponents names them")
+
+    job = "the same for each value of a parameter, against its default"
+    sweep = command("sweep", sweep_command, job, *CONTEST, "--debug")
     sweep.add_argument("strategy", metavar="STRATEGY")
     sweep.add_argument("values", metavar="KEY=V1,V2,..", nargs="+", help="1..4 is 1,2,3,4; several keys are ranked")
     sweep.add_argument(
         "--out", metavar="DIR", help="for the report (default: reports/sweep-KEY or -STRATEGY; none with --json)"
     )
-    for parser, default in ((compare, "B"), (sweep, "STRATEGY")):
-        parser.add_argument(
-            "--opponents", metavar="C,..", help=f"the other seats, as typed (default: three of {default})"
-        )
-        parser.add_argument("--table-size", metavar="N", help="repeat the opponents to fill a table of N")
 
-
-def _lab(args: Namespace, player: str, title: str) -> Lab:
-    from ..lab.lab import lab_against, trials_of
-
-    lab = lab_against(player, args.opponents, args.table_size, settings_of(args), title, typed_command(args))
-    trials_of(lab).context.debug = args.debug
-    return lab
+    job = "what a player gains when held to a condition, over itself left free"
+    whatif = command("whatif", whatif_command, job, *CONTEST)
+    whatif.add_argument("player", metavar="PLAYER", nargs="?", default="expert", help="default: %(default)s")
+    policy = whatif.add_mutually_exclusive_group(required=True)
+    policy.add_argument(
+        "--never",
+        metavar="COND",
+        action="append",
+        help="hide the moves that fit, as in \"action == 'turn' and hand_cards > 5\"; `onda list` has the facts",
+    )
+    policy.add_argument("--always", metavar="COND", action="append", help="where some move fits, hide all others")
 
 
 def compare_command(args: Namespace) -> Output:
-    from ..lab.comparing import comparison_json
-
-    lab = _lab(args, args.instead_of, "A comparison")
+    lab = lab_against(args, args.instead_of)
     found = lab.but(share=2).compare(args.player, args.instead_of)  # each of the two plays --games games
-    first, second = found.players[:2]
+    first, second = (one.strategy for one in found.players[:2])
     if args.json:
-        names = {"player": first.strategy, "instead_of": second.strategy, "opponents": list(lab.players[1:])}
-        yield json.dumps({**names, **comparison_json(found)})
+        yield json.dumps({"player": first, "instead_of": second, "opponents": lab.players[1:], **found.to_json()})
         return
-    rows = [[one.strategy, str(one.margin), f"{one.win_rate.value:.1%}"] for one in (first, second)]
-    difference = ["difference", str(found.gain), percent(found.win_gain)]
-    yield columns([["", "margin a round (95% interval)", "games won"], *rows, difference])
-    verdict = {1: "is better than", 0: "is not clearly different from", -1: "is worse than"}[found.gain.sign()]
-    yield (
-        f"In points, {first.strategy} {verdict} {second.strategy}. Each played the same {found.games_each:,} games "
-        f"{table_sentence(lab.players[1:])}. Margin: own points less the others' mean."
-    )
+    words = {1: "is better than", 0: "is not clearly different from", -1: "is worse than"}[found.gain.sign()]
+    verdict = "The two made the very same moves." if found.same_games else f"In points, {first} {words} {second}."
+    yield comparison_text(found, (first, second), verdict, lab.players[1:])
+
+
+def whatif_command(args: Namespace) -> Output:
+    condition, *more = args.never or args.always
+    if more:
+        raise InputError("give one condition. Join several with `or` or `and`.")
+    lab, policy = lab_against(args, args.player), {"never" if args.never else "always": condition}
+    found = lab.but(share=2).whatif(**policy)
+    player, changed = lab.players[0], found.changed
+    if args.json:
+        table = {"player": player, **policy, "opponents": lab.players[1:]}
+        often = {"changed": changed.value, "changed_ci": [changed.low, changed.high]}
+        yield json.dumps({**table, **found.to_json(), **often, "changed_a_round": found.changed_a_round.value})
+        return
+    words = {1: "gains points", 0: "makes no clear difference", -1: "loses points"}[found.gain.sign()]
+    often_text = f"{changed.value:.1%} of its moves, or {found.changed_a_round.value:.2f} a round"
+    verdict = f"That {words}. The condition changes {often_text}."
+    if found.same_games:
+        verdict = f"The condition hid no move that {player} would have made, so it changed nothing."
+    yield f"{player}, held to a condition: {found.words}"
+    yield comparison_text(found, ("held", "free"), verdict, lab.players[1:])
 
 
 def _swept(typed: list[str]) -> dict[str, str]:
@@ -75,23 +85,20 @@ def _swept(typed: list[str]) -> dict[str, str]:
 
 def sweep_command(args: Namespace) -> Output:
     from ..formats.parsing import plain_name
-    from ..lab.comparing import comparison_json, verdict_among
+    from ..lab.sweeping import verdict_among
     from ..players.bots import split_spec
-    from ..runs.folder import RunFolder
+    from ..report.folder import RunFolder
 
     swept = _swept(args.values)
     subject = next(iter(swept)) if len(swept) == 1 else Path(split_spec(args.strategy)[0]).stem
-    lab = _lab(args, args.strategy, f"Sweeping {subject}")
+    lab = lab_against(args, args.strategy, f"Sweeping {subject}")
     out = args.out or (None if args.json else Path("reports", f"sweep-{plain_name(subject)}"))
     if out:
         RunFolder(Path(out)).check()
-    if len(swept) == 1:
-        found = {(subject, value): one for value, one in lab.sweep(subject, swept[subject]).items()}
-    else:
-        found = lab.sweep_many(swept)
+    found = lab.sweep_many(swept)
     if args.json:
         for (key, value), one in found.items():
-            yield json.dumps({"parameter": key, "value": value, **comparison_json(one)})
+            yield json.dumps({"parameter": key, "value": value, **one.to_json()})
     else:
         rows = [
             [f"{key}={value}", str(one.gain), percent(one.win_gain), verdict_among(one, len(found))]
@@ -100,8 +107,7 @@ def sweep_command(args: Namespace) -> Output:
         yield columns([["setting", "points a round gained (95% interval)", "games won", "verdict"], *rows])
         games = next(iter(found.values())).games_each
         yield f"Each played the same {games:,} games as {lab.players[0]}, {table_sentence(lab.players[1:])}."
-        if len(swept) > 1:
-            yield from lab.report.findings
+        yield from lab.report.findings
     if out:
         page = lab.save(out)
         if not args.json:

@@ -12,7 +12,12 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--seed": {"metavar": "S", "help": "the same seed gives the same results (default: 1)"},
     "--threads": {"metavar": "T", "help": "default: all cores"},
     "--rule": {"metavar": "KEY=VALUE", "action": "append", "default": [], "help": "change a rule; repeatable"},
-    "--rules": {"metavar": "FILE", "help": "read rule options from a TOML file; --rule overrides it"},
+    "--rules": {
+        "metavar": "FILE",
+        "action": "append",
+        "default": [],
+        "help": "read rule options from a TOML file; a later file wins, and --rule over all",
+    },
     "--compiled": {
         "action": "store_true",
         "help": "stop at a strategy that does not compile, rather than run it slowly",
@@ -20,9 +25,12 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--debug": {"action": "store_true", "help": "run strategy files uncompiled, with print and breakpoint()"},
     "--fixed-seats": {"action": "store_true", "help": "a new deal each game and no rotation of the seats"},
     "--players": {"metavar": "A,B,..", "required": True, "help": "2 to 5 names or files, as in greedy,mine.py:x=2"},
+    "--opponents": {"metavar": "C,..", "help": "the other seats; one name fills them all (default: the player itself)"},
+    "--table-size": {"metavar": "N", "help": "how many players sit at the table"},
     "--json": {"action": "store_true", "help": "print JSON and nothing else"},
 }
 USUAL = ("--games", "--seed", "--threads", "--rule", "--rules", "--json")
+CONTEST = (*USUAL, "--precision", "--opponents", "--table-size")
 
 
 class Commands:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of, whole_flag
+from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
+    from ..formats.settings import Settings
     from ..jobs.jobs import Job
-    from ..lab.one_table import OneTable
+    from ..lab.lab import Lab
 
 
 def declare(command: Commands) -> None:
@@ -37,15 +37,21 @@ Rows = list[list[int]]
 _GAMES_A_CHUNK = 2000
 
 
-def _typed_deal(args: Namespace) -> list[str] | None:
-    return [cards for typed in args.deal for cards in typed.split("/")] or None
+def _table(args: Namespace, settings: Settings) -> tuple[Lab, Job, int]:
+    """The typed table, its job, and how many deals that gets."""
+    from ..lab.lab import command_lab
+    from ..lab.rows import typed_job
+
+    lab = command_lab(args.players, settings, typed_command(args), args.debug)
+    return lab, *typed_job(lab, args.fixed_seats, [cards for typed in args.deal for cards in typed.split("/")] or None)
 
 
-def _row_lines(table: OneTable, args: Namespace) -> Output:
-    """As CSV, or with --json as a line of JSON for each row."""
+def _row_lines(lab: Lab, job: Job, deals: int, args: Namespace) -> Output:
+    """The rows as CSV, or with --json as a line of JSON for each."""
+    from ..lab.rows import frames_of
     from ..report.tables import csv_cell
 
-    for number, frame in enumerate(table.frames(args.rows, _GAMES_A_CHUNK, args.facts)):
+    for number, frame in enumerate(frames_of(lab, job, deals, args.rows, _GAMES_A_CHUNK, args.facts)):
         if args.json:
             yield frame.to_json(orient="records", lines=True).rstrip("\n")
             continue
@@ -56,17 +62,16 @@ def _row_lines(table: OneTable, args: Namespace) -> Output:
 
 def simulate_command(args: Namespace) -> Output:
     from ..engine import games
-    from ..lab.one_table import OneTable
     from ..lab.standings import Standings
 
     if args.facts and args.rows != "decision":
         raise InputError("--facts goes with --rows decision")
-    table = OneTable(args.players, settings_of(args), args.fixed_seats, args.debug, _typed_deal(args))
+    lab, job, deals = _table(args, settings_of(args))
     if args.rows:
-        yield from _row_lines(table, args)
+        yield from _row_lines(lab, job, deals, args)
         return
-    totals = table.play()
-    standings = Standings(table.job, totals)
+    totals = lab.shared.runner.play(job, deals)
+    standings = Standings(job, totals)
     if args.json:
         counts = {name: totals[getattr(games, name.upper())].total for name in ("decisions", "turns", "bombs")}
         players = [
@@ -104,7 +109,7 @@ def simulate_command(args: Namespace) -> Output:
 def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
     from ..engine import transcript as column
     from ..formats.records import round_record
-    from ..lab.one_table import move_of
+    from ..lab.rows import move_of
 
     game, number, leader = (seats[0][index] for index in (column.GAME, column.ROUND, column.LEADER))
     dealt, laid, scores = ([row[index] for row in seats] for index in (column.HAND, column.JOKERS, column.POINTS))
@@ -129,7 +134,7 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
     from ..formats.notation import cards_text, move_text
     from ..formats.rules import BOMB_LETTERS
     from ..game.cards import remove
-    from ..lab.one_table import move_of
+    from ..lab.rows import move_of
 
     hands = [
         [
@@ -152,11 +157,9 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
 
 def replay_command(args: Namespace) -> Output:
     from ..formats.settings import MAX_GAMES
-    from ..lab.one_table import OneTable, rounds_of
+    from ..lab.rows import played_rounds
 
     settings, first_game = settings_of(args), whole_flag(args, "first_game", 0, MAX_GAMES)
-    settings = dataclasses.replace(settings, games=settings.games or 1)
-    table = OneTable(args.players, settings, args.fixed_seats, args.debug, _typed_deal(args))
-    for rows in table.rows(with_moves=True, first_game=first_game):
-        for seats, moves in rounds_of(rows):
-            yield (_round_json if args.json else _round_text)(table.job, seats, moves)
+    lab, job, _ = _table(args, settings)
+    for seats, moves in played_rounds(lab, job, range(first_game, first_game + (settings.games or 1))):
+        yield (_round_json if args.json else _round_text)(job, seats, moves)

@@ -1,67 +1,64 @@
 """Dispatches a command, and turns errors into messages and exit statuses."""
 
 import argparse
-import atexit
 import contextlib
 import errno
-import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
-from .. import __version__
 from ..errors import OndaError
-from ..loading import HASH_SEED
-from ..loading.fallback import compiled_only
+from ..players.fallback import compiled_only
+from ..players.plain import HASH_SEED
+from ..version import VERSION
 from .flags import Commands
 
 INTERRUPTED = 130
+_STARTER = "ONDA_STARTED_BY"  # on Windows: the process id of the first Python
+_SECONDS_TO_EXIT = 2
 
 
 def build_parser() -> argparse.ArgumentParser:
     """A command imports what it needs only when it runs, so that `--help` is instant."""
-    from . import checking, comparing, experiments, fitting, games, positions, review, starters, table, training, whatif
+    from . import checking, comparing, experiments, games, positions, review, starters, table, training, tuning
 
     parser = argparse.ArgumentParser(prog="onda", description="A Monte Carlo toolkit for the card game ONDA.")
-    parser.add_argument("--version", action="version", version=f"onda_sim {__version__}")
+    parser.add_argument("--version", action="version", version=f"onda_sim {VERSION}")
     commands = Commands(parser.add_subparsers(dest="command", metavar="COMMAND", required=True))
-    for topic in (
-        experiments,
-        table,
-        positions,
-        review,
-        games,
-        comparing,
-        whatif,
-        starters,
-        checking,
-        fitting,
-        training,
-    ):
+    for topic in (experiments, table, positions, review, games, comparing, starters, checking, tuning, training):
         topic.declare(commands)
     return parser
+
+
+@contextlib.contextmanager
+def _writing_results() -> Iterator[None]:
+    """Makes a closed pipe the same error everywhere: Windows calls it an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from None
+        raise
 
 
 def main(arguments: Sequence[str]) -> int:
     try:
         args = build_parser().parse_args(arguments)
-        from ..loading.inputs import one_run
-
         args.words = ["onda", *arguments]
         results = sys.stdout
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
         printed = sys.stderr if getattr(args, "json", False) else results
-        with contextlib.redirect_stdout(printed), compiled_only(getattr(args, "compiled", False)), one_run():
+        with contextlib.redirect_stdout(printed), compiled_only(getattr(args, "compiled", False)):
             for text in args.work(args):
-                print(text, file=results)
-        results.flush()
-    except KeyboardInterrupt:
-        print(
-            "Interrupted. The same command goes on from here." if arguments[:1] == ["run"] else "Interrupted.",
-            file=sys.stderr,
-        )
+                with _writing_results():
+                    print(text, file=results)
+        with _writing_results():
+            results.flush()
+    except KeyboardInterrupt as stop:
+        print("Interrupted.", *stop.args, file=sys.stderr)
         return INTERRUPTED
     except OndaError as error:
         print(f"onda: {error}", file=sys.stderr)
@@ -78,39 +75,40 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _start_again_unsalted() -> None:
-    """Python salts the hashes of texts anew in each process, and with them the order of a set that a strategy reads."""
+    """Start Python again with fixed hashes. It salts them in each process, and with them the order of a user's set."""
     command, environment = [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONHASHSEED": HASH_SEED}
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
     import subprocess
 
-    with subprocess.Popen(command, env=environment) as child:
+    with subprocess.Popen(command, env=environment | {_STARTER: str(os.getpid())}) as child:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.exit(child.wait())
 
 
-def _exit(status: int) -> NoReturn:
-    """An orderly exit lets users' code finish, but would wait for a stuck strategy. The other way is also quicker."""
-    from ..loading.inputs import flush_open_files, has_watched, unclosed_files
+def _end_with(starter: int) -> None:
+    """Ends this process with another. Windows has no `exec`, so it is the first Python that a user ends."""
+    import psutil
 
-    flush_open_files()
-    if has_watched() and status == 0:
-        if not unclosed_files():  # each is finished only when it is collected
-            gc.freeze()  # to collect what numba leaves would take a fifth of the wait after an edit
-        sys.exit(status)
-    if processes := sys.modules.get("multiprocessing"):
-        for child in processes.active_children():  # or one of the functions below would wait for it
-            child.terminate()
-    atexit._run_exitfuncs()
-    flush_open_files()
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
-    os._exit(status)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        psutil.Process(starter).wait()
+    os._exit(1)
+
+
+def _exit(status: int) -> NoReturn:
+    """Exit in order, so that Python flushes users' files. After a failure, a stuck thread is not waited for long."""
+    if status:
+        deadline = threading.Timer(_SECONDS_TO_EXIT, os._exit, [status])
+        deadline.daemon = True
+        deadline.start()
+    sys.exit(status)
 
 
 def run() -> NoReturn:
     if os.environ.get("PYTHONHASHSEED") != HASH_SEED:
         _start_again_unsalted()
+    if starter := os.environ.pop(_STARTER, None):
+        threading.Thread(target=_end_with, args=(int(starter),), daemon=True).start()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

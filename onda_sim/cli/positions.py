@@ -15,8 +15,9 @@ from .flags import USUAL, Commands
 from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
-    from ..analysis.advice import Advice
-    from ..analysis.positions import Adviser, Placed
+    from ..coach.advice import Advice, Ranking
+    from ..coach.positions import Placed
+    from ..formats.position import Position
     from ..formats.rules import Rules
     from ..formats.settings import Settings
     from ..game.state import Observation
@@ -31,8 +32,9 @@ class _Once(argparse.Action):
         setattr(found, self.dest, value)
 
 
-def declare_playing_on(parser: argparse.ArgumentParser, usual: str) -> None:
-    """Who plays the imagined deals out."""
+def declare_playing_on(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say who plays the imagined deals out."""
+    usual = "expert:to_win=false"
     parser.add_argument("--opponents", metavar="NAME", default=usual, help=f"how the others play on (default: {usual})")
     parser.add_argument(
         "--player", metavar="NAME", default=usual, help=f"how the one who chooses plays on (default: {usual})"
@@ -57,9 +59,12 @@ def declare(command: Commands) -> None:
         nargs="?",
         help="positions or recorded rounds as JSON; - is stdin. Or use the flags below",
     )
-    declare_playing_on(advise, "expert")
+    declare_playing_on(advise)
     advise.add_argument(
-        "--for", dest="goal", metavar="margin|win", default="margin", help="rank by points, or by the chance to win"
+        "--for",
+        dest="goal",
+        metavar="margin|win",
+        help="rank by points or by the chance to win (default: as a hint does)",
     )
     advise.add_argument("--top", metavar="N", default="10", help="how many choices to print for people (default: 10)")
 
@@ -91,14 +96,13 @@ def declare(command: Commands) -> None:
 
 class _Asked(NamedTuple):
     heading: str  # empty for the only position
-    observation: Observation
+    position: Position
     rules: Rules
-    assumed: list[str]
 
 
 def moves_command(args: Namespace) -> Output:
-    from ..analysis.advice import legal_choices
-    from ..analysis.positions import read_positions, tables_of
+    from ..coach.choices import legal_choices
+    from ..coach.positions import read_positions, tables_of
     from ..formats.notation import move_json, move_text
     from ..formats.position import read_own_position
 
@@ -146,36 +150,39 @@ def _typed_position(args: Namespace) -> dict[str, Any]:
 
 
 def _verdicts(ranked: list[Advice], for_win: bool) -> list[str]:
-    """Why the first is best, whether another wins more often, and the checklist's second opinion."""
-    from ..analysis.playouts import is_clear_win_gain
+    """Why the first is best, whether another is better in some way, and the card's second opinion."""
+    from ..coach.playouts import is_clear_win_gain
     from ..formats.notation import choice_text
 
     numbered = list(enumerate(ranked, 1))
     lines = [f"Why 1 and not {place}? {one.why}" for place, one in numbered if one.why][:1]
-    place, surest = max(numbered, key=lambda entry: entry[1].win.value)
-    if not for_win and is_clear_win_gain(surest.win_loss.times(-1)):
-        chances = f"{surest.win.value:.0%} against {ranked[0].win.value:.0%}"
-        lines.append(f"But {place} ({choice_text(surest.choice)}) wins the game more often: {chances}. See --for win.")
+    place, surest = max(numbered, key=lambda entry: entry[1].win.value if entry[1].win else 0)
+    if surest.win_loss and is_clear_win_gain(surest.win_loss.times(-1)):
+        more = f"{-surest.win_loss.value:.0%} more of the games"
+        lines.append(f"But {place} ({choice_text(surest.choice)}) wins {more}. See --for win.")
+    place, richest = min(numbered, key=lambda entry: entry[1].loss.high)
+    if richest.loss.high < 0:
+        more = f"{-richest.loss.value:.2f} more points"
+        lines.append(f"But {place} ({choice_text(richest.choice)}) makes {more} in these deals. See --for margin.")
     for one in ranked[1:]:
         if one.is_checklists:
-            loss = one.win_loss if for_win else one.loss
+            loss = one.win_loss if one.win_loss and for_win else one.loss
             cost = f"costs {loss.value:.1%} of wins" if for_win else f"costs {loss.value:.2f} points"
             verdict = "is about as good" if loss.low <= 0 else cost
             lines.append(f"Second opinion: the checklist says “{choice_text(one.choice)}”, which {verdict}.")
     return lines
 
 
-def _advice_text(ranked: list[Advice], top: int, adviser: Adviser) -> str:
-    from ..analysis.advice import GOALS
-    from ..analysis.judge import whom_wins_assume
+def _advice_text(ranking: Ranking, top: int, assumes: str) -> str:
+    from ..coach.advice import GOALS
     from ..formats.notation import choice_text, counted
 
-    for_win = adviser.goal == GOALS["win"]
+    ranked, for_win = ranking.advice, ranking.goal == GOALS["win"]
     rows = [["", "choice", "margin", "own points", "wins", "loss (95% interval)", ""]]
     for place, one in enumerate(ranked[:top], 1):
-        loss = one.win_loss if for_win else one.loss
+        loss = one.win_loss if one.win_loss and for_win else one.loss
         form = "{:z.1%} ({:z.1%} to {:z.1%})" if for_win else "{:z.2f} ({:z.2f} to {:z.2f})"
-        figures = [f"{one.margin.value:+.2f}", f"{one.score:.2f}", f"{one.win.value:.1%}"]
+        figures = [f"{one.margin.value:+.2f}", f"{one.score:.2f}", f"{one.win.value:.1%}" if one.win else "-"]
         if place == 1:
             verdict = ["best", ""]
         else:
@@ -189,7 +196,7 @@ def _advice_text(ranked: list[Advice], top: int, adviser: Adviser) -> str:
         f"Margin: your points this round less the others' mean; the best has {best.margin}.",
         f"Wins: your chance to win the game. Loss: the {'chance' if for_win else 'margin'} that a choice gives up "
         f"against the best, in the same imagined deals (up to {best.margin.n:,}).",
-        whom_wins_assume(adviser.rollouts),
+        assumes,
     ]
     if len(ranked) > top:
         lines.append(f"Not shown: {counted(len(ranked) - top, 'weaker choice')} (--top).")
@@ -208,9 +215,10 @@ def _set_scores(observation: Observation, typed: list[str]) -> None:
 
 
 def _position_from_record(args: Namespace, records: list[Placed], settings: Settings) -> _Asked:
-    from ..analysis.positions import assumed_of_round, recorded_position
+    from ..coach.positions import assumed_of_round, recorded_position
     from ..engine.replaying import replay_records
     from ..formats.parsing import located
+    from ..formats.position import Position
     from ..formats.settings import MAX_GAMES
     from ..game.options import MAX_PLAYERS
     from ..game.state import MAX_MOVES
@@ -236,13 +244,13 @@ def _position_from_record(args: Namespace, records: list[Placed], settings: Sett
         recorded.scores_known = True
     assumed = assumed_of_round(recorded)
     if not recorded.scores_known:
-        assumed.append("Give them with --scores: yours, and then the others' in playing order.")
-    return _Asked("", observation, recorded.written.rules, assumed)
+        assumed.append("Give their scores with --scores: yours, and then the others' in playing order.")
+    return _Asked("", Position(observation, assumed, recorded.scores_known), recorded.written.rules)
 
 
 def _positions_asked(args: Namespace, settings: Settings) -> Iterable[_Asked]:
-    from ..analysis.positions import assumptions_of, read_positions, tables_of
-    from ..formats.position import read_whole_position
+    from ..coach.positions import read_positions, tables_of
+    from ..formats.position import read_position
     from ..formats.records import is_record
 
     positions = read_positions(args.file) if args.file else []
@@ -257,26 +265,24 @@ def _positions_asked(args: Namespace, settings: Settings) -> Iterable[_Asked]:
         raise InputError("--game, --move and --seat pick a decision from a FILE of recorded rounds")
     positions, rules = positions or [("the position", typed)], settings.game_rules
     return (
-        _Asked(f"{place}:" if len(positions) > 1 else "", table, rules, assumptions_of(position, settings))
-        for (place, position), table in zip(positions, tables_of(positions, read_whole_position, rules), strict=True)
+        _Asked(f"{place}:" if len(positions) > 1 else "", position, rules)
+        for (place, _), position in zip(positions, tables_of(positions, read_position, rules), strict=True)
     )
 
 
 def advise_command(args: Namespace) -> Output:
-    from ..analysis.positions import Adviser, PlayingOn, advice_json, read_goal
-    from ..formats.parsing import located
+    from ..coach.positions import Adviser, PlayingOn
 
     settings, top = settings_of(args), whole_flag(args, "top", 1, 10**6)
-    with located("--for"):
-        goal = read_goal(args.goal)
     positions = _positions_asked(args, settings)
     playing_on = PlayingOn.load(args.player, args.opponents, args.chosen_jokers, typed_command(args))
-    adviser = Adviser(playing_on.rollouts(settings), settings, goal)
-    for heading, observation, rules, assumed in positions:
-        ranked = adviser.ranked(observation, rules)
-        for sentence in assumed:
+    adviser = Adviser(playing_on, settings, args.goal)
+    for heading, position, rules in positions:
+        ranking = adviser.rank(position, rules)
+        for sentence in position.assumed:
             print(f"{heading} {sentence}".strip(), file=sys.stderr)
         if args.json:
-            yield json.dumps(list(map(advice_json, ranked)))
+            yield json.dumps([one.to_json() for one in ranking.advice])
         else:
-            yield "\n".join(filter(None, [heading, _advice_text(ranked, top, adviser)]))
+            assumes = adviser.judge.knowing(position.scores_known).assumes
+            yield "\n".join(filter(None, [heading, _advice_text(ranking, top, assumes)]))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import shlex
 import sys
-import time
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,10 +14,10 @@ from .positions import declare_playing_on
 from .shared import Output, columns, settings_of, typed_command, whole_flag
 
 if TYPE_CHECKING:
-    from ..analysis.judge import Price
-    from ..analysis.review.findings import Findings
-    from ..analysis.review.rounds import RoundReview
-    from ..analysis.review.whole import ReviewOfRecords, ReviewOfStrategy
+    from ..coach.judge import Price
+    from ..coach.review.findings import Findings
+    from ..coach.review.rounds import RoundReview
+    from ..coach.review.whole import ReviewOfRecords, ReviewOfStrategy
     from ..engine.replaying import Decision
 
 
@@ -36,7 +35,7 @@ def declare(command: Commands) -> None:
     review.add_argument(
         "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
     )
-    declare_playing_on(review, "expert:to_win=false")
+    declare_playing_on(review)
 
 
 _MOST_LISTED, _MOST_POSITIONS = 12, 3  # the report has them all
@@ -99,7 +98,7 @@ def _records_text(review: ReviewOfRecords) -> Output:
 
 
 def _notes_text(found: Findings) -> Output:
-    from ..analysis.review import report
+    from ..coach.review import report
     from ..formats.notation import choice_text
     from ..formats.position import position_json
 
@@ -117,7 +116,7 @@ def _notes_text(found: Findings) -> Output:
 
 
 def _strategy_text(review: ReviewOfStrategy) -> Output:
-    from ..analysis.review import report
+    from ..coach.review import report
 
     yield report.strategy_headline(review) + "\n"
     found = review.findings
@@ -138,24 +137,17 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
 
 
 def _priced_rounds(review: ReviewOfRecords | ReviewOfStrategy, as_json: bool) -> Output:
-    from ..jobs.forecast import SURE_AFTER_SECONDS, tell_if_long
+    from ..jobs.supervising import progress
 
-    for done, one in enumerate(review.rounds(), 1):
-        if done == 1:  # the time until now includes compiling
-            began = time.monotonic()
-        elif (seconds := time.monotonic() - began) > SURE_AFTER_SECONDS:
-            tell_if_long(seconds / (done - 1) * review.round_count, "fewer games or fewer --rollouts")
+    for one in progress(review.rounds(), "Reviewing", "rounds", total=review.round_count):
         if as_json:
             yield from map(json.dumps, one.lines())
-        elif sys.stderr.isatty():
-            text = f"Reviewed {done:,} of {review.round_count:,} rounds"
-            print(text if done < review.round_count else " " * len(text), end="\r", file=sys.stderr, flush=True)
 
 
 def review_command(args: Namespace) -> Output:
-    from ..analysis.positions import PlayingOn
-    from ..analysis.review import report
-    from ..analysis.review.whole import LIMITS, ReviewOfRecords, begin_review
+    from ..coach.positions import PlayingOn
+    from ..coach.review import report
+    from ..coach.review.whole import LIMITS, ReviewOfRecords, begin_review
     from ..files import claimed
 
     seat, budget = (None if getattr(args, name) is None else whole_flag(args, name, *LIMITS[name]) for name in LIMITS)
@@ -163,7 +155,9 @@ def review_command(args: Namespace) -> Output:
     playing_on = PlayingOn.load(args.player, args.opponents, args.chosen_jokers, command)
     seating = {"fixed_seats": args.fixed_seats, "debug": args.debug}
     review = begin_review(args.files or None, args.players, settings_of(args), seat, budget, playing_on, **seating)
-    path = report.page_path(args.out, Path(review.subject).stem) if args.out or not args.json else None
+    path = report.page_path(args.out) if args.out else None
+    if not (path or args.json):
+        path = report.usual_page_path(Path(review.subject).stem, review.identity)
     for sentence in review.assumed:
         print(sentence, file=sys.stderr)
     with claimed(*filter(None, [path])):

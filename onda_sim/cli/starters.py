@@ -12,7 +12,7 @@ from .shared import Output, columns
 
 
 def declare(command: Commands) -> None:
-    command("list", list_command, "list the strategies, studies, configs and facts at hand", "--json")
+    command("list", list_command, "list the strategies, studies, configs, ways to lay jokers and facts", "--json")
     command("new", new_command, "write NAME.py, a commented strategy that runs as it is").add_argument(
         "name", metavar="NAME"
     )
@@ -24,8 +24,11 @@ def declare(command: Commands) -> None:
 def list_command(args: Namespace) -> Output:
     from ..files import EXPERIMENTS
     from ..formats.config import bundled_configs
-    from ..players.strategies import bundled_strategies, strategies_in, summary_of
+    from ..game.cards import MAX_VALUE
+    from ..players.joker_ways import WAYS
+    from ..players.listing import bundled_strategies, strategies_in, summary_of
     from ..view.facts import FACTS
+    from ..view.vocabulary import with_values
 
     configs = bundled_configs()
     own = {f"{name}.py": summary for name, summary in strategies_in(Path()).items()}
@@ -33,13 +36,15 @@ def list_command(args: Namespace) -> Output:
         "strategies": bundled_strategies() | own,
         "studies": {name: summary_of(ast.parse((EXPERIMENTS / f"{name}.py").read_bytes())) for name in configs},
         "configs": {name: config["title"] for name, config in configs.items()},
+        "ways": {name: with_values(say, MAX_VALUE) for name, say in WAYS.items()},
         "facts": {name: fact.meaning for name, fact in FACTS.items()},
     }
     if args.json:
         yield json.dumps(listing)
         return
     for kind, entries in listing.items():
-        yield f"{kind.capitalize()}\n{columns([[f'  {name}', summary] for name, summary in entries.items()])}\n"
+        heading = "Ways to lay down jokers, for a card" if kind == "ways" else kind.capitalize()
+        yield f"{heading}\n{columns([[f'  {name}', summary] for name, summary in entries.items()])}\n"
 
 
 def _write_new(path: Path, content: bytes) -> None:
@@ -67,11 +72,11 @@ def new_command(args: Namespace) -> Output:
 def copy_command(args: Namespace) -> Output:
     from ..files import EXPERIMENTS, STRATEGIES
     from ..formats.config import bundled_configs
-    from ..players.strategies import bundled_strategies
+    from ..players.listing import bundled_file, bundled_strategies
 
-    files = {path.name: path for folder in (STRATEGIES, EXPERIMENTS) for path in folder.glob("*.py")}
+    files = {path.name: path for path in (*STRATEGIES.glob("[!_]*.*"), *EXPERIMENTS.glob("*.py"))}
     files |= {name: EXPERIMENTS / f"{stem}.toml" for stem in bundled_configs() for name in (stem, f"{stem}.toml")}
-    files |= {name: STRATEGIES / f"{name}.py" for name in bundled_strategies()}
+    files |= {name: bundled_file(name) for name in bundled_strategies()}
     if args.name.lower() not in files:
         raise unknown("bundled file", args.name, sorted(files))
     source = files[args.name.lower()]

@@ -60,8 +60,10 @@ def _plan(args: Namespace, settings: Settings, loader: BotLoader) -> Plan:
 
 
 def _usual_name(args: Namespace, plan: Plan) -> str:
+    from ..agent.train.files import usual_name
+
     if plan.opponent:
-        return f"beats_{plan.opponent.strategy.script.path.stem}"
+        return usual_name(plan.opponent)
     return "expert_weights" if plan.from_scratch else "adapted_expert"
 
 
@@ -79,7 +81,7 @@ def train_command(args: Namespace) -> Output:
     from ..agent.train.files import TrainingFiles
     from ..agent.train.training import Training
     from ..files import claimed
-    from ..jobs.backends import Threads
+    from ..jobs.executors import Cores
     from ..jobs.runner import Runner
     from ..players.bots import BotLoader
     from ..players.trained import unwarned
@@ -87,7 +89,7 @@ def train_command(args: Namespace) -> Output:
     settings, loader = settings_of(args), BotLoader()
     plan, shipped = _plan(args, settings, loader), loader.load("expert")
     files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
-    runner = Runner(Threads(settings.threads), command=typed_command(args), progress=False)
+    runner = Runner(Cores(settings.threads), command=typed_command(args), progress=False)
     with claimed(files.weights, files.player, files.checkpoint), unwarned():
         training = Training(plan, shipped, files, runner)
         if training.progress.generation:

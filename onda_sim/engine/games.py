@@ -24,6 +24,7 @@ from ..view.context import PLAYED, REPLAYED, Match
 from .tally import CellPlan, Tally, close_deal, count
 
 MAX_BOTS = 8  # in one job; a tournament is many jobs
+MOST_VARIANTS = 48  # bots that a job may have besides, which only an observer seats
 
 # An observer is called with (batch, its own record, event). It answers with KEEP_WATCHING or SKIP_TO_END.
 DECISION, ROUND_END = range(2)
@@ -39,7 +40,7 @@ WINS = _plan.reserve(MAX_BOTS)
 MARGIN = _plan.reserve(MAX_BOTS)
 MARGIN_SQUARED = _plan.reserve(2)  # of the bots with a sign, which are the first
 WIN_CONTRAST = _plan.reserve()
-_plan.reserve(MAX_BOTS - 3)  # spare
+CHECKSUM = _plan.reserve(2)  # of all choices in the games of each bot with a sign
 STANDING_CELLS = _plan.size
 
 
@@ -67,13 +68,14 @@ class Batch(Record):
     end_deal: int
     lineup: int
     stop: int
-    lineups: int
-    lineup_count: int
-    bots: Annotated[list[int], MAX_BOTS]
+    lineups: int  # of all orders round the table, one order after the other
+    lineup_count: int  # in one order
+    order_count: int
+    bots: Annotated[list[int], MAX_BOTS + MOST_VARIANTS]
     signs: Annotated[list[int], MAX_BOTS]  # of each bot's margin in CONTRAST
     bot_of_seat: BySeat
     first_hands: BySeat  # a chosen deal for each game's first round, or zeros
-    block_mask: int  # with blocks, the deal's lowest bits pick one of several copies of the cells
+    block_count: int  # with several blocks, the deals take turns at as many copies of the cells
     block_cells: int
     tally: Tally
     rows: Rows
@@ -137,7 +139,7 @@ def _replay_round(batch: Batch, state: GameState) -> None:
 
 
 @jitable
-def _count_game(batch: Batch, observation: Observation) -> None:
+def _count_game(batch: Batch, observation: Observation, checksum: int) -> None:
     scores, rules, tally = observation.scores, observation.rules, batch.tally
     for seat in range(rules.players):
         bot, margin = batch.bot_of_seat[seat], margin_units(scores, rules.players, seat)
@@ -149,24 +151,39 @@ def _count_game(batch: Batch, observation: Observation) -> None:
             count(tally, CONTRAST, sign * margin, rules.rounds * (sign > 0))
             count(tally, WIN_CONTRAST, sign * won, sign > 0)
             count(tally, MARGIN_SQUARED + bot, margin * margin, 1)
+            count(tally, CHECKSUM + bot, checksum & 0xFFFF, 1)
+
+
+@jitable
+def _with_choices(checksum: int, state: GameState) -> int:
+    """A checksum that goes on over the choices of a finished round."""
+    observation = state.observation
+    for seat in range(observation.rules.players):
+        checksum = draw(checksum ^ state.laid[seat], 0)
+    for index in range(observation.now.move_count):
+        checksum ^= draw(observation.past_cards[index] ^ state.past_spent[index], observation.past_codes[index] + index)
+    return checksum
 
 
 @jitable
 def _play_game(batch: Batch, match: Match) -> None:
     state, now, rules = match.state, match.state.observation.now, match.state.observation.rules
+    lineup = nth(Lineup, batch.lineups, batch.deal % batch.order_count * batch.lineup_count + batch.lineup)
     for seat in range(rules.players):
-        batch.bot_of_seat[seat] = nth(Lineup, batch.lineups, batch.lineup).bot_of_seat[seat]
+        batch.bot_of_seat[seat] = lineup.bot_of_seat[seat]
         match.bots[seat] = batch.bots[batch.bot_of_seat[seat]]
     start(state, draw(batch.deal_key, batch.deal))
     if batch.first_hands[0]:
         replace_deal(state, batch.first_hands)
     match.line.game += 1
-    decisions, turns, bombs = 0, 0, 0
+    decisions, turns, bombs, checksum = 0, 0, 0, 0
     for number in range(rules.rounds):
         match.context.stream = draw(draw(batch.choice_key, batch.deal), number)
         if batch.observer:
             save(batch.round_start, state)
         finish_round(match)
+        if batch.signs[0]:
+            checksum = _with_choices(checksum, state)
         if batch.round_listener and call(batch.round_listener, 0, 0, 0) < 0:
             raise PlayerFailed
         if batch.observer:
@@ -178,15 +195,15 @@ def _play_game(batch: Batch, match: Match) -> None:
     count(batch.tally, DECISIONS, decisions, rules.rounds)
     count(batch.tally, TURNS, turns, rules.rounds)
     count(batch.tally, BOMBS, bombs, rules.rounds)
-    _count_game(batch, state.observation)
+    _count_game(batch, state.observation, checksum)
 
 
 @jitable
 def play_deals(address: int, _second: int, _third: int) -> int:
-    """Play each deal of a `Batch` once in every lineup."""
+    """Play each deal of a `Batch` once in every lineup of its order round the table."""
     batch = at(Batch, address)
     while batch.deal < batch.end_deal and not batch.stop:
-        batch.tally.first_cell = (batch.deal & batch.block_mask) * batch.block_cells
+        batch.tally.first_cell = batch.deal % batch.block_count * batch.block_cells
         for lineup in range(batch.lineup_count):
             batch.lineup = lineup
             _play_game(batch, at(Match, batch.match))

@@ -21,13 +21,12 @@ class Observer:
     row_width: int = 0
     record: type[Record] = NoState
     probe: Entry | None = None  # users' code that the observer calls, compiled apart from it
-    reads_params: bool = False  # the probe reads those of the first bot, which must then be the only one watched
-    parameters_bot: int | None = None  # or those of this bot, which never plays
+    parameters_bot: int | None = None  # holds the parameters that the probe reads, and never plays
 
     @property
     def key(self) -> tuple[Any, ...]:
-        """All that decides what it counts. The padding keeps the keys of format 1 checkpoints."""
-        return self.name, self.row_width, "", False, 1, (), False
+        """All that decides what it counts."""
+        return self.name, self.row_width
 
     def new_record(self, probe: int) -> Any:
         """Its state for one batch. `probe` is the address of the probe's code."""

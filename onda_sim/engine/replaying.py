@@ -37,6 +37,7 @@ class RecordedRound(RoundHistory):
         written.rules.fill(observation.rules, len(written.dealt))
         self.scores_known: bool = written.number == 0  # whether `observation.scores` count all rounds before it
         self.practice: bool = written.practice
+        self.key: str | None = None  # set by a review, if the round counts towards a loss a round
         if before is not None and before.leads_to(written):
             ended = before.end.observation
             observation.now.tide, observation.now.bomb = ended.now.tide, ended.now.bomb

@@ -6,6 +6,7 @@ import itertools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..errors import Distrusted, InputError, StrategyError, shorten
@@ -106,7 +107,7 @@ class Game:
         number: int = 0,
     ) -> None:
         with located("rules"):
-            self._rules = rules if isinstance(rules, Rules) else Rules().updated(read_rules(rules))
+            self._rules = Rules().updated(read_rules(rules))
         with located("seed"):
             self._seed = parsing.whole_number(seed, 0, MAX_SEED)
         with located("number"):
@@ -230,7 +231,8 @@ class Game:
     def ask(self, player: Any) -> Move | Cards:
         """What a player, as in `"expert"` or `"mine.py:x=2"`, would choose for the seat to move. Nothing is played.
 
-        A player with memory has first been asked at each earlier decision of this seat, as if it had sat there.
+        A player with memory has first been asked at each earlier decision of this seat, as if it had sat there. A file is
+        loaded once for each game, and again when it or a helper has been edited.
         """
         if self.over:
             raise InputError("the game is over, so there is nothing to choose")
@@ -239,15 +241,16 @@ class Game:
                 return self._ask_as_it_is_now(player)
 
     def _ask_as_it_is_now(self, player: Any) -> Move | Cards:
-        key = player if isinstance(player, str | os.PathLike) else id(player)
+        key = (Path.cwd(), player) if isinstance(player, str | os.PathLike) else id(player)
         if key not in self._seated or not isinstance(player, Bot) and self._seated[key][0].bot.is_outdated():
             self._followers = {asked: one for asked, one in self._followers.items() if asked[0] != key}
             bot = BotLoader().load(player)
             warn_outside_training([bot], self._rules, self.players)
             self._seated[key] = SeatedBot(bot), player  # holding the player keeps its id from being reused
+            self._seated[key][0].tell_if_uncompiled()
         seated = self._seated[key][0]
         try:
-            with chance.restoring([one for member in seated.family() for one in member.generators]):
+            with chance.restoring(seated.is_plain):
                 if any(member.strategy.remembers for member in seated.family()):
                     return self._ask_remembering(seated, key)
                 return self._ask(seated, Matches())

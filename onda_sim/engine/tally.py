@@ -68,7 +68,7 @@ def close_deal(tally: Tally) -> None:
 
 
 class CellPlan:
-    """Hands out ranges of cells. Checkpoints store cells by number, so a plan only ever grows at its end."""
+    """Hands out ranges of cells. Checkpoints store cells by number, so a change needs a new `RESULTS_VERSION`."""
 
     def __init__(self, start: int = 0) -> None:
         self.size = start

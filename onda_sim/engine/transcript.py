@@ -10,7 +10,7 @@ from ..game.options import MAX_PLAYERS
 from ..game.state import PLAYING, GameState, has_passed
 from ..jit.declare import Record, jitable, record
 from ..jit.primitives import at, words
-from ..view.context import Match, note_place
+from ..view.context import NOTE_CHARACTERS, Match, note_place
 from ..view.facts import FACT_COUNT, fact_at
 from ..view.moves import Move
 from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, Batch, new_row, played_choice
@@ -22,7 +22,7 @@ SEAT_ROW = -1  # in the STEP column; such a row's HAND is the whole deal
 SEATS_ONLY, MOVES, MOVES_WITH_NOTES = range(3)
 
 # After those comes either the note of that move or joker choice, three characters to a word,
-NOTE, NOTE_CHARACTERS, _CHARACTER_BITS = ROW_WIDTH, 120, 21
+NOTE, _CHARACTER_BITS = ROW_WIDTH, 21
 # or the situation: a column for each other player from the next seat on, and then one for each fact.
 TABLE, LEGAL_MOVES, FIRST_OTHER = range(ROW_WIDTH, ROW_WIDTH + 3)
 FIRST_FACT = FIRST_OTHER + MAX_PLAYERS - 1

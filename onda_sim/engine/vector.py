@@ -16,16 +16,16 @@ import numpy as np
 from ..errors import Distrusted, InputError, StrategyError, shorten
 from ..formats import parsing
 from ..formats.parsing import located
-from ..formats.settings import Settings, split_players
+from ..formats.settings import Settings, listed_players
 from ..game.actions import ACTIONS
 from ..game.features import COLUMNS, FEATURES
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from ..game.rng import root_key
 from ..jit.primitives import RAISED, address_of, at, call, copy
 from ..jit.program import build
-from ..loading.fallback import tell_once
 from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
+from ..players.fallback import tell_once
 from ..players.handles import Callback, SeatedBot, tell_round_over
 from ..players.plain import chance
 from ..players.plain.batched import checked_actions
@@ -42,8 +42,7 @@ _MOST_COMPILES = 2  # for opponents that have changed; each takes seconds
 def _listed(opponents: Any, players: int) -> list[Any]:
     if opponents is None:
         return []
-    named = split_players(opponents) if isinstance(opponents, str) else opponents
-    listed = list(named) if isinstance(named, list | tuple) else [named]
+    listed = listed_players(opponents)
     if len(listed) not in (1, players - 1):
         raise InputError(f"expected one player for all the other seats, or {players - 1}, not {len(listed)}")
     return listed
@@ -96,11 +95,13 @@ class VectorGame:
             self.players = parsing.whole_number(players, MIN_PLAYERS, MAX_PLAYERS)
         settings.game_rules.check(self.players)
         with located("opponents"):
-            self._opponents, self._loader = _listed(opponents, self.players), BotLoader()
-            bots = list(map(self._loader.load, self._opponents))
+            self._opponents = _listed(opponents, self.players)
+            bots = list(map(BotLoader().load, self._opponents))
             _check_helpers(bots)
         warn_outside_training(bots, settings.game_rules, self.players)
         self._seated, self._failure = [SeatedBot(bot) for bot in bots], ""
+        for seated in self._seated:
+            seated.tell_if_uncompiled()
         everyone = [one.strategy for bot in bots for one in bot.family()]
         self._digests = {seated: seated.strategy.digest for seated in self._seated if seated.program}
         self._compiled_again = 0
@@ -151,7 +152,7 @@ class VectorGame:
 
     def _call_all(self, shares: Sequence[Share], task: int, resuming: bool) -> list[int]:
         calls = [functools.partial(call, self._entry, address_of(share), task, resuming) for share in shares]
-        with chance.restoring([one for member in self._everyone() for one in member.generators]):
+        with chance.restoring(any(seated.is_plain for seated in self._seated)):
             if len(self._scratch) > 1:
                 threads = _threads(len(self._scratch) - 1, os.getpid())
                 others = [threads.submit(one) for one in calls[1:]]
@@ -176,6 +177,7 @@ class VectorGame:
         """An opponent's compiled code has stopped where its Python goes on, so the Python takes its seat."""
         for seated in self._seated:
             seated.seat(seated.bot)
+            seated.tell_if_uncompiled()
         for member in self._everyone():
             member.errors.clear()
         matches = [self._rows[share.row].match for share in failed]
@@ -185,8 +187,8 @@ class VectorGame:
     def _follow_changes(self) -> None:
         """Of opponents that are Python objects. Compiled code holds a copy of the globals that it reads."""
         for given, seated in zip(self._opponents, self._seated, strict=True):
-            if seated.strategy.given and seated.strategy.is_outdated():
-                bot = self._loader.load(given)
+            if seated.strategy.is_outdated():
+                bot = BotLoader().load(given)
                 is_other_code = seated.program is not None and bot.strategy.digest != self._digests.get(seated)
                 self._compiled_again += is_other_code
                 restless = is_other_code and self._compiled_again > _MOST_COMPILES

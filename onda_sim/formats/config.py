@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,26 +14,19 @@ from ..errors import InputError, shorten, unknown
 from ..files import EXPERIMENTS
 from . import parsing
 from .parsing import located
-from .rules import Rules
+from .rules import Rules, overridden
 from .settings import DEFAULT_SEED, Settings
 
-_STUDY_KEYS = (
-    "table_size",
-    "table_sizes",
-    "variants",
-    "grid",
-    "sweep",
-    "policies",
-)  # where the study's config has them
+# These keys are allowed only where the study's bundled config has them.
+_STUDY_KEYS = ("table_size", "table_sizes", "variants", "grid", "sweep", "policies")
 _SCRIPT_GAMES = 10_000
 _SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": _SCRIPT_GAMES}
-_OPTIONS_OF_FORMAT_1 = 12
 
 
 @functools.cache
 def bundled_configs() -> dict[str, dict[str, Any]]:
     """Each bundled study has a config of its own name, which holds its defaults."""
-    return {path.stem: parsing.parse_toml(parsing.read_text(path)) for path in sorted(EXPERIMENTS.glob("*.toml"))}
+    return {path.stem: parsing.parse_toml(path.read_text("utf-8")) for path in sorted(EXPERIMENTS.glob("*.toml"))}
 
 
 def _keys_read_by(study: str) -> list[str]:
@@ -81,10 +74,9 @@ class Config:
         return {**found, **size, "seed": self.seed, **own, "rules": self.rules.to_table()}
 
     def identity(self) -> dict[str, Any]:
-        """What must be equal for a run to go on in a folder. Later options count only where they are changed."""
+        """What must be equal for a run to go on in a folder."""
         settled = {key: value for key, value in self.resolved().items() if key not in ("title", "games")}
-        first_options = dict(list(settled["rules"].items())[:_OPTIONS_OF_FORMAT_1])
-        return {**settled, "rules": first_options | self.rules.differences(Rules())}
+        return settled | {"rules": self.rules.changes()}
 
     def as_toml(self) -> str:
         plain = json.dumps(self.resolved(), default=str)  # from Python, options may be anything
@@ -119,11 +111,13 @@ def _find_study(name: str, folder: Path) -> tuple[str, Path]:
     raise InputError(f"study: there is no file {folder / name}")
 
 
-def complete_config(path: Path, written: Any, flags: Settings) -> Config:
-    """Flags go over what is written, and that over the study's bundled config."""
+def complete_config(path: Path, written: Any, flags: Settings, players: Sequence[str] = ()) -> Config:
+    """A whole config. Flags and `players` go over what is written, and that over the study's bundled config."""
     from .config_file import ConfigFile
 
     own = ConfigFile.read(written, path.parent)
+    if players:
+        own = own.model_copy(update={"players": list(players)})
     study, script = _find_study(own.study, path.parent)
     for key in own.model_fields_set & (set(_STUDY_KEYS) - set(_keys_read_by(study))):
         readers = " and ".join(name for name in bundled_configs() if key in _keys_read_by(name))
@@ -131,8 +125,10 @@ def complete_config(path: Path, written: Any, flags: Settings) -> Config:
         raise InputError(f"{key}: only the {readers} study reads it.{hint}")
     defaults = bundled_configs().get(study, {**_SCRIPT_DEFAULTS, "title": script.stem})
     full = own.over(ConfigFile.read(defaults))
+    if flags.table_size:
+        full = full.at_table(flags.table_size)
     size = flags if flags.games or flags.precision else full
-    rules = Rules().updated(own.rules).updated(flags.rules)
+    rules = Rules().updated(overridden(own.rules, flags.rules))
     return Config(
         path,
         study,
@@ -162,7 +158,8 @@ def script_config(given: dict[str, Any], flags: Settings) -> Config:
     return Config(Path("python.toml"), "python", Path("python.py"), title, players, *settings, (len(players),))
 
 
-def load_config(name: str, flags: Settings) -> Config:
+def load_config(name: str, flags: Settings, players: Sequence[str] = ()) -> Config:
+    """The config in a file, or a bundled one. `players` replace its own, and their paths are relative to its folder."""
     path = find_config(name)
     with located(path if path.parent != EXPERIMENTS else name):
-        return complete_config(path, parsing.parse_toml(parsing.read_text(path)), flags)
+        return complete_config(path, parsing.parse_toml(parsing.read_text(path)), flags, players)

@@ -11,7 +11,7 @@ from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from .parsing import items, located, table, text, whole_number
 from .rules import RULE_KEYS, Rules
 from .schema import Schema, read_by, read_in_context
-from .settings import SHARED_READERS, read_rules, split_players, swept_values
+from .settings import SHARED_READERS, filled, read_rules, split_players, swept_values
 
 MAX_ENTRANTS = 32
 MAX_VARIANTS = 256
@@ -79,6 +79,12 @@ class ConfigFile(Schema):
         if given.keys() & {"variants", "grid"}:
             cleared |= {"variants": [], "grid": {}}
         return defaults.model_copy(update=cleared | given)
+
+    def at_table(self, size: int) -> "ConfigFile":
+        """The same at one table size. Its players are repeated or cut, unless they are a tournament's entrants."""
+        if self.table_size:
+            return self.model_copy(update={"table_size": size})
+        return self.model_copy(update={"players": filled(self.players, size), "table_sizes": []})
 
     def seated_sizes(self) -> tuple[int, ...]:
         """Without a size of its own, the table is the players."""

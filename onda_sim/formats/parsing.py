@@ -1,15 +1,17 @@
 """Reads files and values as people really save and type them. Every user's file comes in through here."""
 
 import contextlib
+import io
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import charset_normalizer
+import pyjson5
 import tomli
 
 from ..errors import InputError, shorten, unknown
@@ -17,28 +19,15 @@ from ..errors import InputError, shorten, unknown
 MAX_CONFIG_BYTES = 1 << 20
 MAX_NESTING = 20
 
-# Left free to choose among all encodings, the library misreads short texts such as "ação".
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_WORD_PROCESSOR = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -')
-_INVISIBLE = str.maketrans("", "", "\ufeff\u200b\x1a")
-_COMMENT = r"(?://|\#)[^\n]*|/\*[\s\S]{0,5000}?\*/"
-_GAP = rf"(?:\s|{_COMMENT})*+"
-# As in "a”, “b": two strings with mismatched quotes, and not one.
-_MISMATCHED = r'"[^"“”„\n]*+[“”„](?=\s*[:,\]}])[^"\n]*[:,=\[{]\s*[“”„][^"“”„\n]*+"'
-# The pieces of JSON or TOML. A string is kept as it is, if it ends where a string can end.
-_PIECE = re.compile(
-    rf"""(?P<kept>(?:
-        "{{3}}(?:[^\\]|\\[\s\S])*?"{{3,5}} | '{{3}}[\s\S]*?'{{3,5}}
-        | (?!{_MISMATCHED})(?:"(?:[^"\\\n]|\\.)*+" | '[^'\n]*+')(?=[^\S\n]*(?:[,:=.\]}}\#/`~\n]|\Z))
-        | [ \n0-9:=\[\]{{}}] | ,(?=[ ]?["\d{{])
-    )++)
-    | ["“”„](?:[^"“”„\\\n]|\\.)*+["“”„] | ['‘’][^'‘’\n]*+['‘’]
-    | (?P<blanked>{_COMMENT} | (?:```+|~~~+)\w* | ,(?={_GAP},?{_GAP}[\]}}]))
-    | (?P<constant>(?i:true|false|null|none))(?=[^\S\n]*(?:[,\]}}\#/\n]|\Z))
-    | \.?[\w-]+ | .""",
-    re.VERBOSE,
-)
-_TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # tried in turn, where no byte order mark says which
+# What a line that does not parse may hold, and what to do about it.
+_CAUSES = {
+    "[“”„‘’]": "Replace the curly quotes with straight ones.",
+    "[\u00a0\u202f\u2212\u200b\ufeff\x1a]": "It has a special space, minus or invisible character: type the line again.",
+    "^\\s*(```|~~~)": "Remove the Markdown fence.",
+    r"\b(True|TRUE|False|FALSE|None|NULL)\b": "Write true, false and null in small letters.",
+    r"\\": "Write a Windows path with / or with \\\\.",
+}
 _GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,' \u00a0\u202f\u2019])\d{3}(\1\d{3})*|[1-9]\d{0,2}(\.\d{3}){2,}")
 
 
@@ -52,13 +41,16 @@ def located(place: object) -> Iterator[None]:
 
 
 def decode(data: bytes) -> str:
-    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
-    # Valid UTF-8 is no guess, yet the library ranks it below Windows-1252 for a word with a "€" in it.
-    texts = [str(one).rstrip("\0\x1a") for one in sorted(readings, key=lambda one: one.encoding != "utf_8")]
-    text = next((one for one in texts if "\0" not in one), None)
-    if text is None:
-        raise InputError("this is not a text file")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """The text of a file in UTF-8, in UTF-16 with a byte order mark, or in Windows-1252."""
+    if data.isascii():  # the usual file is spared the library's import, which takes a tenth of a second
+        text = data.decode()
+    else:
+        from bs4 import UnicodeDammit
+
+        text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("it cannot be read as text. If it is text, save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_stream(stream: BinaryIO, limit: int) -> str:
@@ -76,44 +68,21 @@ def read_text(path: Path, limit: int = MAX_CONFIG_BYTES) -> str:
         raise InputError(f"cannot read it: {error.strerror}") from None
 
 
-def _check_nesting(value: Any, depth: int = 0) -> None:
-    if depth > MAX_NESTING:
-        raise InputError(_TOO_DEEP)
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_nesting(item, depth + 1)
-
-
-def _mended_piece(piece: re.Match[str]) -> str:
-    match piece.lastgroup:
-        case "kept":
-            return piece[0]
-        case "blanked":
-            return re.sub(r"[^\n]", " ", piece[0])
-        case "constant":
-            return piece[0].lower().replace("none", "null")
-    return piece[0].translate(_WORD_PROCESSOR)
-
-
-def _mended(text: str) -> str:
-    """Undoes what word processors, Markdown and Python habits do to a file. Lines and columns stay as they are seen."""
-    return _PIECE.sub(_mended_piece, text.translate(_INVISIBLE))
+def _syntax_error(language: str, text: str, offset: int, problem: str) -> InputError:
+    line = text.count("\n", 0, offset)
+    source = text.split("\n")[line].strip(" \t")
+    cause = next((advice for pattern, advice in _CAUSES.items() if re.search(pattern, source)), "")
+    shown = f"The line reads {shorten(source)}." if source else ""
+    return InputError(f"line {line + 1}: not valid {language}: {problem[:200]}. {shown} {cause}".strip())
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     try:
-        value = tomli.loads(_mended(text))
-    except RecursionError:
-        raise InputError(_TOO_DEEP) from None
+        return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
-        source = text.split("\n")[error.lineno - 1].strip()
-        hint = " Put a Windows path in 'single quotes'." if "\\" in source else ""
-        shown = f" The line reads {shorten(source)}." if source else ""
-        raise InputError(f"not valid TOML: {str(error)[:200]}.{shown}{hint}") from None
-    except ValueError:
-        raise InputError("a number in it is too long") from None
-    _check_nesting(value)
-    return value
+        raise _syntax_error("TOML", text, error.pos, error.msg) from None
+    except (RecursionError, ValueError):
+        raise InputError("it is nested too deeply, or a number in it is too long") from None
 
 
 def _toml_pair(key: str, value: Any) -> str:
@@ -129,43 +98,35 @@ def toml_value(value: Any) -> str:
     return json.dumps("none" if value is None else value, ensure_ascii=False, default=str)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
             raise InputError(f"the key {shorten(key)} stands twice")
-        found[key] = value
-    return found
-
-
-def _json_documents(text: str) -> Iterator[tuple[int, Any]]:
-    decoder, visible = json.JSONDecoder(object_pairs_hook=_without_repeats), re.compile(r"\S")
-    line, start, end = 1, 0, 0
-    while found := visible.search(text, end):
-        line, start = line + text.count("\n", start, found.start()), found.start()
-        with located(f"line {line}"):
-            value, end = decoder.raw_decode(text, start)
-            _check_nesting(value)
-        yield line, value
 
 
 def parse_json_documents(text: str) -> list[tuple[int, Any]]:
-    """Each JSON value of a text, with the line that it starts on."""
-    try:
-        return list(_json_documents(_mended(text)))
-    except RecursionError:
-        raise InputError(_TOO_DEEP) from None
-    except json.JSONDecodeError as error:
-        source = text.split("\n", error.lineno)[error.lineno - 1].translate(_INVISIBLE)
-        found = source[error.colno - 1 :].strip()
-        there = f"There it reads {shorten(found, 40)}." if found else "Is a closing bracket missing?"
-        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}. {there}") from None
-    except ValueError:
-        raise InputError("a number in it is too long") from None
+    """Each JSON value of a text, with the line that it starts on. Comments and trailing commas are allowed."""
+    stream, documents, line = io.StringIO(text), list[tuple[int, Any]](), 1
+    while True:
+        start = stream.tell()
+        try:
+            value = pyjson5.decode_io(stream, MAX_NESTING, some=True)
+        except pyjson5.Json5DecoderException as error:
+            if error.message.startswith("No JSON data"):
+                return documents
+            problem = re.sub(r"( starting)? near \d+.*|b?'", "", error.message)
+            if isinstance(error, pyjson5.Json5NestingTooDeep):
+                problem = f"it is nested deeper than the limit of {MAX_NESTING} levels"
+            raise _syntax_error("JSON", text, len(text[: stream.tell()].rstrip()) - 1, problem) from None
+        source = text[start : stream.tell()]
+        documents.append((line + source.count("\n") - source.lstrip().count("\n"), value))
+        with located(f"line {documents[-1][0]}"), contextlib.suppress(ValueError):
+            json.loads(source, object_pairs_hook=_refuse_repeats)  # pyjson5 would take the last of two in silence
+        line += source.count("\n")
 
 
 def plain_name(word: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(word).translate(_WORD_PROCESSOR | _INVISIBLE).strip().lower())
+    return re.sub(r"[\s-]+", "_", str(word).strip().lower())
 
 
 def table(value: Any, keys: Collection[str], what: str = "key") -> dict[str, Any]:

@@ -29,6 +29,7 @@ class Position:
 
     observation: Observation = field(default_factory=Observation)
     assumed: list[str] = field(default_factory=list)  # sentences on what was left out, and what stands in for it
+    scores_known: bool = True
 
 
 def _with_table(seen: WrittenCards, table: WrittenCards) -> tuple[WrittenCards, list[int]]:
@@ -225,6 +226,7 @@ def read_position(value: Any, rules: Rules) -> Position:
             now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
     _check_possible(observation, rules)
     position.assumed[:0] = _assumptions(observation, given)
+    position.scores_known = not observation.round_number or any(one.score is not None for one in (given, *others))
     return position
 
 

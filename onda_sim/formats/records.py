@@ -107,6 +107,7 @@ class WrittenRound:
     practice: bool = False  # whether it opens a game of the practice table
     joker_notes: Sequence[str | None] = ()  # the strategies' own notes by seat, if there are any
     move_notes: Sequence[str | None] = ()  # and by move
+    replay: bool = False  # whether it opens a practice game that was played again with the same cards
 
 
 def is_record(value: Any) -> bool:
@@ -201,4 +202,5 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         "practice" in given.model_fields_set,
         _padded(given.notes.jokers, players),
         _padded(given.notes.moves, len(moves)),
+        isinstance(given.practice, Mapping) and given.practice.get("replay_of") is not None,
     )

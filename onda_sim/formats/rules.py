@@ -90,6 +90,14 @@ def _written(option: Option, value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
+def _merged(key: str, earlier: Any, later: Any) -> Any:
+    """The later value of an option. If that goes by table size, the earlier one holds at the sizes that it leaves out."""
+    if earlier is None or not isinstance(later, Mapping) or not isinstance(_BY_KEY[key].kind, WholeByTableSize):
+        return later
+    sizes = earlier if isinstance(earlier, Mapping) else dict.fromkeys(range(MIN_PLAYERS, MAX_PLAYERS + 1), earlier)
+    return {str(size): value for table in (sizes, later) for size, value in table.items()}
+
+
 def overridden(*tables: Mapping[str, Any]) -> dict[str, Any]:
     """Tables of options as one, with presets spelled out. A later table wins, and so does a key over its preset."""
     merged: dict[str, Any] = {}
@@ -98,7 +106,7 @@ def overridden(*tables: Mapping[str, Any]) -> dict[str, Any]:
         if "preset" in given:
             with located("preset"):
                 merged |= PRESETS[parsing.one_of(given.pop("preset"), PRESETS)]
-        merged |= given
+        merged |= {key: _merged(key, merged.get(key), value) for key, value in given.items()}
     return merged
 
 
@@ -123,7 +131,7 @@ else:
 
 
 class Rules(_Values):
-    """A value for each of `OPTIONS`, as an attribute named by its key."""
+    """The rules of a game: a value for each option, as an attribute named by its key. `Rules()` has the defaults."""
 
     def updated(self, changes: Mapping[str, Any]) -> "Rules":
         """These rules under a user's table of options. A key wins over the preset beside it."""
@@ -178,6 +186,10 @@ class Rules(_Values):
     def changes(self, base: "Rules | None" = None) -> list[str]:
         """`KEY=VALUE` for each option that differs from `base` or the defaults, as `--rule` takes it."""
         return [rule_flag(key, value) for key, value in self.differences(base or Rules()).items()]
+
+    def flags(self) -> list[str]:
+        """The words of a command line that set these rules."""
+        return [word for change in self.changes() for word in ("--rule", change)]
 
     def _card_penalties(self) -> list[int]:
         if isinstance(self.card_penalty, tuple):

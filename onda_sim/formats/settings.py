@@ -1,5 +1,6 @@
 """The settings that a config, the command line and the Python API share, read in one way."""
 
+import itertools
 import os
 import re
 import sys
@@ -9,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, shorten
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import parsing
 from .parsing import located
-from .rules import Rules
+from .rules import Rules, overridden
 
 DEFAULT_SEED = 1
 MAX_GAMES = 10**13
@@ -24,11 +26,24 @@ SHARED_READERS: dict[str, Callable[[Any], Any]] = {
     "precision": lambda value: parsing.real_number(value, 1e-6, 1e3),
     "seed": lambda value: parsing.whole_number(value, 0, MAX_SEED),
     "threads": lambda value: parsing.whole_number(value, 1, MAX_THREADS),
+    "table_size": lambda value: parsing.whole_number(value, MIN_PLAYERS, MAX_PLAYERS),
 }
 
 
 def split_players(typed: str) -> list[str]:
     return [name.strip() for name in typed.split(",")]
+
+
+def listed_players(given: Any) -> list[Any]:
+    """Players as a list, from a list, from text with commas, or from one alone."""
+    if isinstance(given, str):
+        return split_players(given)
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def filled(players: Sequence[Any], seats: int) -> list[Any]:
+    """Some players, repeated or cut to fill so many seats."""
+    return list(itertools.islice(itertools.cycle(players), seats))
 
 
 def swept_values(given: Any) -> list[Any]:
@@ -48,6 +63,8 @@ def swept_values(given: Any) -> list[Any]:
 
 def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
     """A table of rule options, or the path of a TOML file that holds one, with or without the heading `[rules]`."""
+    if isinstance(given, Rules):
+        return given.differences(Rules())
     if not isinstance(given, str | os.PathLike):
         options = {} if given is None else given
         Rules().updated(options)
@@ -64,27 +81,29 @@ def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
 
 
 def rules_from_flags(flags: Sequence[str]) -> dict[str, Any]:
-    """`KEY=VALUE`, where the value is TOML and a bare word is a string."""
-    rules = {}
+    """The options of some `KEY=VALUE`, where the value is TOML and a bare word is a string."""
+    tables = []
     for flag in flags:
         key, equals, value = flag.partition("=")
         with located(f"--rule {shorten(flag)}"):
             if not equals or "\n" in flag:
                 raise InputError("expected KEY=VALUE, as in --rule hand_size=10")
             bare = re.fullmatch(r"[\w\s.+-]*", value)
-            rules[parsing.plain_name(key)] = value if bare else parsing.parse_toml(f"value = {value}")["value"]
-    return rules
+            tables.append({parsing.plain_name(key): value if bare else parsing.parse_toml(f"v = {value}")["v"]})
+    with located("--rule"):
+        return overridden(*sorted(tables, key=lambda table: "preset" not in table))  # a key wins over any preset
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What is None was not given."""
+    """The settings that a user gave. What is None was not given."""
 
     games: int | None = None
     precision: float | None = None
     seed: int | None = None
     threads: int | None = None
     rules: Mapping[str, Any] = field(default_factory=dict)
+    table_size: int | None = None
 
     @classmethod
     def read(cls, given: Mapping[str, Any], prefix: str = "") -> "Settings":
@@ -92,7 +111,7 @@ class Settings:
         found = {}
         for key, reader in SHARED_READERS.items():
             if given.get(key) is not None:
-                with located(prefix + key):
+                with located(prefix + (key.replace("_", "-") if prefix else key)):
                     found[key] = reader(given[key])
         if "games" in found and "precision" in found:
             raise InputError(f"give {prefix}games or {prefix}precision, not both")

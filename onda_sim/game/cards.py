@@ -13,6 +13,8 @@ import numpy as np
 from ..jit.declare import jitable
 from ..jit.primitives import highest_bit, lookup, lowest_bit, popcount, rotate_left, select
 
+Bitboard = int  # some cards, as drawn above
+Lane = int  # a set of values
 MAX_VALUE = 15
 LANE = 0x7FFF
 ONCE = LANE | (LANE << 16)

@@ -10,8 +10,10 @@ formations, and numbers the other patterns. A pass is code 0, and a turn without
 from enum import IntEnum
 
 from ..jit.declare import jitable
+from .cards import Bitboard
 
-Packed = tuple[int, int, int]
+MoveCode = int  # as drawn above
+Packed = tuple[MoveCode, Bitboard, Bitboard]
 MOVE_WORDS = 3
 NO_MOVE = -1
 LAY_JOKERS = -2  # the code of a joker choice, where it is stored like a move

@@ -127,7 +127,6 @@ _USUAL_BOMBS = [
     {"shape": "set", "length": 4},
 ]
 
-# New options go last: the order is part of a checkpoint's key.
 OPTIONS = [
     Option(
         "hand_size",

@@ -29,8 +29,6 @@ class Shape(IntEnum):
     RUN = 2
     PATTERN = 3  # any other counts. Only a bomb brings one to the table.
 
-    __digested__ = 3  # the members that stored digests cover
-
 
 def shape_from(counts: Counts) -> Shape:
     if len(counts) == 1:

@@ -115,6 +115,14 @@ def _searched_groups(pile: int, other_pile: int) -> int:
         sets = (sets & (last_choice - 1)) | last_choice
 
 
+@jitable
+def stretches_with(values: int, some: int) -> int:
+    """Those stretches of consecutive values that hold some others: of 1 2 4 5 6 9, those with 5 are 4 5 6."""
+    while (grown := (some | neighbours(some)) & values) != some:
+        some = grown
+    return some
+
+
 @jitable_cold
 def fewest_groups(cards: int, suited_runs: int) -> int:
     """The fewest singles, sets and runs that the cards split into. A gap in the values parts two separate problems."""

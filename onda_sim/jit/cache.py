@@ -13,7 +13,7 @@ from ..files import PARTIAL_SUFFIX, write_atomically
 
 MOST_BYTES = 256 << 20
 _SMALLEST_FILE = 4096  # what a file takes on disk
-_OURS = re.compile(rf"\.?[0-9a-f]{{32}}\.(ir|code|refused|behaviour|library)(\..*{PARTIAL_SUFFIX})?")
+_OURS = re.compile(rf"\.?[0-9a-f]{{32}}\.(ir|code|refused|library|weights|card)(\..*{PARTIAL_SUFFIX})?")
 
 
 def _folder() -> Path:

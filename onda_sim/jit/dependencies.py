@@ -8,7 +8,6 @@ import dis
 import enum
 import functools
 import hashlib
-import inspect
 import re
 import sys
 import types
@@ -129,12 +128,6 @@ def _is_from_numpy(value: object) -> bool:
     return value is np or any(str(home).partition(".")[0] == "numpy" for home in homes)
 
 
-def _is_global_generator(value: object) -> bool:
-    """Its state is no part of the code, as its caller seeds it."""
-    modules = [sys.modules.get(name) for name in ("random", "numpy.random")]
-    return any(module and value is module.random.__self__ for module in modules if hasattr(module, "random"))
-
-
 def _plain_repr(value: object) -> str:
     if type(value) is int and value.bit_length() > 10_000:  # too long for `repr`
         return hex(value)
@@ -148,26 +141,10 @@ def _repr_says_all(value: object) -> bool:
     return isinstance(value, plain | type(np.sum)) or type(value) in declare.VALUE_CLASSES
 
 
-def _parts(value: Any) -> Any:
-    """What another object is made of: the functions that it wraps, or else what pickling would store."""
-    if isinstance(value, types.MethodType):
-        return value.__func__, value.__self__
-    if isinstance(value, property):
-        return value.fget, value.fset
-    if isinstance(value, functools.cached_property):
-        return value.func
-    if isinstance(value, np.vectorize):
-        return value.pyfunc, value.otypes
-    try:
-        if hasattr(type(value), "detach") and hasattr(type(value), "numpy"):  # a tensor's pickle holds its address
-            return value.detach().cpu().numpy()
-        if wrapped := inspect.getattr_static(value, "__wrapped__", None) and value.__wrapped__:
-            return type(value), wrapped, getattr(value, "types", ()) if getattr(value, "_frozen", False) else ()
-        reduced = value.__reduce_ex__(4)
-        parts = [reduced] if isinstance(reduced, str) else reduced
-        return type(value), [list(part) if isinstance(part, Iterator) else part for part in parts]
-    except Exception:  # such as a lock or an open file, which no compiled code can use
-        return type(value)
+def _code_behind(value: object) -> list[object]:
+    """An object's class, and the function that it wraps or is bound to."""
+    names = ("__wrapped__", "__func__", "func", "fget")
+    return [type(value), *(getattr(value, name) for name in names if name in dir(value))]
 
 
 def bytecode(value: object) -> object:
@@ -179,29 +156,30 @@ def bytecode(value: object) -> object:
 
 
 class CodeDependencies:
-    """The plug-in functions that some roots can call, and a digest of their code and constants."""
+    """The plug-in functions that some roots can call, and a digest of their code, constants and arrays.
+
+    Any other object counts only by its class, and makes the digest `partial`. Compiled code can read no such object.
+    """
 
     def __init__(self, *roots: object) -> None:
         self.functions: list[FunctionType] = []
         self.uses_numpy = False
+        self.partial = False
         self.fields: set[str] = set()  # of the classes that users wrote
         self._hash = hashlib.sha256()
         self._open: set[int] = set()
-        self._objects: dict[int, object] = {}
+        self._classes: set[type] = set()
         try:
             self._add(roots, [])
         except RecursionError:  # what cannot be followed to its end may have changed
             self._note(uuid.uuid4())
 
-    def _digest_with(self, code: list[object]) -> str:
-        digest = self._hash.copy()
-        digest.update(repr(code).encode("utf-8", "backslashreplace"))
-        return digest.hexdigest()
-
     @property
     def digest(self) -> str:
         """Of the bytecode: comments and line numbers do not change it."""
-        return self._digest_with([bytecode(one.__code__) for one in self.functions])
+        digest = self._hash.copy()
+        digest.update(repr([bytecode(one.__code__) for one in self.functions]).encode("utf-8", "backslashreplace"))
+        return digest.hexdigest()
 
     def words(self) -> set[str]:
         """Every attribute name, global name and text constant in the reached code."""
@@ -212,7 +190,6 @@ class CodeDependencies:
         self._hash.update(repr(parts).encode("utf-8", "backslashreplace"))
 
     def _add(self, value: object, names: list[str]) -> None:
-        """Stored digests are made of these notes, so a note that compiled code can cause must never change."""
         value = unwrap(value)
         if id(value) in self._open:
             self._note("circle")
@@ -236,47 +213,30 @@ class CodeDependencies:
             for item in [*value, *own_methods(type(value))]:
                 self._add(item, names)
         elif isinstance(value, enum.EnumMeta):
-            self._note(dict(list(value.__members__.items())[: getattr(value, "__digested__", None)]))
+            self._note(dict(value.__members__))
             self._add_members(value)
         elif isinstance(value, type | FunctionType | types.ModuleType):
             is_record = isinstance(value, type) and issubclass(value, tuple)
             fields = (
                 (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()) if is_record else ()
             )
-            self._note(self._home_of(value), value.__name__, fields)
+            self._note(getattr(value, "__module__", ""), value.__name__, fields)
             self._add_members(value)
         elif isinstance(value, set | frozenset):
             self._note(sorted(map(_plain_repr, value)))
         elif type(value) in (dict, types.MappingProxyType):
             self._add(("dict", list(value.items())), names)
-        elif _is_global_generator(value):
-            self._note(type(value).__name__)
         elif _repr_says_all(value):
             self._note(_plain_repr(value))
-            self._add_constant(value)
-        elif id(value) not in self._objects:
-            self._objects[id(value)] = value
-            parts = _parts(value)
-            self._add(parts, names)
-            if parts is type(value):
-                self._add_opaque(value)
         else:
-            self._note("object", list(self._objects).index(id(value)))
-
-    def _home_of(self, value: object) -> str:
-        return getattr(value, "__module__", "")
-
-    def _add_opaque(self, value: object) -> None:
-        """Compiled code can use no such object."""
-
-    def _add_constant(self, value: object) -> None:
-        """Compiled code opens no file that a constant names."""
+            self.partial = True
+            self._add(_code_behind(value), names)
 
     def _add_members(self, cls: object) -> None:
         """Of a user's class. One of an installed library counts by its name."""
-        if not isinstance(cls, type) or not _is_users_class(cls) or id(cls) in self._objects:
+        if not isinstance(cls, type) or not _is_users_class(cls) or cls in self._classes:
             return
-        self._objects[id(cls)] = cls
+        self._classes.add(cls)
         self.fields |= {*dir(cls), *getattr(cls, "__dataclass_fields__", ())}
         if issubclass(cls, tuple | enum.Enum):
             members: Sequence[object] = own_methods(cls)
@@ -295,8 +255,6 @@ class CodeDependencies:
         needs = (function.__defaults__, keyword_defaults, cells, list(globals_of(function).items()))
         outer, self._open = self._open, set()  # a list of functions that they read themselves is no circle of data
         self._add(needs, names_in(function))
-        for constant in (one for code in code_objects(function.__code__) for one in code.co_consts):
-            self._add_constant(constant)
         if vars(function):
             self._add(vars(function), [])
         self._open = outer

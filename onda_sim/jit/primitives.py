@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 R = TypeVar("R", bound=ctypes.Structure)
 E = TypeVar("E", bound=IntEnum)
 
+Address = int  # of memory, or of an entry point
 WORD = 8
 ENTRY_POINT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 RAISED = -9  # what an entry point returns after an exception

@@ -1,10 +1,8 @@
 """The Dask back end. Workers are sent all the code, so they need none of the user's files."""
 
 import asyncio
-import collections
 import contextlib
 import functools
-import itertools
 import logging
 import pickle
 import socket
@@ -12,29 +10,26 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
-from .. import __version__
 from ..errors import InputError, OndaError
 from ..jit.dependencies import toolchain
-from . import processes
-from .backends import Span, Threads, span_runner
-from .executor import Failed
-from .jobs import CompiledJob, Totals
-from .shipping import Shipment
+from ..version import VERSION
+from .executors import Cores
+from .shipping import Work
+from .watching import Wait, as_part_of
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 15.0
 _LOOK_EVERY_SECONDS = 2.0
 _BATCHES_A_THREAD = 3
 _VERSIONS_THERE = f"__import__('importlib').import_module('{__name__}').versions()"
-_WORKERS = processes.Workers()
-_UNPACKING = threading.Lock()
 
 
 def versions() -> dict[str, str]:
-    return {"onda_sim": __version__, "Python": "{}.{}".format(*sys.version_info), **toolchain()}
+    return {"onda_sim": VERSION, "Python": "{}.{}".format(*sys.version_info), **toolchain()}
 
 
 def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
@@ -42,17 +37,25 @@ def _mismatch(ours: dict[str, str], theirs: dict[str, str]) -> str:
     return f"has {', '.join(differing)}. Install the same versions on every machine." if differing else ""
 
 
-@functools.lru_cache(maxsize=4)
-def _unpacked(payload: bytes) -> Callable[[Span, str], Totals | Failed]:
-    return span_runner(pickle.loads(payload).value, _WORKERS, {})
+@functools.cache
+def _own_cores() -> Cores:
+    return Cores()
 
 
-def run_remotely(expected: dict[str, str], payload: bytes, span: Span, run_id: str) -> Totals | Failed:
+def _call_there(expected: dict[str, str], run_id: str, payload: bytes, arguments: tuple[Any, ...]) -> Any:
     if problem := _mismatch(expected, versions()):  # a worker may join after the first check
         raise OndaError(f"a Dask worker {problem}")
-    with _UNPACKING:
-        run_span = _unpacked(payload)
-    return run_span(span, run_id)
+    work = pickle.loads(payload)
+    work.scripts = []  # they are files of another machine
+    return as_part_of(run_id, _own_cores().call, work, arguments)
+
+
+def _waits_there(run_id: str) -> list[Wait]:
+    return _own_cores().waits(run_id)
+
+
+def _stop_there(run_id: str, kill: bool) -> None:
+    _own_cores().stop(run_id, kill)
 
 
 def _within(seconds: float, work: Callable[[], Any]) -> Any:
@@ -83,7 +86,10 @@ def _why_not_connected(address: str, error: Exception, version: str) -> str:
     )
 
 
-class Cluster(Threads):
+class Cluster:
+    """The executor of a Dask cluster. It keeps a few batches in line for each thread that the cluster has."""
+
+    slots = 1
     batch_seconds = 0.5
 
     def __init__(self, address: str) -> None:
@@ -107,13 +113,13 @@ class Cluster(Threads):
                 time.sleep(0.2)
             self._check_versions()
         except BaseException:
-            self.close()
+            self.disconnect()
             raise
 
     def _count_slots(self) -> int:
         threads = _within(_LOOK_EVERY_SECONDS, self._client.nthreads)
         if threads:
-            self.slots, self._saw_workers = sum(threads.values()), time.monotonic()
+            self.slots, self._saw_workers = _BATCHES_A_THREAD * sum(threads.values()), time.monotonic()
         elif time.monotonic() - self._saw_workers > WORKER_SECONDS:
             if threads is None:
                 raise OndaError(f"the Dask scheduler at {self.address} has not answered for {WORKER_SECONDS:g} s")
@@ -132,38 +138,36 @@ class Cluster(Threads):
             if problem := _mismatch(versions(), answer):
                 raise OndaError(f"the Dask worker {worker} {problem}")
 
-    def run(self, job: CompiledJob, spans: Iterable[Span], run_id: str) -> Iterator[Totals | Failed]:
-        """Keeps a few batches in line for each thread that the cluster has just now."""
-        payload, spans, waiting = pickle.dumps(Shipment(job)), iter(spans), collections.deque[Any]()
-        try:
-            while True:
-                for span in itertools.islice(spans, max(_BATCHES_A_THREAD * self.slots - len(waiting), 0)):
-                    waiting.append(self._client.submit(run_remotely, versions(), payload, span, run_id, pure=False))
-                if not waiting:
-                    return
-                with contextlib.suppress(TimeoutError):
-                    waiting[0].exception(_LOOK_EVERY_SECONDS / 4)  # waits for its end, good or bad
-                if waiting[0].done():
-                    yield waiting.popleft().result()
-        except OndaError:
-            raise
-        except (Exception, asyncio.CancelledError) as error:
-            cause = f"{error} ({error.__cause__})" if error.__cause__ else error
-            raise OndaError(f"the Dask cluster failed: {type(error).__name__}: {cause}") from None
+    def submit(self, run_id: str, work: Work, arguments: tuple[Any, ...]) -> Future[Any]:
+        result: Future[Any] = Future()
 
-    def _ask_workers(self, seconds: float, function: Callable[..., list[str]], *args: object) -> list[str]:
-        answers = _within(seconds, lambda: self._client.run(function, *args, on_error="ignore")) or {}
-        return [name for names in answers.values() for name in names]
+        def finish(call: Any) -> None:
+            try:
+                result.set_result(call.result())
+            except OndaError as error:
+                result.set_exception(error)
+            except (Exception, asyncio.CancelledError) as error:
+                cause = f"{error} ({error.__cause__})" if error.__cause__ else error
+                result.set_exception(OndaError(f"the Dask cluster failed: {type(error).__name__}: {cause}"))
 
-    def stuck_players(self, run_id: str, seconds: float) -> list[str]:
+        call = self._client.submit(_call_there, versions(), run_id, pickle.dumps(work), arguments, pure=False)
+        call.add_done_callback(finish)
+        return result
+
+    def waits(self, run_id: str) -> list[Wait]:
+        """The run's slowest decisions. It also counts the workers again, and fails if they are gone."""
         if time.monotonic() - self._looked < _LOOK_EVERY_SECONDS:
             return []
         self._count_slots()
         self._looked = time.monotonic()
-        return self._ask_workers(1.0, processes.stuck_players, run_id, seconds)
+        answers = _within(1.0, lambda: self._client.run(_waits_there, run_id, on_error="ignore")) or {}
+        return [wait for waits in answers.values() for wait in waits]
 
-    def halt(self, run_id: str) -> list[str]:
-        return self._ask_workers(1.0, processes.halt, run_id)
+    def stop(self, run_id: str, kill: bool) -> None:
+        _within(1.0, lambda: self._client.run(_stop_there, run_id, kill, on_error="ignore"))
 
     def close(self) -> None:
+        """Dask's workers are not ours to end. Each piece of work is unpacked afresh there."""
+
+    def disconnect(self) -> None:
         _within(0.4, self._client.close)

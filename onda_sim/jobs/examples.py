@@ -15,8 +15,9 @@ from ..game.scoring import MARGIN_UNIT, round_margin
 from ..game.state import LAYING_JOKERS, ROUND_OVER, GameState, has_passed, past_move, restore, save
 from ..jit.primitives import ENTRY_POINT, RAISED
 from ..jit.waiting import interruptibly
+from ..players.plain import chance
 from ..view.asking import PlayerFailed
-from .executor import BatchExecutor, Failed
+from .batches import BatchRun, Failed
 from .failures import explain_batch
 from .jobs import Job
 
@@ -51,10 +52,10 @@ def _described_step(state: GameState, move: Packed, own: int) -> dict[str, Any]:
     }
 
 
-def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
-    match, here = executor.matches.top, executor.record.here
+def _branch(batch_run: BatchRun, choice: Packed) -> dict[str, Any]:
+    match, here = batch_run.matches.top, batch_run.record.here
     state, own = match.state, here.now.seat
-    play_branch(executor.batch, match, choice)
+    play_branch(batch_run.batch, match, choice)
     margin = round_margin(state.observation, own) / MARGIN_UNIT
     players = state.observation.rules.players
     scores = [state.observation.now.points[(own + place) % players] for place in range(players)]
@@ -62,7 +63,7 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
     restore(here, state)
     while state.observation.now.phase == LAYING_JOKERS:
         mine = state.observation.now.seat == own
-        step(state, choice if mine else played_choice(executor.batch, state.observation))
+        step(state, choice if mine else played_choice(batch_run.batch, state.observation))
     steps = [_described_step(state, move, own) for move in moves]
     restore(here, state)
     return {
@@ -74,10 +75,10 @@ def _branch(executor: BatchExecutor, choice: Packed) -> dict[str, Any]:
     }
 
 
-def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
+def _worked_fork(batch_run: BatchRun, pick: int) -> dict[str, Any] | None:
     """The first branch is the alternative, and the second its baseline. None unless they end differently."""
-    forking, match = executor.record, executor.matches.top
-    rows = alternatives(executor.batch, forking, match)
+    forking, match = batch_run.record, batch_run.matches.top
+    rows = alternatives(batch_run.batch, forking, match)
     if rows < 2:
         return None
     row = 1 + pick % (rows - 1)
@@ -85,7 +86,7 @@ def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
     if choices[0] == choices[1]:
         return None
     save(forking.here, match.state)
-    branches = [_branch(executor, choice) for choice in choices]
+    branches = [_branch(batch_run, choice) for choice in choices]
     if branches[0]["margin"] == branches[1]["margin"]:
         return None
     levels = levels_of(forking.probe_rows, row)
@@ -99,23 +100,23 @@ def _worked_fork(executor: BatchExecutor, pick: int) -> dict[str, Any] | None:
 
 def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
     """Of the first forks found, at most one a round, those at the quartiles of the effect."""
-    executor = BatchExecutor(job.compile(), 0, _MOST_DEALS)
-    batch, observation = executor.batch, executor.matches.top.state.observation
+    batch_run = BatchRun(job.compile(), 0, _MOST_DEALS)
+    batch, observation = batch_run.batch, batch_run.matches.top.state.observation
     found: list[dict[str, Any]] = []
 
     def is_wanted(pick: int) -> bool:
         """`pick` spreads the examples over the seats, or over the stages of a round."""
         now = observation.now
         if now.phase == LAYING_JOKERS:
-            return bool(executor.record.forks_jokers) and now.seat == pick % observation.rules.players
-        return not executor.record.forks_jokers and now.move_count >= pick % batch.played.observation.now.move_count
+            return bool(batch_run.record.forks_jokers) and now.seat == pick % observation.rules.players
+        return not batch_run.record.forks_jokers and now.move_count >= pick % batch.played.observation.now.move_count
 
     def observer(_batch: int, _record: int, event: int) -> int:
         pick = 7 * batch.deal + 3 * observation.round_number
         if event != DECISION or batch.stop:
             return SKIP_TO_END
         try:
-            fork = _worked_fork(executor, pick) if is_wanted(pick) else None
+            fork = _worked_fork(batch_run, pick) if is_wanted(pick) else None
         except PlayerFailed:
             return RAISED
         if fork is None:
@@ -126,7 +127,8 @@ def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
 
     callback = ENTRY_POINT(observer)
     batch.observer = ctypes.cast(callback, ctypes.c_void_p).value or 0
-    if isinstance(interruptibly(executor.run), Failed):
-        raise explain_batch(executor, job, command)
+    with chance.restoring():
+        if isinstance(interruptibly(batch_run.run), Failed):
+            raise explain_batch(batch_run, job, command)
     found.sort(key=lambda fork: fork["branches"][0]["margin"] - fork["branches"][1]["margin"])
     return [found[index] for index in sorted({len(found) * quarter // 4 for quarter in (1, 2, 3)}) if found]

@@ -12,25 +12,25 @@ from ..errors import OndaError, StrategyError
 from ..formats.notation import cards_text
 from ..formats.position import position_json
 from ..jit.primitives import RAISED, address_of, call
-from ..loading.importing import user_traceback
 from ..players.entry import Entry
 from ..players.failures import describe_failure, raised_by
+from ..players.importing import user_traceback
 from ..players.trial import distrust
 from ..view.asking import begin_decision
-from .executor import BatchExecutor, Failed
-from .jobs import Job, rotations
+from .batches import BatchRun, Failed
+from .jobs import Job
 
 
 def shell_command(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _describe_question(executor: BatchExecutor, probe: Entry | None) -> str:
-    match, error = executor.matches.top, next(iter(executor.seating.probe_errors), None)
-    if probe and not executor.job.plain_probe:
+def _describe_question(batch_run: BatchRun, probe: Entry | None) -> str:
+    match, error = batch_run.matches.top, next(iter(batch_run.seating.probe_errors), None)
+    if probe and not batch_run.job.plain_probe:
         begin_decision(match)
-        seated = probing_handle(executor.batch, executor.record, match)
-        words, program = (address_of(match.context), seated, executor.record.probe_rows), executor.job.probe
+        seated = probing_handle(batch_run.batch, batch_run.record, match)
+        words, program = (address_of(match.context), seated, batch_run.record.probe_rows), batch_run.job.probe
         error = raised_by(lambda: probe(*words))
         begin_decision(match)
         if error is None and program and call(program.address, *words) == RAISED:
@@ -41,29 +41,23 @@ def _describe_question(executor: BatchExecutor, probe: Entry | None) -> str:
 
 
 def _replay_command(job: Job, deal: int, lineup: int) -> str:
-    """Any one game is game number `deal` of a table with fixed seats."""
-    seats = job.lineups[lineup]
-    if job.lineups == rotations(range(len(job.bots))):
-        seats, where = job.lineups[0], ["--first-game", str(deal * len(job.lineups) + lineup)]
-    else:
-        where = ["--fixed-seats", "--first-game", str(deal)]
-    players = ",".join(job.bots[index].spec(Path()) for index in seats)
-    command = ["onda", "replay", "--players", players, "--seed", str(job.seed), *where, "--games", "1"]
-    rules = [word for change in job.rules.changes() for word in ("--rule", change)]
+    """A command that plays one game again. Any game is game number `deal` of a table with fixed seats."""
+    players = ",".join(job.bots[index].spec(Path()) for index in job.lineup(deal, lineup))
+    where = ["--fixed-seats", "--seed", str(job.seed), "--first-game", str(deal), "--games", "1"]
     chosen = [word for cards in job.deal for word in ("--deal", cards_text(cards))]
-    return shell_command([*command, *rules, *chosen, "--debug"])
+    return shell_command(["onda", "replay", "--players", players, *where, *job.rules.flags(), *chosen, "--debug"])
 
 
 def _fails_unforked(job: Job, deal: int) -> bool:
-    plain = Job(job.bots, job.lineups, job.rules, job.seed, debug=job.debug, deal=job.deal)
-    return isinstance(BatchExecutor(plain.compile(), deal, deal + 1).run(), Failed)
+    plain = Job(job.bots, job.orders, job.rules, job.seed, debug=job.debug, deal=job.deal)
+    return isinstance(BatchRun(plain.compile(), deal, deal + 1).run(), Failed)
 
 
-def story_of(executor: BatchExecutor, probe: Entry | None = None) -> str:
+def story_of(batch_run: BatchRun, probe: Entry | None = None) -> str:
     """Who failed, how and where. `probe` is the source of a compiled one."""
-    batch, observation = executor.batch, executor.matches.top.state.observation
+    batch, observation = batch_run.batch, batch_run.matches.top.state.observation
     game = batch.deal * batch.lineup_count + batch.lineup
-    story = describe_failure(executor.matches, executor.seated_bots) or _describe_question(executor, probe)
+    story = describe_failure(batch_run.matches, batch_run.seated_bots) or _describe_question(batch_run, probe)
     return f"{story}\nAt game {game}, round {observation.round_number}, seat {observation.now.seat}."
 
 
@@ -76,18 +70,18 @@ def _with_command(story: str, job: Job, deal: int, lineup: int, command: str) ->
     return StrategyError(f"{story} To reproduce:\n  {command}")
 
 
-def explain_batch(executor: BatchExecutor, job: Job, command: str) -> StrategyError:
-    story = story_of(executor, job.observer.probe if job.observer else None)
-    return _with_command(story, job, executor.batch.deal, executor.batch.lineup, command)
+def explain_batch(batch_run: BatchRun, job: Job, command: str) -> StrategyError:
+    story = story_of(batch_run, job.observer.probe if job.observer else None)
+    return _with_command(story, job, batch_run.batch.deal, batch_run.batch.lineup, command)
 
 
 def explain_failed(failed: Failed, job: Job, command: str) -> OndaError:
     if failed.story:
         return _with_command(failed.story, job, failed.first_deal, failed.lineup, command)
     compiled = job.compile()
-    executor = BatchExecutor(compiled, failed.first_deal, failed.end_deal)
-    if isinstance(executor.run(), Failed):
-        return explain_batch(executor, job, command)
+    batch_run = BatchRun(compiled, failed.first_deal, failed.end_deal)
+    if isinstance(batch_run.run(), Failed):
+        return explain_batch(batch_run, job, command)
     if compiled.plain:
         return StrategyError(f"a player made an illegal choice in deal {failed.first_deal}, but not when asked again")
     return OndaError(f"deal {failed.first_deal} failed on a worker, but not here: the two machines compute differently")

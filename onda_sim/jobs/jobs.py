@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import hashlib
+import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,76 +19,85 @@ from ..engine.tally import Moments
 from ..errors import NotCompilable
 from ..formats.rules import Rules
 from ..game.moves import Kind
-from ..jit.dependencies import CodeDependencies
 from ..jit.program import Program, build, fuse
 from ..jit.waiting import side_by_side
-from ..loading.fallback import allow_uncompiled
-from ..loading.importing import Script, files_of
-from ..loading.inputs import Inputs
-from ..players.bots import Bot, scripts_of
+from ..players.bots import Bot, files_of
 from ..players.entry import Entry
+from ..players.fallback import allow_uncompiled
 from ..players.trained import warn_outside_training
 from ..players.trial import probe_trial
 from ..view.context import ASK_JOKERS
 
-# Part of every job's key. It rises only if a release changes what a seed plays, so that old sums never mix with new.
-RESULTS_VERSION = 1
+# Part of every job's key. It rises whenever a seed plays other games, or a cell counts something else, so that old sums
+# never mix with new. A test ties it to the golden games.
+RESULTS_VERSION = 2
 LONG_RUN_ROUNDS = 400_000
 _USUAL_QUESTIONS = (Kind.ANY.value, ASK_JOKERS)
 
-Lineups = tuple[tuple[int, ...], ...]
+Lineups = tuple[tuple[int, ...], ...]  # a lineup is an index into the bots for each seat
+
+
+Orders = tuple[Lineups, ...]
 
 
 def rotations(indices: Sequence[int]) -> Lineups:
     return tuple((*indices[shift:], *indices[:shift]) for shift in range(len(indices)))
 
 
+def every_order(indices: Sequence[int]) -> Orders:
+    """The rotations of each way to sit round a table, the typed way first. Who sits behind whom decides much."""
+    first, *others = indices
+    return tuple(rotations([first, *order]) for order in dict.fromkeys(itertools.permutations(others)))
+
+
+def as_seated(indices: Iterable[int]) -> Orders:
+    """One lineup, for a new deal in each game."""
+    return ((tuple(indices),),)
+
+
 @dataclass(frozen=True)
 class Job:
+    """The deals take turns at the `orders`, and each deal is played once in every lineup of its order."""
+
     bots: tuple[Bot, ...]
-    lineups: Lineups  # each deal is played once in each; a lineup is an index into `bots` for each seat
+    orders: Orders
     rules: Rules
     seed: int
     observer: Observer | None = None
     signs: tuple[int, ...] = ()
     debug: bool = False
     deal: tuple[int, ...] = ()  # each seat's cards in the first round, if they are chosen
-    blocks: int = 1  # a power of two: see `lab.blocks`
+    blocks: int = 1  # see `lab.blocks`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", self.rules.at_table(self.players))  # `rounds` may go by table size
 
     @property
     def players(self) -> int:
-        return len(self.lineups[0])
+        return len(self.orders[0][0])
+
+    @property
+    def games_a_deal(self) -> int:
+        return len(self.orders[0])
+
+    def lineup(self, deal: int, number: int) -> tuple[int, ...]:
+        return self.orders[deal % len(self.orders)][number]
 
     @property
     def cells(self) -> int:
         return self.blocks * (self.observer.cells if self.observer else STANDING_CELLS)
 
     def deals_for(self, games: int) -> int:
-        return -(-games // len(self.lineups))
+        return -(-games // self.games_a_deal)
 
-    @property
+    @functools.cached_property
     def key(self) -> str:
         """Names the checkpoint: equal keys mean equal results."""
         watching = self.observer and self.observer.key
         players = [bot.digest for bot in self.bots]
-        parts = [RESULTS_VERSION, players, self.lineups, self.rules.changes(), self.seed, self.signs, watching]
-        if self.deal or self.blocks > 1:
-            parts += [self.deal, self.blocks]
+        table = self.orders, self.rules.changes(), self.seed, self.deal
+        parts = [RESULTS_VERSION, players, table, self.signs, self.blocks, watching]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
-
-    @property
-    def scripts(self) -> list[Script]:
-        return [one.strategy.script for bot in self.bots for one in bot.family()]
-
-    def inputs(self) -> list[Inputs]:
-        """Of users' players and of the study."""
-        probe = self.observer and self.observer.probe
-        strategies = [one.strategy for bot in self.bots for one in bot.family()]
-        own = [one.script.inputs for one in strategies if not one.bundled or one.refusal]
-        return [*own, *files_of(CodeDependencies(probe).functions).values()]
 
     def compile(self, deals: int = 0) -> "CompiledJob":
         self.rules.check(self.players)
@@ -97,7 +107,7 @@ class Job:
         debugged = tuple(self.debug and not (spare_bundled and bot.strategy.bundled) for bot in self.bots)
         compiled = [bot for bot, debug in zip(self.bots, debugged, strict=True) if not debug]
         inner = [one for bot in self.bots for one in list(bot.family())[1:]]
-        seen, long_run = self.observer, deals * len(self.lineups) * self.rules.rounds >= LONG_RUN_ROUNDS
+        seen, long_run = self.observer, deals * self.games_a_deal * self.rules.rounds >= LONG_RUN_ROUNDS
         engine, observer, (probe, probe_refusal), *_ = side_by_side(
             [
                 lambda: build(play_deals, "the engine"),
@@ -124,7 +134,7 @@ class Job:
         seen = self.observer
         if not (isinstance(seen, ForkObserver) and seen.probe):
             return None, None
-        holder = 0 if seen.reads_params else seen.parameters_bot
+        holder = seen.parameters_bot
         layout = {} if holder is None else self.bots[holder].strategy.layout
         defaults = {} if holder is None else self.bots[holder].strategy.defaults
         trial = probe_trial(
@@ -136,11 +146,12 @@ class Job:
             return None, refusal.with_traceback(None)
 
 
-def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int) -> Job:
+def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int, debug: bool = False) -> Job:
     """One or two rivals take turns at the same opponents, in every rotation of every deal."""
     others = range(len(rivals), len(rivals) + len(opponents))
-    lineups = tuple(lineup for rival in range(len(rivals)) for lineup in rotations([rival, *others]))
-    return Job((*rivals, *opponents), lineups, rules, seed, signs=(1, -1)[: len(rivals)])
+    by_rival = [every_order([rival, *others]) for rival in range(len(rivals))]
+    orders = tuple(sum(lineups, ()) for lineups in zip(*by_rival, strict=True))
+    return Job((*rivals, *opponents), orders, rules, seed, signs=(1, -1)[: len(rivals)], debug=debug)
 
 
 @dataclass(frozen=True)
@@ -162,9 +173,17 @@ class CompiledJob:
         """Whether it needs the GIL."""
         return bool(self.uncompiled or self.plain_probe)
 
-    def plain_scripts(self) -> dict[Path, Inputs]:
-        """The users' files that its plain Python was loaded from."""
-        return scripts_of(self.uncompiled) | files_of(CodeDependencies(self.plain_probe).functions)
+    @property
+    def refusals(self) -> dict[str, NotCompilable]:
+        """Why some of its code does not compile, by the name of that code."""
+        found = {bot.label: bot.strategy.refusal for bot in self.uncompiled} | {
+            "the study's question": self.probe_refusal
+        }
+        return {name: refusal for name, refusal in found.items() if refusal}
+
+    def plain_scripts(self) -> list[Path]:
+        """The users' files that its plain players were loaded from."""
+        return files_of(self.uncompiled)
 
     @property
     def has_probe(self) -> bool:
@@ -177,14 +196,12 @@ class CompiledJob:
 
 @dataclass
 class Totals:
-    """Sums are Python integers, so no run is long enough to overflow them."""
+    """What some deals came to. The sums are Python integers, so no run is long enough to overflow them."""
 
     cells: np.ndarray
     deals: int = 0
     row_parts: list[np.ndarray] = field(default_factory=list)
     seconds: float = 0.0  # spent simulating in this process; no table depends on it
-    notes: list[str] = field(default_factory=list)  # of one batch, for the user
-    inputs: Inputs | None = None  # of one batch: what its plain Python has opened
 
     @classmethod
     def empty(cls, cells: int) -> "Totals":

@@ -4,13 +4,10 @@ import contextlib
 import copy
 import functools
 import threading
-import uuid
 from collections.abc import Callable, Sequence
-from concurrent import futures
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
-import joblib
 import numpy as np
 
 from ..engine.rollouts import OUTCOME_WORDS, Request, play_worlds
@@ -23,34 +20,21 @@ from ..jit import primitives
 from ..jit.primitives import address_of, call
 from ..jit.program import build
 from ..players import trained
-from ..players.bots import Bot, scripts_of
+from ..players.bots import Bot, files_of
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
 from ..players.plain import chance
 from ..players.plain.lanes import MOST_LANES, LaneMatches, in_lanes
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
-from .processes import PlainWork, Workers, halt, stuck_players
-from .watching import Watchdog, name_stuck, watched
+from .executors import Cores
+from .shipping import Work
+from .supervising import supervised
+from .watching import current_run, watched
 
 T = TypeVar("T")
 R = TypeVar("R")
 _ROLLOUTS_A_BATCH = 4000
-_TICK_SECONDS = 0.25
-
-
-def _in_background(work: Callable[[], R]) -> futures.Future[R]:
-    """On a thread that the process need not wait for at its end, as a player may never return."""
-    result: futures.Future[R] = futures.Future()
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except BaseException as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result
 
 
 def _showing(observation: Observation, key: int, matches: Matches) -> Matches:
@@ -64,7 +48,7 @@ class _Batches:
 
     def __init__(self, me: Bot, others: Bot, chosen_jokers: int, command: str, in_worker: bool = False) -> None:
         self.given, self._in_worker = (me, others, chosen_jokers, command), in_worker
-        self.seated, self._chosen_jokers = [SeatedBot(bot, quiet=in_worker) for bot in (me, others)], chosen_jokers
+        self.seated, self._chosen_jokers = [SeatedBot(bot) for bot in (me, others)], chosen_jokers
         self.everyone = [member for seated in self.seated for member in seated.family()]
         self.batched = any(member.batched for member in self.everyone)
         self._entry, self._command = build(play_worlds, "the engine's rollouts").address, command
@@ -77,7 +61,7 @@ class _Batches:
             return _Unexplained()
         return StrategyError(f"{describe_failure(matches, self.seated)}\nTo reproduce:\n  {self._command}")
 
-    def watched(self, run_id: str, matches: Matches, level: int) -> AbstractContextManager[None]:
+    def watched(self, matches: Matches, level: int) -> AbstractContextManager[None]:
         """Level 0 is the position itself, and level 1 the deals that are imagined from it."""
         match = matches.all[level]
         now, (me, others) = match.state.observation.now, self.seated
@@ -86,35 +70,49 @@ class _Batches:
             is_me = now.seat == matches.top.state.observation.now.seat
             return f"strategy {(me if is_me else others).label}{' (in an imagined deal)' if level else ''}"
 
-        return watched(run_id, lambda: (match.line.branch, now.move_count, now.seat), who)
+        return watched(lambda: (match.line.branch, now.move_count, now.seat), who)
 
-    def _play(self, matches: Matches, key: int, choices: np.ndarray, worlds: range, run_id: str) -> np.ndarray:
+    def _play(self, matches: Matches, key: int, choices: np.ndarray, worlds: range) -> np.ndarray:
         outcomes = np.zeros((len(worlds), len(choices), OUTCOME_WORDS), np.int64)
         me, others = (seated.address for seated in self.seated)
         request = Request(address_of(matches.top.context), me, others, key, choices.ctypes.data, len(choices))
         request.outcomes, request.seat = outcomes.ctypes.data, matches.top.state.observation.now.seat
         request.chosen_jokers = self._chosen_jokers
-        with self.watched(run_id, matches, 1):
+        with self.watched(matches, 1):
             status = call(self._entry, address_of(request), worlds.start, worlds.stop)
         if status < 0 or matches.failed:
             raise self.failure(matches)
         return outcomes
 
-    def __call__(
-        self, observation: Observation, key: int, choices: np.ndarray, worlds: range, run_id: str
-    ) -> np.ndarray:
+    def play(self, observation: Observation, key: int, choices: np.ndarray, worlds: range) -> np.ndarray:
         lender = _showing(observation, key, Matches())
         if not self.batched:
-            return self._play(lender, key, choices, worlds, run_id)
+            return self._play(lender, key, choices, worlds)
         size = -(-len(worlds) // MOST_LANES)
         parts = [worlds[start : start + size] for start in range(0, len(worlds), size)]
         lanes = [_showing(observation, key, LaneMatches(lender, True)) for _ in parts]
         tasks = [
-            functools.partial(self._play, matches, key, choices, part, run_id)
+            functools.partial(self._play, matches, key, choices, part)
             for matches, part in zip(lanes, parts, strict=True)
         ]
         has_helpers = len(self.everyone) > len(self.seated)
         return np.concatenate(in_lanes(tasks, lanes if has_helpers else ()))
+
+    def preferred(self, observation: Observation, key: int, kinds: Sequence[int]) -> list[Packed]:
+        matches, found, me = _showing(observation, key, Matches()), [], self.seated[0].address
+        try:
+            with self.watched(matches, 0):
+                if observation.now.phase == LAYING_JOKERS:
+                    return [(LAY_JOKERS, consult(matches.top.context, me, ASK_JOKERS)[1], 0)]
+                for among in kinds:
+                    begin_decision(matches.top)
+                    found.append(consult(matches.top.context, me, among))
+        except PlayerFailed:
+            raise self.failure(matches) from None
+        return [move for move in found if move[0] != NO_MOVE]
+
+    def __call__(self, method: str, *arguments: Any) -> Any:
+        return getattr(self, method)(*arguments)
 
 
 class _Unexplained(StrategyError):
@@ -124,44 +122,35 @@ class _Unexplained(StrategyError):
 class _Table:
     """The seated players. When compiled code is distrusted, they are seated again with its Python."""
 
-    def __init__(self, batches: _Batches, threads: int) -> None:
-        self._workers, self._lock = Workers() if threads > 1 else None, threading.Lock()
+    def __init__(self, batches: _Batches, threads: int | None) -> None:
+        self.cores, self._lock = Cores(threads), threading.Lock()
         self._seat(batches)
 
     def _seat(self, batches: _Batches) -> None:
         plain = [member.bot for member in batches.everyone if member.refusal]
-        self.batches, self._work = batches, PlainWork(batches, self._workers, scripts_of(plain)) if plain else None
+        self.batches, self.work = batches, Work(batches, bool(plain), files_of(plain))
+        for seated in batches.seated:
+            seated.tell_if_uncompiled()
 
-    def trying(self, attempt: Callable[[_Batches], R]) -> R:
+    def call(self, *arguments: Any) -> Any:
         while True:
-            batches = self.batches
+            batches, work = self.batches, self.work
             try:
-                return attempt(batches)
+                with contextlib.suppress(_Unexplained):
+                    return self.cores.call(work, arguments)
+                return batches(*arguments)
             except Distrusted:
                 with self._lock:
                     if self.batches is batches:
                         self._seat(_Batches(*batches.given))
 
-    def play(self, *arguments: Any, run_id: str) -> np.ndarray:
-        given: tuple[Any, ...] = (*arguments, run_id)
-
-        def attempt(batches: _Batches) -> np.ndarray:
-            with contextlib.suppress(_Unexplained):
-                if self._work:
-                    return self._work(*given, run_id=run_id)
-            return batches(*given)
-
-        return self.trying(attempt)
-
 
 class Rollouts:
-    """`me` plays on for the seat to move, and `others` for the rest."""
+    """Plays choices out in imagined deals. `me` plays on for the seat to move, and `others` for the rest."""
 
     def __init__(self, me: Bot, others: Bot, chosen_jokers: int, seed: int, threads: int | None, command: str) -> None:
-        self.me, self.others = me, others
-        self._key, self._threads = root_key(seed, "advice"), threads or joblib.cpu_count()
-        self._table = _Table(_Batches(me, others, chosen_jokers, command), self._threads)
-        self._worker = threading.local()
+        self.me, self.others, self._key = me, others, root_key(seed, "advice")
+        self._table = _Table(_Batches(me, others, chosen_jokers, command), threads)
 
     def warn_outside_training(self, rules: Rules, players: int) -> None:
         trained.warn_outside_training((self.me, self.others), rules, players)
@@ -175,52 +164,20 @@ class Rollouts:
 
     def each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`work` for every item, on the threads. Rollouts that it starts stay on its own thread."""
-        if getattr(self._worker, "run_id", None) or not items:
+        if current_run():
             return [work(item) for item in items]
-        run_id, stopping = uuid.uuid4().hex, threading.Event()
-
-        def on_worker(item: T) -> R | None:
-            self._worker.run_id = run_id
-            return None if stopping.is_set() else work(item)
-
-        parallel = joblib.Parallel(min(self._threads, len(items)), backend="threading")
-        watchdog = Watchdog(functools.partial(stuck_players, run_id))
-        with chance.restoring([one for member in self._table.batches.everyone for one in member.generators]):
-            try:
-                result = _in_background(lambda: parallel(joblib.delayed(on_worker)(item) for item in items))
-                while not futures.wait([result], _TICK_SECONDS).done:
-                    watchdog.look()
-            except BaseException:
-                stopping.set()
-                name_stuck(halt(run_id))
-                raise
-        return result.result()
+        with chance.restoring(self._table.work.plain):
+            return list(supervised(self._table.cores, Work(work), [(item,) for item in items]))
 
     def preferred(self, observation: Observation, kinds: Sequence[int] = (Kind.ANY.value,)) -> list[Packed]:
         """What `me` would choose among each of these kinds of move that has a legal one; or its joker choice."""
-        return self.each(self._table.trying, [functools.partial(self._preferred, observation, kinds)])[0]
-
-    def _preferred(self, observation: Observation, kinds: Sequence[int], batches: _Batches) -> list[Packed]:
-        matches, found, me = _showing(observation, self._key, Matches()), [], batches.seated[0].address
-        try:
-            with batches.watched(self._worker.run_id, matches, 0):
-                if observation.now.phase == LAYING_JOKERS:
-                    return [(LAY_JOKERS, consult(matches.top.context, me, ASK_JOKERS)[1], 0)]
-                for among in kinds:
-                    begin_decision(matches.top)
-                    found.append(consult(matches.top.context, me, among))
-        except PlayerFailed:
-            raise batches.failure(matches) from None
-        return [move for move in found if move[0] != NO_MOVE]
+        return self.each(functools.partial(self._table.call, "preferred", observation, self._key), [kinds])[0]
 
     def play(self, observation: Observation, choices: Sequence[Packed], worlds: range) -> np.ndarray:
         """Outcomes by world and choice. A world's number fixes its cards, whatever else is asked with it."""
         size, packed = max(1, _ROLLOUTS_A_BATCH // len(choices)), np.array(choices, np.int64)
         if self._table.batches.batched:  # a model wants many worlds at once
-            size = max(size, min(MOST_LANES, len(worlds) // self._threads))
+            size = max(size, min(MOST_LANES, len(worlds) // self._table.cores.slots))
         batches = [worlds[start : start + size] for start in range(0, len(worlds), size)]
-
-        def play_batch(batch: range) -> np.ndarray:
-            return self._table.play(observation, self._key, packed, batch, run_id=self._worker.run_id)
-
+        play_batch = functools.partial(self._table.call, "play", observation, self._key, packed)
         return np.concatenate(self.each(play_batch, batches))

@@ -8,6 +8,8 @@ import sys
 import threading
 import uuid
 import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -28,7 +30,7 @@ def _cached_again(function: Any, parameters: dict[str, Any]) -> Any:
 
 
 def _is_users_module(name: str) -> bool:
-    """Not installed. A worker might import it too, but would miss what has been changed in it since."""
+    """Whether a module is not installed. A worker might import it too, but would miss what has been changed in it."""
     file = str(getattr(sys.modules.get(name), "__dict__", {}).get("__file__"))
     installed = name.partition(".")[0] in _INSTALLED or "-packages" in file or not file.endswith(".py")
     return name == "__main__" or name not in sys.modules or not installed
@@ -54,18 +56,21 @@ def _dumps(value: Any) -> bytes:
     return zlib.compress(out.getvalue(), 1)
 
 
-class Shipment:
-    """A value that is packed once, however often it is sent, and unpacked once by each worker."""
+class Work:
+    """A function that an executor calls many times. It is packed once, and unpacked once by each process that gets it.
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    It is `plain` if it runs users' Python, and so needs a process to itself. That was loaded from the `scripts`.
+    """
+
+    def __init__(self, function: Callable[..., Any], plain: bool = False, scripts: Iterable[Path] = ()) -> None:
+        self.function, self.plain, self.scripts = function, plain, list(dict.fromkeys(scripts))
         self._packed: bytes | NotShippable | None = None
 
     def pack(self) -> bytes:
-        """Call it before the value is used here, as playing may change it."""
+        """The function as bytes. Ask before it is used here, as playing may change it."""
         if self._packed is None:
             try:
-                self._packed = _dumps(self.value)
+                self._packed = _dumps(self.function)
             except Exception as error:
                 self._packed = NotShippable(f"a player or question cannot be sent to another process ({error})")
         if isinstance(self._packed, NotShippable):
@@ -73,14 +78,18 @@ class Shipment:
         return self._packed
 
     def __reduce__(self) -> Any:
-        return _unpack, (self.pack(),)
+        return _unpack, (self.pack(), self.plain, tuple(self.scripts))
 
 
 @functools.lru_cache(maxsize=4)
-def _unpack(packed: bytes) -> Shipment:
+def _unpack(packed: bytes, plain: bool, scripts: tuple[Path, ...]) -> Work:
     try:
-        shipment = Shipment(pickle.loads(zlib.decompress(packed)))
+        work = Work(pickle.loads(zlib.decompress(packed)), plain, scripts)
     except Exception as error:
-        raise NotShippable(f"a worker cannot load a player or question ({type(error).__name__}: {error})") from None
-    shipment._packed = packed
-    return shipment
+        work = Work(functools.partial(_refuse, f"{type(error).__name__}: {error}"))
+    work._packed = packed
+    return work
+
+
+def _refuse(cause: str, *_: Any) -> None:
+    raise NotShippable(f"a worker cannot load a player or question ({cause})")

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from ..engine.tally import Moments
 from ..jobs.jobs import Totals
 
-BLOCKS = 32  # deal d belongs to block d mod 32. With 31 degrees of freedom, an interval is 4% wider than it need be.
+# Deal d belongs to block d mod 31: a prime, so that each block has every order round the table. With 30 degrees of
+# freedom, an interval is 4% wider than it need be.
+BLOCKS = 31
 
 
 class BlockMoments(NamedTuple):

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..engine.forks import CHANCE_UNIT, NAIVE
@@ -20,10 +19,10 @@ if TYPE_CHECKING:
 
 
 class Effects:
-    _sample: Callable[[], "pd.DataFrame"]  # set by `Lab.fork`
+    """The effects that a fork found, overall and by its features. `sample` plays the forks that `rows` shows."""
 
-    def __init__(self, question: Question, totals: Totals, rules: Rules) -> None:
-        self.question, self._totals = question, totals
+    def __init__(self, question: Question, totals: Totals, rules: Rules, sample: Any = None) -> None:
+        self.question, self._totals, self._sample = question, totals, sample
         for_win = question.objective == "win"
         self._unit, self._limits = (CHANCE_UNIT, (-1, 1)) if for_win else (MARGIN_UNIT, effect_limits(rules))
 

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,9 @@ from ..view.view import View
 from .effects import Effects
 from .frames import fact_columns
 from .questions import Question
-from .trials import Trials
+
+if TYPE_CHECKING:
+    from .lab import Lab
 
 MOST_ROUNDS = 20_000  # their rows are held in memory and in the checkpoint
 # What the facts still mean when the cards go down as jokers.
@@ -39,17 +41,18 @@ def _labelled(levels: np.ndarray, labels: Any) -> pd.Categorical:
     return pd.Categorical.from_codes(np.where(levels < 0, -1, places[levels.clip(0, len(labels) - 1)]), distinct)
 
 
-def fork_rows(trials: Trials, question: Question, first_only: bool) -> pd.DataFrame:
-    """Of the same deals as the question's sums, from the first on."""
+def fork_rows(lab: "Lab", question: Question, first_only: bool) -> pd.DataFrame:
+    """A row for each fork of the same deals as the question's sums, from the first on."""
     first_fact = OPTION + 1 + len(question.by)
     asked = copy.copy(question)
     asked._describe = _with_facts(question._describe, first_fact)
-    job = trials.fork_job(asked, first_only)
+    job = lab.fork_job(asked, first_only)
     width = ROW_LEVELS + first_fact + FACT_COUNT + 2
     observer: Any = job.observer
     job = dataclasses.replace(job, observer=dataclasses.replace(observer, row_width=width, with_origin=True))
-    most = job.deals_for(max(1, MOST_ROUNDS // job.rules.rounds))
-    rows = trials.run(job, "Sampling forks", lambda pilot: Effects(question, pilot, job.rules).headlines(), most).rows
+    rows = lab.totals(
+        job, "Sampling forks", lambda pilot: Effects(question, pilot, job.rules).headlines(), MOST_ROUNDS
+    ).rows
     rows = rows[rows[:, ROW_LEVELS + OPTION] >= 0]
     levels = rows[:, ROW_LEVELS:]
     facts = fact_columns(levels[:, first_fact:], _OF_JOKERS if question.forks_jokers else FACTS)

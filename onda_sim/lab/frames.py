@@ -1,4 +1,4 @@
-"""A transcript's rows as DataFrames, in columns that are small enough for millions of rows."""
+"""A transcript's rows as DataFrames."""
 
 import functools
 import re
@@ -17,10 +17,9 @@ from ..jobs.jobs import Job
 from ..view.facts import FACTS
 
 Columns = dict[str, np.ndarray]
-PEAK_BYTES_A_CELL = 6  # while a frame is put together, measured for decision rows
+PEAK_BYTES_A_CELL = 12  # while a frame is put together, measured for decision rows
 _VALUES_A_PIECE = 3
 _CARDS_OF_A_PLAYER = re.compile(r"(jokers|dealt)_\d")
-_WIDE = ("game", "deal", "hand", "jokers", "cards", "take", "counts", "table_counts", "legal_moves")
 
 
 def _card_texts(boards: np.ndarray) -> np.ndarray:
@@ -52,7 +51,7 @@ def _by_player(job: Job, rows: np.ndarray, rounds: int) -> Columns:
     games = rows[:: job.players * rounds, column.GAME]
     scores = rows[:, column.POINTS].reshape(-1, rounds, job.players).sum(axis=1)
     bots = rows[:, column.BOT].reshape(-1, rounds, job.players)[:, 0]
-    columns = {"game": games, "deal": games // len(job.lineups)}
+    columns = {"game": games, "deal": games // job.games_a_deal}
     for player in range(job.players):
         columns[f"seat_{player}"] = (bots == player).argmax(axis=1)
         columns[f"score_{player}"] = scores[bots == player]
@@ -88,7 +87,7 @@ def _decision_columns(job: Job, rows: np.ndarray) -> Columns:
     facts = rows[:, column.FIRST_FACT :]
     columns: dict[str, Any] = {
         "game": rows[:, column.GAME],
-        "deal": rows[:, column.GAME] // len(job.lineups),
+        "deal": rows[:, column.GAME] // job.games_a_deal,
         "round": rows[:, column.ROUND],
         "seat": rows[:, column.SEAT],
         "player": rows[:, column.BOT],
@@ -119,20 +118,12 @@ def _decision_columns(job: Job, rows: np.ndarray) -> Columns:
 COLUMNS_OF = {"game": _game_columns, "round": _round_columns, "decision": _decision_columns}
 
 
-def compact_columns(kind: str, job: Job, rows: np.ndarray, facts: bool = False) -> Columns:
-    """Numbers alone. Text is still an index or a bitboard, which `frame_of` writes out."""
-
-    def size(name: str, values: np.ndarray) -> Any:
-        if values.dtype.kind != "i":
-            return values.dtype
-        if name in ("counts", "table_counts", "legal_moves", "take") or name.startswith("score_"):
-            return np.int32
-        return np.int64 if name in _WIDE or _CARDS_OF_A_PLAYER.fullmatch(name) else np.int16
-
+def columns_of(kind: str, job: Job, rows: np.ndarray, facts: bool = False) -> Columns:
+    """The columns of some rows, as numbers alone. Text is still an index or a bitboard, which `frame_of` writes out."""
     columns = COLUMNS_OF[kind](job, rows)
     if facts:
         columns |= fact_columns(rows[:, column.FIRST_FACT :])
-    return {name: values.astype(size(name, values)) for name, values in columns.items()}
+    return {name: values.copy() for name, values in columns.items()}  # a view would keep all of `rows` alive
 
 
 def frame_of(job: Job, parts: Iterable[Columns]) -> pd.DataFrame:
@@ -149,7 +140,7 @@ def frame_of(job: Job, parts: Iterable[Columns]) -> pd.DataFrame:
     )
     for name in list(parts[0]):
         whole = np.concatenate([part.pop(name) for part in parts])
-        columns[name] = _categorical(whole.astype(np.int64), texts[name]) if name in texts else whole
+        columns[name] = _categorical(whole, texts[name]) if name in texts else whole
     if "bomb" in columns and not job.rules.bombs:
         columns["bomb"] = None
     return pd.DataFrame(columns, copy=False)

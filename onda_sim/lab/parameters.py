@@ -7,9 +7,9 @@ from typing import Any
 
 from ..formats.parsing import located
 from ..jit.declare import jitable
-from ..loading.importing import Script
 from ..players.bots import Bot, BotLoader
 from ..players.declared import read_defaults
+from ..players.importing import Script
 from ..players.strategies import Strategy
 from ..view.moves import NO_MOVE, Move
 

@@ -1,6 +1,5 @@
 """What a study asks: which choices to fork, and what to group their effects by."""
 
-import dataclasses
 import functools
 import itertools
 import re
@@ -9,15 +8,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.forks import FIRST_GROUP_CELL, ROW_LEVELS, ForkObserver
+from ..engine.forks import FIRST_GROUP_CELL, ForkObserver
 from ..engine.probes import OPTION, Pick, describe_each, options_probe, pair_probe
 from ..engine.tally import CellPlan
 from ..errors import InputError, unknown
 from ..formats.parsing import located, one_of
 from ..jit.declare import jitable
-from ..loading.fingerprints import Fingerprint
-from ..loading.pitfalls import refuse_pitfalls
+from ..jit.dependencies import CodeDependencies
 from ..players.entry import Entry, joker_choices
+from ..players.pitfalls import refuse_pitfalls
 from ..view.cards import Cards
 from ..view.facts import FACTS
 from ..view.moves import PASS
@@ -32,8 +31,8 @@ MAX_LEVELS = 64
 class Feature:
     """Something that the player can see. `level(view, choice)` returns an index into `labels`.
 
-    A level past the last label counts as the last, and a negative one is left out. `says` words a condition on it
-    in a rule of thumb, as in "you hold {} cards".
+    A level past the last label counts as the last, and a negative one is left out. `says` words a level for a
+    study's sentences, as in "you hold {} cards".
     """
 
     level: Callable[[View, Any], int]
@@ -126,32 +125,23 @@ class Question:
         raise NotImplementedError
 
     @property
-    def dependencies(self) -> Fingerprint:
-        """As they are now: a study may change a global between two forks."""
-        return Fingerprint(self._alternatives(), [feature.level for feature in self.by])
+    def dependencies(self) -> CodeDependencies:
+        """Its functions and constants as they are now: a study may change a global between two forks."""
+        return CodeDependencies(self._alternatives(), [feature.level for feature in self.by])
 
-    @property
-    def _observer(self) -> ForkObserver:
+    def observer(self, first_only: bool = False) -> ForkObserver:
         dependencies = self.dependencies
         refuse_pitfalls(dependencies)
-        digest, groups = dependencies.source_digest, tuple(self.groups.values())
         return ForkObserver(
             cells=self._cells,
             probe=self._probe(),
-            question=digest,
+            question=dependencies.digest,
             forks_jokers=self.forks_jokers,
             one_in=self.one_in,
+            first_bot_only=first_only,
             for_win=self.objective == "win",
-            groups=groups,
+            groups=tuple(self.groups.values()),
         )
-
-    def observer(self, first_only: bool = False, with_rows: bool = False) -> ForkObserver:
-        row_width = self.row_width if with_rows else 0
-        return dataclasses.replace(self._observer, first_bot_only=first_only, row_width=row_width)
-
-    @property
-    def row_width(self) -> int:
-        return ROW_LEVELS + OPTION + 1 + len(self.by)
 
 
 class Fork(Question):
@@ -198,8 +188,7 @@ def _one_more_way(earlier: Callable[[View], tuple[Cards, ...]], way: Callable[[V
 class JokerFork(Question):
     """Joker choices against the player's own: the named `ways` to choose, or without them every distinct choice.
 
-    A way is a function from the view to cards. Its docstring words it in a rule of thumb, and the last way is the
-    one that such a rule is compared with.
+    A way is a function from the view to cards.
     """
 
     forks_jokers = True

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, OndaError
-from ..loading.importing import Script, import_script, user_traceback
+from ..players.importing import Script, import_script, user_traceback
+from ..players.plain import chance
 
 
 def load_study(path: Path) -> Script:
@@ -17,7 +18,9 @@ def load_study(path: Path) -> Script:
 def run_study(study: Path | Script, lab: Any) -> Any:
     script = load_study(study) if isinstance(study, Path) else study
     try:
-        return script.module.study(lab)
+        with chance.restoring():
+            chance.seed(lab.seed)
+            return script.module.study(lab)
     except (OndaError, OSError):
         raise
     except Exception as error:

@@ -1,6 +1,7 @@
 """Who scored what, and how often things happened."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..engine import frequencies, games
 from ..engine.tally import Moments
@@ -28,7 +29,7 @@ class Standing:
 class Standings:
     def __init__(self, job: Job, totals: Totals) -> None:
         self._job, self._totals = job, totals
-        self.games = totals.deals * len(job.lineups)
+        self.games = totals.deals * job.games_a_deal
         self.rounds = self.games * job.rules.rounds
         self.decisions, self.turns, self.bombs = (
             mean(totals[cell]) for cell in (games.DECISIONS, games.TURNS, games.BOMBS)
@@ -41,15 +42,32 @@ class Standings:
                 rate(totals[games.WINS + index], WIN_UNIT),
                 mean(totals[games.MARGIN + index], MARGIN_UNIT, effect_limits(job.rules)),
             )
-            for index, bot in enumerate(job.bots)
+            for index, bot in enumerate(job.bots[: games.MAX_BOTS])
         ]
+        self.scores, self.margins = [one.score for one in self.players], [one.margin for one in self.players]
 
 
 class Comparison(Standings):
-    """Of a job with signs: the first signed player's margin less the other's, on the same deals."""
+    """Two players in the same place on the same deals. `players` starts with the two, and `gain` is the first one's."""
+
+    def checksum(self, player: int = 0) -> Moments:
+        """Of every choice in one of the two players' games."""
+        return self._totals[games.CHECKSUM + player]
+
+    @property
+    def same_games(self) -> bool:
+        """Whether the two made the very same choices throughout."""
+        return self.checksum(0) == self.checksum(1)
+
+    def to_json(self) -> dict[str, Any]:
+        gain, wins = self.gain, self.win_gain
+        gains = {"gain": gain.value, "gain_ci": [gain.low, gain.high]}
+        gains |= {"win_gain": wins.value, "win_gain_ci": [wins.low, wins.high]}
+        return gains | {"games": self.games_each, "same_games": self.same_games}
 
     @property
     def gain(self) -> Estimate:
+        """In margin a round."""
         return mean(self._totals[games.CONTRAST], MARGIN_UNIT, effect_limits(self._job.rules))
 
     @property
@@ -136,7 +154,7 @@ class Frequencies(Standings):
 
     def _style(self, index: int) -> Style:
         totals, rules = self._totals, self._job.rules
-        hands = rules.rounds * sum(lineup.count(index) for lineup in self._job.lineups)
+        hands = rules.rounds * sum(lineup.count(index) for lineup in self._job.orders[0])
 
         def share(cell: int) -> Estimate:
             return rate(out_of(totals[cell], totals.deals, hands * rules.jokers))

@@ -1,17 +1,20 @@
 """The price of a way of playing: a player held to a condition, against itself left free, on the same deals."""
 
 import dataclasses
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..engine.hiding import HIDDEN_MOVES, HIDING
 from ..errors import InputError
 from ..formats.parsing import located
-from ..jobs.jobs import Job, Totals, contest
+from ..formats.rules import Rules
+from ..jobs.jobs import Job, Totals
 from ..players.held import held
 from ..stats.estimates import Estimate, mean, rate
 from ..view.conditions import Condition, read_condition
 from .standings import Comparison, out_of
-from .trials import Trials
+
+if TYPE_CHECKING:
+    from .lab import Lab
 
 
 class WhatIf(Comparison):
@@ -20,8 +23,8 @@ class WhatIf(Comparison):
     def __init__(self, job: Job, totals: Totals, condition: Condition, always: bool) -> None:
         super().__init__(job, totals)
         self.condition = condition.text
-        rule = "Wherever a move allows it, this holds" if always else "This never holds, unless no other move is left"
-        self.words = f"{rule}: {condition.words(job.rules.values)}."
+        where = f"a move where {condition.words(job.rules.values)}"
+        self.words = f"Whenever you can, make {where}." if always else f"Never make {where}, unless you must."
 
     @property
     def changed(self) -> Estimate:
@@ -34,18 +37,17 @@ class WhatIf(Comparison):
         return mean(out_of(self._totals[HIDDEN_MOVES], self._totals.deals, rounds_a_deal), 1, (0, float("inf")))
 
 
-def read_policy(trials: Trials, never: Any, always: Any) -> tuple[Condition, bool]:
+def read_policy(rules: Rules, never: Any, always: Any) -> tuple[Condition, bool]:
     if (never is None) == (always is None):
         raise InputError("give one condition, either as never or as always")
     with located("never" if always is None else "always"):
-        return read_condition(never if always is None else always, trials.rules), always is not None
+        return read_condition(never if always is None else always, rules), always is not None
 
 
-def what_if(trials: Trials, never: Any = None, always: Any = None) -> WhatIf:
-    """For the table's first player."""
-    condition, is_always = read_policy(trials, never, always)
-    player, *opponents = map(trials.context.bot, trials.players)
-    job = contest([held(player, condition, is_always), player], opponents, trials.rules, trials.seed)
-    job = dataclasses.replace(job, observer=HIDING)
-    totals = trials.run(job, "Playing a what-if", lambda pilot: [Comparison(job, pilot).gain])
+def what_if(lab: "Lab", never: Any = None, always: Any = None) -> WhatIf:
+    """The what-if of a lab's first player."""
+    condition, is_always = read_policy(lab.rules, never, always)
+    player = lab.bot(lab.players[0])
+    job = dataclasses.replace(lab.contest(held(player, condition, is_always), player), observer=HIDING)
+    totals = lab.totals(job, "Playing a what-if", lambda pilot: [Comparison(job, pilot).gain])
     return WhatIf(job, totals, condition, is_always)

@@ -2,13 +2,12 @@
 
 import dataclasses
 import json
-import linecache
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,10 +17,14 @@ from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies
-from ..loading.fallback import tell_once
-from ..loading.inputs import WORKING_FOLDER, Digests, Inputs, digest_of, must_reload
 from .declared import BAN_PARAMETER
-from .strategies import Strategy, bundled_strategies, load_strategy, name_of, strategy_from
+from .importing import Sources, digest_of, import_script, is_bundled
+from .listing import CARD_SUMMARY, bundled_file, bundled_strategies
+from .objects import name_of, strategy_from
+from .strategies import Strategy, load_strategy
+
+if TYPE_CHECKING:
+    from ..formats.card import CardFile
 
 TUNED_FORMAT = 1
 BANS = {"turns": Kind.TURN, "bombs": Kind.BOMB, "wilds": Kind.WILD}
@@ -30,11 +33,17 @@ _MAX_DEPTH = 6
 
 @dataclass(frozen=True)
 class Bot:
+    """A player that is ready to be seated. Every function that takes a player's name takes one of these too."""
+
     label: str
     strategy: Strategy
     parameters: dict[str, "bool | int | float | np.ndarray | Bot"]
     kinds: int = Kind.ANY.value
-    found_by: Digests = dataclasses.field(default_factory=dict)  # the working folder, and a tuned file
+    data_files: Sources = dataclasses.field(
+        default_factory=dict
+    )  # those that gave its parameters, such as a tuned file
+    trained_on: dict[str, Any] | None = None  # see `trained`
+    card: "CardFile | None" = None  # if it follows one
 
     @property
     def digest(self) -> str:
@@ -43,9 +52,21 @@ class Bot:
         return CodeDependencies(self.strategy.digest, values, int(self.kinds)).digest
 
     @property
-    def sources(self) -> dict[Path, str]:
-        inner = [bot.sources for bot in self.parameters.values() if isinstance(bot, Bot)]
-        return {path: digest for found in (self.strategy.script.sources, *inner) for path, digest in found.items()}
+    def sources(self) -> Sources:
+        """All the files that it was made from."""
+        found = (one.strategy.script.sources | one.data_files for one in self.family())
+        return {path: digest for files in found for path, digest in files.items()}
+
+    @property
+    def numbers(self) -> dict[str, bool | int | float]:
+        """Those of its parameters that a user can set to a number."""
+        given = {name: self.parameters[name] for name in self.strategy.defaults}
+        return {name: value for name, value in given.items() if isinstance(value, int | float)}
+
+    @property
+    def summary(self) -> str:
+        """A sentence on how it plays."""
+        return CARD_SUMMARY if self.card else (self.strategy.script.module.__doc__ or "").strip().partition("\n")[0]
 
     def family(self) -> Iterator["Bot"]:
         """Itself, and the players that its parameters name."""
@@ -55,45 +76,38 @@ class Bot:
                 yield from value.family()
 
     def is_outdated(self) -> bool:
-        """Whether the text or the object that gave this player would now give another."""
-        return any(must_reload(one.found_by) or one.strategy.is_outdated() for one in self.family())
+        """Whether one of its files has been edited, or its Python object has changed."""
+        edited = any(digest_of(path) != digest for path, digest in self.sources.items() if not is_bundled(path))
+        return edited or any(one.strategy.is_outdated() for one in self.family())
 
     def with_parameters(self, values: dict[str, Any]) -> "Bot":
-        for name, value in values.items():
-            _check_effect(self.strategy, name, value)
         return dataclasses.replace(self, parameters={**self.parameters, **values})
 
     def spec(self, folder: Path) -> str:
         """Text that names this player from `folder`."""
-        path = self.strategy.script.path
+        path = next((one for one in self.data_files if one.suffix.lower() != ".json"), self.strategy.script.path)
         changed = [
             f":{name}={split_spec(value.spec(folder))[0] if isinstance(value, Bot) else value}"
             for name, value in self.parameters.items()
-            if not isinstance(value, np.ndarray)
+            if name in self.strategy.defaults
+            and not isinstance(value, np.ndarray)
             and (value.label if isinstance(value, Bot) else value) != self.strategy.defaults[name]
         ]
         banned = "+".join(name for name, kinds in BANS.items() if not self.kinds & kinds)
-        name = path.stem if self.strategy.bundled else relative_path(path, folder)
+        name = path.stem if path.parent == STRATEGIES else relative_path(path, folder)
         return name + "".join(changed) + (f":{BAN_PARAMETER}={banned}" if banned else "")
 
 
-def scripts_of(bots: Iterable[Bot]) -> dict[Path, Inputs]:
-    """The users' files among these players."""
-    scripts = (bot.strategy.script for bot in bots)
-    return {script.path: script.inputs for script in scripts if script.own_sources}
+def card_bot(card: "CardFile", label: str) -> Bot:
+    """The player of a card that has been checked."""
+    from .cards import card_parameters, card_strategy
+
+    return Bot(label, card_strategy(), card_parameters(card), card=card)
 
 
-def _check_effect(strategy: Strategy, name: str, value: Any, refuse: bool = True) -> None:
-    if isinstance(value, int | float) and value != strategy.defaults.get(name) and name in strategy.frozen:
-        line, also_read = strategy.frozen[name]
-        path = strategy.script.path
-        message = (
-            f"{path}, line {line}: this takes the default from PARAMS, so setting {name} has no effect on it. "
-            f"Write view.params.{name} in the function that needs it.\n    {linecache.getline(str(path), line).strip()}"
-        )
-        if refuse and not also_read:
-            raise InputError(message)
-        tell_once(message)
+def files_of(bots: Iterable[Bot]) -> list[Path]:
+    """The users' strategy files among these players."""
+    return [bot.strategy.script.path for bot in bots if bot.strategy.has_file and not bot.strategy.bundled]
 
 
 def relative_path(path: Path, folder: Path) -> str:
@@ -114,24 +128,23 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
 
 def find_player_file(name: str, folder: Path) -> Path:
     if name.lower() in bundled_strategies():
-        return STRATEGIES / f"{name.lower()}.py"
+        return bundled_file(name.lower())
     for candidate in (name, name.replace("\\", "/"), f"{name}.py"):
         path = folder / os.path.expanduser(candidate)  # noqa: PTH111  (Path.expanduser raises on an unknown user)
         if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
             return path
-    if name.lower().endswith((".py", ".json")):
-        nearby = [path.name for path in folder.glob("*.py")]
+    if name.lower().endswith((".py", ".json", ".npz", ".toml")):
+        nearby = [path.name for path in folder.glob(f"*{Path(name).suffix}")]
         close = suggest(Path(name).name, nearby)
-        raise InputError(f"there is no file {shorten(str(folder / name), 300)}. {close * close.startswith('Did')}")
+        raise InputError(f"there is no file {shorten(str(folder / name), 300)}. {close if 'Did' in close else ''}")
     hint = " Parameters go as NAME:KEY=VALUE." if ":" in name else ""
     raise InputError(f"{unknown('strategy', name, bundled_strategies())}{hint}")
 
 
 def tuned_file_text(bot: Bot, path: Path, about: dict[str, Any]) -> str:
     """`about` is for the reader; loading ignores it."""
-    numbers = {name: value for name, value in bot.parameters.items() if isinstance(value, int | float)}
     name, typed = split_spec(bot.spec(path.parent))
-    stored = {"format": TUNED_FORMAT, "strategy": name, "params": {**typed, **numbers}, "about": about}
+    stored = {"format": TUNED_FORMAT, "strategy": name, "params": {**typed, **bot.numbers}, "about": about}
     return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -151,7 +164,7 @@ def is_tuned_file(path: Path) -> bool:
 
 
 class BotLoader:
-    """Loads a strategy again only if it has changed, so that all its seats share one."""
+    """Loads each file once, so that all its seats share one strategy. A new loader loads them afresh."""
 
     def __init__(self) -> None:
         self._strategies: dict[Path, Strategy] = {}
@@ -162,18 +175,13 @@ class BotLoader:
         if isinstance(spec, Bot):
             return spec
         if not isinstance(spec, str | os.PathLike):
-            return self._from_object(spec, folder, depth)
+            return self.from_object(spec, name_of(spec), folder)
         spec = os.fspath(spec)
         if depth > _MAX_DEPTH:
             raise InputError(f"players name each other more than {_MAX_DEPTH} deep")
         name, typed = split_spec(spec)
         path = find_player_file(name, folder)
-        is_script = path.suffix.lower() == ".py"
-        found_by = {} if path.is_absolute() else {WORKING_FOLDER: digest_of(WORKING_FOLDER)}
-        if not is_script or path.is_symlink():
-            found_by[str(path)] = digest_of(str(path))
-        bot = self._from_script(path, depth) if is_script else self._from_tuned_file(path, depth)
-        bot = dataclasses.replace(bot, found_by=bot.found_by | found_by)
+        bot = self._from_file(path, depth)
         label = spec.strip()
         if path.parent == STRATEGIES:
             label = name.lower() + label[len(name) :]
@@ -184,31 +192,54 @@ class BotLoader:
         """With some parameters as a user types them."""
         return self._configured(bot, given, folder, 0)
 
-    def _from_object(self, player: Any, folder: Path, depth: int) -> Bot:
-        if id(player) not in self._objects or self._objects[id(player)][1].is_outdated():
-            self._objects[id(player)] = player, strategy_from(player)
+    def from_object(self, player: Any, name: str, folder: Path = Path()) -> Bot:
+        """A function, class, object or module, under this name."""
+        if id(player) not in self._objects:
+            self._objects[id(player)] = player, strategy_from(player, name)
         strategy = self._objects[id(player)][1]
-        with located(f"{name_of(player)}: PARAMS (a text entry names another player)"):
-            return self._configured(Bot(name_of(player), strategy, {}), strategy.defaults, folder, depth)
+        with located(f"{name}: PARAMS (a text entry names another player)"):
+            return self.configure(Bot(name, strategy, {}), strategy.defaults, folder)
+
+    def _from_file(self, path: Path, depth: int) -> Bot:
+        if path.suffix.lower() == ".py":
+            return self._from_script(path, depth)
+        digest = digest_of(path)
+        with located(path):
+            readers = {".npz": self._from_weights, ".toml": self._from_card}
+            bot = readers.get(path.suffix.lower(), self._from_tuned_file)(path, depth)
+        return dataclasses.replace(bot, data_files=bot.data_files | {path.absolute(): digest})
+
+    def _from_card(self, path: Path, depth: int) -> Bot:
+        from .cards import read_card  # which imports pydantic
+
+        return card_bot(read_card(path), path.name)
+
+    def _from_weights(self, path: Path, depth: int) -> Bot:
+        """The network stands above this package, so a bundled file reads its weights."""
+        name, parameters, trained_on = import_script(STRATEGIES / "_weights.py").module.player_of(path)
+        bot = self._from_script(STRATEGIES / name, depth)
+        if parameters["weights"].shape != bot.parameters["weights"].shape:
+            raise InputError("its network has another width. Name it expert_weights.npz, beside a copy of expert.")
+        return dataclasses.replace(bot.with_parameters(parameters), trained_on=trained_on)
 
     def _from_script(self, path: Path, depth: int) -> Bot:
-        if path.resolve() not in self._strategies or self._strategies[path.resolve()].is_outdated():
+        if path.resolve() not in self._strategies:
             self._strategies[path.resolve()] = load_strategy(path)
         strategy = self._strategies[path.resolve()]
         with located(f"{path}: PARAMS (a text entry names another player)"):
-            return self._configured(Bot(path.name, strategy, {}), strategy.defaults, path.parent, depth)
+            bot = Bot(path.name, strategy, {}, trained_on=getattr(strategy.script.module, "TRAINED_ON", None))
+            return self._configured(bot, strategy.defaults, path.parent, depth)
 
     def _from_tuned_file(self, path: Path, depth: int) -> Bot:
-        with located(path):
-            stored = _read_tuned_file(path)
-            with located("strategy"):
-                bot = self.load(parsing.text(stored.get("strategy", ""), 5000), path.parent, depth + 1)
-            with located("params"):
-                if not isinstance(stored.get("params", {}), dict):
-                    raise InputError("expected a table of names and values")
-                return self._configured(bot, stored.get("params", {}), path.parent, depth, stored=True)
+        stored = _read_tuned_file(path)
+        with located("strategy"):
+            bot = self.load(parsing.text(stored.get("strategy", ""), 5000), path.parent, depth + 1)
+        with located("params"):
+            if not isinstance(stored.get("params", {}), dict):
+                raise InputError("expected a table of names and values")
+            return self._configured(bot, stored.get("params", {}), path.parent, depth)
 
-    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int, stored: bool = False) -> Bot:
+    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int) -> Bot:
         parameters, kinds, defaults = dict(bot.parameters), bot.kinds, bot.strategy.defaults
         for typed, value in given.items():
             key = typed if typed in defaults else {n.lower(): n for n in defaults}.get(parsing.plain_name(typed))
@@ -222,7 +253,9 @@ class BotLoader:
                     parameters[key] = self.load(value, folder, depth + 1)
                 else:
                     parameters[key] = _read_like(defaults[key], value)
-                    _check_effect(bot.strategy, key, parameters[key], refuse=not stored)  # a tuned file always opens
+        if bot.card:
+            with located("skip"):
+                parsing.whole_number(parameters["skip"], 0, len(bot.card.lines))
         return dataclasses.replace(bot, parameters=parameters, kinds=kinds)
 
 

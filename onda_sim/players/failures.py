@@ -11,9 +11,9 @@ from ..formats.notation import cards_text, move_text
 from ..formats.position import position_json
 from ..game.moves import LAY_JOKERS
 from ..jit.primitives import RAISED, address_of
-from ..loading.importing import user_traceback
 from ..view.context import ASK_JOKERS, DecisionContext, Matches, observation_of
 from .handles import SeatedBot
+from .importing import user_traceback
 from .trial import distrust
 
 

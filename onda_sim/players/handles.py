@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call
-from ..loading.fallback import allow_uncompiled, tell_once, tell_uncompiled
 from ..view.context import BotHandle, Match
 from ..view.view import Player
 from .bots import Bot
 from .entry import Entry
+from .fallback import allow_uncompiled, tell_uncompiled
 from .parameters import ParameterBlock
 from .plain import chance, kernels
 from .plain.memory import Memory
@@ -33,16 +33,14 @@ class Callback:
 class SeatedBot:
     """A player that the engine can call at `address`, for as long as this object lives.
 
-    `debug` runs it uncompiled even if it compiles. `forked` is for runs that go back to past decisions. With `quiet`,
-    the caller tells the user about uncompiled players.
+    `debug` runs it uncompiled even if it compiles. `forked` is for runs that go back to past decisions.
     """
 
-    def __init__(self, bot: Bot, *, debug: bool = False, forked: bool = False, quiet: bool = False) -> None:
-        self._debug, self._forked, self._quiet = debug, forked, quiet
+    def __init__(self, bot: Bot, *, debug: bool = False, forked: bool = False) -> None:
+        self._debug, self._forked = debug, forked
         self.errors: list[BaseException] = []
         self.round_over: Callback | None = None  # for a player that has that method: see `plain.round_over_entry`
         self.batched: Any = None
-        self.generators: list[Any] = []  # the global ones that it seeds: see `chance.restoring`
         self._memory: Memory | None = None
         self._inner: dict[str, SeatedBot] = {}
         self._handle = BotHandle()
@@ -60,14 +58,9 @@ class SeatedBot:
             if name in self._inner:
                 self._inner[name].seat(value)
             else:
-                self._inner[name] = SeatedBot(value, forked=self._forked, quiet=self._quiet)
+                self._inner[name] = SeatedBot(value, forked=self._forked)
         self._block = ParameterBlock(bot.parameters | self._named_players(plain=self.program is None))
-        if self.refusal:
-            allow_uncompiled(self.refusal)
-            if not self._quiet:
-                tell_uncompiled(bot.label, self.refusal)
-                for doubt in bot.strategy.doubts:
-                    tell_once(f"{bot.label} {doubt}")
+        allow_uncompiled(self.refusal)
         self._code = self.program or Callback(self._plain_entry(), self.errors)
         handle = self._handle
         handle.entry, handle.parameters, handle.kinds = self._code.address, self._block.address, bot.kinds
@@ -82,22 +75,30 @@ class SeatedBot:
         return {name: player(inner.address) for name, inner in self._inner.items()}
 
     def _plain_entry(self) -> Entry:
-        """Its imports wait until here, as they compile what plain Python needs."""
-        strategy, parameters, watched = self.strategy, self._block.values, self.strategy.script.inputs.watched
-        self.generators = strategy.generators
+        """The strategy's Python as an entry point. The imports wait until here, as they compile what it needs."""
+        strategy, parameters = self.strategy, self._block.values
         if strategy.batched:
             from .plain.batched import BatchedPlayer
 
-            self.batched = BatchedPlayer(watched(strategy.batch_chooser()), parameters)
+            self.batched = BatchedPlayer(strategy.batch_chooser(), parameters)
             return self.batched.entry
         from .plain.callback import plain_entry, round_over_entry
 
         if strategy.remembers:
             self._memory = self._memory or Memory(strategy.new_player, self._forked)
         if self._memory and hasattr(strategy.player, "round_over"):
-            told = watched(round_over_entry(parameters, self._memory))
-            self.round_over = Callback(chance.seeded(told, self.generators), self.errors)
-        return chance.seeded(watched(plain_entry(strategy.functions, parameters, self._memory)), self.generators)
+            self.round_over = Callback(chance.seeded(round_over_entry(parameters, self._memory)), self.errors)
+        return chance.seeded(plain_entry(strategy.functions, parameters, self._memory))
+
+    def tell_if_uncompiled(self) -> None:
+        for member in self.family():
+            if member.refusal:
+                tell_uncompiled(member.label, member.refusal)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it runs as plain Python, or a player that it names does."""
+        return any(member.program is None for member in self.family())
 
     def family(self) -> Iterator["SeatedBot"]:
         """Itself, and the players that its parameters name."""

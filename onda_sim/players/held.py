@@ -4,17 +4,11 @@ The holder is a small strategy of its own. It lists the moves that are left, and
 only those (`view.sieve`). Imagined games call the player directly, so they stay free.
 """
 
-import types
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
 from ..game.movegen import MOVE_BYTES, get, list_moves, put
 from ..game.moves import NO_MOVE, Action, Packed, action_of, jokers_in, length_of, low_of
 from ..game.state import Observation
 from ..jit.declare import Record, jitable, jitable_cold, record
 from ..jit.primitives import at
-from ..loading.importing import Script
 from ..view.asking import consult
 from ..view.cards import Cards
 from ..view.conditions import Condition, fits
@@ -23,7 +17,7 @@ from ..view.moves import Move, unpack
 from ..view.sieve import IS_HIDDEN, REQUEST_SHIFT, answer_request, is_of_kinds, same_move
 from ..view.view import View
 from .bots import Bot
-from .strategies import Strategy
+from .strategies import built_in
 
 
 @record
@@ -33,13 +27,6 @@ class _Holding(Record):
     player: int
     program: int
     always: int
-
-
-def wrapping_bot(label: str, functions: dict[str, Any], parameters: Mapping[str, Any]) -> Bot:
-    """A bot made of our own functions, whose parameters may be other bots."""
-    defaults = {name: "" if isinstance(value, Bot) else value for name, value in parameters.items()}
-    strategy = Strategy(Script(Path(label), types.ModuleType(label), {}), functions, defaults)
-    return Bot(label, strategy, dict(parameters))
 
 
 @jitable
@@ -104,6 +91,8 @@ def _choose_move(view: View) -> Move:
     request, kinds = view._kinds >> REQUEST_SHIFT, view._kinds & at(BotHandle, holding.player).kinds
     if request == IS_HIDDEN:  # of the move that `engine.hiding` has put at the free buffer
         move = get(free_buffer(context), 0)
+        if fits(holding.program, view._observation, unpack(move), free_buffer(context)) == (holding.always != 0):
+            return Move(0, 0, 0)
         return Move(int(_list_left(context, holding, kinds) and not _is_left(context, move)), 0, 0)
     if request:
         return Move(answer_request(context, request, kinds), 0, 0)
@@ -119,7 +108,14 @@ def _choose_jokers(view: View) -> Cards:
     return Cards(consult(view._at_context, at(_Holding, at(BotHandle, view._bot).parameters).player, ASK_JOKERS)[1])
 
 
+_HOLDER = built_in("the holder of a condition", _choose_move, _choose_jokers)
+
+
 def held(player: Bot, condition: Condition, always: bool) -> Bot:
-    functions = {"choose_move": _choose_move, "choose_jokers": _choose_jokers}
     parameters = {"player": player, "program": condition.program, "always": int(always)}
-    return wrapping_bot(f"{player.label}, held to a condition", functions, parameters)
+    return Bot(f"{player.label}, held to a condition", _HOLDER, parameters)
+
+
+def holds(bot: Bot, player: Bot) -> bool:
+    """Whether a bot is this very player, held to some condition."""
+    return bot.strategy is _HOLDER and bot.parameters["player"] is player

@@ -9,10 +9,11 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from ..formats.rules import Rules, rule_flag
-from .bots import Bot
+from .bots import Bot, split_spec
 
 ORDINARY_BOMBS = "any singles, sets and runs of up to 4 cards"
 _OTHER_BOMBS = "these bombs"
@@ -62,16 +63,14 @@ def outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> list[st
     """A sentence for each player, or player that one of them names, that was not trained on this table."""
     sentences = []
     for bot in (member for seated in bots for member in seated.family()):
-        trained_on = getattr(bot.strategy.script.module, "TRAINED_ON", None)
-        if unknown := unknown_rules(trained_on, rules, players) if isinstance(trained_on, dict) else []:
-            name = bot.strategy.script.path.stem
+        if isinstance(bot.trained_on, dict) and (unknown := unknown_rules(bot.trained_on, rules, players)):
+            name = Path(split_spec(bot.label)[0]).stem
             sentences.append(f"{name} was not trained on {', '.join(unknown)}, and may play badly.")
     return list(dict.fromkeys(sentences))
 
 
 def training_command(rules: Rules, players: int) -> str:
-    flags = [word for change in rules.changes() for word in ("--rule", change)]
-    return shlex.join(["onda", "train", *flags, "--table-size", str(players)])
+    return shlex.join(["onda", "train", *rules.flags(), "--table-size", str(players)])
 
 
 def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:

@@ -22,11 +22,11 @@ from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies, is_library
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
 from ..jit.program import Program, Vetting
-from ..loading.glossary import GLOSSARY
 from ..view.asking import begin_decision
 from ..view.context import ASK_JOKERS, BotHandle, DecisionContext, Matches
 from ..view.view import Player, View
 from .entry import Entry, entry_point
+from .glossary import GLOSSARY
 from .parameters import ParameterBlock
 
 SECONDS = 0.5  # of the processor, for the Python side

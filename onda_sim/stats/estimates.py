@@ -7,8 +7,7 @@ from typing import Protocol
 
 ALPHA = 0.05
 THIN_DEALS = 30
-_NORMAL_FROM_DEALS = 10_000  # there Student's t is within 0.0003 of the normal
-_SERIES_FROM_DEALS = 200  # there a short series gives it to eight digits, and scipy need not be imported
+_NORMAL_FROM_DEALS = 10_000  # there Student's t is within 0.0003 of the normal, and scipy need not be imported
 
 
 class Sums(Protocol):
@@ -28,25 +27,11 @@ class Sums(Protocol):
     def total_squares(self) -> int: ...
 
 
-def _student_quantile(z: float, freedom: int) -> float:
-    """From the normal's quantile `z`, by the Cornish-Fisher expansion."""
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return sum(term / freedom**power for power, term in enumerate(terms))
-
-
 def critical_value(deals: int, claims: int = 1) -> float:
     """How many standard errors a 95% interval spans each way, if it is one of `claims` (Bonferroni)."""
     level = 1 - ALPHA / (2 * max(claims, 1))
     if deals >= _NORMAL_FROM_DEALS:
         return NormalDist().inv_cdf(level)
-    if deals >= _SERIES_FROM_DEALS:
-        return _student_quantile(NormalDist().inv_cdf(level), deals - 1)
     from scipy.special import stdtrit
 
     return float(stdtrit(max(deals - 1, 1), level))

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import InputError, shorten, suggest
-from ..formats.rules import Rules
+from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.cards import MAX_VALUE
 from ..game.state import Observation
-from ..jit.declare import jitable_cold
-from ..jit.primitives import words
+from ..jit.declare import jitable, jitable_cold
+from ..jit.primitives import Address, words
 from .facts import FACTS, fact_at
 from .moves import Move
 from .vocabulary import Fact
@@ -44,8 +44,8 @@ Steps = list[tuple[int, int]]
 
 
 @jitable_cold
-def fits(program: int, seen: Observation, move: Move, room: int) -> bool:
-    """Runs the steps at the address `program`, with the stack at the address `room`."""
+def value_of(program: Address, seen: Observation, move: Move, room: Address) -> int:
+    """Run a program's steps, with the stack in `room`. True is 1, and false is 0."""
     steps, stack, top, place = words(program), words(room), -1, 0
     while steps[place] != _END:
         step, argument = steps[place], steps[place + 1]
@@ -65,7 +65,12 @@ def fits(program: int, seen: Observation, move: Move, room: int) -> bool:
                 stack[top] = int((argument & (_LESS if left < right else _EQUAL if left == right else _GREATER)) != 0)
             else:
                 stack[top] = left + right if step == _ADD else left - right
-    return stack[0] != 0
+    return stack[0]
+
+
+@jitable
+def fits(program: Address, seen: Observation, move: Move, room: Address) -> bool:
+    return value_of(program, seen, move, room) != 0
 
 
 def _joined(parts: list[Steps], skip: int) -> Steps:
@@ -97,10 +102,10 @@ def _worded_fact(node: ast.expr) -> Fact | None:
 
 @dataclass(frozen=True)
 class _Reader:
-    rules: Rules
+    bomb_cards: int
 
     def word_index(self, fact: Fact, node: ast.expr) -> int:
-        taken = fact.words[: len(self.rules.bombs)] or ("",) if fact.name == "bomb" else fact.words
+        taken = fact.words[: self.bomb_cards] or ("",) if fact.name == "bomb" else fact.words
         known = [word for word in taken if word]
         if isinstance(node, ast.Name):
             _fact_named(node)
@@ -128,8 +133,18 @@ class _Reader:
         word = self.word_index(fact, right if _worded_fact(left) else left)
         return [(_FACT, list(FACTS).index(fact.name)), (_NUMBER, word), (_COMPARE, _OUTCOMES[type(test)])]
 
+    def truth(self, node: ast.expr) -> Steps:
+        """The steps of a test. One without a fact is refused: `low == 1 or 15` would hold for every move."""
+        if not any(isinstance(part, ast.Name) for part in ast.walk(node)) and ast.unparse(node) not in (
+            "True",
+            "False",
+        ):
+            example = "action in ['turn', 'bomb']" if "'" in ast.unparse(node) else "low in [1, 15]"
+            raise InputError(f"{_quoted(node)} tests no fact. For one of several values use `in`, as in {example}.")
+        return self.number(node)
+
     def number(self, node: ast.expr) -> Steps:
-        """True is 1, and false is 0."""
+        """The steps of any expression. True is 1, and false is 0."""
         match node:
             case ast.Name() if fact := _worded_fact(node):
                 raise InputError(f"{fact.name} is a word. Compare it with one, as in {fact.name} == '{fact.words[1]}'.")
@@ -143,14 +158,14 @@ class _Reader:
                 worded = ", ".join(name for name, fact in FACTS.items() if fact.words)
                 raise InputError(f"the word {shorten(word)} needs one of these facts to be compared with: {worded}")
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return _negated(self.number(operand))
+                return _negated(self.truth(operand))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 return [(_NUMBER, 0), *self.number(operand), (_ADD if isinstance(sign, ast.UAdd) else _SUBTRACT, 0)]
             case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as sign, right=right):
                 return [*self.number(left), *self.number(right), (_ADD if isinstance(sign, ast.Add) else _SUBTRACT, 0)]
             case ast.BoolOp(op=joint, values=parts):
                 skip = _SKIP_IF_FALSE if isinstance(joint, ast.And) else _SKIP_IF_TRUE
-                return _joined([self.number(part) for part in parts], skip)
+                return _joined([self.truth(part) for part in parts], skip)
             case ast.Compare():
                 return _joined([self.comparison(*link) for link in _links(node)], _SKIP_IF_FALSE)
         raise InputError(f"{_quoted(node)} is not allowed. {_ALLOWED}")
@@ -162,11 +177,11 @@ def _links(node: ast.Compare) -> Iterator[tuple[ast.expr, ast.cmpop, ast.expr]]:
 
 
 def _clause(fact: Fact, test: str, value: bool | int | str, top: int) -> str:
-    return ("the move " if fact.of_move else "") + fact.clause(test, value, top)
+    return ("it " if fact.of_move else "") + fact.clause(test, value, top)
 
 
 def _words(node: ast.expr, top: int) -> str:
-    """What is no plain test of one fact stays as it was typed."""
+    """A condition in words. What is no plain test of one fact stays as it was typed."""
     match node:
         case ast.BoolOp(op=joint, values=parts):
             said = [f"({_words(one, top)})" if isinstance(one, ast.BoolOp) else _words(one, top) for one in parts]
@@ -183,6 +198,8 @@ def _words(node: ast.expr, top: int) -> str:
                 if isinstance(test, ast.Lt | ast.LtE):
                     return _clause(fact, "<=", value - isinstance(test, ast.Lt), top)
                 return _clause(fact, ">=", value + isinstance(test, ast.Gt), top)
+        case ast.Compare(left=ast.Name() as left, ops=[ast.In()], comparators=[ast.List() | ast.Tuple() as values]):
+            return f"({' or '.join(_words(ast.Compare(left, [ast.Eq()], [one]), top) for one in values.elts)})"
     return ast.unparse(node)
 
 
@@ -190,19 +207,32 @@ def _words(node: ast.expr, top: int) -> str:
 class Condition:
     text: str
     tree: ast.expr = field(repr=False, compare=False)
-    program: np.ndarray = field(repr=False, compare=False)  # always of one size
+    program: np.ndarray = field(repr=False, compare=False)
+
+    @property
+    def facts(self) -> set[str]:
+        """The names of those that it reads."""
+        return {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name)}
+
+    @property
+    def parts(self) -> list["Condition"]:
+        """The conditions that it joins with `and`, or else itself."""
+        if not (isinstance(self.tree, ast.BoolOp) and isinstance(self.tree.op, ast.And)):
+            return [self]
+        return [part for node in self.tree.values for part in read_condition(ast.unparse(node)).parts]
 
     def words(self, top: int = MAX_VALUE) -> str:
-        """For a card player, as in "the move turns the tide and you hold at least 6 cards"."""
-        return _words(self.tree, top)
+        """For a card player, as in "it turns the tide and you hold at least 6 cards"."""
+        said = _words(self.tree, top)
+        return said[1:-1] if isinstance(self.tree, ast.Compare) and said.startswith("(it ") else said
 
     def fits(self, seen: Observation, move: Move) -> bool:
         stack = np.empty(MOST_STEPS, np.int64)
         return fits(self.program.ctypes.data, seen, move, stack.ctypes.data)
 
 
-def read_condition(typed: object, rules: Rules) -> Condition:
-    """The rules say which bomb cards there are."""
+def read_condition(typed: object, rules: Rules | None = None) -> Condition:
+    """A condition or a number as typed. The rules, if they are known, say which bomb cards there are."""
     if not isinstance(typed, str) or not typed.strip():
         raise InputError(f"expected a condition, such as \"action == 'turn' and hand_cards > 5\", not {shorten(typed)}")
     text = " ".join(typed.split())
@@ -213,7 +243,7 @@ def read_condition(typed: object, rules: Rules) -> Condition:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval").body
-        steps = _Reader(rules).number(tree)
+        steps = _Reader(len(rules.bombs if rules else BOMB_LETTERS)).truth(tree)
     except SyntaxError as error:
         place = f" at character {error.offset}" if error.offset else ""
         raise InputError(f"{shorten(text, 200)} cannot be read{place}. Equality is ==. {_ALLOWED}") from None
@@ -221,6 +251,4 @@ def read_condition(typed: object, rules: Rules) -> Condition:
         raise InputError(f"{shorten(text)} cannot be read: it is nested too deeply, or is no text") from None
     if len(steps) >= MOST_STEPS:
         raise InputError(f"{shorten(text)} has too many parts")
-    program = np.zeros((MOST_STEPS, 2), np.int64)
-    program[: len(steps)] = steps
-    return Condition(text, tree, program)
+    return Condition(text, tree, np.array([*steps, (_END, 0)], np.int64))

@@ -15,6 +15,7 @@ BUFFER_MOVES = 3 * MOST_LISTED
 _BUFFER_BYTES = BUFFER_MOVES * MOVE_BYTES
 MAX_ASKING_DEPTH = 8
 MATCH_DEPTH = 4  # the real game, and searches within searches
+NOTE_CHARACTERS = 120  # of a `view.note`, as far as they are kept
 ASK_JOKERS = 0  # in place of the kinds of move
 HELD = 2  # among the kinds of move, in the one bit that no `Kind` has: a condition hides some moves
 

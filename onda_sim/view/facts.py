@@ -7,14 +7,14 @@ a review's habits and the coach's reasons. New ones go at the end.
 from typing import TYPE_CHECKING, Any
 
 from ..formats.rules import BOMB_LETTERS
-from ..game.cards import add, all_cards_of, highest_value, lowest_value, remove, values_held, values_up_to
+from ..game.cards import add, all_cards_of, highest_value, lowest_value, remove, values_held, values_of, values_up_to
 from ..game.formations import Tide, better_lows
 from ..game.legality import beating_lows, bombing_lows, playing_lows
 from ..game.moves import Action, action_of, jokers_in, length_of, low_of, shape_of, take_of
 from ..game.odds import span_of
 from ..game.patterns import MAX_LENGTH
-from ..game.planning import fewest_groups
-from ..game.state import Observation
+from ..game.planning import fewest_groups, stretches_with
+from ..game.state import Observation, has_passed
 from ..jit.declare import jitable, jitable_cold, value_class
 from ..jit.primitives import at, popcount, words
 from .cards import cards_under
@@ -46,17 +46,17 @@ def _fewer_at_the_ends(seen: Observation, move: Move, width: int) -> int:
 # The position, before the move
 
 
-@Fact("Cards in hand", "you hold {} card(s)", levels=range(31), cuts=(3, 5, 7))
+@Fact("Cards in hand", "you hold {} card(s)", levels=range(31))
 def hand_cards(seen: Observation, move: Move) -> int:
     return popcount(seen.hand)
 
 
-@Fact("Jokers left", "you have {} joker(s)", levels=range(4), cuts=(0, 1))
+@Fact("Jokers left", "you have {} joker(s)", levels=range(4))
 def jokers_left(seen: Observation, move: Move) -> int:
     return popcount(seen.jokers)
 
 
-@Fact("Groups in hand", "your hand has {} group(s)", levels=range(9), cuts=(2, 3, 4))
+@Fact("Groups in hand", "your hand has {} group(s)", levels=range(9))
 def groups(seen: Observation, move: Move) -> int:
     return fewest_groups(seen.hand, seen.rules.suited_runs)
 
@@ -90,7 +90,6 @@ def bombed(seen: Observation, move: Move) -> bool:
     "Tricks played",
     "the round has had {} trick(s)",
     levels=range(8),
-    cuts=(0, 2),
     plainly={
         "<= 0": "it is the first trick",
         ">= 1": "the first trick is over",
@@ -111,7 +110,6 @@ def round(seen: Observation, move: Move) -> int:
     "Shortest other hand",
     "the shortest other hand has {} card(s)",
     levels=range(10),
-    cuts=(1, 2, 3, 4, 5, 6),
     plainly={"<=": "an opponent holds {} card(s)", ">=": "every opponent holds {} card(s)"},
 )
 def shortest_hand(seen: Observation, move: Move) -> int:
@@ -126,14 +124,13 @@ def shortest_hand(seen: Observation, move: Move) -> int:
     "Opponents still in the trick",
     "you face {} opponent(s) in the trick",
     levels=range(5),
-    cuts=(1,),
     plainly={"<= 1": "only one opponent is still in the trick", ">= 2": "several opponents are still in the trick"},
 )
 def rivals(seen: Observation, move: Move) -> int:
     return popcount(seen.now.in_trick) - 1
 
 
-@Fact("Cards on the table", "the table shows {} card(s)", levels=range(7), cuts=(1, 2))
+@Fact("Cards on the table", "the table shows {} card(s)", levels=range(7))
 def table_cards(seen: Observation, move: Move) -> int:
     return length_of(seen.now.formation)
 
@@ -168,7 +165,7 @@ def shape(seen: Observation, move: Move) -> int:
     return shape_of(move._code) if length_of(move._code) else _NO_SHAPE
 
 
-@Fact("Cards played", "has {} card(s)", of_move=True, levels=range(7), cuts=(1, 2, 3), plainly={"<= 1": "is a single"})
+@Fact("Cards played", "has {} card(s)", of_move=True, levels=range(7), plainly={"<= 1": "is a single"})
 def length(seen: Observation, move: Move) -> int:
     return length_of(move._code)
 
@@ -178,12 +175,12 @@ def low(seen: Observation, move: Move) -> int:
     return low_of(move._code)
 
 
-@Fact("Wild jokers played", "takes {} wild joker(s)", of_move=True, levels=range(4), cuts=(0, 1))
+@Fact("Wild jokers played", "takes {} wild joker(s)", of_move=True, levels=range(4))
 def jokers_used(seen: Observation, move: Move) -> int:
     return jokers_in(move._code)
 
 
-@Fact("Hand cards shed", "makes your hand {} card(s) smaller", of_move=True, levels=range(7), cuts=(0, 1, 2))
+@Fact("Hand cards shed", "makes your hand {} card(s) smaller", of_move=True, levels=range(7))
 def cards_shed(seen: Observation, move: Move) -> int:
     return popcount(seen.hand) - popcount(_hand_after(seen, move))
 
@@ -193,7 +190,6 @@ def cards_shed(seen: Observation, move: Move) -> int:
     "leaves you {} group(s)",
     of_move=True,
     levels=range(9),
-    cuts=(1, 2, 3),
     plainly={"<= 0": "empties your hand", "== 0": "empties your hand"},
 )
 def groups_after(seen: Observation, move: Move) -> int:
@@ -205,7 +201,6 @@ def groups_after(seen: Observation, move: Move) -> int:
     "stops {} step(s) short of the best value",
     of_move=True,
     levels=range(16),
-    cuts=(0, 1, 2, 4),
     plainly={
         "== 0": "has the best value ({top} at high tide, 1 at low)",
         "<= 0": "has the best value ({top} at high tide, 1 at low)",
@@ -246,7 +241,7 @@ def jokers_spent(seen: Observation, move: Move) -> int:
     return jokers_in(move._code) + (action_of(move._code) == Action.TURN)
 
 
-@Fact("Jokers left afterwards", "leaves you {} joker(s)", of_move=True, levels=range(4), cuts=(0,))
+@Fact("Jokers left afterwards", "leaves you {} joker(s)", of_move=True, levels=range(4))
 def jokers_after(seen: Observation, move: Move) -> int:
     return jokers_left(seen, move) - jokers_spent(seen, move)
 
@@ -256,11 +251,12 @@ def jokers_after(seen: Observation, move: Move) -> int:
     "leaves you {} group(s) fewer",
     of_move=True,
     levels=range(-2, 3),
-    cuts=(-1, 0),
     plainly={">= 1": "is a whole group", "<= 0": "is no whole group", ">= 0": "adds no group", "<= -1": "adds a group"},
 )
 def groups_shed(seen: Observation, move: Move) -> int:
-    return groups(seen, move) - groups_after(seen, move)
+    before, after, suited = seen.hand, _hand_after(seen, move), seen.rules.suited_runs
+    touched = all_cards_of(stretches_with(values_held(before | after), values_of(before ^ after)))
+    return fewest_groups(before & touched, suited) - fewest_groups(after & touched, suited)
 
 
 @Fact(
@@ -268,7 +264,6 @@ def groups_shed(seen: Observation, move: Move) -> int:
     "uses up {} end card(s) (1 to 3, {third} to {top})",
     of_move=True,
     levels=range(-1, 5),
-    cuts=(0, 1),
 )
 def end_cards(seen: Observation, move: Move) -> int:
     return _fewer_at_the_ends(seen, move, _END_WIDTH)
@@ -279,7 +274,6 @@ def end_cards(seen: Observation, move: Move) -> int:
     "uses up {} of your 1s and {top}s",
     of_move=True,
     levels=range(-1, 5),
-    cuts=(0,),
     plainly={"<= 0": "uses up no 1 or {top}", "== 0": "uses up no 1 or {top}", ">= 1": "uses up a 1 or a {top}"},
 )
 def outermost_cards(seen: Observation, move: Move) -> int:
@@ -320,6 +314,27 @@ def keeps_better(seen: Observation, move: Move) -> bool:
         return False
     lows = playing_lows(seen.rules, _hand_after(seen, move), move._code, 0)
     return (lows & better_lows(low_of(move._code), _tide_after(seen, move))) != 0
+
+
+@Fact(
+    "A rival's jokers",
+    "the rival with the most jokers has {}",
+    levels=range(4),
+    plainly={"<= 0": "no rival in the trick has a joker", "== 0": "no rival in the trick has a joker"},
+)
+def rival_jokers(seen: Observation, move: Move) -> int:
+    """The most that one of those still in the trick has face down."""
+    most = 0
+    for seat in range(seen.rules.players):
+        if seat != seen.now.seat and not has_passed(seen.now, seat):
+            most = max(most, seen.now.joker_counts[seat])
+    return most
+
+
+@Fact("Breaks a group", "breaks up a group", "breaks up no group", of_move=True)
+def breaks_group(seen: Observation, move: Move) -> bool:
+    """It takes hand cards, and is no whole group."""
+    return move._cards != 0 and groups_shed(seen, move) < 1
 
 
 # Reaching them by name or by number

@@ -42,7 +42,7 @@ class Fact:
     """A fact about the position says a whole clause. One about a move says what follows "the move".
 
     In `says`, {} stands for an amount or a word. A truth has `says_not` too, and a fact with `words` numbers them.
-    `plainly` has better words for some tests, such as ">= 1". A checklist may part a number at each of its `cuts`.
+    `plainly` has better words for some tests, such as ">= 1".
     """
 
     title: str
@@ -51,7 +51,6 @@ class Fact:
     of_move: bool = False
     words: tuple[str, ...] = ()
     levels: range = range(2)  # the usual values, for a study's groups
-    cuts: tuple[int, ...] = ()
     plainly: Mapping[str, str] = field(default_factory=dict)
     function: Function = field(init=False)
 

@@ -9,8 +9,8 @@ import pydantic
 import segno
 from werkzeug.exceptions import HTTPException
 
-from ..analysis.review.drawing import drawn_hint
-from ..analysis.review.report import TEMPLATES
+from ..coach.review.drawing import drawn_hint
+from ..coach.review.report import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
 from ..formats.position import read_position

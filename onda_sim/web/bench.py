@@ -5,9 +5,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .. import __version__
-from ..analysis.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
-from ..analysis.positions import PlayingOn
+from ..coach.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
+from ..coach.positions import PlayingOn
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import Settings
@@ -15,6 +14,7 @@ from ..playbook.sheet import lines_in
 from ..players.bots import Bot, BotLoader
 from ..players.handles import SeatedBot
 from ..players.trained import outside_training, training_command
+from ..version import VERSION
 from .visitors import PATIENCE, Visitors
 
 # Roughly from the weakest up: the player as typed, its name on the page, and a line about it.
@@ -43,7 +43,7 @@ class Bench:
         own = {spec: (spec, "Named on the command line") for spec in named if spec not in bundled}
         self.opponents, self.preferred, self.own = own | bundled, list(named), set(own)
         # Under one key, the same round gets the same review.
-        self.judge_key = f"{__version__} {ROLLOUTS_A_DECISION} {self._bots[judge].digest}"
+        self.judge_key = f"{VERSION} {ROLLOUTS_A_DECISION} {self._bots[judge].digest[:16]}"
         self.visitors = Visitors()
         self._worker = concurrent.futures.ThreadPoolExecutor(1)
         self._ready: dict[str | None, concurrent.futures.Future[Any]] = {}

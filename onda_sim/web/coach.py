@@ -1,9 +1,10 @@
 """The judge's help at the table: a hint, a warning after a blunder, a round's review, and advice on a position."""
 
-from ..analysis.judge import Judge, Price, has_choice
-from ..analysis.review.drawing import drawn_hint, drawn_price, drawn_round, drawn_summary
-from ..analysis.review.rounds import RoundReview, summarize_seat
-from ..analysis.review.scenes import drawn_choice
+from ..coach.choices import has_choice
+from ..coach.judge import Judge, Price
+from ..coach.review.drawing import drawn_hint, drawn_price, drawn_round, drawn_summary
+from ..coach.review.rounds import RoundReview, summarize_seat
+from ..coach.review.scenes import drawn_choice
 from ..formats.notation import choice_json
 from ..formats.position import Position
 from ..formats.rules import Rules
@@ -16,12 +17,12 @@ _HINTS, _PIECES_OF_ADVICE = 3, 6
 def drawn_verdict(price: Price) -> Json:
     """The better choice comes with its JSON, so that the page can offer it."""
     drawn = drawn_price(price)
-    best = drawn["best"] and drawn["best"] | {"move": choice_json(price.best)}
+    best = drawn["best"] and drawn["best"] | {"move": choice_json(price.rival)}
     return drawn | {"choice": drawn_choice(price.choice), "best": best}
 
 
 def hint(judge: Judge, game: SavedGame) -> Json:
-    return drawn_hint(judge.hint(game.own_position(), game.rules, _HINTS))
+    return drawn_hint(judge.knowing(game.knows_scores).hint(game.own_position(), game.rules, _HINTS))
 
 
 def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
@@ -29,7 +30,7 @@ def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
     observation = game.own_position()
     if not has_choice(observation):
         return None
-    price = judge.price(observation, game.rules, choice)
+    price = judge.knowing(game.knows_scores).price(observation, game.rules, choice)
     return drawn_verdict(price) if price.grade == "blunder" else None
 
 
@@ -39,4 +40,5 @@ def drawn_review(review: RoundReview, seat: int) -> Json:
 
 
 def advice(judge: Judge, position: Position, rules: Rules) -> Json:
-    return drawn_hint(judge.hint(position.observation, rules, _PIECES_OF_ADVICE)) | {"assumed": position.assumed}
+    hinted = judge.knowing(position.scores_known).hint(position.observation, rules, _PIECES_OF_ADVICE)
+    return drawn_hint(hinted) | {"assumed": position.assumed}

@@ -4,8 +4,8 @@ import secrets
 import time
 from collections.abc import Iterator
 
-from ..analysis.advice import legal_choices
-from ..analysis.judge import Judge
+from ..coach.choices import legal_choices
+from ..coach.judge import Judge
 from ..engine.stepping import Game, rounds_of
 from ..formats.records import PRACTICE_NAMES
 from ..formats.rules import Rules

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..analysis.advice import legal_choices
-from ..analysis.review.scenes import drawn_choice
+from ..coach.choices import legal_choices
+from ..coach.review.scenes import drawn_choice
 from ..errors import InputError
 from ..formats.choices import why_illegal
 from ..formats.notation import Face, card_names, choice_json, faces_of

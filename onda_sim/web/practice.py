@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import pydantic
 
-from ..analysis.review.scenes import open_scene
+from ..coach.review.scenes import open_scene
 from ..engine.history import RoundHistory
 from ..engine.stepping import Game, rounds_of
 from ..errors import InputError

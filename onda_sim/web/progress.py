@@ -2,9 +2,7 @@
 
 import contextlib
 import functools
-import hashlib
 import json
-import statistics
 import threading
 import time
 from dataclasses import dataclass
@@ -12,8 +10,9 @@ from pathlib import Path
 
 import pydantic
 
-from ..analysis.judge import JUDGE, grade_limits
-from ..analysis.review.rounds import RoundReview, review_round
+from ..coach.judge import JUDGE, grade_limits
+from ..coach.review.counting import loss_a_round, round_keys
+from ..coach.review.rounds import RoundReview, review_round
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats.records import PRACTICE_NAMES, read_round
@@ -39,15 +38,8 @@ class _Losses(pydantic.BaseModel):
 
 
 def _round_keys(records: list[Json], judge_key: str) -> list[str]:
-    """One for each finished round. It covers all that its review depends on, so copies of a game share theirs."""
-    digest, keys = hashlib.sha256(judge_key.encode()), []
-    for record in records:
-        written = read_round(record, {})
-        if written.scores is not None:
-            played = written.number, written.leader, written.dealt, written.laid, written.moves, written.scores
-            digest.update(repr((played, written.rules.changes())).encode())
-            keys.append(digest.hexdigest()[:24])
-    return keys
+    """One for each round that counts, which also tells its judge."""
+    return [f"{key} {judge_key}" for key in round_keys([read_round(record, {}) for record in records]) if key]
 
 
 def _is_replay(notes: Notes) -> bool:
@@ -155,7 +147,7 @@ class Progress:
             "rounds_played": len(game.points),
             "over": game.over,
             "totals": [sum(own) for own in zip(*game.points, strict=True)],
-            "loss": statistics.fmean(self._losses[key] for key in game.keys) if reviewed else None,
+            "loss": loss_a_round(game.keys, self._losses) if reviewed else None,
             "helped": game.notes.helped,
         }
 

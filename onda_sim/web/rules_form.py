@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from ..analysis.review.scenes import drawn_bombs
+from ..coach.review.scenes import drawn_bombs
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.patterns import BombPattern

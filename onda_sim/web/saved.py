@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import pydantic
 
-from ..analysis.review.scenes import public_moves, scene_with
+from ..coach.review.scenes import public_moves, scene_with
 from ..engine.history import RoundHistory
 from ..engine.replaying import RecordedRound, replay_records
 from ..errors import InputError, OndaError
@@ -99,6 +99,11 @@ class SavedGame(abc.ABC):
     @abc.abstractmethod
     def records(self) -> list[Json]:
         """As `onda review` reads them."""
+
+    @property
+    def knows_scores(self) -> bool:
+        """Whether its record goes back to the game's first round."""
+        return self.rounds[0].end.observation.round_number == 0
 
     def expect(self, *awaited: str) -> None:
         if self.awaits not in awaited:

@@ -5,7 +5,7 @@ import pytest
 from onda_sim import Tide, Values
 from onda_sim.agent import features
 from onda_sim.files import STRATEGIES
-from onda_sim.loading.importing import import_script
+from onda_sim.players.importing import import_script
 
 
 @pytest.mark.parametrize("tide", Tide)

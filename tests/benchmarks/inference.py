@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from onda_sim import Game
-from onda_sim.analysis.judge import JUDGE, Judge, has_choice
+from onda_sim.coach.judge import JUDGE, Judge, has_choice
 from onda_sim.formats.position import position_json, read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.game.cards import add, gather, remove

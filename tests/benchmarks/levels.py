@@ -9,9 +9,9 @@ import statistics
 import sys
 
 from onda_sim import Game
-from onda_sim.analysis.judge import JUDGE, ROLLOUTS_A_DECISION
-from onda_sim.analysis.positions import PlayingOn
-from onda_sim.analysis.review.rounds import review_round
+from onda_sim.coach.judge import JUDGE, ROLLOUTS_A_DECISION
+from onda_sim.coach.positions import PlayingOn
+from onda_sim.coach.review.rounds import review_round
 from onda_sim.formats.settings import Settings
 from onda_sim.players.bots import BotLoader
 from onda_sim.web.bench import BUNDLED

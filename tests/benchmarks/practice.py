@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from onda_sim.analysis.review.whole import review
+from onda_sim.coach.review.whole import review
 from onda_sim.web.app import create_app
 from onda_sim.web.bench import Bench
 from onda_sim.web.library import Library

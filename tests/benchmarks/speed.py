@@ -23,8 +23,8 @@ from onda_sim.formats.rules import Rules
 from onda_sim.jobs.backends import Threads
 from onda_sim.jobs.jobs import Job
 from onda_sim.jobs.runner import Runner
-from onda_sim.loading.importing import import_script
 from onda_sim.players.bots import BotLoader
+from onda_sim.players.importing import import_script
 
 MANUAL = Path(__file__).parents[2] / "docs/strategies.md"
 GREEDY = "greedy,greedy,greedy,greedy"

@@ -10,7 +10,7 @@ import reference
 from onda_sim import NO_MOVE, PASS, Effects, Feature, Fork, JokerFork, Kind, StrategyError
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.backends import Threads
-from onda_sim.jobs.executor import BatchExecutor
+from onda_sim.jobs.batches import BatchRun
 from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
@@ -104,10 +104,7 @@ def test_a_choice_forked_against_itself_gives_exactly_zero(player):
 def test_forks_do_not_depend_on_fusing():
     job = Job((LOADER.load("greedy"),), ((0,) * 3,), Rules(), 1, FORKS["bomb"].observer())
     plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
-    assert (
-        fused.observer.guests
-        and (BatchExecutor(plain, 0, 200).run().cells == BatchExecutor(fused, 0, 200).run().cells).all()
-    )
+    assert fused.observer.guests and (BatchRun(plain, 0, 200).run().cells == BatchRun(fused, 0, 200).run().cells).all()
 
 
 def test_greedys_own_jokers_are_the_lowest_so_that_way_gives_exactly_zero():

@@ -7,7 +7,7 @@ import pytest
 from onda_sim import run_experiment
 from onda_sim.files import EXPERIMENTS
 from onda_sim.formats.rules import Rules
-from onda_sim.loading.importing import import_script
+from onda_sim.players.importing import import_script
 
 GAMES = 1500
 

@@ -15,7 +15,7 @@ from onda_sim.files import STRATEGIES
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
 from onda_sim.jit.primitives import address_of, copy
-from onda_sim.loading.importing import import_script
+from onda_sim.players.importing import import_script
 from onda_sim.view.context import Matches
 
 PAGES = [

@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from onda_sim import Kind, legal_moves
-from onda_sim.analysis.advice import legal_choices
+from onda_sim.coach.choices import legal_choices
 from onda_sim.formats.notation import card_names, move_json, parse_cards
 from onda_sim.formats.position import read_own_position
 from onda_sim.formats.rules import Rules

@@ -4,7 +4,7 @@ import pytest
 from both_ways import compare, load, refusal
 
 from onda_sim.jit.program import obstacles
-from onda_sim.loading.glossary import GLOSSARY
+from onda_sim.players.glossary import GLOSSARY
 from onda_sim.players.strategies import load_strategy
 
 NUMBERS = [

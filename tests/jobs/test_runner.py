@@ -11,8 +11,8 @@ from helpers import lines, spawn
 from onda_sim import play
 from onda_sim.engine import games
 from onda_sim.formats.rules import Rules
+from onda_sim.jobs.batches import BatchRun
 from onda_sim.jobs.checkpoints import Checkpoints
-from onda_sim.jobs.executor import BatchExecutor
 from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job, Totals, rotations
 from onda_sim.players.bots import BotLoader
 from onda_sim.stats.estimates import mean
@@ -32,8 +32,8 @@ def test_results_do_not_depend_on_threads_but_on_the_seed():
 def test_results_depend_neither_on_batches_nor_on_fusing(rules):
     job = dataclasses.replace(JOB, rules=Rules().updated(rules))
     plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
-    parts = [BatchExecutor(fused, first, end).run().cells for first, end in ((0, 1), (1, 70), (70, 200))]
-    assert fused.engine.guests and (BatchExecutor(plain, 0, 200).run().cells == sum(parts)).all()
+    parts = [BatchRun(fused, first, end).run().cells for first, end in ((0, 1), (1, 70), (70, 200))]
+    assert fused.engine.guests and (BatchRun(plain, 0, 200).run().cells == sum(parts)).all()
 
 
 def test_simulate_replay_and_the_rows_are_the_same_games(onda):
@@ -54,14 +54,14 @@ def test_simulate_replay_and_the_rows_are_the_same_games(onda):
 
 
 def test_counters_do_not_overflow_at_a_trillion_rounds(tmp_path):
-    totals = Totals.empty(JOB.cells).plus(BatchExecutor(JOB.compile(), 0, 100).run())
+    totals = Totals.empty(JOB.cells).plus(BatchRun(JOB.compile(), 0, 100).run())
     small = mean(totals[games.DECISIONS])
     for _ in range(45):
         totals = totals.plus(totals)
     Checkpoints(tmp_path).save("huge", totals)
     loaded = Checkpoints(tmp_path).load("huge", JOB)[games.DECISIONS]
     assert loaded.n > 10**15 and loaded.total_squares > 2**63 and mean(loaded).value == pytest.approx(small.value)
-    late = BatchExecutor(JOB.compile(), 10**12, 10**12 + 100).run()
+    late = BatchRun(JOB.compile(), 10**12, 10**12 + 100).run()
     assert late.deals == 100 and mean(Totals.empty(JOB.cells).plus(late)[games.DECISIONS]).minus(small).sign() == 0
 
 

@@ -17,8 +17,8 @@ from onda_sim.jobs import plain_batches
 from onda_sim.jobs.backends import Threads
 from onda_sim.jobs.jobs import Job, rotations
 from onda_sim.jobs.runner import Runner
-from onda_sim.loading.fallback import compiled_only
 from onda_sim.players.bots import BotLoader
+from onda_sim.players.fallback import compiled_only
 
 EVERYDAY = """
 import collections, dataclasses, functools, random

@@ -5,7 +5,7 @@ from scipy import stats
 from onda_sim import Estimate
 from onda_sim.engine.tally import Moments
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.executor import BatchExecutor
+from onda_sim.jobs.batches import BatchRun
 from onda_sim.jobs.jobs import Job, Totals, rotations
 from onda_sim.lab.standings import Standings
 from onda_sim.players.bots import BotLoader
@@ -59,9 +59,7 @@ def test_the_standings_intervals_cover_at_their_rate_in_spite_of_rotations():
     compiled = job.compile()
 
     def first_player(start, deals):
-        return Standings(
-            job, Totals.empty(job.cells).plus(BatchExecutor(compiled, start, start + deals).run())
-        ).players[0]
+        return Standings(job, Totals.empty(job.cells).plus(BatchRun(compiled, start, start + deals).run())).players[0]
 
     truth, samples = first_player(10**6, 60_000), [first_player(60 * index, 60) for index in range(800)]
     for name in ("score", "win_rate", "margin"):

@@ -9,8 +9,8 @@ from helpers import ROOT
 
 from onda_sim import Cards, Game, Lab, play, read_playbook
 from onda_sim.files import STRATEGIES
-from onda_sim.loading.importing import import_script
 from onda_sim.players.bots import BotLoader
+from onda_sim.players.importing import import_script
 
 FIRST_EXPERT = str(ROOT / "tests/fixtures/release-1/expert.py")
 PLAYBOOK = read_playbook(Lab())

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, lines
 
 from onda_sim import Game
-from onda_sim.analysis.advice import legal_choices
+from onda_sim.coach.choices import legal_choices
 from onda_sim.formats.choices import read_choice
 from onda_sim.formats.notation import choice_json, parse_cards
 from onda_sim.formats.position import read_whole_position

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...files import write_atomically
+from ...players.bots import Bot
 from .. import weights
 from . import flat_weights
 from .learner import Optimiser
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2  # format 1 did not name its opponent
 _PLAYER = '''"""`expert` with the weights that `onda train` wrote beside this file."""
 
 from pathlib import Path
@@ -52,6 +52,11 @@ def _write_arrays(path: Path, about: dict[str, Any], arrays: dict[str, Any], com
     write_atomically(path, packed.getvalue())
 
 
+def usual_name(opponent: Bot) -> str:
+    """For the files of a best response."""
+    return f"beats_{opponent.strategy.script.path.stem}"
+
+
 class TrainingFiles:
     def __init__(self, out: Path) -> None:
         if not out.name or out.is_dir():
@@ -61,11 +66,19 @@ class TrainingFiles:
             stem.with_name(stem.name + suffix) for suffix in (".npz", ".py", ".checkpoint.npz")
         )
         self.written: dict[Path, None] = {}  # by this command, in order
-        if stem.name in ("expert", "expert_features", "expert_network") or "," in stem.name:
+        if stem.name == "expert" or "," in stem.name:
             raise InputError(f"--out {out}: a player of this name could not be loaded. Choose another name.")
 
-    def resume(self, fingerprints: Collection[str]) -> Progress | None:
-        """None for a new run, whose files must not exist yet."""
+    def _is_of(self, about: dict[str, Any], fingerprint: str, opponent: Bot | None) -> bool:
+        """Whether a checkpoint is of this plan. One of format 1 with an opponent goes by the name in its file's."""
+        if about["format"] == 1 and opponent:
+            named = self.player.stem == usual_name(opponent) or not self.player.stem.startswith("beats_")
+            return named and about["plan"] != fingerprint
+        same_opponent = about.get("opponent") == (opponent and opponent.digest)
+        return about["format"] <= CHECKPOINT_FORMAT and about["plan"] == fingerprint and same_opponent
+
+    def resume(self, fingerprint: str, opponent: Bot | None) -> Progress | None:
+        """The run so far. None for a new run, whose files must not exist yet."""
         if not self.checkpoint.exists():
             for path in (self.weights, self.player):
                 if path.exists():
@@ -74,8 +87,7 @@ class TrainingFiles:
         try:
             with np.load(self.checkpoint) as stored:
                 about = json.loads(str(stored["about"]))
-                is_ours = about["format"] == CHECKPOINT_FORMAT and about["layout"] == flat_weights.LAYOUT
-                same = is_ours and about["plan"] in fingerprints
+                same = about["layout"] == flat_weights.LAYOUT and self._is_of(about, fingerprint, opponent)
                 arrays = {name: weights.aligned(stored[name]) for name in stored.files if name != "about"}
             champion = arrays.pop("champion")
             progress = Progress(Optimiser(**arrays), champion, about["generation"], about["rounds"], about["curve"])
@@ -87,8 +99,9 @@ class TrainingFiles:
             )
         return progress
 
-    def save(self, fingerprint: str, progress: Progress) -> None:
+    def save(self, fingerprint: str, opponent: Bot | None, progress: Progress) -> None:
         about = {"format": CHECKPOINT_FORMAT, "plan": fingerprint, "layout": flat_weights.LAYOUT}
+        about["opponent"] = opponent and opponent.digest
         counts = {"generation": progress.generation, "rounds": progress.rounds, "curve": progress.curve}
         arrays = {part.name: getattr(progress.optimiser, part.name) for part in fields(Optimiser)}
         _write_arrays(self.checkpoint, about | counts, {**arrays, "champion": progress.champion}, compress=False)

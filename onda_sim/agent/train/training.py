@@ -15,7 +15,6 @@ import numpy as np
 from tqdm import tqdm
 
 from ...game.rng import derived_seed
-from ...jobs.forecast import paced
 from ...jobs.jobs import contest
 from ...jobs.runner import Runner
 from ...lab.standings import Comparison
@@ -31,11 +30,6 @@ GENERATIONS_A_GATE = 20  # at least
 MOST_GATES = 10
 _LONG_RUN = 400  # generations; a longer run starts at a lower rate
 _FOR_POINTS = 4  # in self-play, one seat in so many plays for margin alone
-_RELEASED_DIGESTS = {
-    "expert": "3e39db9ed2de0340cd19fa95c2def45cccb3f42bca16d6bf4debaa63110a651f",
-    "master": "5597b5667ac83cfbceeb0d3b1e47ba74b6d1748bb2fe917041a85c32e0035e5c",
-    "search": "117b8fc48f20cf88bca1e9e29f369ee1000fbccc7916cd33516ba2771ce63a1d",
-}
 
 
 @dataclass(frozen=True)
@@ -71,17 +65,8 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for two plans that train alike."""
-        return self._fingerprint(self.opponent.digest if self.opponent else None)
-
-    @property
-    def fingerprints(self) -> list[str]:
-        """Also the one that release 1.1 stored, whose network players played the same from other source."""
-        released = _RELEASED_DIGESTS.get(self.opponent.label) if self.opponent else None
-        return [self.fingerprint, self._fingerprint(released)] if released else [self.fingerprint]
-
-    def _fingerprint(self, opponent: str | None) -> str:
-        parts = [self.curriculum.trained_on, self.generations, self.seed, self.gate_games, self.from_scratch, opponent]
+        """Equal for two plans that train alike, but for their opponents."""
+        parts = [self.curriculum.trained_on, self.generations, self.seed, self.gate_games, self.from_scratch, None]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
@@ -89,7 +74,7 @@ class Training:
     def __init__(self, plan: Plan, expert_bot: Bot, files: TrainingFiles, runner: Runner) -> None:
         self.plan, self._files, self._runner = plan, files, runner
         self._bot = expert_bot.with_parameters({"to_win": plan.opponent is None})
-        self.progress = files.resume(plan.fingerprints) or self._start()
+        self.progress = files.resume(plan.fingerprint, plan.opponent) or self._start()
 
     def _start(self) -> Progress:
         rng = np.random.default_rng(derived_seed(self.plan.seed, "training/weights"))
@@ -143,7 +128,7 @@ class Training:
         schedule = FROM_SCRATCH if plan.from_scratch else BEST_RESPONSE if plan.opponent else FINE_TUNING
         between_gates = max(GENERATIONS_A_GATE, plan.generations // MOST_GATES)
         learner = Learner(self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
-        threads = min(self._runner.backend.slots, SESSIONS)
+        threads = min(self._runner.executor.slots, SESSIONS)
         bar = tqdm(
             desc="Training",
             total=plan.generations,
@@ -153,8 +138,7 @@ class Training:
             leave=False,
         )
         with ThreadPoolExecutor(threads) as pool, bar:
-            left = range(progress.generation, plan.generations)
-            for _ in paced(left, len(left), "fewer --generations"):
+            while progress.generation < plan.generations:
                 for step in range(
                     progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
                 ):
@@ -167,7 +151,7 @@ class Training:
                 if gated:
                     progress.curve.append(self._gate())
                     self.write_player()
-                self._files.save(plan.fingerprint, progress)
+                self._files.save(plan.fingerprint, plan.opponent, progress)
                 bar.update()
                 if gated:
                     yield progress.curve[-1]

@@ -14,6 +14,7 @@ from ...jit.declare import Record, jitable, record
 from ...jit.primitives import RAISED, address_of, at, call, nth, unsigned_shift, words
 from ...jit.program import build
 from ...view.context import ASK_JOKERS, DecisionContext, free_buffer, next_word, observation_of
+from . import chance
 from .lanes import wait_for
 
 _DESCRIBE, _DECODE = range(2)
@@ -111,6 +112,7 @@ class BatchedPlayer:
         numbers = np.empty(rows, np.int64)
         arrays = _Arrays(*(array.ctypes.data for array in (asked, observations, masks, numbers)))
         call(self._translate, address_of(arrays), rows, _DESCRIBE)
+        chance.seed(int(numbers[0]))
         given = self._choose(ActionBatch(observations, masks.copy(), numbers * 2.0**-53, self._parameters))
         try:
             numbers[:] = checked_actions(given, rows)

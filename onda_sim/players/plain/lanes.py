@@ -71,11 +71,11 @@ def _answer_to(oracle: Oracle, question: tuple[int, ...]) -> int:
 
 
 def wait_for(oracle: Oracle, *question: int) -> int:
-    """The lane goes on with the global random generators as it left them."""
-    if generators := chance.seeded_now():
-        with chance.restoring(generators):
-            return _answer_to(oracle, question)
-    return _answer_to(oracle, question)
+    """The oracle's answer. The lane goes on with the global random generators as it left them."""
+    if not chance.deciding.get():
+        return _answer_to(oracle, question)
+    with chance.restoring():
+        return _answer_to(oracle, question)
 
 
 def in_lanes(tasks: Sequence[Callable[[], T]], with_lists: Sequence[Matches] = ()) -> list[T]:

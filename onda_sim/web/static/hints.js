@@ -25,7 +25,8 @@ function costText({ close, loss }) {
 }
 
 function drawOption(choice, cost, pick) {
-  const figures = `${signed(choice.margin, 1)} on the others · wins ${percent(choice.win)} of games`;
+  const wins = choice.win === null ? "" : ` · wins ${percent(choice.win)} of games`;
+  const figures = `${signed(choice.margin, 1)} on the others${wins}`;
   const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
   return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
 }

@@ -1,1 +1,0 @@
-"""Rules of thumb: fitted from forks, written as a strategy file, and played."""

@@ -1,1 +1,0 @@
-"""Fits and words advice for people."""

@@ -1,1 +1,0 @@
-"""Run folders, and the pages that are written into them."""

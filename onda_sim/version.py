@@ -1,0 +1,3 @@
+"""The release, where every package can import it."""
+
+VERSION = "2.0.0"
