@@ -1,11 +1,12 @@
 """Plan the hand, count cards, watch the bombs, the passes and the scores, and pick what a trained network rates best.
 
 It plays to win the game; with `to_win=false` it ignores the scores and plays for each round's margin. `caution` and the
-other biases are in points, and are 0 for the strongest play that we know.
+other biases are in points, and are 0 for the strongest play that we know. Under rules that its weights do not know, it
+first trains for `adapt` generations.
 """
 
 from onda_sim import Cards, Move, View
-from onda_sim.agent import Bias, best_jokers_among, likeliest_jokers, load_beside, quick_move
+from onda_sim.agent import GENERATIONS, Bias, best_jokers_among, likeliest_jokers, load_beside, quick_move
 
 WEIGHTS, SCREEN, TRAINED_ON = load_beside(__file__)
 PARAMS = {
@@ -20,6 +21,7 @@ PARAMS = {
     "wild_bias": 0.0,
     "length_bias": 0.0,
     "low_bias": 0.0,
+    "adapt": GENERATIONS,
 }
 HEADS_UP_DOUBT = 4  # times `doubt`: against one opponent, more rides on what a glance misses
 

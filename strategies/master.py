@@ -4,10 +4,10 @@ It rates every choice of jokers, and every way to make each formation that may p
 """
 
 from onda_sim import Cards, Move, View
-from onda_sim.agent import best_jokers_among, best_move, load_beside
+from onda_sim.agent import GENERATIONS, best_jokers_among, best_move, load_beside
 
 WEIGHTS, _, TRAINED_ON = load_beside(__file__)
-PARAMS = {"weights": WEIGHTS, "to_win": True}
+PARAMS = {"weights": WEIGHTS, "to_win": True, "adapt": GENERATIONS}
 
 
 def choose_move(view: View) -> Move:

@@ -6,7 +6,7 @@ jokers, and its rating counts as much as `trust` rollouts. A choice is dropped a
 """
 
 from onda_sim import Cards, Move, View
-from onda_sim.agent import Race, load_beside, race_jokers, race_moves
+from onda_sim.agent import GENERATIONS, Race, load_beside, race_jokers, race_moves
 
 WEIGHTS, _, TRAINED_ON = load_beside(__file__)
 PARAMS = {
@@ -17,6 +17,7 @@ PARAMS = {
     "me": "expert",
     "others": "expert",
     "weights": WEIGHTS,
+    "adapt": GENERATIONS,
 }
 
 

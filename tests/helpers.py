@@ -72,7 +72,7 @@ def tables_and_rules(draw):
         "turns": draw(st.sampled_from([True, True, False])),
         "joker_penalty": draw(st.integers(0, 10)),
         "new_round": draw(st.sampled_from(["reset", "keep"])),
-        "first_leader": draw(st.sampled_from(["rotate", "winner"])),
+        "first_leader": draw(st.sampled_from(["rotate", "winner", "loser"])),
         "rounds": draw(st.integers(1, 3)),
         "card_penalty": draw(
             st.integers(0, 15) | st.just("value") | st.lists(st.integers(0, 15), min_size=values, max_size=values)

@@ -275,7 +275,7 @@ class Round:
 
 def walk(rounds, rules):
     """Follow `onda replay --json`, checking the rules, and yield each (record, round, move) before it is made."""
-    before = None
+    before, totals, led = None, [], 0
     for record in rounds:
         players, number = len(record["deal"]), record["round"]
         assert number < rounds_of(rules, players)
@@ -283,6 +283,10 @@ def walk(rounds, rules):
         assert all(len(cards) == rules["jokers"] for cards in record["jokers"])
         assert not Counter(sum(record["deal"], [])) - Counter(deck(rules))
         leader = before.seat if number and rules["first_leader"] == "winner" else number % players
+        totals = [one + two for one, two in zip(totals, before.scores(), strict=True)] if number else [0] * players
+        if number and rules["first_leader"] == "loser":
+            leader = min(((led + step) % players for step in range(1, players + 1)), key=totals.__getitem__)
+        led = leader
         kept = (before.tide, before.bomb) if number and rules["new_round"] == "keep" else ()
         now = Round(rules, record["deal"], record["jokers"], leader, *kept)
         assert record["leader"] == leader

@@ -4,12 +4,14 @@
 `weights` and `screen`.
 """
 
+from .adapting import GENERATIONS
 from .choosing import Bias, best_jokers_among, best_move, quick_move
 from .evaluation import likeliest_jokers
 from .search import Race, race_jokers, race_moves
 from .weights import load, load_beside
 
 __all__ = [
+    "GENERATIONS",
     "Bias",
     "Race",
     "best_jokers_among",

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def aligned(array: np.ndarray) -> np.ndarray:
     return copy
 
 
-def load(path: Path) -> Trained:
+def load(path: Path | BinaryIO) -> Trained:
     """The weights in a file that `onda train` wrote."""
     try:
         with np.load(path) as stored:

@@ -1,1 +1,1 @@
-"""Fits and words a checklist: make a move that fits the first line that any move fits."""
+"""The card of a few plain sentences: how a reader meets it, and how it is fitted by play."""

@@ -1,85 +1,104 @@
-"""For each line of a playbook or a checklist, a position from real games in which that line decides what to do."""
+"""For each sentence of a card, a position from real games that teaches it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
+from ..coach.playouts import Playouts
+from ..engine.rollouts import JOKERS_CHOSEN, MARGIN
 from ..engine.stepping import Game
-from ..formats.notation import choice_json
+from ..formats.notation import card_names, choice_json
+from ..game.state import Observation
 from ..jobs.examples import bomb_words
-from ..lab.lab import Lab, trials_of
-from ..players.importing import import_script
-from ..view.moves import Move
-from ..view.view import View
-from .candidates import LIBRARY, signed
-from .checklist.sheet import Checklist
-from .sheet import Playbook, SheetLine
+from ..jobs.rollouts import Rollouts
+from ..lab.lab import Lab
+from ..players.bots import Bot
+from ..view.conditions import read_condition
+from .sheet import Checklist, Sentence
 
-_MOST_GAMES = 40
-_CANDIDATES = 40  # for each line; the easiest to follow is drawn
+_MOST_GAMES = 20
+_CANDIDATES = 10  # for each sentence
+_DEALS = 300  # imagined, to see whether the card's choice is the better one
 _EASY_HAND = 6
 
 
-def _sum_text(points: list[int]) -> str:
-    terms = [f"{signed(one)} (line {number})" for number, one in enumerate(points, 1) if one]
-    return f"{' '.join(terms)} = {signed(sum(points))}" if terms else "No line counts: 0"
+@dataclass(frozen=True)
+class _Example:
+    game: Game
+    advised: Any
+    instead: Any  # the beginner's choice
+
+    @property
+    def seen(self) -> Observation:
+        return Observation.from_buffer_copy(self.game.view()._observation)
+
+    def clutter(self) -> int:
+        """How hard it is to take in."""
+        if self.game.choosing_jokers:
+            return len(self.game.view().hand.groups()) + 9 * len(self.advised & self.instead)
+        return abs(self.game.view().hand_size - _EASY_HAND) + 2 * (self.advised.jokers_used + self.instead.jokers_used)
+
+    def shows(self, sentence: Sentence, card: Bot) -> bool:
+        """Whether the sentence itself parts the two choices: neither goes out, and only the first fits a line."""
+        view = self.game.view()
+        if self.advised == self.instead or self.game.choosing_jokers:
+            return self.advised != self.instead
+        if not (view.hand_after(self.advised) and view.hand_after(self.instead)):
+            return False
+        if card.card is None or sentence.number is None:
+            return self.advised.action == self.instead.action
+        return not read_condition(card.card.lines[sentence.number - 1].when).fits(self.seen, self.instead)
 
 
-def _fit_text(checklist: Checklist, view: View, move: Move) -> str:
-    numbers = [line.number for line in checklist.lines if not line.lays_jokers and line.rate(view, move)]
-    return f"It fits line {numbers[0]}." if numbers else "It fits no line."
-
-
-def _explained(
-    playbook: Playbook | Checklist, line: SheetLine, game: Game, choices: list[Any], groups: Any
-) -> tuple[int, list[str]]:
-    """How hard the example is to follow, and a reason for each choice."""
-    view = game.view()
-    if line.lays_jokers:
-        left = [groups(view, view.hand - cards) for cards in choices]
-        return left[0] - 2 * min(left[1] - left[0], 1), [
-            f"That leaves {count} group{'s' if count != 1 else ''}." for count in left
-        ]
-    if isinstance(playbook, Checklist):
-        clutter = abs(view.hand_size - _EASY_HAND) + 2 * sum(move.jokers_used for move in choices)
-        return clutter, [_fit_text(playbook, view, move) for move in choices]
-    advised, instead = (playbook.points(view, move) for move in choices)
-    own = [advised[line.number - 1], instead[line.number - 1]]
-    clutter = sum(map(bool, advised + instead)) + abs(view.hand_size - _EASY_HAND)
-    clutter += 2 * sum(move.jokers_used for move in choices) + 4 * all(own) + 20 * (sum(advised) == sum(instead))
-    return clutter, [_sum_text(advised), _sum_text(instead)]
-
-
-def _decisions(lab: Lab, player: Any) -> Iterator[tuple[Game, Any]]:
-    """Of games in which every seat follows the playbook, each with the choice that it makes."""
-    seed = trials_of(lab).but(deals="example hands").seed
+def _decisions(lab: Lab, card: Bot) -> Iterator[tuple[Game, Any]]:
+    """Those of games in which every seat follows the card, each with the card's choice."""
     for number in range(_MOST_GAMES):
-        game = Game(len(lab.players), seed % 2**31, lab.rules, number=number)
+        game = Game(len(lab.players), lab.seed % 2**31, lab.rules.updated({"rounds": 1}), number=number)
         while not game.over:
-            choice = game.ask(player)
+            choice = game.ask(card)
             yield game, choice
             game.step(choice)
 
 
-def example_hands(lab: Lab, playbook: Playbook | Checklist) -> list[dict[str, Any] | None]:
-    """For a report: one for each line, or None where a line never decided in some dozens of games."""
-    player, groups = trials_of(lab).context.bot(playbook.player), import_script(LIBRARY).module.groups
-    without = {line: player.with_parameters({"skip": line.number}) for line in playbook.lines}
-    found: dict[SheetLine, list[tuple[int, dict[str, Any]]]] = {line: [] for line in playbook.lines}
-    for game, advised in _decisions(lab, player):
-        wanted = [line for line in playbook.lines if len(found[line]) < _CANDIDATES]
-        if not wanted:
-            break
-        for line in wanted:
-            if line.lays_jokers == game.choosing_jokers and (instead := game.ask(without[line])) != advised:
-                clutter, reasons = _explained(playbook, line, game, [advised, instead], groups)
-                choices = [
-                    {"move": choice_json(choice._as_choice()), "why": why}
-                    for choice, why in zip((advised, instead), reasons, strict=True)
-                ]
-                example = {"position": game.position(), "bombs": bomb_words(lab.rules), "choices": choices}
-                found[line].append((clutter, example))
-    chosen: list[dict[str, Any] | None] = []
-    for some in found.values():
-        hands = [one["position"]["hand"] for one in chosen if one]
-        chosen.append(min(some, key=lambda one: (one[1]["position"]["hand"] in hands, one[0]))[1] if some else None)
-    return chosen
+def _candidates(lab: Lab, checklist: Checklist) -> dict[Sentence, list[_Example]]:
+    found: dict[Sentence, list[_Example]] = {sentence: [] for sentence in checklist.sentences}
+    for game, advised in _decisions(lab, checklist.bot):
+        for sentence, some in found.items():
+            if len(some) < _CANDIDATES and (sentence.key == "jokers") == game.choosing_jokers:
+                instead = game.ask(sentence.as_beginner)
+                if instead != advised and (example := _Example(game.clone(), advised, instead)).shows(
+                    sentence, checklist.bot
+                ):
+                    some.append(example)
+    return found
+
+
+def example_hands(lab: Lab, checklist: Checklist) -> list[dict[str, Any] | None]:
+    """For `report.checklist`, one for each sentence: the simplest position in which its choice clearly beats a beginner's.
+
+    None where some dozen rounds had no such position.
+    """
+    lab = lab.but(deals="example hands")
+    rollouts = Rollouts(checklist.bot, lab.bot(lab.players[1]), JOKERS_CHOSEN, lab.seed, 1, lab.shared.runner.command)
+
+    def pays(example: _Example) -> bool:
+        advised, instead = example.advised._as_choice(), example.instead._as_choice()
+        return (
+            Playouts(rollouts, example.seen, lab.rules, [advised, instead], range(_DEALS))
+            .loss(MARGIN, instead, advised)
+            .sign()
+            > 0
+        )
+
+    def drawn(example: _Example) -> dict[str, Any]:
+        choices = [{"move": choice_json(choice._as_choice())} for choice in (example.advised, example.instead)]
+        groups = [card_names(group.bits) for group in example.game.view().hand.groups()]
+        return {
+            "position": example.game.position(),
+            "groups": groups,
+            "bombs": bomb_words(lab.rules),
+            "choices": choices,
+        }
+
+    simplest_first = [sorted(some, key=_Example.clutter) for some in _candidates(lab, checklist).values()]
+    return [next(map(drawn, filter(pays, some)), None) for some in simplest_first]

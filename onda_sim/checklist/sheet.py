@@ -1,91 +1,88 @@
-"""A checklist as its reader meets it, read from its strategy file: the one source of the three answers."""
+"""A card as a study meets it: its sentences and answers, and the players that price them."""
 
-import dataclasses
-import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...errors import InputError
-from ...formats.rules import Rules, rule_flag
-from ...game.moves import Kind
-from ...jobs.failures import shell_command
-from ...lab.lab import USUAL_TABLE, Lab, trials_of
-from ...lab.trials import Roster
-from ...players.bots import Bot
-from ...view.context import ASK_JOKERS
-from ...view.vocabulary import with_values
-from ..sheet import SheetLine, lines_in
-from .following import follower
+from ..errors import InputError
+from ..formats.card import CardFile, Jokers, Ties
+from ..game.moves import Action, Kind
+from ..jobs.failures import shell_command
+from ..lab.lab import Lab
+from ..players.bots import Bot, card_bot
+from ..players.cards import worded_jokers
+from ..players.following import follower
+from ..view.context import ASK_JOKERS
+from .answers import answer_on
+from .library import actions_of, switched_off
 
 BEGINNER = "greedy"
+_BEGINNERS_TIES = Ties(order=("jokers_spent", "-length", "-from_best"))
 _KINDS = {"jokers": ASK_JOKERS, "tide": Kind.TURN.value, "bombs": Kind.BOMB.value}
-_DECK_NUMBERS = ("middle", "fifth", "fourth", "third", "second", "top")
-_LARGEST_COUNT = 5  # a smaller number in a sentence is a value from the low end, or counts something
 
 
 @dataclass(frozen=True)
-class Checklist:
-    """`player` names it at the lab that it came from."""
+class Sentence:
+    key: str  # "jokers", "line-1", .. or "ties"
+    number: int | None  # of a line, as `skip` counts them
+    topic: str
+    text: str
+    as_beginner: Bot = field(repr=False, compare=False)  # the card's player, who does as a beginner here
 
-    player: str
-    lines: tuple[SheetLine, ...]
-    ties: str
-    answers: Mapping[str, str]  # by question: "jokers", "tide" or "bombs"
-    refit: str  # the command that fits a checklist for the lab's rules
-    _lines_of: Mapping[str, Sequence[int]] = field(repr=False)
-    _roster: Roster = field(repr=False, compare=False)
+
+class Checklist:
+    """A card at one lab's table. `player` names it at that lab. What the rules switch off is left out."""
+
+    def __init__(self, lab: Lab, player: Any) -> None:
+        self._lab, self.player, self.bot = lab, lab.shared.roster.name_of(player), lab.bot(player)
+        if self.bot.card is None:
+            raise InputError(f"{self.player} is no card, which is a TOML file. `onda copy checklist` writes one.")
+        card, off = self.bot.card, switched_off(lab.rules)
+        self._card, self.ties = card, card.ties.say
+        self.lines = [
+            self._line(number)
+            for number, line in enumerate(card.lines, 1)
+            if not actions_of(line) or {action.name.lower() for action in actions_of(line)} - set(off)
+        ]
+        jokers = Sentence("jokers", None, "Jokers", card.jokers.say, self.with_way("lowest"))
+        ties = Sentence("ties", None, "Ties", self.ties, self._changed(ties=_BEGINNERS_TIES))
+        self.sentences = [*([] if "joker" in off else [jokers]), *self.lines, *([ties] if self.ties else [])]
+        answers = {
+            "jokers": card.answers.jokers or card.jokers.say,
+            "tide": card.answers.tide or answer_on(Action.TURN, card.lines),
+            "bombs": card.answers.bombs or answer_on(Action.BOMB, card.lines),
+        }
+        asked = {"jokers": "joker", "tide": "turn", "bombs": "bomb"}
+        self.answers = {question: answers[question] for question, word in asked.items() if word not in off}
+
+    def _line(self, number: int) -> Sentence:
+        line = self._card.lines[number - 1]
+        as_beginner = self.bot.with_parameters({"as_beginner": number, "beginner": self._lab.bot(BEGINNER)})
+        return Sentence(f"line-{number}", number, "Moves", line.say, as_beginner)
+
+    def _changed(self, **parts: Any) -> Bot:
+        card: CardFile = self._card.model_copy(update=parts)
+        return card_bot(card, f"{self.player}, changed")
 
     @property
-    def bot(self) -> Bot:
-        """The player itself, which `Game.ask` takes wherever the file lies."""
-        return self._roster.bot(self.player)
+    def refit(self) -> str:
+        """The command that fits a card for this table."""
+        table = ["--table-size", str(len(self._lab.players))]
+        return shell_command(["onda", "run", "playbook", *self._lab.rules.flags(), *table])
+
+    def with_way(self, way: str) -> Bot:
+        """The card's player, who lays down its jokers in another of the named ways. Its `card.jokers.say` words that."""
+        return self._changed(jokers=worded_jokers(Jokers(way=way), self._lab.rules.values))
 
     def told(self, base: Any, question: str) -> Bot:
-        """The player `base`, who follows the answer to one question and otherwise plays as before."""
-        among = sum(1 << number for number in self._lines_of[question])
-        adviser = self.bot.with_parameters({"among": among})
+        """The player `base`, who follows the card on "jokers", "tide" or "bombs", and otherwise plays as before."""
         instead = Kind.PLAY | Kind.BOMB if question == "tide" else 0
-        return follower(self._roster.bot(base), adviser, _KINDS[question], instead)
+        return follower(self._lab.bot(base), self.bot, _KINDS[question], instead)
 
     def untold(self, base: Any, question: str) -> Bot:
         """The same player, who settles that question as a beginner does."""
-        return follower(self._roster.bot(base), self._roster.bot(BEGINNER), _KINDS[question])
-
-
-def _refit_command(lab: Lab) -> str:
-    flags = [word for change in lab.rules.differences(Rules()).items() for word in ("--rule", rule_flag(*change))]
-    command = shell_command(["onda", "run", "playbook", *flags])
-    if len(lab.players) == USUAL_TABLE:
-        return command
-    return f"{command} (for {len(lab.players)} players, on a config from `onda copy playbook.toml` that seats them)"
-
-
-def _for_deck(text: str, written: int, top: int) -> str:
-    """The lines follow the deck in force, so their sentences must too."""
-    values = {with_values(f"{{{name}}}", written): f"{{{name}}}" for name in _DECK_NUMBERS}
-
-    def placeholder(number: re.Match[str]) -> str:
-        return values.get(number[0], number[0]) if int(number[0]) > _LARGEST_COUNT else number[0]
-
-    return with_values(re.sub(r"\b\d+(?!\d| (card|group))", placeholder, text), top)
+        return follower(self._lab.bot(base), self._lab.bot(BEGINNER), _KINDS[question])
 
 
 def read_checklist(lab: Lab, player: str = "checklist") -> Checklist:
-    """The bundled checklist, or one that `fit_checklist` wrote."""
-    roster = trials_of(lab).context.roster
-    script = roster.bot(player).strategy.script
-    try:
-        written = {
-            question: script.module.ANSWERS[question] for question in _KINDS if question in script.module.ANSWERS
-        }
-        ties, deck = " ".join(script.module.ties.__doc__.split()), script.module.DECK
-        answers = {question: _for_deck(text, deck, lab.rules.values) for question, (text, _) in written.items()}
-    except (AttributeError, TypeError, ValueError):
-        raise InputError(
-            f"{script.path} is no checklist: it needs LINES, ANSWERS, DECK and a function `ties` with a docstring. "
-            "`onda copy checklist` writes one to start from."
-        ) from None
-    lines = [dataclasses.replace(line, text=_for_deck(line.text, deck, lab.rules.values)) for line in lines_in(script)]
-    numbers = {question: answer[1] for question, answer in written.items()}
-    return Checklist(player, tuple(lines), ties, answers, _refit_command(lab), numbers, roster)
+    """The bundled card, or the one in a file."""
+    return Checklist(lab, player)

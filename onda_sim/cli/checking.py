@@ -61,6 +61,13 @@ def _obstacles(strategy: Strategy) -> list[NotCompilable]:
     return [one for one in found if isinstance(one, NotCompilable)] or [strategy.refusal]
 
 
+def _unadapted(bot: Bot) -> Bot:
+    """A check asks for legal moves, so it need not wait for a training under each of its rules."""
+    named = {name: _unadapted(one) for name, one in bot.parameters.items() if isinstance(one, type(bot))}
+    never = {"adapt": 0} if isinstance(bot.parameters.get("adapt"), int) and "weights" in bot.parameters else {}
+    return dataclasses.replace(bot.with_parameters(named | never), trained_on=None)
+
+
 def _compare_with_python(job: Job, runner: Runner) -> None:
     compiled, uncompiled = (runner.play(dataclasses.replace(job, debug=debug), 2).cells for debug in (False, True))
     if (compiled != uncompiled).any():
@@ -113,7 +120,7 @@ def check_command(args: Namespace) -> Output:
     from ..players.bots import BotLoader
 
     settings, loader = settings_of(args), BotLoader()
-    bot, greedy, seed = loader.load(args.strategy), loader.load("greedy"), settings.seed_or_default
+    bot, greedy, seed = _unadapted(loader.load(args.strategy)), loader.load("greedy"), settings.seed_or_default
     uncompilable = [] if args.debug else _obstacles(bot.strategy)
     if uncompilable and args.compiled:
         raise InputError("\n".join(map(str, uncompilable)))

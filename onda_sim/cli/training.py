@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import sys
 from argparse import Namespace
@@ -84,20 +85,25 @@ def train_command(args: Namespace) -> Output:
     from ..jobs.executors import Cores
     from ..jobs.runner import Runner
     from ..players.bots import BotLoader
-    from ..players.trained import unwarned
 
     settings, loader = settings_of(args), BotLoader()
-    plan, shipped = _plan(args, settings, loader), loader.load("expert")
+    plan, shipped = _plan(args, settings, loader), loader.load("expert").with_parameters({"adapt": 0})
     files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
     runner = Runner(Cores(settings.threads), command=typed_command(args), progress=False)
-    with claimed(files.weights, files.player, files.checkpoint), unwarned():
-        training = Training(plan, shipped, files, runner)
+    with claimed(files.weights, files.player, files.checkpoint):
+        training = Training(plan, shipped, runner, files.resume(plan.fingerprint, plan.opponent))
+        write_player = functools.partial(
+            files.write_player, training.progress, plan.curriculum.trained_on, not plan.opponent
+        )
         if training.progress.generation:
             print(f"Going on from generation {training.progress.generation} of {files.checkpoint}.", file=sys.stderr)
         for entry in training.run():
-            tqdm.write(_curve_line(entry), file=sys.stderr)
+            if entry:
+                write_player()
+                tqdm.write(_curve_line(entry), file=sys.stderr)
+            files.save(plan.fingerprint, plan.opponent, training.progress)
         if not (files.weights.exists() and files.player.exists()):  # of a finished run, and lost since
-            training.write_player()
+            write_player()
         opponent, size = plan.opponent or shipped, len(plan.curriculum.gate_table.seats)
         verdict = training.verdict(opponent)
     margin, won = verdict.players[0].margin, verdict.players[0].win_rate
@@ -107,8 +113,9 @@ def train_command(args: Namespace) -> Output:
         about = {"file": str(files.player), "weights": str(files.weights), "opponent": opponent.label, "players": size}
         yield json.dumps({**about, "games": verdict.games, **result, "curve": training.progress.curve})
         return
+    against = opponent.label if plan.opponent else "the shipped expert"
     yield (
-        f"On {verdict.games:,} fresh games against {size - 1} of {opponent.label}, the new player gains {margin} "
+        f"On {verdict.games:,} fresh games against {size - 1} of {against}, the new player gains {margin} "
         f"points a round, and wins {won.value:.1%} ± {won.half_width:.1%} where par is {1 / size:.0%}."
     )
     if plan.opponent and round(margin.low, 2) > 0:

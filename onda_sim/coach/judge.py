@@ -26,7 +26,6 @@ ROLLOUTS_A_DECISION = 4500
 FEWEST_TO_SEARCH = 600  # with fewer rollouts, the judge's own choice is a better alternative than any they would find
 GRADES = {"blunder": 1.2, "mistake": 0.6, "inaccuracy": 0.2}  # the least loss of each, under the default scoring
 NO_LOSS = Estimate(0.0, 0.0, 0.0, 0, 0)
-_USUAL_STAKE = 12  # the points between a round's best and worst score, by the default rules
 _MEASURING_SHARE = 1 / 3
 _SPARE_OPTIONS = 1  # measured beyond those that a hint shows
 
@@ -93,8 +92,7 @@ class Hint:
 
 def grade_limits(rules: Rules) -> dict[str, float]:
     """Where a round is played for more points, a mistake must cost more."""
-    least, most = rules.score_range()
-    return {name: loss * max(most - least, 1) / _USUAL_STAKE for name, loss in GRADES.items()}
+    return {name: loss * rules.stakes for name, loss in GRADES.items()}
 
 
 def rollouts_to_measure_in(deals: int) -> int:
@@ -163,7 +161,7 @@ class Judge:
         return self.rollouts.for_decision(observation.hand, observation.jokers, now.move_count, now.formation)
 
     def pick(self, observation: Observation, rules: Rules) -> Pick:
-        rollouts = self._rollouts_at(observation)
+        rollouts = self._rollouts_at(observation).under(rules, observation.rules.players)
         if self.searches:
             picked = pick_by_halving(rollouts, observation, rules, self.budget - 2 * self.deals)
             return picked if self.knows_scores else Pick(picked.by_points, picked.by_points[0])

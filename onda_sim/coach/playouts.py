@@ -42,6 +42,7 @@ class Playouts:
         self, rollouts: Rollouts, observation: Observation, rules: Rules, choices: Sequence[Packed], worlds: range
     ) -> None:
         self.deals, self._limits = len(worlds), effect_limits(rules)
+        rollouts = rollouts.under(rules, observation.rules.players)
         self._index = {choice: index for index, choice in enumerate(dict.fromkeys(choices))}
         blocks = min(self.deals, max(_MOST_SUMS // len(self._index), _FEWEST_BLOCKS))
         self._sums = np.zeros((blocks, len(self._index), OUTCOME_WORDS), np.int64)

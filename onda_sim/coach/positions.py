@@ -124,5 +124,4 @@ class Adviser:
         self.judge = playing_on.judge(settings)
 
     def rank(self, position: Position, rules: Rules) -> Ranking:
-        self.judge.rollouts.warn_outside_training(rules, position.observation.rules.players)
         return Ranking(self.judge.knowing(position.scores_known), position.observation, rules, self._deals, self._goal)

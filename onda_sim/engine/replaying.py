@@ -47,7 +47,7 @@ class RecordedRound(RoundHistory):
             raise InputError(
                 "under new_round = keep the tide and the bombs carry over, so the round before must precede it"
             )
-        start_round(observation, written.number)
+        start_round(observation, written.number, written.leader)
         complete = with_stand_ins(written, start, key) if None in written.dealt else written
         set_up(start, written.leader, [cards or 0 for cards in complete.dealt])
         super().__init__(start, [seat for seat, cards in enumerate(written.dealt) if cards is not None])

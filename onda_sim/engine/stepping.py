@@ -30,7 +30,7 @@ from ..players.bots import Bot, BotLoader
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot, tell_round_over
 from ..players.plain import chance
-from ..players.trained import warn_outside_training
+from ..players.trained import seated_under
 from ..view.asking import PlayerFailed, ask_jokers, ask_move, begin_decision
 from ..view.cards import Card, Cards
 from ..view.context import Matches, OwningAddress
@@ -244,8 +244,7 @@ class Game:
         key = (Path.cwd(), player) if isinstance(player, str | os.PathLike) else id(player)
         if key not in self._seated or not isinstance(player, Bot) and self._seated[key][0].bot.is_outdated():
             self._followers = {asked: one for asked, one in self._followers.items() if asked[0] != key}
-            bot = BotLoader().load(player)
-            warn_outside_training([bot], self._rules, self.players)
+            bot = seated_under(BotLoader().load(player), self._rules, self.players)
             self._seated[key] = SeatedBot(bot), player  # holding the player keeps its id from being reused
             self._seated[key][0].tell_if_uncompiled()
         seated = self._seated[key][0]
@@ -327,7 +326,7 @@ class Game:
             return
         recorded = self._recorded.get(self.round)
         if recorded:
-            now = (self._state if self._rules.first_leader == "winner" else recorded.start).observation.now
+            now = (recorded.start if self._rules.first_leader == "rotate" else self._state).observation.now
             set_up(self._state, now.first_leader, recorded.start.dealt)
         self._rounds.append(RoundHistory(self._state, recorded.known if recorded else None))
         self._state = self._rounds[-1].end

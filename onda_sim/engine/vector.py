@@ -30,7 +30,7 @@ from ..players.handles import Callback, SeatedBot, tell_round_over
 from ..players.plain import chance
 from ..players.plain.batched import checked_actions
 from ..players.plain.lanes import MOST_LANES, in_lanes
-from ..players.trained import warn_outside_training
+from ..players.trained import seated_under
 from ..view.context import Match, Matches
 from .many_games import ALL_LEGAL, CHECK, START, STEP, Row, Share, step_games
 
@@ -98,7 +98,7 @@ class VectorGame:
             self._opponents = _listed(opponents, self.players)
             bots = list(map(BotLoader().load, self._opponents))
             _check_helpers(bots)
-        warn_outside_training(bots, settings.game_rules, self.players)
+        bots = [seated_under(bot, settings.game_rules, self.players) for bot in bots]
         self._seated, self._failure = [SeatedBot(bot) for bot in bots], ""
         for seated in self._seated:
             seated.tell_if_uncompiled()

@@ -129,6 +129,7 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
         full = full.at_table(flags.table_size)
     size = flags if flags.games or flags.precision else full
     rules = Rules().updated(overridden(own.rules, flags.rules))
+    rules.check_bombs()
     return Config(
         path,
         study,

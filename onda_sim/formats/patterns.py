@@ -161,6 +161,16 @@ class BombPattern:
     def length(self) -> int:
         return sum(self.counts)
 
+    def check(self, values: int, jokers: int) -> None:
+        """Refuse it unless a deck of so many values can make it, with so many jokers at most."""
+        highest = values + 1 - len(self.counts)
+        if highest < 1:
+            raise InputError(f"it spans {len(self.counts)} values, and the deck has only {values}")
+        if self.lows and self.lows[-1] > highest:
+            raise InputError(f"lows: in a deck of {values} values it starts at {highest} at most, not {self.lows[-1]}")
+        if self.suits in ("same", "a", "b") and sum(max(count - 2, 0) for count in self.counts) > jokers:
+            raise InputError("the deck has each card only twice, and these rules allow too few jokers for the rest")
+
     def to_table(self) -> dict[str, Any]:
         pattern = {"counts": list(self.counts)} if self.shape == "pattern" else pattern_json(self.counts)
         extras = {"lows": self.lows and list(self.lows), "name": self.name}

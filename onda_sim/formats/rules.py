@@ -16,6 +16,8 @@ from ..game.options import (
     OPTIONS,
     PRESETS,
     SETTINGS,
+    USUAL_HAND_SIZE,
+    USUAL_ROUNDS,
     Either,
     Option,
     Patterns,
@@ -61,8 +63,8 @@ def _read_option(option: Option, value: Any) -> Any:
     match option.kind:
         case Switch():
             return parsing.truth(value)
-        case Either(first, second):
-            return parsing.one_of(value, (first, second))
+        case Either(first, second, more):
+            return parsing.one_of(value, (first, second, *more))
         case Patterns():
             return _read_bombs(value)
         case WholeOrNoLimit() if parsing.plain_name(value) in ("none", "no_limit"):
@@ -169,6 +171,13 @@ class Rules(_Values):
                 f"card_penalty needs an entry for each of the {self.values} values, and has {len(self.card_penalty)}"
             )
 
+    def check_bombs(self) -> None:
+        """Refuse a typed bomb that the deck cannot make. Stored games are not asked this, as they may hold one."""
+        jokers = min(self.jokers, self._word(_BY_KEY["max_jokers_per_bomb"], MIN_PLAYERS))
+        for letter, bomb in zip(BOMB_LETTERS, self.bombs if self.bombs != Rules().bombs else (), strict=False):
+            with located(f"bombs: bomb {letter}"):
+                bomb.check(self.values, jokers)
+
     def fits(self, players: int) -> bool:
         try:
             self.check(players)
@@ -218,6 +227,7 @@ class Rules(_Values):
             setattr(target, option.field, self._word(option, players))
         penalties = self._card_penalties()
         target.players, target.card_penalties[: len(penalties)] = players, penalties
+        target.loser_leads = self.first_leader == "loser"
         target.unusual_bits = VARIANT_BITS | (pattern_code(Shape.RUN, 0) if target.suited_runs else 0)
         for pattern, bomb in zip(self.bombs, target.bombs, strict=False):
             pattern.fill(bomb, self.all_joker_plays)
@@ -236,6 +246,16 @@ class Rules(_Values):
         target = RuleSet()
         self.fill(target, max(range(MIN_PLAYERS, MAX_PLAYERS + 1), key=self.hand_size_for))
         return score_range(target)
+
+    @property
+    def stakes(self) -> float:
+        """How many points a round is played for, where the default rules have 1."""
+        least, most = self.score_range()
+        return max(most - least, 1) / USUAL_HAND_SIZE
+
+    def within_a_round(self, players: int) -> "Rules":
+        """The same rules at one table size, with the usual number of rounds."""
+        return self.updated({"rounds": USUAL_ROUNDS, "hand_size": self.hand_size_for(players)})
 
     def _sentence(self, option: Option) -> str:
         return _with_plurals(option.says(getattr(self, option.key)))

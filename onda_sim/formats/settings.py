@@ -74,7 +74,7 @@ def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
         written = parsing.parse_toml(parsing.read_text(path))
         under_heading = len(written) == 1 and parsing.plain_name(next(iter(written))) == "rules"
         options = next(iter(written.values())) if under_heading else written
-        Rules().updated(options)
+        Rules().updated(options).check_bombs()
     if not options:
         print(f"Note: {path} sets no rule option, so the default rules hold.", file=sys.stderr)
     return options
@@ -124,4 +124,6 @@ class Settings:
 
     @property
     def game_rules(self) -> Rules:
-        return Rules().updated(self.rules)
+        rules = Rules().updated(self.rules)
+        rules.check_bombs()
+        return rules

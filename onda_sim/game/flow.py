@@ -6,7 +6,7 @@ from .cards import add, remove, without_lowest
 from .dealing import deal
 from .moves import Action, Packed, action_of, formation_of, take_of, with_seat
 from .rng import draw
-from .scoring import score_round
+from .scoring import next_leader_after, score_round
 from .state import (
     GAME_OVER,
     LAYING_JOKERS,
@@ -43,12 +43,12 @@ def _await_jokers(now: Round, seats: int) -> None:
 
 
 @jitable
-def start_round(observation: Observation, number: int) -> None:
+def start_round(observation: Observation, number: int, leader: int) -> None:
     """The public side of a new round. `observation` still shows how the round before it ended."""
     rules, now = observation.rules, observation.now
     if number == 0 or not rules.keep_between_rounds:
         now.tide, now.bomb = 1, 0
-    now.first_leader = now.seat if number > 0 and rules.winner_leads else number % rules.players
+    now.first_leader = leader
     observation.round_number, now.move_count = number, 0
     now.trick, now.turn_count, now.bomb_count, now.seen = 0, 0, 0, 0
     for seat in range(rules.players):
@@ -58,9 +58,9 @@ def start_round(observation: Observation, number: int) -> None:
 
 
 @jitable_cold
-def _deal_round(state: GameState, number: int) -> None:
+def _deal_round(state: GameState, number: int, leader: int) -> None:
     deal(state.observation, state.hidden, draw(state.deal_key, number))
-    start_round(state.observation, number)
+    start_round(state.observation, number, leader)
     for seat in range(state.observation.rules.players):
         state.dealt[seat], state.laid[seat] = state.hidden.hands[seat], 0
 
@@ -71,7 +71,7 @@ def start(state: GameState, deal_key: int) -> None:
     state.deal_key = deal_key
     for seat in range(state.observation.rules.players):
         state.observation.scores[seat] = 0
-    _deal_round(state, 0)
+    _deal_round(state, 0, 0)
     observe(state)
 
 
@@ -152,11 +152,14 @@ def make_move(state: GameState, move: Packed) -> bool:
 
 @jitable
 def _end_round(state: GameState) -> None:
-    observation = state.observation
+    observation, number = state.observation, state.observation.round_number + 1
+    leader = number % observation.rules.players
+    if observation.rules.winner_leads or observation.rules.loser_leads:
+        leader = next_leader_after(observation, observation.now.points, observation.now.seat)
     for seat in range(observation.rules.players):
         observation.scores[seat] += observation.now.points[seat]
-    if observation.round_number + 1 < observation.rules.rounds:
-        _deal_round(state, observation.round_number + 1)
+    if number < observation.rules.rounds:
+        _deal_round(state, number, leader)
     else:
         observation.now.phase = GAME_OVER
 

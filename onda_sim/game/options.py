@@ -55,10 +55,11 @@ class Switch:
 
 @dataclass(frozen=True)
 class Either:
-    """One of two words. The engine holds whether it is the second."""
+    """One of some words. The engine holds whether it is the second."""
 
     first: str
     second: str
+    more: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -196,11 +197,15 @@ OPTIONS = [
     ),
     Option(
         "first_leader",
-        Either("rotate", "winner"),
+        Either("rotate", "winner", ("loser",)),
         "rotate",
         "A",
-        "Who leads a round: the next seat, or whoever went out.",
-        _either("The first lead moves on one seat each round.", "Whoever went out leads the next round.", "winner"),
+        "Who leads a round: the next seat, whoever went out, or the worst total so far.",
+        {
+            "rotate": "The first lead moves on one seat each round.",
+            "winner": "Whoever went out leads the next round.",
+            "loser": "The worst total so far leads the next round.",
+        }.__getitem__,
         "winner_leads",
     ),
     Option(
@@ -276,6 +281,7 @@ class RuleSet(Record):
     """The rules as compiled code reads them: a word for each option, and what is worked out from them."""
 
     players: int
+    loser_leads: int
     unusual_bits: int  # a move whose code has one of these bits cannot use the quick tables
     card_penalties: Annotated[list[int], MAX_VALUE]  # `flat_card_penalty` is -1 if they differ
     bombs: Annotated[list[BombCard], MAX_BOMBS]
@@ -286,5 +292,5 @@ record(RuleSet)
 
 # The words that a long run may compile in as constants. An imagined joker choice changes the hand size and the number
 # of jokers for a moment, and the rounds are read too seldom to matter.
-SETTINGS = ({option.field for option in OPTIONS} - {"hand_size", "jokers", "rounds"}) | {"unusual_bits"}
+SETTINGS = ({option.field for option in OPTIONS} - {"hand_size", "jokers", "rounds"}) | {"unusual_bits", "loser_leads"}
 RuleSet.SETTINGS = SETTINGS  # type: ignore[attr-defined]  # which tells the compiler to mark their loads

@@ -150,10 +150,14 @@ def _run_from(cards: int, low: int, length: int) -> int:
     return run if popcount(run) == length else 0
 
 
-@jitable_rare
+@jitable_cold
 def first_group(cards: int, suited_runs: int) -> int:
     """A group of the lowest value in some shortest split: the longest run that will do, or else all its cards."""
-    low, left = lowest_value(values_held(cards)), fewest_groups(cards, suited_runs) - 1
+    low = lowest_value(values_held(cards))
+    cards &= all_cards_of(stretches_with(values_held(cards), value_bit(low)))
+    left = fewest_groups(cards, suited_runs) - 1
+    if left == 0:
+        return cards
     for length in range(MAX_LENGTH, 1, -1):
         for suits in (SUIT_A, SUIT_B) if suited_runs else (ALL_CARDS, 0):
             run = _run_from(cards & suits, low, length)

@@ -19,6 +19,20 @@ def penalty_by_value(rules: RuleSet, hand: int) -> int:
 
 
 @jitable
+def next_leader_after(observation: Observation, points: list[int], went_out: int) -> int:
+    """Who leads the next round, if this one adds these points to the scores."""
+    rules, scores = observation.rules, observation.scores
+    if rules.winner_leads:
+        return went_out
+    leader = (observation.now.first_leader + 1) % rules.players
+    for step in range(2, rules.players + 1 if rules.loser_leads else 0):
+        seat = (observation.now.first_leader + step) % rules.players
+        if scores[seat] + points[seat] < scores[leader] + points[leader]:
+            leader = seat
+    return leader
+
+
+@jitable
 def score_round(state: GameState) -> None:
     now, rules = state.observation.now, state.observation.rules
     for seat in range(rules.players):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..jit.declare import jitable, jitable_cold
 from .options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
+from .scoring import next_leader_after
 from .state import Observation
 
 
@@ -39,9 +40,9 @@ def stake(model: WinModel, rules: RuleSet) -> float:
 
 @jitable
 def leads_to_come(rules: RuleSet, seat: int, rounds_left: int, next_leader: int) -> int:
-    """Where the winner of a round leads the next, only one lead is known."""
+    """Where the winner or the loser leads the next round, only one lead is known."""
     wait = (seat - next_leader) % rules.players
-    if rules.winner_leads:
+    if rules.winner_leads or rules.loser_leads:
         return int(wait == 0 and rounds_left > 0)
     return (rounds_left - wait + rules.players - 1) // rules.players
 
@@ -79,7 +80,7 @@ def win_chance(totals: list[int], rules: RuleSet, seat: int, rounds_left: int, n
 def win_chance_after(observation: Observation, points: Any, went_out: int, seat: int) -> float:
     """If the round in progress ends with these points."""
     rules, played = observation.rules, observation.round_number + 1
-    next_leader = went_out if rules.winner_leads else (observation.now.first_leader + 1) % rules.players
+    next_leader = next_leader_after(observation, points, went_out)
     return _chance(observation.scores, points, rules, seat, rules.rounds - played, next_leader)
 
 

@@ -1,10 +1,11 @@
-"""Compiled code on disk. Losing any of it only costs time."""
+"""Compiled code, adapted weights and fitted cards on disk. Losing any of it only costs time."""
 
 import contextlib
 import hashlib
 import os
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -13,7 +14,7 @@ from ..files import PARTIAL_SUFFIX, write_atomically
 
 MOST_BYTES = 256 << 20
 _SMALLEST_FILE = 4096  # what a file takes on disk
-_OURS = re.compile(rf"\.?[0-9a-f]{{32}}\.(ir|code|refused|library|weights|card)(\..*{PARTIAL_SUFFIX})?")
+_OURS = re.compile(rf"\.?[0-9a-f]{{32}}\.(ir|code|refused|library|weights|training|card|lock)(\..*{PARTIAL_SUFFIX})?")
 
 
 def _folder() -> Path:
@@ -39,6 +40,22 @@ def write(key: str, suffix: str, content: bytes) -> None:
     with contextlib.suppress(OSError):
         write_atomically(_folder() / f"{key}.{suffix}", zlib.compress(content, 1))
         _drop_least_used()
+
+
+def drop(key: str, suffix: str) -> None:
+    with contextlib.suppress(OSError):
+        (_folder() / f"{key}.{suffix}").unlink()
+
+
+@contextlib.contextmanager
+def locked(key: str) -> Iterator[None]:
+    """Makes other processes wait while this one works an entry out. Where the cache cannot be written, none waits."""
+    import filelock
+
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError):
+            held.enter_context(filelock.FileLock(_folder() / f"{key}.lock"))
+        yield
 
 
 def _drop_least_used() -> None:

@@ -24,7 +24,7 @@ from ..jit.waiting import side_by_side
 from ..players.bots import Bot, files_of
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
-from ..players.trained import warn_outside_training
+from ..players.trained import seated_under
 from ..players.trial import probe_trial
 from ..view.context import ASK_JOKERS
 
@@ -71,6 +71,7 @@ class Job:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rules", self.rules.at_table(self.players))  # `rounds` may go by table size
+        object.__setattr__(self, "bots", tuple(seated_under(bot, self.rules, self.players) for bot in self.bots))
 
     @property
     def players(self) -> int:
@@ -101,7 +102,6 @@ class Job:
 
     def compile(self, deals: int = 0) -> "CompiledJob":
         self.rules.check(self.players)
-        warn_outside_training(self.bots, self.rules, self.players)
         # Debugging is for users' files; beside one, bundled players stay fast.
         spare_bundled = any(not bot.strategy.bundled for bot in self.bots)
         debugged = tuple(self.debug and not (spare_bundled and bot.strategy.bundled) for bot in self.bots)

@@ -19,12 +19,12 @@ from ..game.state import LAYING_JOKERS, Observation
 from ..jit import primitives
 from ..jit.primitives import address_of, call
 from ..jit.program import build
-from ..players import trained
 from ..players.bots import Bot, files_of
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
 from ..players.plain import chance
 from ..players.plain.lanes import MOST_LANES, LaneMatches, in_lanes
+from ..players.trained import seated_under
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
 from .executors import Cores
@@ -122,8 +122,8 @@ class _Unexplained(StrategyError):
 class _Table:
     """The seated players. When compiled code is distrusted, they are seated again with its Python."""
 
-    def __init__(self, batches: _Batches, threads: int | None) -> None:
-        self.cores, self._lock = Cores(threads), threading.Lock()
+    def __init__(self, batches: _Batches, cores: Cores) -> None:
+        self.cores, self._lock = cores, threading.Lock()
         self._seat(batches)
 
     def _seat(self, batches: _Batches) -> None:
@@ -150,10 +150,18 @@ class Rollouts:
 
     def __init__(self, me: Bot, others: Bot, chosen_jokers: int, seed: int, threads: int | None, command: str) -> None:
         self.me, self.others, self._key = me, others, root_key(seed, "advice")
-        self._table = _Table(_Batches(me, others, chosen_jokers, command), threads)
+        self._table = _Table(_Batches(me, others, chosen_jokers, command), Cores(threads))
+        self._tables: dict[tuple[Rules, int], _Table] = {}
 
-    def warn_outside_training(self, rules: Rules, players: int) -> None:
-        trained.warn_outside_training((self.me, self.others), rules, players)
+    def under(self, rules: Rules, players: int) -> "Rollouts":
+        """The same players as they play at one table. They may have to adapt to it first."""
+        if (rules, players) not in self._tables:
+            me, others = (seated_under(bot, rules, players) for bot in (self.me, self.others))
+            batches = _Batches(me, others, *self._table.batches.given[2:])
+            self._tables[rules, players] = _Table(batches, self._table.cores)
+        seated = copy.copy(self)
+        seated._table = self._tables[rules, players]
+        return seated
 
     def for_decision(self, *place: int) -> "Rollouts":
         """The same players in deals of their own, so that the noise of many decisions cancels."""

@@ -145,8 +145,8 @@ class Lab:
 
     @property
     def outside_training(self) -> list[str]:
-        """A sentence for each player that was not trained on this table, and may play badly at it."""
-        return outside_training(map(self.bot, self.players), self.rules, len(self.players))
+        """A sentence for each player of the user's own that was not trained on this table, and may play badly at it."""
+        return outside_training(self.job().bots, self.rules, len(self.players))
 
     @property
     def playable(self) -> bool:
@@ -161,19 +161,21 @@ class Lab:
         share: float = 1.0,
         paired: bool | None = None,
         settle: float | None = None,
+        games: int | None = None,
     ) -> "Lab":
         """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games.
 
         Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
         With `settle`, a lab that has a precision plays only what tells each figure's sign, or shows it within that.
+        With `games` it plays exactly so many, whatever the run was given.
         """
-        roster = self.shared.roster
+        roster, size = self.shared.roster, self._size if games is None else SampleSize(games, early_share=1)
         return self._with(
             players=tuple(map(roster.name_of, players or self.players)),
             rules=rules if isinstance(rules, Rules) else self.rules.updated(read_rules(rules, roster.home)),
             seed=self.seed if deals is None else derived_seed(self.seed, deals),
             _paired=self._paired if paired is None else paired,
-            _size=dataclasses.replace(self._size, share=self._size.share * share, settle=settle or self._size.settle),
+            _size=dataclasses.replace(size, share=size.share * share, settle=settle or size.settle),
         )
 
     # Jobs, of which the questions further down are made
@@ -214,6 +216,7 @@ class Lab:
 
     def totals(self, job: Job, title: str, headlines: Headlines, most_rounds: int | None = None) -> Totals:
         """Play a job, or take its totals from a checkpoint."""
+        self.shared.keep_weights(job.bots)
         deals = self.deals_for(job, headlines)
         if most_rounds:
             deals = min(deals, job.deals_for(max(1, most_rounds // job.rules.rounds)))
@@ -316,7 +319,7 @@ class Lab:
 
     def page(self, name: str, title: str) -> "Lab":
         """A lab that writes another page, in the folder `name`."""
-        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}", name) or name in ("tables", "checkpoints", "earlier"):
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,40}", name) or name in ("tables", "checkpoints", "earlier", "weights"):
             raise InputError(f"{shorten(name)} cannot name a page: use small letters and digits")
         lab = self._with(report=Report(title), folder=f"{self.folder}{name}/")
         self.shared.pages[lab.folder] = lab

@@ -3,13 +3,14 @@
 import contextlib
 import copy
 import dataclasses
+import hashlib
 import itertools
 import os
 import shutil
 import tempfile
 import uuid
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -110,6 +111,13 @@ class Run:
         finally:
             self.in_call = False
             self.runner.executor.close()
+
+    def keep_weights(self, bots: Iterable[Bot]) -> None:
+        """Put the weights that these players were given for their table into the folder, unless they are there."""
+        for content in {one.adapted for bot in bots for one in bot.family() if one.adapted}:
+            name = f"weights/expert-{hashlib.sha256(content).hexdigest()[:8]}.npz"
+            if name not in self.written:
+                self.write({name: content})
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self.folder.write(files)

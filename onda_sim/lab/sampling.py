@@ -15,7 +15,6 @@ from ..stats.estimates import THIN_DEALS, Estimate, deals_for_precision
 PILOT_DEALS, _SIGN_PILOT_DEALS = 400, 100
 _ROOM_TO_SETTLE = 2.5  # half widths
 Headlines = Callable[[Totals], list[Estimate]]  # the figures of a job that a precision is about
-EARLY_SHARE = 0.03  # of the games, for a provisional report
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,10 @@ class SampleSize:
     precision: float | None = None  # half the width of the headline figure's interval
     share: float = 1.0
     settle: float | None = None  # only signs are wanted, and an effect within this is as good as none
+    early_share: float = 0.03  # of the games, for a provisional report
 
     def early(self) -> "SampleSize":
-        return dataclasses.replace(self, share=self.share * EARLY_SHARE)
+        return dataclasses.replace(self, share=self.share * self.early_share)
 
     def deals(self, runner: Runner, job: Job, headlines: Headlines) -> int:
         if self.precision is None:

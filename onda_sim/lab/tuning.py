@@ -74,7 +74,7 @@ def _axes(bot: Bot, only: Sequence[str]) -> dict[str, _Axis]:
             raise unknown("number in PARAMS", name, numbers)
     if not numbers:
         raise InputError(f"{bot.label} has no numbers in PARAMS, so there is nothing to tune")
-    tuned = [name for name in numbers if not only or name in only]
+    tuned = [name for name in numbers if name in only or not (only or name == "adapt")]
     return {name: _Axis.within(numbers[name], *bot.strategy.bounds.get(name, ())) for name in tuned}
 
 
@@ -164,7 +164,7 @@ class Tuning:
         if verdict:
             margin = verdict.margins[0]
             about |= verdict.to_json() | {"margin": margin.value, "margin_ci": [margin.low, margin.high]}
-        if not self.untuned.strategy.has_file:
+        if not self.untuned.has_file:
             raise InputError(f"{self.untuned.label} has no file that {path} could name. Leave `out` away.")
         write_atomically(path, tuned_file_text(self.tuned, path, about))
         return about

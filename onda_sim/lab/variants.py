@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def variants_job(lab: "Lab", variants: Sequence[Bot]) -> Job:
     job = lab.job()
-    held = sum(holds(variant, job.bots[0]) << place for place, variant in enumerate(variants))
+    held = sum(holds(variant, lab.bot(lab.players[0])) << place for place, variant in enumerate(variants))
     observer = Deviations(first=len(job.bots), count=len(variants), held=held)
     return dataclasses.replace(job, bots=(*job.bots, *variants), observer=observer)
 

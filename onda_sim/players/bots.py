@@ -43,6 +43,7 @@ class Bot:
         default_factory=dict
     )  # those that gave its parameters, such as a tuned file
     trained_on: dict[str, Any] | None = None  # see `trained`
+    adapted: bytes = dataclasses.field(default=b"", repr=False)  # the file of weights that it was given for its table
     card: "CardFile | None" = None  # if it follows one
 
     @property
@@ -67,6 +68,11 @@ class Bot:
     def summary(self) -> str:
         """A sentence on how it plays."""
         return CARD_SUMMARY if self.card else (self.strategy.script.module.__doc__ or "").strip().partition("\n")[0]
+
+    @property
+    def has_file(self) -> bool:
+        """Whether a command line could name it."""
+        return bool(self.strategy.has_file or self.data_files)
 
     def family(self) -> Iterator["Bot"]:
         """Itself, and the players that its parameters name."""

@@ -2,7 +2,7 @@
 
 import functools
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..formats import parsing
 from ..formats.card import CardFile, Jokers, Line, Ties
@@ -15,8 +15,10 @@ from . import card_player
 from .joker_ways import WAYS
 from .strategies import Strategy, built_in
 
+L = TypeVar("L", bound=Line)
 
-def worded_line(line: Line) -> Line:
+
+def worded_line(line: L) -> L:
     """A line whose condition is checked, with a sentence from that if it has none."""
     with located("when"):
         condition = read_condition(line.when)

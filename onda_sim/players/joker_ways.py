@@ -11,26 +11,26 @@ from ..game.cards import (
     value_bit,
     values_held,
 )
+from ..game.patterns import MAX_LENGTH
+from ..game.planning import first_group
 from ..jit.declare import jitable
 from ..jit.primitives import popcount
 from ..view.view import View
 
 # As a person would say each. {top} is the deck's highest value, and {middle} its middle one.
+_NO_ENDS = "never a 1 or {top}; if short, break your smallest group."
 WAYS = {
     "lowest": "Lay down your lowest cards as jokers.",
     "highest": "Lay down your highest cards as jokers.",
-    "ends": "Lay down your lowest and your highest card as jokers.",
+    "ends": "Lay down jokers from both ends: your lowest card and your highest.",
     "random": "Lay down any cards as jokers.",
     "middle": "Lay down as jokers the cards nearest to {middle}.",
     "loose": "Lay down as jokers the cards nearest to {middle} that fit no set or run, never a 1 or {top}.",
-    "singles": "Sort your hand, then lay down as jokers the singles nearest to {middle}, never a 1 or {top}.",
-    "singles_low": "Sort your hand, then lay down as jokers your lowest singles, never a 1.",
-    "singles_high": "Sort your hand, then lay down as jokers your highest singles, never a {top}.",
-    "x1": "",
-    "x2": "",
-    "x3": "",
+    "singles": f"Lay down as jokers your singles nearest to {{middle}}, {_NO_ENDS}",
+    "low_singles": f"Lay down as jokers your lowest singles, {_NO_ENDS}",
+    "high_singles": f"Lay down as jokers your highest singles, {_NO_ENDS}",
 }
-_LOWEST, _HIGHEST, _ENDS, _RANDOM, _MIDDLE, _LOOSE, _SINGLES, _SINGLES_LOW, _SINGLES_HIGH, X1, X2, X3 = range(len(WAYS))
+_LOWEST, _HIGHEST, _ENDS, _RANDOM, _MIDDLE, _LOOSE, _SINGLES, _LOW_SINGLES, _HIGH_SINGLES = range(len(WAYS))
 
 
 @jitable
@@ -43,21 +43,16 @@ def _nearest(cards: Bitboard, value: int) -> Bitboard:
 
 
 @jitable
-def _of_groups(view: View, hand: Bitboard, size: int) -> Bitboard:
-    singles = 0
-    for group in view._cards(hand).groups():
-        if len(group) == size:
-            singles = add(singles, group.bits)
-    return singles
-
-
-@jitable
-def _any_single(view: View, hand: Bitboard) -> Bitboard:
-    singles, count = 0, len(view._cards(hand).groups())
-    for card in view._cards(hand):
-        if len(view._cards(remove(hand, card.bits)).groups()) < count:
-            singles |= card.bits
-    return singles
+def _of_smallest_groups(hand: Bitboard, allowed: Bitboard, suited_runs: int) -> tuple[Bitboard, int]:
+    """The allowed cards of the smallest groups that have any, and the size of those groups."""
+    cards, least = 0, MAX_LENGTH
+    while hand:
+        group = first_group(hand, suited_runs)
+        hand = remove(hand, group)
+        if group & allowed and popcount(group) <= least:
+            cards = add(cards if popcount(group) == least else 0, group & allowed)
+            least = popcount(group)
+    return cards, least
 
 
 @jitable
@@ -70,21 +65,12 @@ def laid_by(view: View, way: int) -> Bitboard:
         high = 0 if way == _LOWEST else count if way == _HIGHEST else count // 2
         low = lowest_cards(hand, count - high)
         return add(low, highest_cards(remove(hand, low), high))
-    aim = 1 if way == _SINGLES_LOW else top if way == _SINGLES_HIGH else (top + 1) // 2
+    aim = 1 if way == _LOW_SINGLES else top if way == _HIGH_SINGLES else (top + 1) // 2
     inner = ~all_cards_of(value_bit(1) | value_bit(top))
-    liked = hand if way == _MIDDLE else view.hand.loose().bits if way == _LOOSE else _of_groups(view, hand, 1)
-    laid = 0
+    laid, liked, size = 0, view.hand.loose().bits & inner if way == _LOOSE else 0, 1
     while popcount(laid) < count:
-        if way == X1:
-            liked = _any_single(view, hand)
-        if way == X2 and not liked & inner:
-            liked = _of_groups(view, hand, 2) if count - popcount(laid) > 1 else _of_groups(view, hand, 1)
-        if way == X3 and not liked & inner:
-            liked = (
-                _of_groups(view, hand, 2)
-                if count - popcount(laid) > 1
-                else _of_groups(view, hand, 1) or _of_groups(view, hand, 3) or _of_groups(view, hand, 4)
-            )
-        card = _nearest(liked & inner or hand & inner or hand, aim)
+        if way >= _SINGLES and (size > 1 or not liked):  # a group that was broken is smaller now
+            liked, size = _of_smallest_groups(hand, inner, view._observation.rules.suited_runs)
+        card = _nearest(liked or hand & inner or hand, aim)
         laid, hand, liked = add(laid, card), remove(hand, card), remove(liked, card & liked)
     return laid

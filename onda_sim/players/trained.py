@@ -1,35 +1,23 @@
-"""Warns when a trained player is seated outside the rules that it was trained on.
+"""Seats a trained player under a table's rules. The bundled ones adapt to them, and a user's own gets a warning.
 
-A strategy says what those are in `TRAINED_ON`: for "players" and for any rule, the list of values that it knows. A rule
-that it leaves out is known only at its default. The number of rounds never matters.
+A strategy says what it knows in `TRAINED_ON`: for "players" and for any rule, the list of values that it knows. A rule
+that it leaves out is known only at its default. The rounds and who leads them never matter.
 """
 
-import contextlib
 import json
 import shlex
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from ..formats.rules import Rules, rule_flag
 from .bots import Bot, split_spec
+from .fallback import tell_once
 
 ORDINARY_BOMBS = "any singles, sets and runs of up to 4 cards"
 _OTHER_BOMBS = "these bombs"
-_given: set[tuple[str, str]] = set()
-_trainings = 0  # that are going on, on any thread
-
-
-@contextlib.contextmanager
-def unwarned() -> Iterator[None]:
-    """For training, whose whole point is to seat a player outside what it knows."""
-    global _trainings
-    _trainings += 1
-    try:
-        yield
-    finally:
-        _trainings -= 1
+# The network stands above this package. When it is imported, it hands in the function that fits its weights to a table.
+ADAPTERS: list[Callable[[Bot, Rules, int], Bot]] = []
 
 
 def _is_ordinary(bomb: dict[str, Any]) -> bool:
@@ -51,7 +39,7 @@ def unknown_rules(trained_on: dict[str, Any], rules: Rules, players: int) -> lis
         elif key == "hand_size" and isinstance(value, dict):
             fits = _as_stored(value) in _as_stored(known) or _as_stored(value).get(str(players), usual[key]) in known
         else:
-            fits = key == "rounds" or _as_stored(value) in _as_stored(known)
+            fits = key in ("rounds", "first_leader") or _as_stored(value) in _as_stored(known)
         if not fits:
             unknown.append(_OTHER_BOMBS if key == "bombs" else rule_flag(key, value))
     if players not in trained_on.get("players", [players]):
@@ -69,15 +57,23 @@ def outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> list[st
     return list(dict.fromkeys(sentences))
 
 
-def training_command(rules: Rules, players: int) -> str:
-    return shlex.join(["onda", "train", *rules.flags(), "--table-size", str(players)])
+def _adapted(bot: Bot, rules: Rules, players: int) -> Bot:
+    """Its `adapt` holds for the players that it names too."""
+    for name, named in bot.parameters.items():
+        if isinstance(named, Bot):
+            handed = {"adapt": bot.parameters["adapt"]} if "adapt" in bot.parameters.keys() & named.parameters else {}
+            bot = bot.with_parameters({name: _adapted(named.with_parameters(handed), rules, players)})
+    for adapter in ADAPTERS:
+        bot = adapter(bot, rules, players)
+    return bot
 
 
-def warn_outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> None:
-    """On stderr, and once for each player and set of unknown rules."""
-    for sentence in outside_training(bots, rules, players):
-        warning = sentence, repr(rules.to_table()["bombs"]) if _OTHER_BOMBS in sentence else ""
-        if not _trainings and warning not in _given:
-            _given.add(warning)
-            advice = "To fit a player to these rules, run `onda train --rules FILE` with a file of them, or:"
-            print(f"Warning: {sentence} {advice}\n  {training_command(rules, players)}", file=sys.stderr)
+def seated_under(bot: Bot, rules: Rules, players: int) -> Bot:
+    """A player as it plays at this table, with the players that it names. It may have to train first."""
+    if not rules.fits(players):
+        return bot
+    bot = _adapted(bot, rules, players)
+    for sentence in outside_training([bot], rules, players):
+        command = shlex.join(["onda", "train", *rules.flags(), "--table-size", str(players)])
+        tell_once(f"{sentence} To train a player for this table:\n  {command}")
+    return bot

@@ -58,15 +58,12 @@ def _known(real: Observation, seat: int) -> int:
 @jitable
 def _rewind(match: Match, real: Observation) -> None:
     observation, now = match.state.observation, match.state.observation.now
-    start_round(observation, real.round_number)
+    start_round(observation, real.round_number, real.now.first_leader)
     rotations = real.now.bomb_count if real.rules.bombs_rotate_when_played else real.now.trick
     now.tide, now.bomb = (
         real.now.tide ^ (real.now.turn_count & 1),
         (real.now.bomb - rotations) % max(real.rules.bomb_count, 1),
     )
-    now.first_leader = real.now.first_leader
-    if now.phase == PLAYING:
-        now.seat = now.first_leader
     for seat in range(real.rules.players):
         match.state.hidden.hands[seat], match.state.hidden.jokers[seat] = match.state.dealt[seat], 0
         match.state.hidden.spent[seat] = 0

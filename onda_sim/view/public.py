@@ -37,6 +37,11 @@ class GameRules(_Observed):
     def players(self) -> int:
         return self._observation.rules.players
 
+    @property
+    def loser_leads(self) -> bool:
+        """Whether the worst total so far leads a round."""
+        return self._observation.rules.loser_leads != 0
+
     def card_penalty(self, value: int) -> int:
         """What a card of this value costs if it is left in hand."""
         return self._observation.rules.card_penalties[checked_value(value) - 1]

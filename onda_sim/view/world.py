@@ -22,8 +22,8 @@ def _choose_jokers_again(match: Match, real: Observation, seat: int) -> None:
     pool, count = add(remove(hidden.hands[seat], shown), hidden.jokers[seat]), real.now.joker_counts[seat]
     if 0 < count < popcount(pool):
         observation.rules.hand_size, observation.rules.jokers = popcount(pool), count
-        start_round(observation, real.round_number)
-        observation.now.first_leader, observation.now.seat = real.now.first_leader, seat
+        start_round(observation, real.round_number, real.now.first_leader)
+        observation.now.seat = seat
         hidden.hands[seat], hidden.jokers[seat] = pool, 0
         observe(match.state)
         lay_own_jokers(match)

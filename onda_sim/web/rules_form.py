@@ -64,8 +64,8 @@ def _choices(option: Option) -> list[Any]:
     match option.kind:
         case Switch():
             return [True, False]
-        case Either(first, second):
-            return [first, second]
+        case Either(first, second, more):
+            return [first, second, *more]
         case WholeOrNoLimit(least, most) | WholeOrAsOther(least, most):
             return [option.default, *range(least, most + 1)]
         case Whole(least, most):

@@ -11,6 +11,7 @@ from ..formats.parsing import located
 from ..formats.patterns import pattern_json
 from ..formats.records import ONE_SEAT_FORMAT, read_round
 from ..formats.rules import Rules
+from ..game import scoring
 from ..game.cards import count_of
 from ..game.dealing import unseen_cards
 from ..game.moves import LAY_JOKERS, Packed
@@ -201,7 +202,7 @@ class TrackedGame(SavedGame):
             taken = [move["take"] for move in own]
             seat["last"] = own[-1] if own else None
             seat["shown"] = [face if face in taken else f"{face[:-1]}?" for face in seat["shown"]]
-        next_leader = now.seat if self.rules.first_leader == "winner" else (now.first_leader + 1) % len(current.seats)
+        next_leader = scoring.next_leader_after(current.end.observation, now.points, now.seat)
         return shown | {
             "kind": "tracker",
             "moves": moves,

@@ -1,5 +1,6 @@
 """The tables that training plays at, and so the rules that its player is trained on."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from ...formats.rules import Rules
 from ...game.options import MAX_JOKERS, MAX_PLAYERS, MIN_PLAYERS
 from ...players.bots import Bot
-from ...players.trained import ORDINARY_BOMBS
+from ...players.trained import ORDINARY_BOMBS, seated_under
 
 USUAL_SIZE = 4
 SPARRING_PARTNERS = ("greedy", "tidy", "surfer", "bomber")
@@ -95,8 +96,13 @@ class OneGame:
         size = min(self.sizes, key=lambda size: abs(size - USUAL_SIZE))
         return Table(self.rules, (None, *[self.opponent] * (size - 1)))
 
+    @functools.cached_property
+    def _opponents(self) -> dict[int, Bot | None]:
+        return {size: self.opponent and seated_under(self.opponent, self.rules, size) for size in self.sizes}
+
     def table(self, rng: np.random.Generator) -> Table:
-        seats = [self.opponent] * _pick(rng, self.sizes)
+        players = _pick(rng, self.sizes)
+        seats = [self._opponents[players]] * players
         seats[rng.integers(len(seats))] = None
         return Table(self.rules, tuple(seats))
 

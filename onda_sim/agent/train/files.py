@@ -45,11 +45,38 @@ class Progress:
     rounds: int = 0
     curve: list[dict[str, Any]] = field(default_factory=list)
 
+    def checkpoint(self, about: dict[str, Any]) -> bytes:
+        """The content of a checkpoint's file."""
+        counts = {"generation": self.generation, "rounds": self.rounds, "curve": self.curve}
+        about = {"format": CHECKPOINT_FORMAT, "layout": flat_weights.LAYOUT, **about, **counts}
+        arrays = {part.name: getattr(self.optimiser, part.name) for part in fields(Optimiser)}
+        packed = io.BytesIO()
+        np.savez(packed, about=json.dumps(about), champion=self.champion, **arrays)
+        return packed.getvalue()
 
-def _write_arrays(path: Path, about: dict[str, Any], arrays: dict[str, Any], compress: bool) -> None:
-    packed = io.BytesIO()
-    (np.savez_compressed if compress else np.savez)(packed, about=json.dumps(about), **arrays)
-    write_atomically(path, packed.getvalue())
+    @classmethod
+    def read(cls, checkpoint: bytes) -> tuple["Progress", dict[str, Any]]:
+        """A checkpoint's progress, and what it says about its run."""
+        with np.load(io.BytesIO(checkpoint)) as stored:
+            about = json.loads(str(stored["about"]))
+            arrays = {name: weights.aligned(stored[name]) for name in stored.files if name != "about"}
+        champion = arrays.pop("champion")
+        return cls(Optimiser(**arrays), champion, about["generation"], about["rounds"], about["curve"]), about
+
+    def weights_file(self, trained_on: dict[str, Any]) -> bytes:
+        """The champion as a file of weights. The critic goes with them, so that later training can start from them."""
+        about = {
+            "format": weights.WEIGHTS_FORMAT,
+            "layout": weights.LAYOUT,
+            "trained_on": trained_on,
+            "curve": self.curve,
+        }
+        arrays: dict[str, Any] = {
+            name: flat_weights.whole(part) for name, part in flat_weights.parts(self.champion)._asdict().items()
+        }
+        packed = io.BytesIO()
+        np.savez_compressed(packed, about=json.dumps(about), **arrays)
+        return packed.getvalue()
 
 
 def usual_name(opponent: Bot) -> str:
@@ -85,12 +112,8 @@ class TrainingFiles:
                     raise InputError(f"{path} exists. Move it away, or choose another --out.")
             return None
         try:
-            with np.load(self.checkpoint) as stored:
-                about = json.loads(str(stored["about"]))
-                same = about["layout"] == flat_weights.LAYOUT and self._is_of(about, fingerprint, opponent)
-                arrays = {name: weights.aligned(stored[name]) for name in stored.files if name != "about"}
-            champion = arrays.pop("champion")
-            progress = Progress(Optimiser(**arrays), champion, about["generation"], about["rounds"], about["curve"])
+            progress, about = Progress.read(self.checkpoint.read_bytes())
+            same = about["layout"] == flat_weights.LAYOUT and self._is_of(about, fingerprint, opponent)
         except Exception as error:  # numpy, zipfile and json each have their own
             raise InputError(f"{self.checkpoint} cannot be read ({error}). Move it away to start afresh.") from None
         if not same:
@@ -100,24 +123,11 @@ class TrainingFiles:
         return progress
 
     def save(self, fingerprint: str, opponent: Bot | None, progress: Progress) -> None:
-        about = {"format": CHECKPOINT_FORMAT, "plan": fingerprint, "layout": flat_weights.LAYOUT}
-        about["opponent"] = opponent and opponent.digest
-        counts = {"generation": progress.generation, "rounds": progress.rounds, "curve": progress.curve}
-        arrays = {part.name: getattr(progress.optimiser, part.name) for part in fields(Optimiser)}
-        _write_arrays(self.checkpoint, about | counts, {**arrays, "champion": progress.champion}, compress=False)
+        about = {"plan": fingerprint, "opponent": opponent and opponent.digest}
+        write_atomically(self.checkpoint, progress.checkpoint(about))
 
     def write_player(self, progress: Progress, trained_on: dict[str, Any], to_win: bool) -> None:
-        """The critic goes with the weights, so that later training can start from them."""
-        about = {
-            "format": weights.WEIGHTS_FORMAT,
-            "layout": weights.LAYOUT,
-            "trained_on": trained_on,
-            "curve": progress.curve,
-        }
-        arrays = {
-            name: flat_weights.whole(part) for name, part in flat_weights.parts(progress.champion)._asdict().items()
-        }
-        _write_arrays(self.weights, about, arrays, compress=True)
+        write_atomically(self.weights, progress.weights_file(trained_on))
         self.written[self.weights] = None
         if not self.player.exists():
             write_atomically(self.player, _PLAYER.format(to_win=to_win))

@@ -62,7 +62,7 @@ class _Actor:
         self.matches, self.session = Matches(), Session()
         self.learner, self.gradient = SeatedBot(learner), flat_weights.parts(gradient)
         self._listener = Callback(lambda *_: tell_round_over(self.matches.top, list(self._opponents.values())), [])
-        self._opponents: dict[int, SeatedBot] = {}
+        self._opponents: dict[int, SeatedBot] = {}  # each holds its bot, so that no id is used again
         session, self.scratch = self.session, gradients.scratch_for(_ROOM)
         session.match, session.learner = address_of(self.matches.top), self.learner.address
         self.gates, shared, option, glance = self._row_counts()

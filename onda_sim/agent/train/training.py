@@ -1,28 +1,28 @@
 """Trains `expert`'s network by playing: from scratch, for other rules, or against one opponent.
 
 Now and then the learner's averaged weights challenge the champion's on fresh deals, and only a champion is
-ever written out. The run is saved after each generation, and goes on from there with the same results.
+ever written out. A run that is saved after a generation goes on from there with the same results.
 """
 
 import hashlib
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ...game.rng import derived_seed
 from ...jobs.jobs import contest
 from ...jobs.runner import Runner
+from ...jobs.supervising import progress
 from ...lab.standings import Comparison
 from ...players.bots import Bot
 from ...stats.estimates import Estimate
 from . import flat_weights
 from .curriculum import Curriculum, Table
-from .files import Progress, TrainingFiles
+from .files import Progress
 from .learner import SESSIONS, Hyperparameters, Learner, Optimiser
 
 STEPS_A_GENERATION = 64
@@ -64,6 +64,10 @@ class Plan:
     yardstick: Bot | None = None  # only measured against, for the learning curve
 
     @property
+    def schedule(self) -> Schedule:
+        return FROM_SCRATCH if self.from_scratch else BEST_RESPONSE if self.opponent else FINE_TUNING
+
+    @property
     def fingerprint(self) -> str:
         """Equal for two plans that train alike, but for their opponents."""
         parts = [self.curriculum.trained_on, self.generations, self.seed, self.gate_games, self.from_scratch, None]
@@ -71,18 +75,15 @@ class Plan:
 
 
 class Training:
-    def __init__(self, plan: Plan, expert_bot: Bot, files: TrainingFiles, runner: Runner) -> None:
-        self.plan, self._files, self._runner = plan, files, runner
-        self._bot = expert_bot.with_parameters({"to_win": plan.opponent is None})
-        self.progress = files.resume(plan.fingerprint, plan.opponent) or self._start()
+    def __init__(self, plan: Plan, expert_bot: Bot, runner: Runner, progress: Progress | None = None) -> None:
+        self.plan, self._runner = plan, runner
+        self._bot = replace(expert_bot.with_parameters({"to_win": plan.opponent is None, "adapt": 0}), trained_on=None)
+        self.progress = progress or self._start()
 
     def _start(self) -> Progress:
         rng = np.random.default_rng(derived_seed(self.plan.seed, "training/weights"))
         weights = flat_weights.random_weights(rng) if self.plan.from_scratch else flat_weights.shipped_weights()
         return Progress(Optimiser(weights, weights.copy(), flat_weights.zeros(), flat_weights.zeros()), weights.copy())
-
-    def write_player(self) -> None:
-        self._files.write_player(self.progress, self.plan.curriculum.trained_on, self.plan.opponent is None)
 
     def player(self, weights: np.ndarray) -> Bot:
         return self._bot.with_parameters(flat_weights.parameters(weights))
@@ -104,57 +105,40 @@ class Training:
         return [(self.plan.curriculum.table(rng), int(rng.integers(2**62))) for _ in range(SESSIONS)]
 
     def _gate(self) -> dict[str, Any]:
-        plan, progress = self.plan, self.progress
-        challenger, champion = self.player(progress.optimiser.average), self.player(progress.champion)
-        purpose = f"training/gate/{progress.generation}"
+        plan, done = self.plan, self.progress
+        challenger, champion = self.player(done.optimiser.average), self.player(done.champion)
+        purpose = f"training/gate/{done.generation}"
         if plan.opponent:
             gain = self.measure([challenger, champion], plan.opponent, purpose, plan.gate_games).gain
         else:
             gain = self.measure([challenger], champion, purpose, plan.gate_games).players[0].margin
         if gain.value > 0:
-            progress.champion = progress.optimiser.average.copy()
-        entry = {"generation": progress.generation, "rounds": progress.rounds, **_cells("gain", gain)}
+            done.champion = done.optimiser.average.copy()
+        entry = {"generation": done.generation, "rounds": done.rounds, **_cells("gain", gain)}
         entry["promoted"] = gain.value > 0
         if plan.yardstick:
             standing = self.measure(
-                [self.player(progress.champion)], plan.yardstick, "training/curve", plan.gate_games
+                [self.player(done.champion)], plan.yardstick, "training/curve", plan.gate_games
             ).players[0]
             entry |= _cells("margin", standing.margin) | _cells("win_rate", standing.win_rate)
         return entry
 
-    def run(self) -> Iterator[dict[str, Any]]:
-        """Plays the generations that are left, and yields a line of the learning curve at each gate."""
-        plan, progress = self.plan, self.progress
-        schedule = FROM_SCRATCH if plan.from_scratch else BEST_RESPONSE if plan.opponent else FINE_TUNING
+    def run(self, title: str = "Training") -> Iterator[dict[str, Any] | None]:
+        """Play the generations that are left. After each it yields its line of the learning curve, if it had a gate."""
+        plan, done = self.plan, self.progress
         between_gates = max(GENERATIONS_A_GATE, plan.generations // MOST_GATES)
-        learner = Learner(self._bot, progress.optimiser, 1 if plan.opponent else _FOR_POINTS)
-        threads = min(self._runner.executor.slots, SESSIONS)
-        bar = tqdm(
-            desc="Training",
-            total=plan.generations,
-            initial=progress.generation,
-            unit=" generations",
-            mininterval=5,
-            leave=False,
-        )
-        with ThreadPoolExecutor(threads) as pool, bar:
-            while progress.generation < plan.generations:
-                for step in range(
-                    progress.generation * STEPS_A_GENERATION, (progress.generation + 1) * STEPS_A_GENERATION
-                ):
-                    spread = pool.map if threads > 1 else map
-                    progress.rounds += learner.step(
-                        step, self._tables(step), schedule.at(step, plan.generations), spread
-                    )
-                progress.generation += 1
-                gated = progress.generation % between_gates == 0 or progress.generation == plan.generations
+        learner = Learner(self._bot, done.optimiser, 1 if plan.opponent else _FOR_POINTS)
+        threads, left = min(self._runner.executor.slots, SESSIONS), range(done.generation, plan.generations)
+        with ThreadPoolExecutor(threads) as pool:
+            for generation in progress(left, title, "generations", initial=done.generation, total=plan.generations):
+                for step in range(generation * STEPS_A_GENERATION, (generation + 1) * STEPS_A_GENERATION):
+                    settings = plan.schedule.at(step, plan.generations)
+                    done.rounds += learner.step(step, self._tables(step), settings, pool.map if threads > 1 else map)
+                done.generation += 1
+                gated = done.generation % between_gates == 0 or done.generation == plan.generations
                 if gated:
-                    progress.curve.append(self._gate())
-                    self.write_player()
-                self._files.save(plan.fingerprint, plan.opponent, progress)
-                bar.update()
-                if gated:
-                    yield progress.curve[-1]
+                    done.curve.append(self._gate())
+                yield done.curve[-1] if gated else None
 
 
 def _cells(name: str, estimate: Estimate) -> dict[str, Any]:

@@ -47,7 +47,7 @@ class StrategyReview:
         share = _ROLLOUTS_IN_ALL // (self.round_count * _DECISIONS_A_ROUND)
         budget = budget or min(max(share, FEWEST_TO_SEARCH if is_judge else _FEWEST_ROLLOUTS), ROLLOUTS_A_DECISION)
         self.judge = playing_on.judge(settings, budget)
-        self.judge.rollouts.warn_outside_training(self.job.rules, self.job.players)
+        self.judge.rollouts.under(self.job.rules, self.job.players)
         self.subject, self.assumed = Path(self.player.label).name, list[str]()
         self.identity = repr(([str(path) for bot in self.job.bots for path in bot.sources], self._lab))
         self.ledger, self.first_game = Ledger(self.job.rules), list[RoundReview]()

@@ -45,7 +45,7 @@ class ReviewOfRecords:
             raise InputError(f"{self.subject} has no seat {seat}: seats are numbered from 0")
         self._seat, self.judge = seat, playing_on.judge(settings, budget or ROLLOUTS_A_DECISION)
         for rules, players in dict.fromkeys((one.written.rules, len(one.written.dealt)) for one in self._recorded):
-            self.judge.rollouts.warn_outside_training(rules, players)
+            self.judge.rollouts.under(rules, players)  # any training comes before the first price
         files = sorted({os.path.realpath(file) for file, _ in self.records.sources.values()})
         self.identity = repr((files, self.records.rounds[0].written.dealt, seat))
         self.round_count, self.reviews = len(self._recorded), list[RoundReview]()
