@@ -1,114 +1,109 @@
-"""The three answers, which every page takes from the one checklist, and the sections that prove them."""
+"""The card and its three answers, each sentence with its one worth. Every page takes them from here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from findings import BEGINNER
+from findings import BEGINNER, check_options
 
-from onda_sim import Checklist, Estimate, InputError, Lab, read_checklist
+from onda_sim import Checklist, Estimate, Lab, example_hands, fit_checklist, read_checklist
 
 QUESTIONS = {
     "jokers": "Which cards should I lay down as jokers?",
     "tide": "When should I turn the tide?",
     "bombs": "When is a bomb worth playing?",
 }
-NAMES = {"master": "master", "search:rollouts=24": "a small search"}
-HABITS = {
-    "jokers": "lays down its lowest cards",
-    "tide": "turns whenever nothing else beats the table",
-    "bombs": "bombs only when it has no ordinary play, and never with a joker",
+SWITCHED_OFF = {
+    "jokers": "These rules switch jokers off.",
+    "tide": "These rules switch turning off.",
+    "bombs": "These rules switch bombs off.",
 }
-GROUP = "A group is a single, or a set or run of up to 4. Sort your hand, jokers aside, into as few as you can."
-STRONGER = {"master": 0.25, "search:rollouts=24": 0.06}  # each with its share of the games
+HABITS = {
+    "jokers": "lays down the lowest cards",
+    "tide": "turns whenever nothing else beats the table",
+    "bombs": "bombs only for want of a play, and only from the hand",
+}
+DOUBTS = {1: "", 0: ", which these games cannot tell from none", -1: ": at this table the answer fails"}
+HOW = "Go out if you can. Otherwise follow the first numbered line that you can; if there is none, pass."
+GROUP = "Sort your hand into as few groups as you can: singles, sets and runs. A whole group leaves one group fewer."
+WHOLE = "whole card"
 
 
-@dataclass(frozen=True)
-class Answers:
-    checklist: Checklist
-    worths: Mapping[str, Estimate]  # what a beginner gains from each answer alone
-    rounds: int
-
-    def tell(self, lab: Lab, question: str, page: str = "") -> None:
-        """Open a page with it."""
-        if question not in self.worths:
-            lab.report.question(QUESTIONS[question], without_answer(lab, question))
-            return
-        worth = self.worths[question]
-        meaning = f"points a round for a beginner who changes nothing else{DOUBTS[worth.sign()]}"
-        lab.report.question(QUESTIONS[question], self.checklist.answers[question], worth, meaning, page)
-
-
-DOUBTS = {1: "", 0: ": these games show no clear gain", -1: ": at this table the answer fails"}
-
-
-def is_asked(lab: Lab, question: str) -> bool:
-    rules = lab.rules
-    return bool({"jokers": rules.jokers, "tide": rules.jokers and rules.turns, "bombs": rules.bombs}[question])
-
-
-def without_answer(lab: Lab, question: str) -> str:
-    if is_asked(lab, question):
-        return "This checklist has no line on it."
-    return {
-        "jokers": "These rules switch jokers off: none are laid down.",
-        "tide": "These rules switch turning off: there are no turns, or no jokers to turn with.",
-        "bombs": "These rules switch bombs off: there are no bomb cards.",
-    }[question]
+def is_usual(lab: Lab) -> bool:
+    """Whether this is the table that the bundled card is for."""
+    return len(lab.players) == 4 and not lab.rules.within_a_round(4).changes()
 
 
 def checklist_of(lab: Lab) -> Checklist:
-    """The bundled one, unless the config's `[options]` name another."""
-    if unknown := set(lab.options) - {"checklist"}:
-        raise InputError(f"options: there is no '{min(unknown)}'. Allowed: checklist.")
-    return read_checklist(lab, lab.options.get("checklist", "checklist"))
-
-
-def measured(lab: Lab, checklist: Checklist, questions: tuple[str, ...] = tuple(QUESTIONS)) -> Answers:
-    """A beginner sits in the first seat, with and without each answer, on deals that no line was fitted to."""
-    fresh = lab.but(deals="answers")
-    asked = [question for question in questions if is_asked(lab, question) and question in checklist.answers]
-    found = {question: fresh.compare(checklist.told(BEGINNER, question), BEGINNER) for question in asked}
-    return Answers(
-        checklist, {name: one.gain for name, one in found.items()}, sum(one.rounds for one in found.values())
-    )
+    """The card that `[options]` names, or else the bundled one, which is fitted first for any other table."""
+    check_options(lab, "checklist")
+    if "checklist" in lab.options or is_usual(lab):
+        return read_checklist(lab, lab.options.get("checklist", "checklist"))
+    return fit_checklist(lab)
 
 
 def opponents(lab: Lab) -> str:
     others = lab.players[1:]
-    names = others[0] if len(set(others)) == 1 else ", ".join(others)
-    return f"{len(others)} computer player{'s' if len(others) > 1 else ''} ({names})"
+    return f"{len(others)} computer player{'s' if len(others) > 1 else ''} ({', '.join(dict.fromkeys(others))})"
 
 
-def how_measured(lab: Lab, questions: tuple[str, ...] = tuple(QUESTIONS)) -> str:
-    habits = "; ".join(HABITS[question] for question in questions)
-    return f"An answer is played against {opponents(lab)} by a beginner ({BEGINNER}), who otherwise {habits}."
+def worths_at(lab: Lab, checklist: Checklist, only: str = "") -> dict[str, Estimate]:
+    """What the card's player loses when it does as a beginner: at each sentence, on each question, and throughout."""
+    as_beginner = {sentence.key: sentence.as_beginner for sentence in checklist.sentences}
+    for question in checklist.answers.keys() - as_beginner:
+        as_beginner[question] = checklist.untold(checklist.bot, question)
+    variants = {key: as_beginner.get(key, BEGINNER) for key in ([only] if only else [*sorted(as_beginner), WHOLE])}
+    gains = lab.but([checklist.player, *lab.players[1:]]).gains(variants)
+    return {key: gain.times(-1) for key, gain in gains.items()}
 
 
-def stronger_play(lab: Lab, answers: Answers, question: str) -> None:
-    """The answer against the beginner's habit again, in the hands of strong players, who fill every seat."""
-    if question not in answers.worths:
-        return
-    gains = {}
-    for player, share in STRONGER.items():
-        table = lab.but([player] * len(lab.players), deals="stronger play", share=share)
-        gains[player] = table.compare(
-            answers.checklist.told(player, question), answers.checklist.untold(player, question)
-        ).gain
-    signs = {player: gain.sign(len(gains)) for player, gain in gains.items()}
-    if all(sign > 0 for sign in signs.values()):
-        verdict = "The answer survives stronger play"
-    elif any(sign < 0 for sign in signs.values()):
-        verdict = "The answer does not survive stronger play"
-    else:
-        verdict = "These games leave open whether the answer survives stronger play"
-    words = {1: "it gains", 0: "it shows no clear gain", -1: "it loses"}
-    found = ", and ".join(f"with {NAMES[player]} in every seat {words[sign]}" for player, sign in signs.items())
-    lab.report.answer(f"{verdict}: {found}.")
-    lab.report.section("Stronger play")
-    how = (
-        f"The strong player follows the answer, or else does as a beginner, who {HABITS[question]}. It makes all its "
-        "other choices itself. master is expert without its short cuts, and search plays its best few moves out in "
-        "guessed deals. A bar is what the answer gains over that habit."
-    )
-    tables = {f"{one} in every seat": gain for one, gain in gains.items()}
-    lab.report.bars("The answer under stronger play", tables, how, by="Table")
+class Answers:
+    """A card, measured on deals that it was not fitted to. Runs of one size and seed get the same figures."""
+
+    def __init__(self, lab: Lab, checklist: Checklist | None = None) -> None:
+        self.checklist = checklist or checklist_of(lab)
+        self.worths = worths_at(lab.but(deals="worths"), self.checklist)
+
+    def tell(self, lab: Lab, question: str, page: str = "") -> None:
+        """Put a question with its answer at the top of a page."""
+        worth = self.worths[question]
+        meaning = f"points a round over a beginner, who {HABITS[question]}{DOUBTS[worth.sign()]}"
+        lab.report.question(QUESTIONS[question], self.checklist.answers[question], worth, meaning, page)
+
+    def card(self, lab: Lab, evidence: Mapping[str, str] | None = None) -> None:
+        """Draw the card. `evidence` has each sentence's page."""
+        sentences = self.checklist.sentences
+        examples = [None] * len(sentences) if lab.provisional else example_hands(lab, self.checklist)
+        lines = [
+            {
+                "number": sentence.number,
+                "topic": sentence.topic,
+                "advice": sentence.text,
+                "worth": self.worths[sentence.key],
+                "example": example,
+                "note": "At this table a beginner's way does better." if self.worths[sentence.key].sign() < 0 else None,
+                "page": (evidence or {}).get(sentence.key),
+            }
+            for sentence, example in zip(sentences, examples, strict=True)
+        ]
+        said, top = " ".join(sentence.text for sentence in sentences), lab.rules.values
+        meanings = {"group": GROUP, "best value": f"The best value is {top} at high tide, and 1 at low."}
+        lab.report.checklist(lines, HOW, [meaning for word, meaning in meanings.items() if word in said])
+
+    def headline(self, lab: Lab) -> None:
+        """Say how the whole card does."""
+        card, beginner = lab.but(deals="the whole card", slack=2).compare(self.checklist.player, BEGINNER).players[:2]
+        if card.win_rate.thin:
+            lab.report.answer("These are too few games to judge the card.")
+            return
+        lab.report.answer(
+            f"Against {opponents(lab)}, someone who knows only the card wins {card.win_rate.value:.0%} of the games, "
+            f"and a beginner {beginner.win_rate.value:.1%}. An equal share is {1 / len(lab.players):.0%}. In points a "
+            f"round they end at {card.margin.value:+.2f} and {beginner.margin.value:+.2f}."
+        )
+
+    def front_page(self, lab: Lab) -> None:
+        """The three answers, and then the card."""
+        for question in self.checklist.answers:
+            self.tell(lab, question)
+        self.headline(lab)
+        lab.report.section("The card")
+        self.card(lab)

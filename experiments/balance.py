@@ -4,18 +4,19 @@ import itertools
 from dataclasses import dataclass
 from typing import Any
 
+import bomb_cards
 import pandas as pd
-from balance_bombs import bombs_section
-from balance_seats import seat_gap, seats_section
+import seats
+from findings import check_options
 
-from onda_sim import Estimate, InputError, Lab, adapt_expert
+from onda_sim import Comparison, Estimate, Lab
 
 BASE = "base rules"
 MECHANICS = {"turns": "never turning", "bombs": "never bombing", "wilds": "never using a wild joker"}
+SEAT_SHARE = 4  # a game is won or lost, which says far less than its points
 MOST_NAMED = 3  # in one sentence
 LONGEST_CHANGE, LONGEST_NAME = 26, 44  # letters
 LONGEST_OPEN_KEY = 800
-UNTRAINED = "†"
 
 Setting = tuple[str, str]  # a variant and a table size
 
@@ -41,9 +42,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Variant:
-    lab: Lab  # with its rules, and its own adapted player if it has one
+    lab: Lab  # with its rules
     changes: dict[str, str]  # each option that it changes, in a few letters
-    adapted: bool = False
 
 
 def short_changes(lab: Lab, rules: Any, seen: dict[str, list[str]]) -> dict[str, str]:
@@ -59,23 +59,8 @@ def short_changes(lab: Lab, rules: Any, seen: dict[str, list[str]]) -> dict[str,
     return found
 
 
-def adapted(lab: Lab, generations: int) -> Lab | None:
-    """The same lab with an `expert` that has learned its rules, if it has one that needs to."""
-    if not generations or "expert" not in lab.players:
-        return None
-    if not any(lab.but(["expert"] * size).outside_training for size in lab.table_sizes):
-        return None
-    learner = adapt_expert(lab, generations)
-    return lab.but([learner if name == "expert" else name for name in lab.players])
-
-
 def variants_of(lab: Lab) -> dict[str, Variant]:
     """By short names. A name that the config gives is kept."""
-    for key in set(lab.options) - {"adapt"}:
-        raise InputError(f"options: there is no '{key}'. Allowed: adapt.")
-    generations = lab.options.get("adapt", 0)
-    if type(generations) is not int or generations < 0:
-        raise InputError("options: adapt: expected a number of generations to train for, such as 20")
     given = {BASE: lab.rules} | {name: rules for name, rules in lab.variants.items() if rules != lab.rules}
     variants: dict[str, Variant] = {}
     seen: dict[str, list[str]] = {}
@@ -85,8 +70,7 @@ def variants_of(lab: Lab) -> dict[str, Variant]:
             short = ", ".join(changes.values())
             short = short if len(short) <= LONGEST_NAME else f"variant #{number}"
             name = name if short in given else short
-        own = adapted(lab.but(rules=rules), generations)
-        variants[name] = Variant(own or lab.but(rules=rules), changes, own is not None)
+        variants[name] = Variant(lab.but(rules=rules), changes)
     return variants
 
 
@@ -128,7 +112,7 @@ def swept_numbers(variants: dict[str, Variant]) -> dict[str, dict[str, tuple[int
     return swept
 
 
-def answer_shifts(lab: Lab, figure: Figure, table: str, marks: dict[Setting, str]) -> None:
+def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
     """At the table nearest to four players: which variants move a figure, which way and how far."""
     shifts = {name: one for (name, where), one in figure.shifts().items() if where == table}
     base = figure.values[BASE, table]
@@ -139,8 +123,7 @@ def answer_shifts(lab: Lab, figure: Figure, table: str, marks: dict[Setting, str
     clear = [name for name, one in shifts.items() if one.sign(len(shifts))]
     clear.sort(key=lambda name: -abs(shifts[name].value))
     moves = [
-        f"'{name}'{marks[name, table]} {'raises' if shifts[name].value > 0 else 'lowers'} it by "
-        f"{abs(shifts[name].value):.2f}"
+        f"'{name}' {'raises' if shifts[name].value > 0 else 'lowers'} it by {abs(shifts[name].value):.2f}"
         for name in clear[:MOST_NAMED]
     ]
     if len(clear) > MOST_NAMED:
@@ -195,16 +178,10 @@ def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
         for key, one in counts.items()
     ]
     columns = ["variant", "table", "wild jokers a seat", "jokers never used %", "turns a round", "bombs a round"]
-    report.table(
-        "Jokers, turns and bombs",
-        pd.DataFrame(rows, columns=columns),
-        f"Jokers are those of {lab.players[0]}.",
-        shown=False,
-    )
+    report.table("Jokers, turns and bombs", pd.DataFrame(rows, columns=columns), shown=False)
     rows = [[*key, name, use.playable, use.played] for key, one in counts.items() for name, use in one.bomb_use.items()]
-    how = "Of the tricks with that card on top, those in which anyone could, or did, bomb, with the stack as it is."
     columns = ["variant", "table", "bomb", "playable %", "played %"]
-    report.table("Each bomb", pd.DataFrame(rows, columns=columns), how, shown=False)
+    report.table("Each bomb", pd.DataFrame(rows, columns=columns), shown=False)
 
 
 def key_of(lab: Lab, variants: dict[str, Variant]) -> None:
@@ -214,54 +191,28 @@ def key_of(lab: Lab, variants: dict[str, Variant]) -> None:
     lab.report.explain(meanings)
 
 
-def skill_and_luck(lab: Lab, skill: dict[Setting, Any]) -> None:
-    rows = [
-        [*key, one.gain, one.luck, one.gain.value / one.luck if one.luck else None, one.players[0].win_rate]
-        for key, one in skill.items()
-    ]
-    how = (
-        "Luck is how far that lead typically strays from game to game (its standard deviation). Where skill / luck is "
-        "above 1, skill outweighs the deal within one game."
-    )
-    columns = ["variant", "table", "skill", "luck", "skill / luck", "games won %"]
-    lab.report.table("Skill and luck", pd.DataFrame(rows, columns=columns), how, shown=False)
-
-
-def side_by_side(
-    lab: Lab, settings: dict[Setting, Lab], counts: dict[Setting, Any], earned: Figure, marks: dict[Setting, str]
-) -> None:
+def side_by_side(lab: Lab, settings: dict[Setting, Lab], counts: dict[Setting, Any], earned: Figure) -> None:
     rows = []
     for key, table in settings.items():
         played = counts[key]
         uses = [played.decisions.value, played.turns.value, played.bombs.value, played.styles[0].wilds.value]
-        rows.append([key[0] + marks[key], len(table.players), earned.values[key], seat_gap(table), *uses])
-    columns = ["variant", "players", "skill", "seat gap %", "moves", "turns", "bombs", "wild jokers"]
-    how = (
-        f"Press a heading to sort. Skill: {earned.how[0].lower()}{earned.how[1:-1]}, in points a round. Seat gap: the "
-        "best seat's share of the games less the worst seat's, picked on other deals, so that a fair table lies round "
-        "zero. Moves, turns and bombs are for a round, and wild jokers for one seat in a round."
-    )
-    lab.report.table("All variants", pd.DataFrame(rows, columns=columns), how, sortable=True)
+        rows.append([key[0], len(table.players), earned.values[key], *uses])
+    columns = ["variant", "players", "skill", "moves", "turns", "bombs", "wild jokers"]
+    frame = pd.DataFrame(rows, columns=columns)
+    unused = [name for name in columns[3:] if lab.rules.is_idle(name) and not frame[name].any()]
+    how = f"Press a heading to sort. Skill: {earned.how} The counts are for one round."
+    lab.report.table("All variants", frame.drop(columns=unused), how, sortable=True)
 
 
-def training_notes(lab: Lab, variants: dict[str, Variant], marks: dict[Setting, str]) -> None:
-    if any(marks.values()):
-        lab.report.answer(
-            f"{UNTRAINED} marks rules that a player was not trained on. There a fall in skill may be a lost player, "
-            "and not a worse game. To train expert briefly for each, put adapt = 20 under [options]."
-        )
-    if names := [name for name, variant in variants.items() if variant.adapted]:
-        lab.report.answer(
-            f"For {len(names)} of the {len(variants)} sets of rules, expert was first trained on them for "
-            f"{lab.options['adapt']} generations: {'; '.join(names[:MOST_NAMED])}"
-            f"{' and more' if len(names) > MOST_NAMED else ''}."
-        )
+def skill_in(found: Comparison) -> Estimate:
+    """A lead in units of its own swing, so that it does not change with the size of the points."""
+    return found.gain.times(1 / found.luck if found.luck else 0)
 
 
 def study(lab: Lab) -> None:
+    check_options(lab)
     report, strong, variants, points = lab.report, lab.players[0], variants_of(lab), "points a round"
     settings = tables(lab, variants)
-    marks = {key: UNTRAINED if table.outside_training else "" for key, table in settings.items()}
     weak = "random" if strong.lower() == "greedy" else "greedy"
     counts = {key: table.play() for key, table in settings.items()}
     skill = {
@@ -293,11 +244,11 @@ def study(lab: Lab) -> None:
         ),
     ]
     earned = Figure(
-        "What skill earns",
-        f"what skill earns ({strong} among {weak})",
-        points,
-        f"How far {strong} ends ahead at a table of {weak}.",
-        {key: one.gain for key, one in skill.items()},
+        "Skill against luck",
+        f"skill ({strong} among {weak})",
+        "times luck",
+        f"The lead of {strong} at a table of {weak}, over how far luck swings it in a game. Above 1, skill outweighs luck.",
+        {key: skill_in(one) for key, one in skill.items()},
     )
     how = (
         f"What {strong} loses when it alone gives this up and plays on as well as it can. It was not trained for that."
@@ -315,8 +266,8 @@ def study(lab: Lab) -> None:
 
     plain = {size: table for (name, size), table in settings.items() if name == BASE}
     usual = min(plain, key=lambda size: abs(len(plain[size].players) - 4))
-    for figure in [*pace[:2], earned]:
-        answer_shifts(lab, figure, usual, marks)
+    for figure in (pace[1], earned):  # neither changes with the size of the points
+        answer_shifts(lab, figure, usual)
     prices_said = [
         f"{figure.values[BASE, usual].value:.2f} by {words}"
         for figure, words in zip(costs, MECHANICS.values(), strict=True)
@@ -324,17 +275,15 @@ def study(lab: Lab) -> None:
     ]
     if prices_said:
         report.answer(f"At that table {strong} loses, in points a round, {', '.join(prices_said)}.")
-    training_notes(lab, variants, marks)
 
-    seats_section(lab, list(plain.values()))
+    seats.section(lab, [table.but(share=SEAT_SHARE) for table in plain.values()])
     if lab.rules.bombs:
-        bombs_section(lab, plain[usual])
+        bomb_cards.section(plain[usual].but(paired=False))
     report.section("Variants")
-    side_by_side(lab, settings, counts, earned, marks)
+    side_by_side(lab, settings, counts, earned)
     key_of(lab, variants)
     report.section("More figures")
     differences(lab, settings, [*pace, earned, *costs])
-    skill_and_luck(lab, skill)
     usage(lab, counts)
     for figure in [*pace, earned, *costs]:
         if figure.values:

@@ -1,72 +1,100 @@
-"""Which cards to lay down as jokers: the checklist's line against the ways that people try first."""
+"""Which cards to lay down as jokers: the card's sentence against the ways that people try first."""
 
-from typing import cast
-
-import answers
-import findings
 import topics
 from answers import Answers
-from findings import A_DECISION
-from joker_breaks import cost_of_breaking
-from joker_ways import HIGHER, LOWER, SIMPLE_WAYS, WAYS, advice
-from situations import HAND, JOKERS, SHED, suited_to
+from findings import A_DECISION, costs
 
-from onda_sim import Cards, Fork, Game, JokerFork, Kind, Lab, RulesOfThumb
+from onda_sim import Cards, Feature, Fork, JokerFork, Kind, Lab, View
 
 EARLY_REPORT = True
-# A deal has some fifty choices, so one seat in four is forked for them; the simple ways fork every seat.
-EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER], one_in=4)
-WILD = Fork("wild", Kind.WILD, ~Kind.WILD, by=[HAND, JOKERS, SHED], words=("spend a joker", "keep it"), one_in=2)
-FIRST_TRIED = {"lowest": "your lowest cards", "highest": "your highest cards", "fit no set or run": "loose cards"}
-DRAWN_DEALS = 3
+OTHER_WAYS = ["highest", "ends", "middle", "loose", "low_singles", "high_singles", "random"]
+FIRST_TRIED = {"highest": "your highest cards", "middle": "your middle cards", "loose": "only cards that fit nothing"}
+NOTHING, RUN, SET = range(3)
 
 
-def drawn_deals(lab: Lab, told: Answers) -> None:
-    lab.report.section("Three deals", "The marked cards go down as jokers. The rest is sorted into its groups.")
-    for seed in range(DRAWN_DEALS):
-        game = Game(len(lab.players), seed, lab.rules)
-        jokers = cast(Cards, game.ask(told.checklist.bot))
-        groups = list((game.view().hand - jokers).groups())
-        cards = " | ".join(" ".join(map(repr, group)) for group in (jokers, *groups))
-        lab.report.cards(cards, f"That leaves {len(groups)} group{'' if len(groups) == 1 else 's'}.", marked=jokers)
+def lowest(view: View) -> Cards:
+    return view.hand.lowest(view.rules.jokers)
+
+
+def highest(view: View) -> Cards:
+    return view.hand.highest(view.rules.jokers)
+
+
+def at_random(view: View) -> Cards:
+    return view.random_cards(view.hand, view.rules.jokers)
+
+
+def lower_value(view: View, cards: Cards) -> int:
+    return cards.values().lowest
+
+
+def higher_value(view: View, cards: Cards) -> int:
+    return cards.values().highest
+
+
+def either_value(view: View, cards: Cards) -> int:
+    return view.random_cards(cards, 1).values().lowest
+
+
+def broken(view: View, cards: Cards) -> int:
+    """A set is broken if a joker leaves a card of its value behind, and else a run if it leaves a neighbour."""
+    rest, found = (view.hand - cards).values(), NOTHING
+    for value in cards.values():
+        if value in rest:
+            return SET
+        if value - 1 in rest or value + 1 in rest:
+            found = RUN
+    return found
+
+
+LOWER = Feature(lower_value, "Lower joker", range(16))
+HIGHER = Feature(higher_value, "Higher joker", range(16))
+VALUE = Feature(either_value, "Value", range(16))
+BROKEN = Feature(broken, "The jokers break", ["nothing", "a run", "a set"])
+SIMPLE_WAYS = JokerFork("jokers", {"lowest": lowest, "highest": highest, "random": at_random})
+# A deal has some fifty choices, so only one seat in four is forked for them.
+EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER, VALUE, BROKEN], one_in=4)
+WILD = Fork("wild", Kind.WILD, ~Kind.WILD, by=["hand_cards", "jokers_left", "cards_shed"], one_in=2)
 
 
 def other_ways(lab: Lab, told: Answers) -> None:
-    reader = lab.but([told.checklist.player, *lab.players[1:]], deals="other ways")
-    gains = {way: one.times(-1) for way, one in reader.fork(SIMPLE_WAYS, first_only=True).by_way().items()}
-    said = [f"{topics.costs(gains, way)} against {cards}" for way, cards in FIRST_TRIED.items()]
-    lab.report.answer(f"In points a round for someone who follows the whole checklist, this line {', '.join(said)}.")
+    players = {way: told.checklist.with_way(way) for way in OTHER_WAYS if way != told.checklist.way}
+    reader = lab.but([told.checklist.player, *lab.players[1:]], deals="other ways", slack=topics.PRICE_SLACK)
+    gains = reader.gains(players)
+    said = [f"laying down {cards} {costs(gains, way)}" for way, cards in FIRST_TRIED.items() if way in gains]
+    lab.report.answer(f"Other ways? In points a round for the card's player, {', '.join(said)}.")
     lab.report.section("Other ways to choose")
-    how = "Each bar is what the checklist's line gains over that way. The moves follow the checklist in both cases."
-    worded = {advice(way): gain for way, gain in gains.items()}
-    lab.report.bars("What the line gains over other ways", worded, how, by="Way")
+    how = "Each way in place of the card's sentence. Left of zero, it costs points."
+    worded = {told.checklist.wording_of(way): gain for way, gain in gains.items()}
+    lab.report.bars("The price of other ways", worded, how, by="Way")
 
 
-def closer_look(lab: Lab) -> None:
-    report, effects = lab.report, lab.fork(EVERY_CHOICE)
+def closer_look(lab: Lab, brief: bool) -> None:
+    report, effects = lab.report, lab.but(slack=2.5).fork(EVERY_CHOICE)
     report.record("joker_choices", effects)
-    report.section("A closer look", f"These compare other choices with those of {lab.players[0]}.")
-    report.fold("Pairs of values, and breaking a set or a run")
-    how = "Laying down these values against the player's own choice, over the deals that hold them."
-    report.map("Value pairs", effects.by(LOWER, HIGHER), LOWER.title, HIGHER.title, how, A_DECISION)
-    cost_of_breaking(lab)
+    report.section("A closer look", f"Every other choice of jokers was played against that of {lab.players[0]}.")
+    how = "A choice with a card of this value, on average. The nearer to zero, the better that card is to lay down."
+    report.curve("What a joker's value costs", effects.by(VALUE), how, "Value", A_DECISION)
+    how = "A choice of each kind, on average."
+    report.bars("Breaking a set or a run", effects.by(BROKEN), how, A_DECISION, BROKEN.title)
+    if not brief and lab.rules.jokers == 2:
+        report.fold("Pairs of values")
+        how = "Laying down these values, over the deals that hold them."
+        report.map("Value pairs", effects.by(LOWER, HIGHER), LOWER.title, HIGHER.title, how, A_DECISION)
 
 
-def study(lab: Lab, with_rules: bool = True, told: Answers | None = None) -> findings.Findings | None:
-    told = topics.open_page(lab, "jokers", told)
-    if not lab.rules.jokers:
-        lab.report.record("jokers", ways=tuple(WAYS))
-        return None
-    if lab.provisional:
-        return None
-    lab.report.record("jokers", lab.fork(SIMPLE_WAYS))
-    drawn_deals(lab, told)
+def study(lab: Lab, guides: Answers | None = None) -> None:
+    """As a page of the guide, it is handed the guide's answers, and is briefer."""
+    told = topics.open_page(lab, "jokers", guides)
+    if told is None:
+        lab.report.record("jokers", ways=tuple(SIMPLE_WAYS.ways))
+    if told is None or lab.provisional:
+        return
+    lab.report.record("jokers", lab.but(slack=1.5).fork(SIMPLE_WAYS))
     other_ways(lab, told)
-    answers.stronger_play(lab, told, "jokers")
-    closer_look(lab)
-    if lab.rules.max_jokers_per_play:
-        lab.report.record("wild", lab.fork(suited_to(lab, WILD)))
-    topics.draw_forks(lab, told, SIMPLE_WAYS, checklists_branch=1)
-    thumbs = topics.rules_of_thumb(lab, SIMPLE_WAYS) if with_rules else RulesOfThumb([])
-    sign = told.worths["jokers"].sign() if "jokers" in told.worths else 0
-    return findings.Findings(told.checklist.answers.get("jokers", ""), SIMPLE_WAYS, sign, thumbs)
+    closer_look(lab, brief=bool(guides))
+    if lab.rules.max_jokers_per_play != 0:
+        lab.report.record("wild", lab.but(slack=1.5).fork(WILD))
+    if not guides:
+        topics.stronger_play(lab, told, "jokers")
+    topics.draw_forks(lab, told, SIMPLE_WAYS, cards_branch=1, brief=bool(guides))

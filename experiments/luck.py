@@ -3,16 +3,18 @@
 Cards are dealt at random, so what goes with a card is caused by it: plain regression will do, without forks.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from findings import check_options
 from scipy import stats
 
 from onda_sim import Cards, Estimate, InputError, Lab
 
 RIVALS = ["checklist", "master"]
-RIVAL_SHARE = 0.25  # for each of the two ways round to sit
+RIVAL_SHARE = 0.5  # for each of the two ways round to sit
 EVENINGS = (1, 2, 3, 5, 10)  # games
 USUAL_EVENING = 3
 LEAST_GAMES = 100
@@ -112,7 +114,7 @@ def hand_section(lab: Lab, hands: Hands, own: np.ndarray) -> None:
     report.question("What makes a good hand?", " ".join(said) or "Nothing shows in these games.", page="#a-good-hand")
     report.section(
         "A good hand",
-        "A hand here is all that you are dealt, before you lay down jokers. Its groups are the fewest singles, sets "
+        "A hand here is all that you are dealt. Its groups are the fewest singles, sets "
         "and runs (in any suits) that it splits into.",
     )
     report.bars("What a hand is worth", prices, "Each with the rest of the hand, and the seat, held equal.", by="Trait")
@@ -127,48 +129,6 @@ def hand_section(lab: Lab, hands: Hands, own: np.ndarray) -> None:
         draw_hand(lab, hands.dealt.ravel()[index], caption)
 
 
-def shared(margins: np.ndarray, again: np.ndarray) -> Estimate:
-    """The share of the variance that comes back when other players get the same deals."""
-    games = min(len(margins), len(again))
-    one, other = margins[:games].reshape(games, -1), again[:games].reshape(games, -1)
-    return share_of((one * other).sum(axis=1), (one**2 + other**2).sum(axis=1) / 2)
-
-
-def deal_section(lab: Lab, hands: Hands, rival: str | None) -> None:
-    report, margins, players = lab.report, hands.margins, len(lab.players)
-    others = hands.traits.sum(axis=2, keepdims=True) - hands.traits
-    own, whole = foretold(hands.traits, margins), foretold(np.concatenate([hands.traits, others], axis=-1), margins)
-    totals = margins.sum(axis=1)
-    shares = {
-        ("A round", "your cards and seat"): explained(margins, own),
-        ("A round", "everyone's cards and seats"): explained(margins, whole),
-        ("A game", "your cards and seat"): explained(totals, own.sum(axis=1)),
-        ("A game", "everyone's cards and seats"): explained(totals, whole.sum(axis=1)),
-    }
-    of_round, _, of_game, _ = shares.values()
-    if rival:
-        again = by_seat(lab.but([rival] * players, share=2 * RIVAL_SHARE).rounds(), "margin", players)
-        shares["A round", f"the same deal, played again by {rival}"] = shared(margins, again)
-        shares["A game", f"the same deal, played again by {rival}"] = shared(totals, again.sum(axis=1))
-    winners = np.isclose(totals, totals.max(axis=1, keepdims=True))
-    favourites = whole.sum(axis=1).argmax(axis=1)
-    won = rate_of(winners[np.arange(len(totals)), favourites] / winners.sum(axis=1))
-    report.question(
-        "How much does the deal decide?",
-        f"Your own cards and seat explain {of_round.value:.0%} of how a round's results vary, and "
-        f"{of_game.value:.0%} of a game's. The player with the best cards wins {won.value:.0%} of the games, where a "
-        f"fair share is {1 / players:.0%}.",
-        page="#the-deal",
-    )
-    report.section("The deal")
-    how = (
-        "The share of the variance in margin that values, groups and seats foretell, in games that the fit never saw. "
-        "These are lower limits: the rest includes how the hands happen to meet, which is luck too. Playing the same "
-        "deals again with other players catches some of that."
-    )
-    report.bars("What the deal explains", shares, how, "% of the variance", "Stretch", "From")
-
-
 def lead_over(lab: Lab, rival: str) -> np.ndarray:
     """The first player's points less the rival's, in each game. They swap seats from one game to the next."""
     player, _, *rest = lab.players
@@ -180,25 +140,55 @@ def lead_over(lab: Lab, rival: str) -> np.ndarray:
     return np.column_stack([lead[:games] for lead in leads]).ravel()
 
 
-def evenings_section(lab: Lab, rivals: list[str]) -> None:
+def deal_section(lab: Lab, hands: Hands) -> None:
+    report, margins, players = lab.report, hands.margins, len(lab.players)
+    others = hands.traits.sum(axis=2, keepdims=True) - hands.traits
+    own, whole = foretold(hands.traits, margins), foretold(np.concatenate([hands.traits, others], axis=-1), margins)
+    totals = margins.sum(axis=1)
+    shares = {
+        ("A round", "your cards and seat"): explained(margins, own),
+        ("A round", "everyone's cards and seats"): explained(margins, whole),
+        ("A game", "your cards and seat"): explained(totals, own.sum(axis=1)),
+        ("A game", "everyone's cards and seats"): explained(totals, whole.sum(axis=1)),
+    }
+    winners = np.isclose(totals, totals.max(axis=1, keepdims=True))
+    favourites = whole.sum(axis=1).argmax(axis=1)
+    won = rate_of(winners[np.arange(len(totals)), favourites] / winners.sum(axis=1))
+    answer = (
+        f"Among equals, whoever is dealt the best cards wins {won.value:.0%} of the games, where a fair share is "
+        f"{1 / players:.0%}."
+    )
+    report.question("Do the best cards win?", answer, page="#the-deal")
+    report.section("The deal")
+    how = (
+        "How much of the ups and downs in the scores can be foretold from values, groups and seats. Among equals the "
+        "rest is luck too: how the hands happen to meet."
+    )
+    report.bars("What the deal explains", shares, how, "% of the ups and downs", "Stretch", "From")
+
+
+def how_much_luck(name: str, leads: np.ndarray, evenings: Estimate) -> str:
+    """Luck's share is that of the swing in the mean squared gap between the two. The rest is the better one's lead."""
+    lead, swing = abs(leads.mean()), leads.std(ddof=1)
+    return (
+        f"{swing**2 / (swing**2 + lead**2):.0%} of one game, for {name}: better play is worth {lead:.1f} points a game, "
+        f"and luck swings that by about {swing:.0f}. The better player is ahead after {evenings.value:.0%} of evenings "
+        f"of {USUAL_EVENING} games."
+    )
+
+
+def evenings_section(lab: Lab, rivals: Mapping[str, str]) -> None:
     report, player, curves, said = lab.report, lab.players[0], {}, []
-    for rival in rivals:
+    for called, rival in rivals.items():
         leads = lead_over(lab, rival)
         edge = share_of(leads, np.ones(len(leads)))
-        better, worse = (rival, player) if edge.sign() < 0 else (player, rival)
-        name = f"{better} against {worse}"
+        name = f"{called} against {player}" if edge.sign() < 0 else f"{player} against {called}"
         for length in EVENINGS:
             evenings = leads[: len(leads) // length * length].reshape(-1, length).sum(axis=1)
             curves[length, name] = rate_of((1 + np.sign(evenings) * (edge.sign() or 1)) / 2)
-        if edge.sign():
-            said.append(
-                f"With a lead of {abs(edge.value):.1f} points a game ({name}), on "
-                f"{curves[USUAL_EVENING, name].value:.0%} of evenings."
-            )
-        else:
-            said.append(f"Neither of {player} and {rival} is clearly the better.")
-    question = f"How often does the better player win an evening of {USUAL_EVENING} games?"
-    report.question(question, " ".join(said), page="#an-evening")
+        unclear = f"These games show neither of {player} and {called} to be the better."
+        said.append(how_much_luck(name, leads, curves[USUAL_EVENING, name]) if edge.sign() else unclear)
+    report.question("How much is luck?", " ".join(said), page="#an-evening")
     report.section("An evening")
     how = (
         f"The two sit side by side at a table of {len(lab.players)}, swap seats after each game, and add up their "
@@ -207,28 +197,22 @@ def evenings_section(lab: Lab, rivals: list[str]) -> None:
     report.curve("Evenings won", curves, how, "Games in the evening", "% of evenings won", "Players")
 
 
-def read_rivals(lab: Lab) -> list[str]:
-    for key in set(lab.options) - {"rivals"}:
-        raise InputError(f"options: there is no '{key}'. Allowed: rivals.")
-    rivals = lab.options.get("rivals", RIVALS)
-    if not (isinstance(rivals, list) and all(isinstance(name, str) for name in rivals)):
-        raise InputError('options: rivals: expected a list of players, as in ["tidy"]')
-    return rivals
-
-
-def study(lab: Lab) -> None:
-    rivals = read_rivals(lab)
+def sections(lab: Lab, rivals: Mapping[str, str]) -> None:
+    """`rivals` are those who play an evening against the first player, by what the page calls them."""
     hands = Hands(lab.but([lab.players[0]] * len(lab.players)))
     if len(hands.margins) < LEAST_GAMES or not hands.margins.any():
         lab.report.answer(f"To tell luck from skill takes {LEAST_GAMES} games or more, and scores that differ.")
         return
-    lab.report.text(
-        f"From {hands.margins.size:,} hands in {len(hands.margins):,} games, all played by {lab.players[0]}."
-    )
-    cards_alone = foretold(hands.traits, hands.margins) - foretold(
-        hands.traits[..., -len(lab.players) :], hands.margins
-    )
-    hand_section(lab, hands, cards_alone)
-    deal_section(lab, hands, next((name for name in rivals if name != lab.players[0]), None))
     if rivals:
         evenings_section(lab, rivals)
+    by_seat_alone = foretold(hands.traits[..., -len(lab.players) :], hands.margins)
+    hand_section(lab, hands, foretold(hands.traits, hands.margins) - by_seat_alone)
+    deal_section(lab, hands)
+
+
+def study(lab: Lab) -> None:
+    check_options(lab, "rivals")
+    rivals = lab.options.get("rivals", RIVALS)
+    if not (isinstance(rivals, list) and all(isinstance(name, str) for name in rivals)):
+        raise InputError('options: rivals: expected a list of players, as in ["tidy"]')
+    sections(lab, {name: name for name in rivals})

@@ -1,17 +1,15 @@
 """When to turn the tide: early or late, on which cards, and how often a turn is the right move."""
 
-import answers
-import findings
 import topics
 from answers import Answers
-from situations import FROM_BEST, HAND, JOKERS, PLAIN, PLAN, REST, SHED, SHORTEST, TO_ACT, TRICK, suited_to
+from findings import costs
 
-from onda_sim import Fork, Kind, Lab, RulesOfThumb
+from onda_sim import Fork, Kind, Lab
 
 EARLY_REPORT = True
-FEATURES = [HAND, TRICK, REST, JOKERS, SHORTEST, TO_ACT, SHED, PLAN]
-TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[PLAIN, *FEATURES], words=("turn the tide", "do not turn"))
-CHEAP = 0.1  # points a round
+CURVES = ["hand_cards", "from_best", "shortest_hand"]
+TURN = Fork("turn", Kind.TURN, ~Kind.TURN, by=[*CURVES, "can_play", "rivals", "rival_jokers", topics.RIGHT])
+EXAMPLE = topics.own_move(Kind.TURN)
 TURNING = "action == 'turn'"
 
 
@@ -25,12 +23,11 @@ def early_or_late(lab: Lab) -> None:
         "Turn whenever you can": {"always": TURNING},
     }
     prices = topics.price_list(lab, "Early or late?", "The price of a fixed time to turn", policies)
-    losing = [name for name in (late, early) if prices[name].sign(len(prices)) < 0]
-    verdict = "Do not tie your turns to a time. " if len(losing) == 2 else ""
+    both_lose = all(prices[name].sign(len(prices)) < 0 for name in (late, early))
+    verdict = "Do not tie your turns to a time. " if both_lose else ""
     lab.report.answer(
-        f"Early or late? {verdict}In points a round for {lab.players[0]}, turning only late "
-        f"{topics.costs(prices, late)}, only early {topics.costs(prices, early)}, "
-        f"and never {topics.costs(prices, 'Never turn')}."
+        f"Early or late? {verdict}In points a round for {lab.players[0]}, turning only late {costs(prices, late)}, "
+        f"only early {costs(prices, early)}, and never {costs(prices, 'Never turn')}."
     )
 
 
@@ -44,26 +41,22 @@ def on_which_cards(lab: Lab) -> None:
         never: {"never": f"{TURNING} and from_best == 0"},
     }
     prices = topics.price_list(lab, "On which cards?", "The price of turning only on some cards", policies)
-    cheap = [name.removeprefix("Turn only ") for name, price in prices.items() if name != never and price.within(CHEAP)]
-    verdict = f" Turning only {', or only '.join(cheap)}, changes less than {CHEAP}." if cheap else ""
     lab.report.answer(
         f"On which cards? In points a round for {lab.players[0]}, giving up the turns that play the best value "
-        f"{topics.costs(prices, never)}, and giving up all the others {topics.costs(prices, only)}.{verdict}"
+        f"{costs(prices, never)}, and giving up all the others {costs(prices, only)}."
     )
 
 
-def study(lab: Lab, with_rules: bool = True, told: Answers | None = None) -> findings.Findings | None:
-    told = topics.open_page(lab, "tide", told)
-    if not answers.is_asked(lab, "tide"):
+def study(lab: Lab, guides: Answers | None = None) -> None:
+    """As a page of the guide, it is handed the guide's answers, and is briefer."""
+    told = topics.open_page(lab, "tide", guides)
+    if told is None:
         lab.report.record("turn")
-        return None
-    if lab.provisional:
-        return None
+    if told is None or lab.provisional:
+        return
     early_or_late(lab)
     on_which_cards(lab)
-    question = suited_to(lab, TURN)
-    effects = topics.by_situation(lab, question, "turn", [FROM_BEST, SHORTEST, PLAIN])
-    answers.stronger_play(lab, told, "tide")
-    topics.examples(lab, told, Kind.TURN)
-    thumbs = topics.rules_of_thumb(lab, question) if with_rules else RulesOfThumb([])
-    return findings.Findings(told.checklist.answers.get("tide", ""), question, effects.overall.sign(), thumbs)
+    topics.by_situation(lab, TURN, CURVES)
+    if not guides:
+        topics.stronger_play(lab, told, "tide")
+    topics.draw_forks(lab, told, EXAMPLE, cards_branch=0, brief=bool(guides))

@@ -1,24 +1,25 @@
 """Who is best: every pair of strategies on duplicate deals, with ratings, styles and speed."""
 
-import statistics
 from typing import Any
 
 import pandas as pd
+from findings import listed
 
 from onda_sim import Lab
 
-STYLE_SHARE, SEARCH_STYLE_SHARE = 0.25, 0.02
-WORTH_SAYING = 0.05
+STYLE_GAMES, SEARCH_STYLE_GAMES = 500, 30
 SETTINGS = {
     "lines": "The player knows only so many of the playbook's first lines.",
     "rollouts": "The player imagines so many ends of the round before each move. More is stronger, and slower.",
 }
 
 
-def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
+def styles(lab: Lab, names: list[str], size: int) -> None:
     rows, speeds = [], []
     for name in names:
-        table = lab.but([name] * size, deals="styles", share=SEARCH_STYLE_SHARE if name in slow else STYLE_SHARE)
+        table = lab.but(
+            [name] * size, deals="styles", games=SEARCH_STYLE_GAMES if lab.bot(name).searches else STYLE_GAMES
+        )
         style = table.play().styles[0]
         value = sum(value * share.value for value, share in style.joker_values.items())
         rows.append([name, value, style.wilds, style.joker_fates["never used"], style.turns, style.bombs])
@@ -27,7 +28,7 @@ def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
     columns = ["strategy", "mean joker value", "wild jokers", "jokers never used %", "turns", "bombs"]
     lab.report.table(
         "Styles",
-        pd.DataFrame(rows, columns=columns),
+        pd.DataFrame(rows, columns=columns).drop(columns=list(filter(lab.rules.is_idle, columns))),
         "Each against copies of itself. Counts are for one seat in one round.",
         sortable=True,
     )
@@ -35,32 +36,13 @@ def styles(lab: Lab, names: list[str], size: int, slow: list[str]) -> None:
     lab.report.table("Speed", pd.DataFrame(speeds, columns=["strategy", "decisions a second"]), how, csv=False)
 
 
-def notes(lab: Lab, result: Any, thin: bool) -> None:
-    if not thin and not result.cycles:
-        lab.report.text("No cycle shows: no strategy clearly beats one that, through others, beats it.")
-    if result.shortened:
-        lab.report.text(
-            f"A player that searches is slow, so {len(result.shortened)} of its matches, which a first look showed to "
-            "be lopsided, had fewer games."
-        )
-    if not thin and (saved := statistics.median(result.variance_saved)) >= WORTH_SAYING:
-        lab.report.text(
-            f"Each deal was played again with the players moved round the table. At a typical table such duplicate "
-            f"deals saved {saved:.0%} of the variance, and so of the games needed."
-        )
-
-
 def best_sentence(result: Any) -> str:
-    """The duel that it quotes is the one that decides the first place."""
-    best, second = list(result.ratings)[:2]
-    duel = f"Head to head, {best} gains {result.edges[best, second]} points a round on {second}."
     first = [name for name, place in result.places.items() if place == 1]
-    if len(first) == 1:
-        return f"{best} is best. {duel}"
-    tie = f"{', '.join(first[:-1])} and {first[-1]} are tied for first place"
-    if any({best, second} <= set(cycle) for cycle in result.cycles):
-        return f"{tie}, as they beat each other in a cycle."
-    return f"{tie}: these games cannot part them. {duel}"
+    if len(first) > 1:
+        return f"{listed(first)} share the first place: these are too few games to part them."
+    second = list(result.ratings)[1]
+    gap = result.ratings[first[0]].value - result.ratings[second].value
+    return f"{first[0]} is best, {gap:.2f} points a round ahead of {second}."
 
 
 def study(lab: Lab) -> None:
@@ -82,21 +64,16 @@ def study(lab: Lab) -> None:
         )
 
     report.explain({f"{key}=": text for key, text in SETTINGS.items() if any(f":{key}=" in one for one in lab.players)})
-    report.section(
-        "Ratings",
-        "The players form a ladder, and the best has 0. Each step down is what a player loses head to head, in points "
-        "a round, against the one just above it.",
-    )
-    how = "Players share a place where the 95% range of their duel includes zero."
+    report.section("Ratings", f"A rating is a player's margin when it sits alone at a table of {result.yardstick}.")
+    how = "Players share a place where their ranges overlap."
     entries = [(entry, name) for name in result.ratings for entry in (name, *result.copies.get(name, ()))]
     places = [result.places[name] for _, name in entries]
     rows = [
-        [place, "tied" if places.count(place) > 1 else "", entry, result.ratings[name]]
+        [None if thin else place, "tied" if places.count(place) > 1 and not thin else "", entry, result.ratings[name]]
         for place, (entry, name) in zip(places, entries, strict=True)
     ]
-    report.bars("Ratings with intervals", result.ratings, "The shorter the bar, the nearer to the best.", by="Strategy")
-    report.fold("Places and ties")
-    report.table("Ratings", pd.DataFrame(rows, columns=["place", "tie", "strategy", "rating"]), how)
+    report.bars("Ratings with intervals", result.ratings, f"Zero is as good as {result.yardstick}.", by="Strategy")
+    report.table("Ratings", pd.DataFrame(rows, columns=["place", "tie", "strategy", "rating"]), how, shown=False)
     if result.edges:
         report.section("Head to head")
         how = (
@@ -106,7 +83,7 @@ def study(lab: Lab) -> None:
         report.map("Head to head", result.edges, "Strategy", "Opponent", how)
         rows = [[one, *(result.win_rates.get((one, two)) for two in result.ratings)] for one in result.ratings]
         frame = pd.DataFrame(rows, columns=["strategy", *(f"{name} %" for name in result.ratings)])
-        notes(lab, result, thin)
-        report.fold("Games won")
-        report.table("Games won alone", frame, f"The row alone among copies of the column. Par is {1 / size:.0%}.")
-    styles(lab, list(result.ratings), size, result.searching)
+        report.table(
+            "Games won alone", frame, f"The row alone among copies of the column. Par is {1 / size:.0%}.", shown=False
+        )
+    styles(lab, list(result.ratings), size)

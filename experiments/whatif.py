@@ -19,7 +19,8 @@ def study(lab: Lab) -> None:
         numbers = [gain.value, gain.low, gain.high, wins.value, wins.low, wins.high, one.changed.value, one.games_each]
         rows.append([policy["name"], *numbers, *conditions])
         said = findings.says(f"{policy['name']}: held to this, {player}", gain, len(lab.policies))
-        report.answer(f"{said} It changes {one.changed.value:.1%} of its moves.")
+        idle = f"{policy['name']}: this hid no move that {player} would have made."
+        report.answer(idle if one.same_games else f"{said} It changes {one.changed.value:.1%} of its moves.")
     report.table("policies", pd.DataFrame(rows, columns=COLUMNS), shown=False)
     report.explain({name: one.words for name, one in found.items()})
     how = f"{player} held to each condition, against itself left free on the same deals. Left of zero, it costs points."

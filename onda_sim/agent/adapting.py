@@ -3,6 +3,8 @@
 import dataclasses
 import functools
 import io
+from collections.abc import Container
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,20 @@ from ..players import trained
 from ..players.bots import Bot
 from .weights import SHIPPED, Trained, load
 
-GENERATIONS = 8  # the usual `adapt`
+GENERATIONS = 6  # the usual `adapt`
+# Besides the defaults. With these, a training gains the shipped weights less than 0.15 points a round at any table.
+_KNOWN: dict[str, Container[Any]] = {
+    "hand_size": range(10, 16),
+    "values": (13, 14),
+    "max_jokers_per_play": (1, 2, 3),
+    "max_jokers_per_bomb": (1, 2, 3),
+    "bomb_rotation": ("when_played",),
+    "joker_penalty": range(4),
+    "out_bonus": range(4),
+    "jokers_after_turn": (True,),
+    "play_after_turn": ("optional",),
+    "new_round": ("keep",),
+}
 
 
 @functools.cache
@@ -19,9 +34,11 @@ def _shipped() -> Trained:
     return load(SHIPPED)
 
 
-def knows(rules: Rules, players: int) -> bool:
-    """Whether a short training would gain the shipped weights less than 0.15 points a round at this table."""
-    return not rules.changes()
+def knows(rules: Rules) -> bool:
+    """Whether the shipped weights need no training here. docs/training.md has what a training gains just beyond."""
+    unknown = {key: value for key, value in rules.differences(Rules()).items() if value not in _KNOWN.get(key, ())}
+    bombs = unknown.pop("bombs", [])
+    return not unknown and sorted(map(str, bombs)) in ([], sorted(map(str, Rules().to_table()["bombs"])))
 
 
 @functools.lru_cache(maxsize=64)
@@ -42,7 +59,7 @@ def with_weights_for(bot: Bot, rules: Rules, players: int) -> Bot:
     ):
         return bot
     rules = rules.within_a_round(players).updated({"first_leader": "rotate"})
-    if generations <= 0 or knows(rules, players):
+    if generations <= 0 or knows(rules):
         return dataclasses.replace(bot, trained_on=None)
     network, content = _adapted(rules, players, generations)
     parts = {name: getattr(network, name) for name in ("weights", "screen") if name in bot.parameters}

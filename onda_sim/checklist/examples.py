@@ -35,7 +35,7 @@ class _Example:
     def clutter(self) -> int:
         """How hard it is to take in."""
         if self.game.choosing_jokers:
-            return len(self.game.view().hand.groups()) + 9 * len(self.advised & self.instead)
+            return len(self.game.view().hand.groups()) + 9 * (self.advised.bits & self.instead.bits).bit_count()
         return abs(self.game.view().hand_size - _EASY_HAND) + 2 * (self.advised.jokers_used + self.instead.jokers_used)
 
     def shows(self, sentence: Sentence, card: Bot) -> bool:

@@ -26,7 +26,7 @@ from ..players.joker_ways import WAYS
 from ..stats.estimates import THIN_DEALS
 from ..version import VERSION
 from .answers import answer_on
-from .library import BUNDLED, Candidate, Library, actions_of, switched_off
+from .library import BUNDLED, Candidate, Library, actions_of
 from .sheet import Checklist
 
 MOST_SENTENCES = 8
@@ -55,7 +55,7 @@ class _Draft:
 
     def finished(self, rules: Rules) -> CardFile:
         """The card with its answers, and without a word on what the rules switch off."""
-        card, off = self.card(rules), switched_off(rules)
+        card, off = self.card(rules), rules.switched_off
         answers = {} if "joker" in off else {"jokers": card.jokers.say}
         for question, action in (("tide", Action.TURN), ("bombs", Action.BOMB)):
             if action.name.lower() not in off:

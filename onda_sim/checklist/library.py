@@ -40,12 +40,6 @@ class _LibraryFile(CardFile):
     orders: Annotated[tuple[Ties, ...], read_by(parsing.items, 0, MOST_CANDIDATES)] = ()
 
 
-def switched_off(rules: Rules) -> list[str]:
-    """The words for what these rules lack."""
-    has = {"joker": rules.jokers, "turn": rules.jokers and rules.turns, "bomb": rules.bombs}
-    return [word for word, present in has.items() if not present]
-
-
 @functools.lru_cache(maxsize=MOST_CANDIDATES)
 def actions_of(line: Line) -> set[Action]:
     """The actions with which a follower's move may fit a line. Only its tests of the action and the lead are looked at."""
@@ -57,12 +51,8 @@ def actions_of(line: Line) -> set[Action]:
 
 def _for_rules(say: str, rules: Rules) -> str:
     """A bundled sentence without what the rules switch off; empty if it is about that."""
-
-    def is_off(text: str) -> bool:
-        return any(word in text.lower() for word in switched_off(rules))
-
-    said = re.sub(r"\[(.*?)\]", lambda part: "" if is_off(part[1]) else part[1], say)
-    return "" if is_off(said) else said
+    said = re.sub(r"\[(.*?)\]", lambda part: "" if rules.is_idle(part[1]) else part[1], say)
+    return "" if rules.is_idle(said) else said
 
 
 def _each_number(line: Candidate, top: int) -> Iterator[Candidate]:

@@ -13,7 +13,7 @@ from ..players.cards import worded_jokers
 from ..players.following import follower
 from ..view.context import ASK_JOKERS
 from .answers import answer_on
-from .library import actions_of, switched_off
+from .library import actions_of
 
 BEGINNER = "greedy"
 _BEGINNERS_TIES = Ties(order=("jokers_spent", "-length", "-from_best"))
@@ -36,8 +36,8 @@ class Checklist:
         self._lab, self.player, self.bot = lab, lab.shared.roster.name_of(player), lab.bot(player)
         if self.bot.card is None:
             raise InputError(f"{self.player} is no card, which is a TOML file. `onda copy checklist` writes one.")
-        card, off = self.bot.card, switched_off(lab.rules)
-        self._card, self.ties = card, card.ties.say
+        card, off = self.bot.card, lab.rules.switched_off
+        self._card, self.way, self.ties = card, card.jokers.way, card.ties.say
         self.lines = [
             self._line(number)
             for number, line in enumerate(card.lines, 1)
@@ -61,7 +61,7 @@ class Checklist:
 
     def _changed(self, **parts: Any) -> Bot:
         card: CardFile = self._card.model_copy(update=parts)
-        return card_bot(card, f"{self.player}, changed")
+        return card_bot(card, f"{self.player}, changed").with_parameters({"skip": self.bot.parameters["skip"]})
 
     @property
     def refit(self) -> str:
@@ -70,8 +70,12 @@ class Checklist:
         return shell_command(["onda", "run", "playbook", *self._lab.rules.flags(), *table])
 
     def with_way(self, way: str) -> Bot:
-        """The card's player, who lays down its jokers in another of the named ways. Its `card.jokers.say` words that."""
-        return self._changed(jokers=worded_jokers(Jokers(way=way), self._lab.rules.values))
+        """The card's player, who lays down its jokers in another of the named ways."""
+        return self._changed(jokers=worded_jokers(Jokers(way=way)))
+
+    def wording_of(self, way: str) -> str:
+        """The sentence for one of the named ways, in this deck."""
+        return worded_jokers(Jokers(way=way), self._lab.rules.values).say
 
     def told(self, base: Any, question: str) -> Bot:
         """The player `base`, who follows the card on "jokers", "tide" or "bombs", and otherwise plays as before."""

@@ -60,14 +60,9 @@ def _threads(count: int, _process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count)
 
 
-def _read_only(array: np.ndarray) -> np.ndarray:
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
 class VectorGame:
-    """`size` games, a row each. `seat`, `observation` and `action_mask` are overwritten by each step.
+    """`size` games, a row each. Each step gives `seat`, `observation` and `action_mask` new arrays, so the old ones
+    can be kept. With `reuse` it overwrites them instead, which is a little quicker.
 
     Without `opponents`, every decision comes back. With them, only those of one seat, which moves on with each game.
     Row i plays the games i, i + size, .. of `onda simulate --fixed-seats` with the same seed. None is a fresh one.
@@ -85,6 +80,7 @@ class VectorGame:
         threads: int | None = 1,
         *,
         opponents: Any = None,
+        reuse: bool = False,
     ) -> None:
         settings = Settings.read(
             {"seed": secrets.randbits(62) if seed is None else seed, "rules": rules, "threads": threads}
@@ -93,12 +89,13 @@ class VectorGame:
             self.size = parsing.whole_number(size, 1, MAX_SIZE)
         with located("players"):
             self.players = parsing.whole_number(players, MIN_PLAYERS, MAX_PLAYERS)
-        settings.game_rules.check(self.players)
+        self._rules = settings.game_rules
+        self._rules.check(self.players)
         with located("opponents"):
             self._opponents = _listed(opponents, self.players)
             bots = list(map(BotLoader().load, self._opponents))
             _check_helpers(bots)
-        bots = [seated_under(bot, settings.game_rules, self.players) for bot in bots]
+        bots = [seated_under(bot, self._rules, self.players) for bot in bots]
         self._seated, self._failure = [SeatedBot(bot) for bot in bots], ""
         for seated in self._seated:
             seated.tell_if_uncompiled()
@@ -108,15 +105,11 @@ class VectorGame:
         self._rows = (Row * self.size).from_buffer(
             np.zeros(self.size * ctypes.sizeof(Row), np.uint8).data
         )  # in huge pages
-        settings.game_rules.fill(self._rows[0].match.state.observation.rules, self.players)
+        self._rules.fill(self._rows[0].match.state.observation.rules, self.players)
         for row in self._rows[1:]:
             copy(row.match.state.observation.rules, self._rows[0].match.state.observation.rules)
-        self._actions, self._seats, self._done = (np.zeros(self.size, np.int64) for _ in range(3))
+        self._reuse, self._actions, self._done = reuse, np.zeros(self.size, np.int64), np.zeros(self.size, np.int64)
         self._points = np.zeros((self.size, self.players), np.int64)
-        self._observations = np.zeros((self.size, FEATURES), np.int8)
-        self._masks = np.zeros((self.size, ACTIONS), np.bool_)
-        self.seat, self.observation = _read_only(self._seats), _read_only(self._observations)
-        self.action_mask = _read_only(self._masks)
         self._batched = any(one.batched for one in everyone)
         most = 1 if any(one.refusal for one in everyone) else settings.threads or joblib.cpu_count()
         self._scratch = [Matches() for _ in range(max(1, min(most, self.size // _FEWEST_ROWS_A_THREAD)))]
@@ -125,7 +118,19 @@ class VectorGame:
         self._entry = build(step_games, "the vectorised games").address
         self._whole = self._share(0, self.size, self._scratch[0], settings.seed_or_default)
         self._shares = self._split(settings.seed_or_default)
+        self._new_arrays()
         self._run(START)
+
+    def _new_arrays(self) -> None:
+        """A step writes every byte of them."""
+        seats, masks = np.empty(self.size, np.int64), np.empty((self.size, ACTIONS), np.bool_)
+        observations = np.empty((self.size, FEATURES), np.int8)
+        addresses = observations.ctypes.data, masks.ctypes.data, seats.ctypes.data
+        for share in (self._whole, *self._shares):
+            share.observations, share.masks, share.seats = addresses
+        self._arrays = self.seat, self.observation, self.action_mask = seats, observations, masks
+        for array in self._arrays:
+            array.flags.writeable = False
 
     def _everyone(self) -> list[SeatedBot]:
         return [member for seated in self._seated for member in seated.family()]
@@ -141,9 +146,9 @@ class VectorGame:
         ]
 
     def _share(self, first: int, end: int, scratch: Matches, seed: int) -> Share:
-        arrays = self._actions, self._observations, self._masks, self._seats, self._points, self._done
         keys = root_key(seed, "deals"), root_key(seed, "choices")
-        share = Share(first, end, first, self.size, address_of(self._rows), *keys, *(one.ctypes.data for one in arrays))
+        share = Share(first, end, first, self.size, address_of(self._rows), *keys)
+        share.actions, share.points, share.done = (one.ctypes.data for one in (self._actions, self._points, self._done))
         share.move_buffer, share.deeper = scratch.top.context.move_buffer, scratch.top.context.deeper
         share.round_listener = self._listener.address if any(seated.round_over for seated in self._seated) else 0
         for place, seated in zip(range(1, self.players), itertools.cycle(self._seated), strict=False):
@@ -188,7 +193,7 @@ class VectorGame:
         """Of opponents that are Python objects. Compiled code holds a copy of the globals that it reads."""
         for given, seated in zip(self._opponents, self._seated, strict=True):
             if seated.strategy.is_outdated():
-                bot = BotLoader().load(given)
+                bot = seated_under(BotLoader().load(given), self._rules, self.players)
                 is_other_code = seated.program is not None and bot.strategy.digest != self._digests.get(seated)
                 self._compiled_again += is_other_code
                 restless = is_other_code and self._compiled_again > _MOST_COMPILES
@@ -220,9 +225,11 @@ class VectorGame:
         except ValueError as error:
             raise InputError(f"actions: {error}") from None
         if (row := call(self._entry, address_of(self._whole), CHECK, 0)) != ALL_LEGAL:
-            allowed = shorten(np.flatnonzero(self._masks[row]).tolist(), 200)
+            allowed = shorten(np.flatnonzero(self._arrays[2][row]).tolist(), 200)
             raise InputError(f"row {row}: action {self._actions[row]} is not legal. Its mask allows {allowed}")
         self._follow_changes()
+        if not self._reuse:
+            self._new_arrays()
         self._run(STEP)
         return self._points.copy(), self._done != 0
 

@@ -130,6 +130,7 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
     size = flags if flags.games or flags.precision else full
     rules = Rules().updated(overridden(own.rules, flags.rules))
     rules.check_bombs()
+    scale = 1 if flags.precision or own.precision else rules.stakes  # a default follows the scoring
     return Config(
         path,
         study,
@@ -137,7 +138,7 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
         full.title,
         tuple(full.players),
         size.games,
-        size.precision,
+        size.precision and size.precision * scale,
         seed=next(one for one in (flags.seed, own.seed, DEFAULT_SEED) if one is not None),
         threads=flags.threads or own.threads,
         rules=rules,

@@ -171,12 +171,26 @@ class Rules(_Values):
                 f"card_penalty needs an entry for each of the {self.values} values, and has {len(self.card_penalty)}"
             )
 
+    @property
+    def jokers_in_a_bomb(self) -> int:
+        """The most that a player can spend on one."""
+        return min(self.jokers, self._word(_BY_KEY["max_jokers_per_bomb"], MIN_PLAYERS))
+
+    @property
+    def switched_off(self) -> list[str]:
+        """Which of "joker", "turn" and "bomb" this game lacks."""
+        has = {"joker": self.jokers, "turn": self.jokers and self.turns, "bomb": self.bombs}
+        return [word for word, present in has.items() if not present]
+
+    def is_idle(self, sentence: str) -> bool:
+        """Whether some words are about what this game lacks."""
+        return any(re.search(rf"\b{word}", sentence, re.IGNORECASE) for word in self.switched_off)
+
     def check_bombs(self) -> None:
         """Refuse a typed bomb that the deck cannot make. Stored games are not asked this, as they may hold one."""
-        jokers = min(self.jokers, self._word(_BY_KEY["max_jokers_per_bomb"], MIN_PLAYERS))
         for letter, bomb in zip(BOMB_LETTERS, self.bombs if self.bombs != Rules().bombs else (), strict=False):
             with located(f"bombs: bomb {letter}"):
-                bomb.check(self.values, jokers)
+                bomb.check(self.values, self.jokers_in_a_bomb)
 
     def fits(self, players: int) -> bool:
         try:
@@ -258,7 +272,8 @@ class Rules(_Values):
         return self.updated({"rounds": USUAL_ROUNDS, "hand_size": self.hand_size_for(players)})
 
     def _sentence(self, option: Option) -> str:
-        return _with_plurals(option.says(getattr(self, option.key)))
+        said = _with_plurals(option.says(getattr(self, option.key)))
+        return said if self.jokers else said.replace(", jokers included", "")
 
     def sentences(self, base: "Rules | None" = None) -> list[str]:
         """What differs from `base` or the defaults, in words."""
@@ -268,4 +283,7 @@ class Rules(_Values):
         """The rules in force that no source confirms: our own guesses, and whatever was changed."""
         changed = self.differences(Rules())
         unconfirmed = [option for option in OPTIONS if option.source == "A" or option.key in changed]
-        return [*map(self._sentence, unconfirmed), *FIXED_ASSUMPTIONS]
+        said = {self._sentence(option): option.key in changed for option in unconfirmed} | dict.fromkeys(
+            FIXED_ASSUMPTIONS, False
+        )
+        return [sentence for sentence, is_changed in said.items() if is_changed or not self.is_idle(sentence)]

@@ -196,11 +196,11 @@ class _Translation:
             trust.check(step)
         except Doubt as doubt:
             self.refuse(code.co_filename, step.line, str(doubt), isinstance(doubt, trust.Mistake))
-        if step.action == "merge":
-            for load, given, taken in zip(step.subject, step.given, step.taken, strict=True):
-                if (given, plain(taken)) == (WORD, REAL):
-                    place = context.get_constant(WORD, self.place(code.co_filename, step.line))
-                    Guard(context, builder, place).to_real(load())
+        if step.action in ("merge", "compare"):
+            guard = Guard(context, builder, context.get_constant(WORD, self.place(code.co_filename, step.line)))
+            for load, given, taken in zip(step.loads, step.given, step.taken, strict=False):
+                if (plain(given), plain(taken)) == (WORD, REAL):
+                    guard.to_real(load())
 
     def note_result(self, code: CodeType, error: Exception | None) -> None:
         """numba may try a function with types that turn out not to be needed, so only its last try counts."""

@@ -102,7 +102,7 @@ class _Expressions:
 
         def emit() -> ir.Value:
             given = value.emit()
-            self.show(Step("merge", [lambda: given], (value.kind,), (kind,), line))
+            self.show(Step("merge", None, (value.kind,), (kind,), line, [lambda: given]))
             return self.context.cast(self.builder, given, value.kind, kind)
 
         return Typed(kind, emit)
@@ -159,11 +159,15 @@ class _Expressions:
         signature = self.operations.signature(callee, given, ())
 
         def emit() -> ir.Value:
-            values = [self.cast(one, kind) for one, kind in zip(args, signature.args, strict=True)]
+            loads = [functools.partial(lambda value: value, one.emit()) for one in args]
+            self.show(action and Step(action, function, given, signature.args, self.line, loads))
+            values = [
+                self.cast(Typed(one.kind, load), kind)
+                for one, load, kind in zip(args, loads, signature.args, strict=True)
+            ]
             return self.operations.call(self.builder, callee, signature, values)
 
-        step = Step(action, function, given, signature.args, self.line) if action else None
-        return self.watched(Typed(signature.return_type, emit), step)
+        return Typed(signature.return_type, emit)
 
     def truth(self, value: Typed) -> Typed:
         if value.kind == types.boolean:

@@ -22,7 +22,7 @@ from .failures import explain_batch
 from .jobs import Job
 
 _MOST_DEALS = 60
-_CANDIDATES = 15
+_CANDIDATES = 24
 
 
 def bomb_words(rules: Rules) -> dict[str, str]:
@@ -98,8 +98,12 @@ def _worked_fork(batch_run: BatchRun, pick: int) -> dict[str, Any] | None:
     }
 
 
-def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
-    """Of the first forks found, at most one a round, those at the quartiles of the effect."""
+def _effect(fork: dict[str, Any]) -> float:
+    return float(fork["branches"][0]["margin"] - fork["branches"][1]["margin"])
+
+
+def typical_forks(job: Job, command: str, better: int | None = None) -> list[dict[str, Any]]:
+    """Of the first forks in which one branch ends better, at most one a round, those at the quartiles of the effect."""
     batch_run = BatchRun(job.compile(), 0, _MOST_DEALS)
     batch, observation = batch_run.batch, batch_run.matches.top.state.observation
     found: list[dict[str, Any]] = []
@@ -130,5 +134,7 @@ def typical_forks(job: Job, command: str) -> list[dict[str, Any]]:
     with chance.restoring():
         if isinstance(interruptibly(batch_run.run), Failed):
             raise explain_batch(batch_run, job, command)
-    found.sort(key=lambda fork: fork["branches"][0]["margin"] - fork["branches"][1]["margin"])
+    if better is None:
+        better = int(sum(map(_effect, found)) < 0)
+    found = sorted((fork for fork in found if (_effect(fork) < 0) == better), key=lambda fork: abs(_effect(fork)))
     return [found[index] for index in sorted({len(found) * quarter // 4 for quarter in (1, 2, 3)}) if found]

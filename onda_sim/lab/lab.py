@@ -160,13 +160,15 @@ class Lab:
         deals: str | None = None,
         share: float = 1.0,
         paired: bool | None = None,
+        slack: float = 1.0,
         settle: float | None = None,
         games: int | None = None,
     ) -> "Lab":
         """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games.
 
         Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
-        With `settle`, a lab that has a precision plays only what tells each figure's sign, or shows it within that.
+        In a run with a precision, `slack` widens the intervals so many times, and with `settle` it plays only what tells
+        each figure's sign or shows it within that size.
         With `games` it plays exactly so many, whatever the run was given.
         """
         roster, size = self.shared.roster, self._size if games is None else SampleSize(games, early_share=1)
@@ -175,7 +177,9 @@ class Lab:
             rules=rules if isinstance(rules, Rules) else self.rules.updated(read_rules(rules, roster.home)),
             seed=self.seed if deals is None else derived_seed(self.seed, deals),
             _paired=self._paired if paired is None else paired,
-            _size=dataclasses.replace(size, share=size.share * share, settle=settle or size.settle),
+            _size=dataclasses.replace(
+                size, share=size.share * share, slack=size.slack * slack, settle=settle or size.settle
+            ),
         )
 
     # Jobs, of which the questions further down are made
@@ -269,9 +273,9 @@ class Lab:
         return fork_rows(self, question, first_only)
 
     @_afresh
-    def examples(self, question: Question) -> list[dict[str, Any]]:
-        """A few typical forks, for `report.forks`."""
-        return typical_forks(self.but(deals="examples").fork_job(question), self.shared.runner.command)
+    def examples(self, question: Question, better: int | None = None) -> list[dict[str, Any]]:
+        """A few typical forks for `report.forks`, in which the branch 0 or 1 ends `better`: by default, the usual one."""
+        return typical_forks(self.but(deals="examples").fork_job(question), self.shared.runner.command, better)
 
     @_afresh
     def compare(self, player: Any, instead_of: Any = None) -> Comparison:

@@ -60,12 +60,17 @@ def _about(page: "Lab") -> dict[str, Any]:
     seats = f"{len(players)} × {players[0]}" if len(set(players)) == 1 else ", ".join(players)
     if own.variants or own.table_sizes != (len(players),):
         seats = f"{', '.join(dict.fromkeys(players))}, at tables of {', '.join(map(str, own.table_sizes))}"
-    changes = page.rules.changes()
-    rules = f"the defaults, with {'; '.join(changes)}" if changes else "the defaults"
+    changes, sizes = page.rules.sentences(), own.table_sizes if page.players == own.players else [len(players)]
+    rules = f"your rules. {' '.join(changes)}" if changes else "the default rules."
     bots = {name: run.roster.bots.get(name) or page.bot(name) for name in players}
     return {
-        "setting": f"Players: {seats}. Rules: {rules}. Some are assumed.",
-        "players": {split_spec(name)[0]: f"A computer player. {bot.summary}".strip() for name, bot in bots.items()},
+        "setting": f"Players: {seats}. Some rules are assumed.",
+        "table": f"For a table of {' or '.join(map(str, sizes))} players, under {rules}",
+        "switched_off": page.rules.switched_off,
+        "players": {
+            split_spec(name)[0]: f"A computer player. {bot.summary}".replace("`", "").strip()
+            for name, bot in bots.items()
+        },
         "assumptions": page.rules.assumptions(),
         "config": run.pages[""].config.as_toml(),
         "command": run.runner.command,

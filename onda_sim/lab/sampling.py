@@ -22,6 +22,7 @@ class SampleSize:
     games: int | None
     precision: float | None = None  # half the width of the headline figure's interval
     share: float = 1.0
+    slack: float = 1.0  # the intervals may be so many times as wide as the precision says
     settle: float | None = None  # only signs are wanted, and an effect within this is as good as none
     early_share: float = 0.03  # of the games, for a provisional report
 
@@ -33,8 +34,10 @@ class SampleSize:
             return job.deals_for(max(1, math.ceil((self.games or 1) * self.share)))
         # The pilot has deals of its own: a sample that chose its own size would be biased.
         trying = PILOT_DEALS if self.settle is None else _SIGN_PILOT_DEALS
+        if any(bot.searches for bot in job.bots):
+            trying = THIN_DEALS
         pilot = headlines(runner.play(dataclasses.replace(job, seed=derived_seed(job.seed, "pilot")), trying, "Pilot"))
-        deals = math.ceil(deals_for_precision(pilot, trying, self.precision) * self.share)
+        deals = math.ceil(deals_for_precision(pilot, trying, self.precision * self.slack) * self.share)
         if self.settle is not None:
             needs = [deals_for_precision([one], trying, _width_to_settle(one, self.settle)) for one in pilot if one.n]
             deals = min(deals, max(needs, default=0))

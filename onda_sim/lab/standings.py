@@ -9,7 +9,7 @@ from ..formats.rules import BOMB_LETTERS, Rules
 from ..game.cards import MAX_VALUE
 from ..game.scoring import MARGIN_UNIT, WIN_UNIT
 from ..jobs.jobs import Job, Totals
-from ..stats.estimates import Estimate, mean, rate, unseen_share, variance
+from ..stats.estimates import Estimate, mean, rate, unseen_share
 
 
 def effect_limits(rules: Rules) -> tuple[int, int]:
@@ -92,14 +92,6 @@ class Comparison(Standings):
     def luck(self) -> float:
         """The standard deviation of the first player's margin a round, from game to game."""
         return self._game_variance(0) ** 0.5
-
-    @property
-    def variance_saved(self) -> float:
-        """The share of `gain`'s variance that is gone, against as many games with a deal each."""
-        signed = [index for index, sign in enumerate(self._job.signs) if sign]
-        alone = sum(self._game_variance(index) / self._totals[games.SCORE + index].n for index in signed)
-        paired = variance(self._totals[games.CONTRAST]) / MARGIN_UNIT**2
-        return 1 - paired / alone if alone and self._totals.deals > 1 else 0.0
 
 
 def out_of(sums: Moments, deals: int, per_deal: int) -> Moments:

@@ -74,6 +74,11 @@ class Bot:
         """Whether a command line could name it."""
         return bool(self.strategy.has_file or self.data_files)
 
+    @property
+    def searches(self) -> bool:
+        """Whether it has a budget of `rollouts`, and so plays some hundred times as slowly as others."""
+        return any("rollouts" in one.parameters for one in self.family())
+
     def family(self) -> Iterator["Bot"]:
         """Itself, and the players that its parameters name."""
         yield self

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import functools
 import linecache
+import random
 import sys
 import time
 import types
@@ -15,9 +16,9 @@ import numpy as np
 
 from ..errors import Distrusted, NotCompilable
 from ..formats.rules import Rules
-from ..game.flow import start, step
+from ..game.flow import NEXT_ROUND, start, step
 from ..game.moves import LAY_JOKERS, Kind
-from ..game.state import LAYING_JOKERS, PLAYING, Observation
+from ..game.state import GAME_OVER, LAYING_JOKERS, PLAYING, ROUND_OVER, Observation
 from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies, is_library
 from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
@@ -31,7 +32,7 @@ from .parameters import ParameterBlock
 
 SECONDS = 0.5  # of the processor, for the Python side
 _TABLES = (4, 2, 5)
-_STRIDE = 11
+_POSITIONS = 160
 _DIFFERS = "Compiled, this gives another result than Python does."
 _RAISES = "Python raises an exception here, and compiled code would not."
 
@@ -93,18 +94,22 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
 
 @functools.cache
 def _positions() -> list[Observation]:
-    """A round of random play at each of some tables, mixed so that a slow strategy sees a bit of everything."""
+    """Some from whole games of random play at several tables, mixed so that a slow strategy sees a bit of everything."""
     matches, found = Matches(1), list[Observation]()
     context, state = matches.top.context, matches.top.state
     for players in _TABLES:
-        Rules().fill(state.observation.rules, players)
+        Rules().updated({"hand_size": 12 if players == 4 else 6}).fill(state.observation.rules, players)
         start(state, players)
-        while (phase := state.observation.now.phase) in (LAYING_JOKERS, PLAYING):
+        while (phase := state.observation.now.phase) != GAME_OVER:
+            if phase == ROUND_OVER:
+                step(state, NEXT_ROUND)
+                continue
             found.append(Observation.from_buffer_copy(state.observation))
             begin_decision(matches.top)
             answer = _ask_player(_at_random, context, 0, phase == LAYING_JOKERS)
             step(state, answer if phase == PLAYING else (LAY_JOKERS, answer[1], 0))
-    return [found[index] for index in sorted(range(len(found)), key=lambda index: index % _STRIDE)]
+    random.Random(0).shuffle(found)
+    return found[:_POSITIONS]
 
 
 class _StandIn:
@@ -123,7 +128,6 @@ def _rehearse(
     entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...]
 ) -> Callable[[Program], None]:
     """Python answers first, while LLVM works. A loop that never ends could not be left once it is compiled."""
-    positions = [one for one in _positions() if one.now.phase in phases]
     matches, bot, python = Matches(), _StandIn(parameters), _Tracer(entry, SECONDS)
 
     def answer(form: Entry, position: Observation) -> Any:
@@ -136,7 +140,7 @@ def _rehearse(
     expected = []
     with contextlib.suppress(_OutOfTime), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for position in positions if python.codes else ():
+        for position in [one for one in _positions() if one.now.phase in phases] if python.codes else ():
             expected.append((position, answer(python, position), python.blame()))
 
     def compare(program: Program) -> None:

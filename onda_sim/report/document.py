@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-REPORT_FORMAT = 3
+REPORT_FORMAT = 4
 POINTS = "points a round"  # what a whole way of playing gains
 DECISION_POINTS = "points a decision"  # the effect of one choice, from a fork
 EFFECT_COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
-_LINE_KEYS = ("topic", "advice", "worth", "example", "note", "page")
+_LINE_KEYS = ("number", "topic", "advice", "worth", "example", "note", "page")
+_VERDICT_COLUMNS = ["finding", "setting", "verdict", "n", "gain", "low", "high"]
 _CARD_NAME = re.compile(r"\d{1,2}[ab]?|★")
 
 
@@ -94,11 +95,15 @@ def _is_number(label: Any) -> bool:
 def _verdict(estimate: Estimate, claims: int, worth_having: float | None) -> str:
     if not estimate.n:
         return "does not apply"
-    if sign := estimate.sign(claims):
-        return "holds" if sign > 0 else "reverses"
+    if (sign := estimate.sign(claims)) < 0:
+        return "reverses"
+    if sign > 0 and estimate.value >= (worth_having or 0):
+        return "holds"
     if worth_having is None:
         return "too small to tell"
-    return "no effect worth having" if estimate.within(worth_having, claims) else "too few games"
+    if estimate.within(worth_having, claims):
+        return "no effect worth having"
+    return "gains little" if sign else "too few games"
 
 
 class Report:
@@ -132,6 +137,11 @@ class Report:
         taken = self.data["tables"]
         name = next(one for one in [stem, *(f"{stem}_{n}" for n in range(2, len(taken) + 3))] if one not in taken)
         taken[name] = {"columns": list(map(str, columns)), "rows": [list(map(_plain, row)) for row in rows]}
+        return name
+
+    def _extend(self, name: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+        table = self.data["tables"].setdefault(name, {"columns": list(columns), "rows": []})
+        table["rows"] += [list(map(_plain, row)) for row in rows]
         return name
 
     def answer(self, sentence: str) -> None:
@@ -285,33 +295,47 @@ class Report:
             self._add("forks", examples=list(examples))
 
     def verdicts(
-        self, title: str, estimates: Mapping[tuple[str, str], Estimate], how: str, worth_having: float | None = None
+        self,
+        title: str,
+        estimates: Mapping[tuple[str, str], Estimate],
+        how: str,
+        worth_having: float | None = None,
+        claims: int = 0,
     ) -> None:
         """For each (finding, setting): does the finding hold (above 0), reverse, or is it too small to tell?
 
         `worth_having` is the least effect that matters. It parts "no effect worth having" from "too few games".
+        `claims` is the number of such checks on the page, if that is more than these.
         """
         cells = [
-            {"keys": list(key), "verdict": _verdict(estimate, len(estimates), worth_having), **_numbers(estimate)}
+            {
+                "keys": list(key),
+                "verdict": _verdict(estimate, claims or len(estimates), worth_having),
+                **_numbers(estimate),
+            }
             for key, estimate in estimates.items()
         ]
         rows = [[*cell["keys"], cell["verdict"], cell["n"], cell["value"], cell["low"], cell["high"]] for cell in cells]
-        name = self._store(title, ["finding", "setting", "verdict", "n", "gain", "low", "high"], rows)
+        name = (
+            self._store(title, _VERDICT_COLUMNS, rows)
+            if title
+            else self._extend("finding_by_finding", _VERDICT_COLUMNS, rows)
+        )
         self._add("verdicts", title=title, how=how, cells=cells, csv=name)
 
     def checklist(
         self, lines: Iterable[Mapping[str, Any]], how: str, small_print: Sequence[str] = (), print_alone: bool = True
     ) -> None:
-        """Numbered lines under their topics. A line has `topic`, `advice` and `worth`, and may have an `example`, a
-        `note` and the `page` of its evidence. With `print_alone`, it is all of the page that goes on paper.
+        """A card. A line has `topic`, `advice` and `worth`, and may have an `example`, a `note`, the `page` of its
+        evidence and its own `number`; with None for that, its topic stands there. With `print_alone`, it is all of the page that goes on paper.
         """
         shown, rows = [], []
         for number, line in enumerate(lines, 1):
             for key in line.keys() - _LINE_KEYS:
                 raise unknown("key of a checklist's line", key, _LINE_KEYS)
             worth = line.get("worth") or NO_DATA
-            shown.append({**dict.fromkeys(_LINE_KEYS), **line, "worth": _numbers(worth)})
-            rows.append([number, line["topic"], line["advice"], worth.value, worth.low, worth.high])
+            shown.append({**dict.fromkeys(_LINE_KEYS), "number": number, **line, "worth": _numbers(worth)})
+            rows.append([shown[-1]["number"], line["topic"], line["advice"], worth.value, worth.low, worth.high])
         name = self._store("checklist", ["line", "topic", "advice", "worth", "low", "high"], rows)
         sentences = list(map(str, small_print))
         self._add("checklist", lines=shown, how=how, csv=name, small_print=sentences, print_alone=print_alone)
@@ -336,7 +360,7 @@ class Report:
         drawn = None if examples is None else list(examples)
         self._add("sheet", lines=shown, how=how, csv=name, examples=drawn, small_print=list(map(str, small_print)))
 
-    def evidence(self, number: int, advice: str, gain: Estimate, meaning: str) -> None:
+    def evidence(self, number: int | str, advice: str, gain: Estimate, meaning: str) -> None:
         """Opens the evidence for a line of the sheet, which links to it as `#line-3`, say."""
         self._add("evidence", number=number, advice=str(advice), gain=_numbers(gain), meaning=str(meaning))
 
@@ -356,6 +380,5 @@ class Report:
             )
             for feature in () if named else effects.question.by:
                 found.update({(feature.name, level): one for level, one in effects.by(feature).items()})
-        table = self.data["tables"].setdefault("effects", {"columns": EFFECT_COLUMNS, "rows": []})
-        for (feature_name, level), one in found.items():
-            table["rows"].append([question, feature_name, level, *map(_plain, (one.n, one.value, one.low, one.high))])
+        rows = [[question, *key, one.n, one.value, one.low, one.high] for key, one in found.items()]
+        self._extend("effects", EFFECT_COLUMNS, rows)

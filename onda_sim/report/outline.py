@@ -8,7 +8,7 @@ Block = dict[str, Any]
 def nested(blocks: list[Block]) -> list[Block]:
     """Each section gets an `anchor` of its own, and each fold the `blocks` that it hides."""
     page: list[Block] = []
-    anchors = {"menu", "method"}
+    anchors = {"menu", "method", "if-you-own-the-game"}
     filling = page
     for block in blocks:
         if block["kind"] == "section":

@@ -63,6 +63,7 @@ def draw(report: dict[str, Any]) -> dict[str, bytes]:
     html = environment.get_template("report.html").render(
         {"questions": [], **report},
         blocks=nested(report["blocks"]),
+        off=report["about"].get("switched_off", []),
         pages=other_pages(report["about"]),
         by_decision=DECISION_POINTS in json.dumps(report),
     )

@@ -1,6 +1,7 @@
 """Means and rates with 95% intervals, where the independent unit is the deal."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Protocol
@@ -106,6 +107,16 @@ class Estimate:
         blocks = min(self._units, other._units) if self._paired_blocks or other._paired_blocks else 0
         return Estimate(self.value - other.value, low, high, self.n + other.n, deals, _paired_blocks=blocks)
 
+    @staticmethod
+    def mean_of(parts: "Sequence[Estimate]") -> "Estimate":
+        """The mean of some estimates that share no deal."""
+        value = sum(one.value for one in parts) / len(parts)
+        below = math.hypot(*(one.value - one.low for one in parts)) / len(parts)
+        above = math.hypot(*(one.high - one.value for one in parts)) / len(parts)
+        return Estimate(
+            value, value - below, value + above, sum(one.n for one in parts), min(one.deals for one in parts)
+        )
+
     def __str__(self) -> str:
         if not self.n:
             return "no data"
@@ -113,12 +124,6 @@ class Estimate:
 
 
 NO_DATA = Estimate(math.nan, math.nan, math.nan, 0, 0)
-
-
-def independent_mean(one: Estimate, other: Estimate) -> Estimate:
-    """Halfway between two estimates that share no deal."""
-    value, half = (one.value + other.value) / 2, math.hypot(one.half_width, other.half_width) / 2
-    return Estimate(value, value - half, value + half, one.n + other.n, min(one.deals, other.deals))
 
 
 def variance(sums: Sums) -> float:

@@ -50,6 +50,7 @@ class Schedule:
 
 FROM_SCRATCH = Schedule((1e-2, 1e-4), (0.4, 0.15), anchor=0.15)
 FINE_TUNING = Schedule((4e-3, 1e-4), (0.3, 0.15))
+BRIEF = Schedule((8e-3, 1e-3), (0.5, 0.2))  # for so few generations that none ends in a gate but the last
 BEST_RESPONSE = Schedule((1e-3, 1e-4), (0.25, 0.15))  # the start is close to the goal, and large steps would lose it
 
 
@@ -65,7 +66,9 @@ class Plan:
 
     @property
     def schedule(self) -> Schedule:
-        return FROM_SCRATCH if self.from_scratch else BEST_RESPONSE if self.opponent else FINE_TUNING
+        if self.from_scratch or self.opponent:
+            return FROM_SCRATCH if self.from_scratch else BEST_RESPONSE
+        return BRIEF if self.generations < GENERATIONS_A_GATE else FINE_TUNING
 
     @property
     def fingerprint(self) -> str:

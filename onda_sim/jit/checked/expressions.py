@@ -30,6 +30,8 @@ class ExpressionRewriter(BaseRewriter):
         return expression(f"(CHECK, {node.id})[1]", node, CHECK=check)
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
+        if not hasattr(node, "leads_a_test"):
+            raise Refused(node, "Compiled, `:=` stands only at the start of a test. Assign on a line of its own.")
         node.value = self.visit(node.value)
         self.bound.add(node.target.id)
         return node

@@ -6,6 +6,7 @@ Only syntax with a `visit_` method is compiled: statements here, and the rest in
 import ast
 import copy
 import sys
+from typing import Any
 
 from ..source import BINARY, as_definition
 from .calls import CallRewriter
@@ -24,6 +25,15 @@ def _head(node: ast.stmt) -> ast.stmt | ast.expr:
     return next((getattr(node, part) for part in ("test", "subject") if hasattr(node, part)), node)
 
 
+def _mark_start_of(test: Any) -> None:
+    """Marks where `:=` may stand. Anywhere else, numba may read its variable too early or too late."""
+    test.leads_a_test = True
+    for part in test.values if isinstance(test, ast.BoolOp) else ():
+        _mark_start_of(part)
+    if isinstance(test, ast.Compare | ast.UnaryOp):
+        _mark_start_of(test.left if isinstance(test, ast.Compare) else test.operand)
+
+
 class Rewriter(CallRewriter):
     """Rewrites one function. A refused statement is left out, so that one pass finds every obstacle."""
 
@@ -35,6 +45,9 @@ class Rewriter(CallRewriter):
         for argument in ast.walk(node.args):
             if isinstance(argument, ast.arg):
                 argument.annotation = None
+        for part in ast.walk(node):
+            for test in getattr(part, "ifs", [part.test] if hasattr(part, "test") else []):
+                _mark_start_of(test)
         body = self.block(node.body)
         flags = [statement(f"{OURS}has_{name} = False", node) for name in sorted(self.flagged)]
         if self.is_outermost and DEPTH in self.assigned:

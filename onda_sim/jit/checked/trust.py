@@ -22,6 +22,7 @@ NUMPY_FUNCTIONS = (*_ANY_ARRAY, *_WIDE_ARRAYS)
 _ARRAY_MEMBERS = "shape size ndim T copy astype reshape ravel flatten argmax argmin max min any all dot".split()
 _WIDE_ARRAY_MEMBERS = "sum mean prod cumsum clip fill sort".split()
 _LIST_MEMBERS = "append extend insert pop remove reverse copy clear index count".split()
+_SEARCHES = ("remove", "index", "count")
 _EQUALITIES = (operator.eq, operator.ne, operator.contains)
 _COMPARISONS = (*_EQUALITIES, operator.lt, operator.le, operator.gt, operator.ge)
 _ONE_TYPE = "A variable, a result or a list must keep one type throughout"
@@ -76,9 +77,9 @@ def _check_attribute(owner: types.Type, name: str) -> None:
     if isinstance(owner, types.Array):
         allowed = name in _ARRAY_MEMBERS or name in _WIDE_ARRAY_MEMBERS and owner.dtype in WIDE
     elif isinstance(owner, types.List):
-        allowed = name in _LIST_MEMBERS
+        allowed = name in _LIST_MEMBERS and not (name in _SEARCHES and owner.dtype == REAL)
     elif isinstance(owner, types.BaseTuple):
-        allowed = name in getattr(owner, "fields", ()) or name == "index"
+        allowed = name in getattr(owner, "fields", ()) or (name == "index" and REAL not in items_of(owner))
     else:
         allowed = isinstance(owner, ValueType) or type(owner).__module__.startswith("onda_sim.jit.")
     if not allowed:
@@ -87,6 +88,17 @@ def _check_attribute(owner: types.Type, name: str) -> None:
 
 def _is_text(kind: types.Type) -> bool:
     return isinstance(kind, types.UnicodeType)
+
+
+def _check_items(one: types.Type, other: types.Type, for_equality: bool) -> None:
+    """In a tuple or a list, Python takes a NaN as equal to itself, and compares a float with a whole number exactly."""
+    if isinstance(one, types.BaseTuple) and isinstance(other, types.BaseTuple):
+        for pair in zip(items_of(one), items_of(other), strict=False):
+            _check_items(*map(plain, pair), for_equality)
+    elif not isinstance(one, types.Array) and not isinstance(other, types.Array):
+        items = {_item(one), _item(other)}
+        if items == {REAL, WORD} or (items == {REAL} and for_equality):
+            raise Doubt("Compiled, floats in a tuple or a list may compare otherwise. Compare them one by one.")
 
 
 def _check_comparison(step: Step) -> None:
@@ -98,6 +110,8 @@ def _check_comparison(step: Step) -> None:
             if len(set(lefts)) == 1:
                 raise Mistake("This compares a number with text, which is never equal.")
         items = {_item(one), _item(other)}
+        if step.subject is operator.contains or not is_number(one):
+            _check_items(one, other, step.subject in _EQUALITIES)
         if types.float32 in items and len(items) > 1:
             raise Doubt(NARROW_HINT)
         if type(one) is not type(other) and not all(map(_compares_by_value, (one, other))):

@@ -1,7 +1,7 @@
 """Describes each step of users' code, with the types that numba found, to those who judge it."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -24,10 +24,11 @@ class Step(NamedTuple):
     """An operation, the types that it is given, and those that numba converts them to."""
 
     action: Action
-    subject: Any  # the attribute's name, the function, the method's owner, or what loads each merged value
+    subject: Any  # the attribute's name, the function, or the method's owner
     given: Kinds
     taken: Kinds
     line: int
+    loads: Sequence[Callable[[], ir.Value]] = ()  # of what is merged or compared
 
 
 class Watcher(Protocol):
@@ -52,11 +53,11 @@ def call_step(callee: types.Type, given: Kinds, taken: Kinds, line: int) -> Step
 
 def step_of(lowering: Lower, statement: nodes.Inst) -> Step | None:
     def step(action: Action, subject: object, given: list[nodes.Var], taken: Sequence[types.Type] = ()) -> Step:
-        return Step(action, subject, tuple(lowering.typeof(one.name) for one in given), tuple(taken), line)
+        loads = [functools.partial(lowering.loadvar, one.name) for one in given]
+        return Step(action, subject, tuple(lowering.typeof(one.name) for one in given), tuple(taken), line, loads)
 
     def merge(given: list[nodes.Var], taken: types.Type) -> Step:
-        loads = [functools.partial(lowering.loadvar, one.name) for one in given]
-        return step("merge", loads, given, [taken] * len(given))
+        return step("merge", None, given, [taken] * len(given))
 
     value: Any = getattr(statement, "value", None)
     line = vars(statement)["loc"].line

@@ -1,4 +1,4 @@
-for (const fork of document.querySelectorAll(".fork")) {
+for (const fork of document.querySelectorAll(".fork:has(ol)")) {
   const branches = [...fork.querySelectorAll("ol")];
   const last = Math.max(...branches.map((branch) => branch.children.length));
   let shown = 1;
