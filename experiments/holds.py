@@ -10,7 +10,7 @@ from onda_sim import Estimate, Lab
 
 TITLE = "Does it hold?"
 SEARCH = "search:rollouts=24"
-SEARCH_SHARE = 0.05  # of the games: it plays a hundred times as slowly as the others
+SEARCH_SHARE = 0.02  # of the games: it plays a hundred times as slowly as the others
 OPPONENTS = {"beginners": "greedy", "master": "master", "a small search": SEARCH}
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 # Each reading of the rules: what it changes, and what that means.
@@ -34,8 +34,8 @@ def settings_of(lab: Lab) -> dict[str, Lab]:
     size, settings = len(lab.players), {}
     for name, opponent in OPPONENTS.items():
         if set(lab.players[1:]) != {opponent}:
-            share = SEARCH_SHARE if opponent == SEARCH else 1
-            settings[f"against {name}"] = lab.but([lab.players[0], *[opponent] * (size - 1)], share=share)
+            table = lab.but([lab.players[0], *[opponent] * (size - 1)])
+            settings[f"against {name}"] = table.but(share=SEARCH_SHARE, slack=2) if opponent == SEARCH else table
     if answers.is_usual(lab):
         for other in (2, 3, 5):
             settings[f"{other} players"] = lab.but(list(itertools.islice(itertools.cycle(lab.players), other)))

@@ -2,14 +2,13 @@
 
 import topics
 from answers import Answers
-from findings import A_DECISION, costs
+from findings import A_DECISION, costs, listed
 
 from onda_sim import Cards, Feature, Fork, JokerFork, Kind, Lab, View
 
 EARLY_REPORT = True
 OTHER_WAYS = ["highest", "ends", "middle", "loose", "low_singles", "high_singles", "random"]
 FIRST_TRIED = {"highest": "your highest cards", "middle": "your middle cards", "loose": "only cards that fit nothing"}
-NOTHING, RUN, SET = range(3)
 
 
 def lowest(view: View) -> Cards:
@@ -36,24 +35,12 @@ def either_value(view: View, cards: Cards) -> int:
     return view.random_cards(cards, 1).values().lowest
 
 
-def broken(view: View, cards: Cards) -> int:
-    """A set is broken if a joker leaves a card of its value behind, and else a run if it leaves a neighbour."""
-    rest, found = (view.hand - cards).values(), NOTHING
-    for value in cards.values():
-        if value in rest:
-            return SET
-        if value - 1 in rest or value + 1 in rest:
-            found = RUN
-    return found
-
-
 LOWER = Feature(lower_value, "Lower joker", range(16))
 HIGHER = Feature(higher_value, "Higher joker", range(16))
 VALUE = Feature(either_value, "Value", range(16))
-BROKEN = Feature(broken, "The jokers break", ["nothing", "a run", "a set"])
 SIMPLE_WAYS = JokerFork("jokers", {"lowest": lowest, "highest": highest, "random": at_random})
 # A deal has some fifty choices, so only one seat in four is forked for them.
-EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER, VALUE, BROKEN], one_in=4)
+EVERY_CHOICE = JokerFork("joker choices", by=[LOWER, HIGHER, VALUE], one_in=4)
 WILD = Fork("wild", Kind.WILD, ~Kind.WILD, by=["hand_cards", "jokers_left", "cards_shed"], one_in=2)
 
 
@@ -62,7 +49,7 @@ def other_ways(lab: Lab, told: Answers) -> None:
     reader = lab.but([told.checklist.player, *lab.players[1:]], deals="other ways", slack=topics.PRICE_SLACK)
     gains = reader.gains(players)
     said = [f"laying down {cards} {costs(gains, way)}" for way, cards in FIRST_TRIED.items() if way in gains]
-    lab.report.answer(f"Other ways? In points a round for the card's player, {', '.join(said)}.")
+    lab.report.answer(f"Other ways? In points a round for the card's player, {listed(said)}.")
     lab.report.section("Other ways to choose")
     how = "Each way in place of the card's sentence. Left of zero, it costs points."
     worded = {told.checklist.wording_of(way): gain for way, gain in gains.items()}
@@ -75,8 +62,6 @@ def closer_look(lab: Lab, brief: bool) -> None:
     report.section("A closer look", f"Every other choice of jokers was played against that of {lab.players[0]}.")
     how = "A choice with a card of this value, on average. The nearer to zero, the better that card is to lay down."
     report.curve("What a joker's value costs", effects.by(VALUE), how, "Value", A_DECISION)
-    how = "A choice of each kind, on average."
-    report.bars("Breaking a set or a run", effects.by(BROKEN), how, A_DECISION, BROKEN.title)
     if not brief and lab.rules.jokers == 2:
         report.fold("Pairs of values")
         how = "Laying down these values, over the deals that hold them."

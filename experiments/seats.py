@@ -44,8 +44,8 @@ def fairness(size: int, seats: Seats, cured: Seats | None) -> str:
     if seats.verdict == "unknown":
         return f"With {size} players, these are too few games to tell."
     if seats.verdict == "fair":
-        return f"With {size} players yes, nearly: the seats win {seats} of the games."
-    said = f"With {size} players no: the seats win {seats} of the games."
+        return f"With {size} players, yes: the seats win {seats} of the games."
+    said = f"With {size} players, no: the seats win {seats} of the games."
     if cured and cured.verdict != "unknown":
         cure = f"Play {cured.rounds} rounds, and" if cured.verdict == "fair" else f"Even with {cured.rounds} rounds"
         return f"{said} {cure} they win {cured}."
@@ -66,9 +66,12 @@ def neighbours(lab: Lab, table: Lab) -> None:
     behind, *between, before = map(Estimate.mean_of, wins[1:])
     answer = "These are too few games to tell."
     if behind.minus(before).sign():
+        least, most = sorted((behind.value, before.value))
+        times = f": {most / least:.1f} times as often" if least else ""
         answer = (
             f"Sit {'right after' if behind.value > before.value else 'just before'} the weakest player. Of equal "
-            f"players, the one behind a beginner wins {behind.value:.0%} of the games, and the one before {before.value:.0%}."
+            f"players, the one behind a beginner wins {behind.value:.0%} of the games, and the one before "
+            f"{before.value:.0%}{times}."
         )
     lab.report.question("Does it matter whom I sit next to?", answer, page="#seats")
     places = {"Right after the beginner": behind}

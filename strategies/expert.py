@@ -1,4 +1,4 @@
-"""Plan the hand, count cards, watch the bombs, the passes and the scores, and pick what a trained network rates best.
+"""Plans its hand, counts cards, watches the passes and the scores, and picks what a trained network rates best.
 
 It plays to win the game; with `to_win=false` it ignores the scores and plays for each round's margin. `caution` and the
 other biases are in points, and are 0 for the strongest play that we know. Under rules that its weights do not know, it

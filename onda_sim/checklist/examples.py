@@ -35,7 +35,9 @@ class _Example:
     def clutter(self) -> int:
         """How hard it is to take in."""
         if self.game.choosing_jokers:
-            return len(self.game.view().hand.groups()) + 9 * (self.advised.bits & self.instead.bits).bit_count()
+            groups = self.game.view().hand.groups()
+            shed = len(groups) - len((self.game.view().hand - self.advised).groups())
+            return len(groups) - 9 * shed + 9 * (self.advised.bits & self.instead.bits).bit_count()
         return abs(self.game.view().hand_size - _EASY_HAND) + 2 * (self.advised.jokers_used + self.instead.jokers_used)
 
     def shows(self, sentence: Sentence, card: Bot) -> bool:
@@ -47,7 +49,8 @@ class _Example:
             return False
         if card.card is None or sentence.number is None:
             return self.advised.action == self.instead.action
-        return not read_condition(card.card.lines[sentence.number - 1].when).fits(self.seen, self.instead)
+        condition = read_condition(card.card.lines[sentence.number - 1].when)
+        return condition.fits(self.seen, self.advised) and not condition.fits(self.seen, self.instead)
 
 
 def _decisions(lab: Lab, card: Bot) -> Iterator[tuple[Game, Any]]:
@@ -70,6 +73,7 @@ def _candidates(lab: Lab, checklist: Checklist) -> dict[Sentence, list[_Example]
                     sentence, checklist.bot
                 ):
                     some.append(example)
+                    break  # so that no two sentences show the same hand
     return found
 
 

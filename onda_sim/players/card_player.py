@@ -31,6 +31,7 @@ _POSITION, _FAMILY, _MOVE = range(3)
 _ALIKE_IN_A_FAMILY = {"action", "shape", "length", "jokers_used", "jokers_spent", "jokers_after", "cards_shed"}
 # What every card takes for granted: before its own lines, and after them.
 _FIRST, _LAST = ["hand_cards <= 6 and cards_shed == hand_cards"], ["leading or action == 'pass'", "True"]
+_TAKEN_FOR_GRANTED = len(_FIRST) + len(_LAST)
 
 
 @record
@@ -38,7 +39,7 @@ class _Card(Record):
     """The player's parameters. A program is given by its place among the `steps`, in bytes."""
 
     skip: int  # the number of a line to leave out
-    as_beginner: int  # the number of a line in whose place the `beginner` chooses
+    as_beginner: int  # the number of a line in whose place the `beginner` chooses. The last line includes the pass
     beginner: Address
     way: int
     steps: Address
@@ -126,7 +127,7 @@ def choose_move(view: View) -> Move:
         if (number and number == card.skip) or not _value(card, line.position, seen, PASS, best):
             continue
         if (index := _best_that_fits(card, line, seen, moves, best)) >= 0:
-            if number and number == card.as_beginner:
+            if card.as_beginner and min(number, card.line_count - _TAKEN_FOR_GRANTED) == card.as_beginner:
                 return Player(card.beginner).choose_move(view)
             _note(view, number)
             return moves[index]
