@@ -247,7 +247,7 @@ def study(lab: Lab) -> None:
         "Skill against luck",
         f"skill ({strong} among {weak})",
         "times luck",
-        f"The lead of {strong} at a table of {weak}, over how far luck swings it in a game. Above 1, skill outweighs luck.",
+        f"The lead of {strong} at a table of {weak}, over how far luck swings it in a game. Above 1, skill wins.",
         {key: skill_in(one) for key, one in skill.items()},
     )
     how = (

@@ -171,8 +171,9 @@ def how_much_luck(name: str, leads: np.ndarray, evenings: Estimate) -> str:
     """Luck's share is that of the swing in the mean squared gap between the two. The rest is the better one's lead."""
     lead, swing = abs(leads.mean()), leads.std(ddof=1)
     return (
-        f"{swing**2 / (swing**2 + lead**2):.0%} of one game, for {name}: better play is worth {lead:.1f} points a game, "
-        f"and luck swings that by about {swing:.0f}. The better player is ahead after {evenings.value:.0%} of evenings "
+        f"{swing**2 / (swing**2 + lead**2):.0%} of one game, for {name}: better play is worth {lead:.1f} points a "
+        f"game, and luck swings that by about {swing:.0f}. The better player is ahead after {evenings.value:.0%} of "
+        "evenings "
         f"of {USUAL_EVENING} games."
     )
 

@@ -1,4 +1,4 @@
-"""How often each seat wins, whether another number of rounds cures an unfair table, and what a weak neighbour is worth."""
+"""How often each seat wins, whether more or fewer rounds cure an unfair table, and what a weak neighbour is worth."""
 
 from dataclasses import dataclass
 

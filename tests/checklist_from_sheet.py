@@ -1,186 +1,84 @@
-"""The checklist, written again from its printed sheet alone."""
+"""The checklist, for the default rules. A model wrote it from the printed card alone.
 
-from functools import lru_cache
+Each comment that starts with "Choice" marks a place where the card left one open.
+"""
 
-from onda_sim import Action, Shape, Suit, Tide
+from functools import cache
 
-LOWEST = 1
-MIDDLE = 8
-HIGHEST = 15
-LONGEST_GROUP = 4
+from onda_sim import PASS, Action, Tide
 
-# The order in which otherwise equal moves are taken.
-SHAPES = (Shape.SINGLE, Shape.SET, Shape.RUN)
-ACTIONS = (Action.PLAY, Action.TURN, Action.BOMB)
+ENDS = (1, 15)
+
+
+def values_of(cards):
+    return tuple(sorted(card.value for card in cards))
+
+
+@cache
+def sort_hand(values):
+    """Split sorted values into the fewest singles, sets and runs."""
+    if not values:
+        return ()
+    low = values[0]
+    sets = [(low,) * n for n in range(values.count(low), 0, -1)]
+    runs = [tuple(range(low, low + n)) for n in (4, 3, 2) if all(low + i in values for i in range(n))]
+    sorts = []
+    for group in sets + runs:
+        rest = list(values)
+        for value in group:
+            rest.remove(value)
+        sorts.append((group, *sort_hand(tuple(rest))))
+    # Choice: of equally short sorts, the one with most singles, as jokers come from those; then the first found.
+    return min(sorts, key=lambda groups: (len(groups), -sum(len(group) == 1 for group in groups)))
 
 
 def choose_jokers(view):
-    # Line 1.
-    choices = list(view.joker_choices())
-    fitting = [choice for choice in choices if all(3 <= card.value <= 13 for card in choice)]
+    hand, jokers = list(view.hand), []
+    # Choice: one joker at a time, sorting again in between, so what is left of a broken pair counts as a single.
+    for _ in range(view.rules.jokers):
+        # Choice: a "single" is a group of one in the sort, and not any card that is without a twin.
+        # Choice: "never a 1 or 15" holds for a broken group too, so a pair of 15s is skipped.
+        # Choice: of the smallest groups, the card nearest to 8 goes, even from the middle of a run.
+        # Choice: of two equally near, the lower; of two suits, the first.
+        groups = sort_hand(values_of(hand))
+        *_, value = min((len(group), abs(v - 8), v) for group in groups for v in group if v not in ENDS)
+        jokers.append(next(card for card in hand if card.value == value))
+        hand.remove(jokers[-1])
+    return jokers
 
-    def order(choice):
-        distance = sum(abs(card.value - MIDDLE) for card in choice)
-        return count_groups(view.hand - choice), distance, faces(choice)
 
-    return min(fitting or choices, key=order)
+def strength(view, move):
+    """How good the move's best card is: 15 for the best value, 1 for the worst."""
+    # Choice: a turn is judged under the new tide, and a run by its best card, so 13 14 15 "plays the best value".
+    tide = view.other_tide if move.action == Action.TURN else view.tide
+    return move.low + len(move.counts) - 1 if tide == Tide.HIGH else 16 - move.low
+
+
+def tie_order(view, move):
+    # Choice: a whole group is any move after which the hand, sorted afresh, has fewer groups, with jokers or without.
+    # After a turn that hand includes the joker taken, unless it was played.
+    whole = len(sort_hand(values_of(view.hand_after(move)))) < len(sort_hand(values_of(view.hand)))
+    # Choice: the joker taken in a turn does not count as a joker spent. "Most cards" counts jokers too.
+    return -move.jokers_used, whole, move.length, move.action == Action.BOMB, strength(view, move)
 
 
 def choose_move(view):
-    legal = list(view.legal_moves())
-    passes = [move for move in legal if move.action == Action.PASS]
-    moves = moves_to_weigh(view, [move for move in legal if move.action != Action.PASS])
-
-    # Only the leader may not pass.
-    lines = following_lines(view) if passes else leading_lines(view)
-    for fits in lines:
-        fitting = [move for move in moves if fits(move)]
-        if fitting:
-            return min(fitting, key=lambda move: preference(view, move))
-    return passes[0]
-
-
-def leading_lines(view):
-    return [
-        # Line 2.
-        lambda move: empties_hand(view, move),
-        # Line 3. Tricks count from 0.
-        lambda move: view.trick < 3 and all(card.value not in (LOWEST, HIGHEST) for card in move.cards),
-        # Line 4.
-        lambda move: view.hand_size <= 5 and len(view.jokers_after(move)) == 0,
-        # If no line fits, every lead does.
-        lambda move: True,
-    ]
-
-
-def following_lines(view):
-    groups_before = count_groups(view.hand)
-    opponent_is_short = any(other.hand_size <= 4 for other in view.others)
-    return [
-        # Line 2.
-        lambda move: empties_hand(view, move),
-        # Line 5. Tricks count from 0.
-        lambda move: move.action == Action.BOMB and view.trick == 0 and view.table.length <= 2,
-        # Line 6.
-        lambda move: move.action == Action.BOMB and view.trick >= 3,
-        # Line 7.
-        lambda move: is_play_or_bomb(move) and has_best_value(view, move) and groups_after(view, move) <= 1,
-        # Line 8.
-        lambda move: is_play_or_bomb(move) and len(move.jokers) <= 1,
-        # Line 9.
-        lambda move: is_turn(move) and has_best_value(view, move) and groups_after(view, move) <= groups_before,
-        # Line 10.
-        lambda move: is_turn(move) and opponent_is_short,
-        # Line 11.
-        lambda move: is_play_or_bomb(move) and opponent_is_short,
-    ]
-
-
-def moves_to_weigh(view, moves):
-    """Wild jokers only fill in for missing cards, and are then called the strongest value that is left to them."""
-
-    def kind(move):
-        return ACTIONS.index(move.action), SHAPES.index(move.shape), move.length, faces(jokers_paid(move))
-
-    def same_formation(move):
-        taken = face(move.take) if is_turn(move) else None
-        return ACTIONS.index(move.action), SHAPES.index(move.shape), move.length, move.low, taken
-
-    def same_cards(move):
-        return kind(move), faces(move.cards)
-
-    filled_in = keep_least(moves, same_formation, lambda move: len(move.jokers))
-    return keep_least(filled_in, same_cards, lambda move: distance_from_best(view, move))
-
-
-def keep_least(moves, family, measure):
-    """Of each family of moves, those that measure least."""
-    measured = [(move, family(move), measure(move)) for move in moves]
-    least = {}
-    for _, key, amount in measured:
-        least[key] = min(amount, least.get(key, amount))
-    return [move for move, key, amount in measured if amount == least[key]]
-
-
-def preference(view, move):
-    """Of several moves that fit a line, the one for which this is least is made."""
-    paid = jokers_paid(move)
-    return (
-        len(paid),
-        groups_after(view, move),
-        -move.length,  # A wild joker counts as a card, so the move with the most cards is also the longest.
-        distance_from_best(view, move),
-        SHAPES.index(move.shape),
-        ACTIONS.index(move.action),
-        faces(paid),
-        sum(card.suit == Suit.B for card in move.cards),
-        faces(move.cards),
+    moves = [move for move in view.legal_moves() if move.action != Action.PASS]
+    lines = (
+        # Choice: going out is emptying the hand, by any move and whatever jokers are left.
+        lambda move: not len(view.hand_after(move)),
+        # Choice: only hand cards are "spent": a joker may stand for a 1 or 15, and may be led alone.
+        lambda move: view.leading and not any(card.value in ENDS for card in move.cards),
+        # Choice: a lead is a "play", so a leader who cannot follow line 1 comes here. A turn is not a "play".
+        # Choice: 1s and 15s may be spent here, and so may jokers beside a hand card.
+        lambda move: move.action != Action.TURN and len(move.cards) > 0,
+        lambda move: move.action == Action.TURN and strength(view, move) == 15,
+        # Choice: four hand cards or fewer, jokers not counted, for any opponent, even one who has passed.
+        # Choice: "anything" includes jokers alone, in spite of the "never" in line 2.
+        lambda move: view.shortest_opposing_hand <= 4,
     )
-
-
-def is_turn(move):
-    return move.action == Action.TURN
-
-
-def is_play_or_bomb(move):
-    return move.action in (Action.PLAY, Action.BOMB)
-
-
-def empties_hand(view, move):
-    return len(view.hand_after(move)) == 0
-
-
-def jokers_paid(move):
-    """The joker that a turn takes, or the wild jokers of any other move."""
-    return [move.take] if is_turn(move) else list(move.jokers)
-
-
-def distance_from_best(view, move):
-    """How far the move's best card is from the best value. A turn is judged under the new tide."""
-    tide = view.other_tide if is_turn(move) else view.tide
-    if tide == Tide.LOW:
-        return move.low - LOWEST
-    top = move.low + move.length - 1 if move.shape == Shape.RUN else move.low
-    return HIGHEST - top
-
-
-def has_best_value(view, move):
-    return distance_from_best(view, move) == 0
-
-
-def face(card):
-    """Cards are ordered by value, with suit a below suit b."""
-    return card.value, card.suit == Suit.B
-
-
-def faces(cards):
-    return tuple(sorted(face(card) for card in cards))
-
-
-def groups_after(view, move):
-    return count_groups(view.hand_after(move))
-
-
-def count_groups(cards):
-    return fewest_groups(tuple(sorted(card.value for card in cards)))
-
-
-@lru_cache(maxsize=200_000)
-def fewest_groups(values):
-    """The fewest singles, sets and runs that these sorted values make: try each group for the lowest card."""
-    if not values:
-        return 0
-    low = values[0]
-
-    # As a single, or in a set.
-    rests = [values[size:] for size in range(1, min(values.count(low), LONGEST_GROUP) + 1)]
-
-    # At the bottom of a run.
-    rest = list(values[1:])
-    for value in range(low + 1, low + LONGEST_GROUP):
-        if value not in rest:
-            break
-        rest.remove(value)
-        rests.append(tuple(rest))
-
-    return 1 + min(fewest_groups(left) for left in rests)
+    for line in lines:
+        if allowed := [move for move in moves if line(move)]:
+            # Choice: of moves still tied (suits, set or run, which joker to spend or take), the first listed.
+            return max(allowed, key=lambda move: tie_order(view, move))
+    return PASS

@@ -20,10 +20,12 @@ TABLES = {
     "three jokers": (2, ["jokers=3", "jokers_after_turn=true", "hand_size=14", "values=12", "joker_penalty=3"]),
 }
 SPECS = {
-    "search": "search:rollouts=24",
-    "release-1-expert": str(FIXTURES / "release-1/expert.py"),
+    "expert": "expert:adapt=0",
+    "master": "master:adapt=0",
+    "search": "search:rollouts=24:adapt=0",
+    "release-1-expert": str(FIXTURES / "release-1/expert_weights.npz"),
 }
-STUDIES = ("overview", "jokers", "tide", "bombs", "tournament", "balance")
+STUDIES = ("overview", "tide", "tournament")
 
 
 def games_of(player):
@@ -46,9 +48,17 @@ def tables_of(study):
     with tempfile.TemporaryDirectory() as name:
         config = Path(name, "small.toml")
         config.write_text(f'study = "{study}"\nplayers = "{players}"\ngames = 300')
+        if study != "tournament":
+            config.write_text(config.read_text() + '\noptions = {checklist = "checklist"}')
         run_experiment(config, Path(name, "out"))
         files = sorted(Path(name, "out/tables").glob("*.csv"))
         return {path.name: path.read_text(encoding="utf-8-sig").splitlines() for path in files}
+
+
+def digest_of_games():
+    """Of all pinned games together."""
+    players = sorted(path for path in GOLDEN.glob("*.json") if path.stem not in STUDIES)
+    return hashlib.sha256(json.dumps([pinned(path.stem) for path in players]).encode()).hexdigest()[:16]
 
 
 def pinned(name):

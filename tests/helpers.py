@@ -49,11 +49,17 @@ PATTERNS = ORDINARY | st.builds(dict, counts=SMALL_COUNTS) | LONG_RUNS | st.buil
 
 
 @st.composite
-def bombs(draw):
-    pattern, suits = draw(PATTERNS), ["any", "same", "a", "b", "alternating"]
+def bombs(draw, values=15):
+    def span(pattern):
+        return len(pattern["counts"]) if "counts" in pattern else pattern["length"] if pattern["shape"] == "run" else 1
+
+    pattern, suits = draw(PATTERNS.filter(lambda one: span(one) <= values)), ["any", "same", "a", "b", "alternating"]
     bomb = {**pattern, "suits": draw(st.sampled_from(suits[:4] if "counts" in pattern else suits))}
     return bomb | draw(
-        st.just({}) | st.fixed_dictionaries({"lows": st.lists(st.integers(1, 8), min_size=1, max_size=6)})
+        st.just({})
+        | st.fixed_dictionaries(
+            {"lows": st.lists(st.integers(1, min(8, values + 1 - span(pattern))), min_size=1, max_size=6)}
+        )
     )
 
 
@@ -68,7 +74,7 @@ def tables_and_rules(draw):
         "max_jokers_per_play": draw(st.sampled_from([3, 1, 2, 0])),
         "jokers_after_turn": draw(st.booleans()),
         "bomb_rotation": draw(st.sampled_from(["every_trick", "when_played"])),
-        "bombs": draw(st.just(reference.DEFAULTS["bombs"]) | st.lists(bombs(), max_size=8)),
+        "bombs": draw(st.just(reference.DEFAULTS["bombs"]) | st.lists(bombs(values), max_size=8)),
         "turns": draw(st.sampled_from([True, True, False])),
         "joker_penalty": draw(st.integers(0, 10)),
         "new_round": draw(st.sampled_from(["reset", "keep"])),
@@ -83,3 +89,21 @@ def tables_and_rules(draw):
         "play_after_turn": draw(st.sampled_from(["required", "optional"])),
         "max_jokers_per_bomb": draw(st.sampled_from(["as_play", 2, 0, 1, 3])),
     }
+
+
+OWNERS_RULES = {
+    "hand_size": 14,
+    "card_penalty": [1] * 10 + [2] * 5,
+    "joker_penalty": 3,
+    "out_bonus": 3,
+    "first_leader": "winner",
+    "max_jokers_per_play": 1,
+    "bombs": [
+        {"shape": "run", "length": 2, "suits": "same"},
+        {"counts": [2, 2]},
+        {"shape": "set", "length": 3},
+        {"counts": [1, 0, 1, 0, 1]},
+        {"shape": "single", "lows": [1, 15]},
+        {"shape": "run", "length": 5},
+    ],
+}

@@ -1,4 +1,4 @@
-"""Decides where the shipped network must learn a table's rules before it sits down, and gives it the weights for them."""
+"""Decides where the shipped network must first learn a table's rules, and gives it the weights for them."""
 
 import dataclasses
 import functools
@@ -50,7 +50,7 @@ def _adapted(rules: Rules, players: int, generations: int) -> tuple[Trained, byt
 
 
 def with_weights_for(bot: Bot, rules: Rules, players: int) -> Bot:
-    """A player with the parameter `adapt` and the shipped weights, as it plays at this table. Any other is unchanged."""
+    """Adapt a player to this table, if it has the parameter `adapt` and the shipped weights."""
     generations, weights = bot.parameters.get("adapt"), bot.parameters.get("weights")
     if (
         not isinstance(generations, int)

@@ -78,7 +78,7 @@ def _candidates(lab: Lab, checklist: Checklist) -> dict[Sentence, list[_Example]
 
 
 def example_hands(lab: Lab, checklist: Checklist) -> list[dict[str, Any] | None]:
-    """For `report.checklist`, one for each sentence: the simplest position in which its choice clearly beats a beginner's.
+    """For each sentence, the simplest position in which it clearly beats a beginner's choice. For `report.checklist`.
 
     None where some dozen rounds had no such position.
     """

@@ -1,7 +1,7 @@
 """Fits a card by play. From the bundled card on, it makes the one change that gains most, until none does.
 
-A change adds, drops, swaps or moves one sentence. All changes meet the same deals, and the weaker ones are dropped early
-(successive halving). Each step has fresh deals, and no figure in a report comes from any of them.
+A change adds, drops, swaps or moves one sentence. All changes meet the same deals, and the weaker ones are dropped
+early (successive halving). Each step has fresh deals, and no figure in a report comes from any of them.
 """
 
 import dataclasses

@@ -42,7 +42,7 @@ class _LibraryFile(CardFile):
 
 @functools.lru_cache(maxsize=MOST_CANDIDATES)
 def actions_of(line: Line) -> set[Action]:
-    """The actions with which a follower's move may fit a line. Only its tests of the action and the lead are looked at."""
+    """The actions with which a follower's move may fit a line, judging only by its tests of the action and the lead."""
     seen, single = Observation(), pattern_code(Shape.SINGLE, 1)
     seen.now.formation = single
     tests = [part for part in read_condition(line.when).parts if part.facts <= {"action", "leading"}]

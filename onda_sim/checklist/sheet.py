@@ -16,7 +16,7 @@ from .answers import answer_on
 from .library import actions_of
 
 BEGINNER = "greedy"
-_BEGINNERS_TIES = Ties(order=("jokers_spent", "-length", "-from_best"))
+_BEGINNERS_TIES = Ties(order=("jokers_used", "-length", "-from_best"))
 _KINDS = {"jokers": ASK_JOKERS, "tide": Kind.TURN.value, "bombs": Kind.BOMB.value}
 
 

@@ -39,7 +39,7 @@ def tune_command(args: Namespace) -> Output:
     opponents, margin = lab.players[1:], verdict.margins[0]
     changes = [[name, f"{tuning.untuned.parameters[name]}", f"{value}"] for name, value in tuning.values.items()]
     yield columns([["parameter", "before", "tuned"], *changes])
-    yield f"The tuned and the untuned player each played {verdict.games_each:,} fresh games {table_sentence(opponents)}."
+    yield f"The tuned and untuned player each played {verdict.games_each:,} fresh games {table_sentence(opponents)}."
     word = {1: "better", 0: "not clearly different", -1: "worse"}[tuning.objective(verdict).sign()]
     yield (
         f"In {'games won' if tuning.for_win else 'points'} the tuned one is {word}. It gains {verdict.gain} points a "

@@ -231,8 +231,8 @@ class Game:
     def ask(self, player: Any) -> Move | Cards:
         """What a player, as in `"expert"` or `"mine.py:x=2"`, would choose for the seat to move. Nothing is played.
 
-        A player with memory has first been asked at each earlier decision of this seat, as if it had sat there. A file is
-        loaded once for each game, and again when it or a helper has been edited.
+        A player with memory has first been asked at each earlier decision of this seat, as if it had sat there. A
+        file is loaded once for each game, and again when it or a helper has been edited.
         """
         if self.over:
             raise InputError("the game is over, so there is nothing to choose")

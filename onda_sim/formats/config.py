@@ -129,7 +129,8 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
         full = full.at_table(flags.table_size)
     size = flags if flags.games or flags.precision else full
     rules = Rules().updated(overridden(own.rules, flags.rules))
-    rules.check_bombs()
+    Rules().updated(own.rules).check_bombs()
+    rules.check_bombs(wholly=False)
     scale = 1 if flags.precision or own.precision else rules.stakes  # a default follows the scoring
     return Config(
         path,

@@ -23,7 +23,7 @@ _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # tried in turn, where no byt
 # What a line that does not parse may hold, and what to do about it.
 _CAUSES = {
     "[“”„‘’]": "Replace the curly quotes with straight ones.",
-    "[\u00a0\u202f\u2212\u200b\ufeff\x1a]": "It has a special space, minus or invisible character: type the line again.",
+    "[\u00a0\u202f\u2212\u200b\ufeff\x1a]": "It has a special space, minus or hidden character: type it again.",
     "^\\s*(```|~~~)": "Remove the Markdown fence.",
     r"\b(True|TRUE|False|FALSE|None|NULL)\b": "Write true, false and null in small letters.",
     r"\\": "Write a Windows path with / or with \\\\.",

@@ -93,7 +93,7 @@ def _written(option: Option, value: Any) -> Any:
 
 
 def _merged(key: str, earlier: Any, later: Any) -> Any:
-    """The later value of an option. If that goes by table size, the earlier one holds at the sizes that it leaves out."""
+    """The later value of an option. If it goes by table size, the earlier one holds at the sizes it leaves out."""
     if earlier is None or not isinstance(later, Mapping) or not isinstance(_BY_KEY[key].kind, WholeByTableSize):
         return later
     sizes = earlier if isinstance(earlier, Mapping) else dict.fromkeys(range(MIN_PLAYERS, MAX_PLAYERS + 1), earlier)
@@ -186,11 +186,15 @@ class Rules(_Values):
         """Whether some words are about what this game lacks."""
         return any(re.search(rf"\b{word}", sentence, re.IGNORECASE) for word in self.switched_off)
 
-    def check_bombs(self) -> None:
-        """Refuse a typed bomb that the deck cannot make. Stored games are not asked this, as they may hold one."""
+    def check_bombs(self, wholly: bool = True) -> None:
+        """Refuse a typed bomb that the deck cannot make. Stored games are not asked this, as they may hold one.
+
+        A flag may change the deck under a file's bombs, so there a bomb need not fit `wholly`: one of its lows will do.
+        """
         for letter, bomb in zip(BOMB_LETTERS, self.bombs if self.bombs != Rules().bombs else (), strict=False):
             with located(f"bombs: bomb {letter}"):
-                bomb.check(self.values, self.jokers_in_a_bomb)
+                asked = bomb if wholly else dataclasses.replace(bomb, suits="any", lows=bomb.lows and bomb.lows[:1])
+                asked.check(self.values, self.jokers_in_a_bomb)
 
     def fits(self, players: int) -> bool:
         try:

@@ -125,5 +125,5 @@ class Settings:
     @property
     def game_rules(self) -> Rules:
         rules = Rules().updated(self.rules)
-        rules.check_bombs()
+        rules.check_bombs(wholly=False)
         return rules

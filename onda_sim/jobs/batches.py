@@ -42,7 +42,7 @@ def _packed(orders: Orders) -> Any:
 
 
 class BatchRun:
-    """Some deals of a job, ready to `run`. `like` is another of that job on the same thread, whose players it shares."""
+    """Some deals of a job, ready to `run`. It shares the players of `like`, a run of that job on the same thread."""
 
     def __init__(
         self,

@@ -167,8 +167,8 @@ class Lab:
         """The same lab with other players or rules, on the fresh deals named `deals`, or with a share of the games.
 
         Between labs that are `paired`, one mean `minus` another compares the same deals, for a narrower interval.
-        In a run with a precision, `slack` widens the intervals so many times, and with `settle` it plays only what tells
-        each figure's sign or shows it within that size.
+        In a run with a precision, `slack` widens the intervals so many times, and with `settle` it plays only what
+        tells each figure's sign or shows it within that size.
         With `games` it plays exactly so many, whatever the run was given.
         """
         roster, size = self.shared.roster, self._size if games is None else SampleSize(games, early_share=1)
@@ -189,7 +189,7 @@ class Lab:
         return self.shared.roster.bot(player)
 
     def job(self, observer: Observer | None = None, fixed_seats: bool = False, merged: bool = True) -> Job:
-        """The job of this table. Seats that play alike are `merged` into one bot, and equal players need no rotation."""
+        """The job of this table. Seats that play alike are `merged` into one bot, and then need no rotation."""
         seated = [self.bot(name) for name in self.players]
         keys = [bot.digest if merged else seat for seat, bot in enumerate(seated)]
         distinct = list(dict.fromkeys(keys))
@@ -259,7 +259,7 @@ class Lab:
 
     @_afresh
     def fork(self, question: Question, first_only: bool = False) -> Effects:
-        """The effects of a question, over every player's decisions, or only over those of the first player's strategy."""
+        """The effects of a question, over every player's decisions or only those of the first player's strategy."""
         job = self.fork_job(question, first_only)
         totals = self.totals(
             job, f"Forking {question.name}", lambda pilot: Effects(question, pilot, job.rules).headlines()
@@ -274,7 +274,7 @@ class Lab:
 
     @_afresh
     def examples(self, question: Question, better: int | None = None) -> list[dict[str, Any]]:
-        """A few typical forks for `report.forks`, in which the branch 0 or 1 ends `better`: by default, the usual one."""
+        """A few typical forks for `report.forks`, in which branch 0 or 1 ends `better`: by default, the usual one."""
         return typical_forks(self.but(deals="examples").fork_job(question), self.shared.runner.command, better)
 
     @_afresh

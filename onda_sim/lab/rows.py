@@ -47,8 +47,10 @@ def _chunks(lab: Lab, job: Job, observer: transcript.Transcriber, deals: range) 
 
 def played_rounds(lab: Lab, job: Job, games: range) -> Iterator[tuple[Rows, Rows]]:
     """For each round of some games, and of the rest of their last deal: its seats' rows, and its moves' rows."""
-    strategies = [one.strategy for bot in job.bots for one in bot.family()]
-    observer = transcript.transcriber(True, any("note" in one.dependencies().words() for one in strategies))
+    bots = [one for bot in job.bots for one in bot.family()]
+    observer = transcript.transcriber(
+        True, any(one.card or "note" in one.strategy.dependencies().words() for one in bots)
+    )
     for rows in _chunks(lab, job, observer, range(games.start // job.games_a_deal, job.deals_for(games.stop))):
         listed = rows[rows[:, transcript.GAME] >= games.start].tolist()
         for _, group in itertools.groupby(listed, key=lambda row: (row[transcript.GAME], row[transcript.ROUND])):

@@ -112,7 +112,7 @@ def _rank(lab: "Lab", found: Found, bots: dict[Setting, Bot]) -> None:
 
 
 def sweep(lab: "Lab", values: Mapping[str, Iterable[Any]]) -> Found:
-    """Play and report each value of the first player's parameters, each changed alone. All are read before any plays."""
+    """Play and report each value of the first player's parameters, changed alone. All are read before any plays."""
     bots, lab = _variants(lab, values), lab.but(share=2)  # each of the two plays all the games
     found = {setting: lab.compare(bots[setting], lab.players[0]) for setting in progress(bots, "Sweeping", "values")}
     _tell_of_idle_parameters(lab, found)

@@ -4,6 +4,8 @@ import itertools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..stats.estimates import Estimate
 from .standings import Comparison
 
@@ -35,7 +37,7 @@ def cycles_in(edges: dict[Pair, Estimate], names: list[str]) -> list[list[str]]:
     from scipy.sparse.csgraph import connected_components  # slow to import, and every lab loads this file
 
     beats = [[one != two and edges[one, two].sign(len(edges) // 2) > 0 for two in names] for one in names]
-    count, groups = connected_components(beats, connection="strong")
+    count, groups = connected_components(np.array(beats), connection="strong")
     members = [list(itertools.compress(names, groups == group)) for group in range(count)]
     return [group for group in members if len(group) > 1]
 

@@ -94,7 +94,7 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
 
 @functools.cache
 def _positions() -> list[Observation]:
-    """Some from whole games of random play at several tables, mixed so that a slow strategy sees a bit of everything."""
+    """Positions from whole games of random play at several tables, mixed so that a slow strategy sees all kinds."""
     matches, found = Matches(1), list[Observation]()
     context, state = matches.top.context, matches.top.state
     for players in _TABLES:

@@ -327,7 +327,9 @@ class Report:
         self, lines: Iterable[Mapping[str, Any]], how: str, small_print: Sequence[str] = (), print_alone: bool = True
     ) -> None:
         """A card. A line has `topic`, `advice` and `worth`, and may have an `example`, a `note`, the `page` of its
-        evidence and its own `number`; with None for that, its topic stands there. With `print_alone`, it is all of the page that goes on paper.
+        evidence and its own `number`; with None for that, its topic stands there.
+
+        With `print_alone`, the card is all of the page that goes on paper.
         """
         shown, rows = [], []
         for number, line in enumerate(lines, 1):

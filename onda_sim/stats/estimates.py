@@ -120,7 +120,7 @@ class Estimate:
     def __str__(self) -> str:
         if not self.n:
             return "no data"
-        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f}){', thin' if self.thin else ''}"
+        return f"{self.value:+.2f} ({self.low:+.2f} to {self.high:+.2f}{', too few games' if self.thin else ''})"
 
 
 NO_DATA = Estimate(math.nan, math.nan, math.nan, 0, 0)

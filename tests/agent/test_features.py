@@ -4,8 +4,6 @@ import pytest
 
 from onda_sim import Tide, Values
 from onda_sim.agent import features
-from onda_sim.files import STRATEGIES
-from onda_sim.players.importing import import_script
 
 
 @pytest.mark.parametrize("tide", Tide)
@@ -18,11 +16,17 @@ def test_a_rank_is_the_distance_from_the_best_value(tide):
         assert features.rank_of(Values(0), tide, top) == features.NO_RANK
 
 
+def copies_of_five(once, twice, start, tide):
+    """Five values as a number in base 3: none, one or more cards of each, with the best value first."""
+    copies = [(once >> place & 1) + (twice >> place & 1) for place in range(start, start + 5)]
+    return int("".join(map(str, copies[::-1] if tide else copies)), 3)
+
+
 @pytest.mark.parametrize("tide", Tide)
 def test_copies_pick_the_rows_that_released_weights_were_trained_on(tide):
-    released, rng = import_script(STRATEGIES / "expert_features.py").module, random.Random(2)
+    rng = random.Random(2)
     starts = (0, 5, 10) if tide else (10, 5, 0)
     for once in (2**15 - 1, *(rng.getrandbits(15) for _ in range(200))):
         for twice in (once, once & rng.getrandbits(15)):
-            expected = tuple(released.copies_of_five(once, twice, start, tide) for start in starts)
+            expected = tuple(copies_of_five(once, twice, start, tide) for start in starts)
             assert features.copies_by_five(once, twice, tide) == expected

@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -7,7 +6,7 @@ import pytest
 from golden import FIXTURES
 from helpers import lines
 
-from onda_sim import play, run_experiment
+from onda_sim import play
 from onda_sim.agent import features
 from onda_sim.agent.train import experience, flat_weights, gradients, training
 from onda_sim.agent.train.curriculum import Everything
@@ -116,7 +115,7 @@ def test_a_stopped_run_goes_on_to_the_same_weights_on_any_number_of_threads(onda
 
 
 def test_the_gate_keeps_the_champion_when_training_does_harm(onda, write, monkeypatch):
-    monkeypatch.setattr(training, "FINE_TUNING", training.Schedule((0.3, 0.3), (0.3, 0.3)))
+    monkeypatch.setattr(training, "BRIEF", training.Schedule((0.3, 0.3), (0.3, 0.3)))
     (found,) = lines(onda("train", "--table-size", 4, "--generations", 1, *QUICK).out)
     assert not found["curve"][0]["promoted"] and found["curve"][0]["gain_ci"][1] < 0 and found["gain"] == 0
 
@@ -126,12 +125,3 @@ def test_a_best_response_gains_over_the_weights_that_it_starts_from(onda, write,
     words = ["train", "--against", "greedy", "--table-size", 2, "--rule", "card_penalty=value", "--generations", 2]
     (found,) = lines(onda(*words, *QUICK, "--games", 4000).out)
     assert found["file"] == "beats_greedy.py" and found["curve"][0]["gain_ci"][0] > 0
-
-
-def test_balance_adapts_expert_to_the_rules_that_it_does_not_know(write):
-    config = {"study": "balance", "players": "expert,expert", "games": 20, "grid": {"card_penalty": [3]}}
-    tables = run_experiment(config | {"options": {"adapt": 1}}, "out", rules={"bombs": [], "rounds": 1})
-    assert tables["all_variants"].variant.tolist() == ["base rules", "card_penalty=3"]
-    said = json.loads(Path("out/report.json").read_text())["answers"][-1]
-    assert said.startswith("For 1 of the 2 sets of rules") and said.endswith("card_penalty=3.")
-    assert len(list(Path("out/checkpoints").glob("adapted_*.py"))) == 1

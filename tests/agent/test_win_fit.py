@@ -8,7 +8,7 @@ from onda_sim.game.win_chance import FITTED, win_chance
     ("players", "rules"), [(2, {}), (4, {}), (3, {"card_penalty": 2, "out_bonus": 3, "rounds": 3})]
 )
 def test_the_chance_to_win_is_calibrated(players, rules):
-    games = win_fit.played("expert", players, rules, 2500, seed=7)
+    games = win_fit.played("expert:adapt=0", players, rules, 2500, seed=7)
     assert win_fit.calibration_error(games, FITTED) < 0.02
     assert win_fit.calibration_error(games, FITTED._replace(spreads=(2.0,) * 4)) > 0.03
     left = games.rules.rounds - 1

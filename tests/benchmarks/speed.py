@@ -20,7 +20,7 @@ from onda_sim.engine.forks import FORKED_DECISIONS
 from onda_sim.engine.games import DECISIONS
 from onda_sim.files import EXPERIMENTS, STRATEGIES
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.backends import Threads
+from onda_sim.jobs.executors import Cores
 from onda_sim.jobs.jobs import Job
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
@@ -46,7 +46,7 @@ class Table:
         self.job = Job(
             (BotLoader().load(str(player)),) * 4, ((0, 1, 2, 3),), Rules(), 1, question and question.observer()
         )
-        self.runner, self.games = Runner(Threads(threads), progress=False), games
+        self.runner, self.games = Runner(Cores(threads), progress=False), games
 
     def __call__(self):
         self.job = dataclasses.replace(self.job, seed=self.job.seed + 1)

@@ -8,7 +8,7 @@ Neither training nor any fit draws this seed's deals.
 import argparse
 
 from onda_sim import play
-from onda_sim.players.strategies import bundled_strategies
+from onda_sim.players.listing import bundled_strategies
 
 SEED = 2026
 YARDSTICK = "expert"

@@ -15,7 +15,7 @@ import peers
 
 from onda_sim import VectorGame, compare
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.jobs import Job, rotations
+from onda_sim.jobs.jobs import Job, every_order
 from onda_sim.jobs.plain_batches import PlainBatches
 from onda_sim.players.bots import BotLoader
 
@@ -66,7 +66,7 @@ def two_layers(batch):
 
 def against_greedy(player, deals):
     bots = tuple(map(BotLoader().load, [player, "greedy", "greedy", "greedy"]))
-    job = Job(bots, rotations(range(4)), Rules(), 1).compile()
+    job = Job(bots, every_order(range(4)), Rules(), 1).compile()
     assert job.plain
     play, first = PlainBatches(job), iter(range(0, 10**9, deals))
     play(10**9, 10**9 + 1)

@@ -1,83 +1,105 @@
-"""The bundled checklist: its strength, its answers, and its sheet."""
+"""The bundled card, and cards that are fitted."""
 
 import functools
+from pathlib import Path
 
 import checklist_from_sheet
-import numpy as np
 import pytest
+from helpers import OWNERS_RULES
 
-from onda_sim import Game, InputError, Lab, play, read_checklist
-from onda_sim.playbook.candidates import load_candidates
-from onda_sim.playbook.checklist.lines import BEAT, FEWEST_GROUPS, LEAD, STRONGEST, TURN, Line, clauses_of
-from onda_sim.playbook.checklist.search import Forks, Search
+from onda_sim import Action, Game, InputError, Lab, fit_checklist, read_checklist
+from onda_sim.checklist.fit import known_card
+from onda_sim.checklist.library import BUNDLED, Library
+from onda_sim.formats.rules import Rules
 from onda_sim.players.bots import BotLoader
-from onda_sim.view.facts import FACTS
 
 
-@functools.cache
-def margin(player, size):
-    return play([player] + ["expert"] * (size - 1), 6000 if size == 4 else 1500, seed=77).margin[0]
+def gap_closed(player, size, rules=None):
+    card, greedy = Lab(["expert"] * size, 12_000, seed=77, rules=rules).compare(player, "greedy").margins[:2]
+    return 1 - card.value / greedy.value
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("size", "share"), [(4, 0.7), (2, 0.55), (3, 0.55), (5, 0.55)])
-def test_it_closes_most_of_greedys_gap_to_expert(size, share):
-    assert margin("checklist", size) > (1 - share) * margin("greedy", size)
+def words(texts):
+    return [len(text.split()) for text in texts]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("question", ["jokers", "tide", "bombs"])
-def test_each_answer_helps_a_beginner_who_knows_nothing_else(question):
-    lab = Lab(games=8000, seed=77)
-    checklist = read_checklist(lab)
-    assert lab.compare(checklist.told("greedy", question), "greedy").gain.sign() > 0
-    assert lab.but(share=0.05).compare(checklist.untold("greedy", question), "greedy").gain.half_width == 0
+@pytest.mark.parametrize(("size", "floor"), [(4, 0.65), (2, 0.5), (3, 0.6), (5, 0.67)])
+def test_it_closes_most_of_greedys_gap_to_expert(size, floor):
+    assert gap_closed("checklist", size) > floor
 
 
-@pytest.mark.slow
-def test_a_player_written_from_the_printed_sheet_alone_makes_the_same_choices():
-    """A model wrote that file without sight of the code. After a change to the sheet, have it written again."""
-    player, decisions = BotLoader().load("checklist"), 0
-    for number in range(12):
-        game = Game(2 + number % 4, seed=6, number=number)
-        while not game.over:
-            view, choice = game.view(), game.ask(player)
-            if game.choosing_jokers:
-                assert checklist_from_sheet.choose_jokers(view) == choice, view
-            else:
-                assert checklist_from_sheet.choose_move(view) == choice, view
-            game.step(choice)
-            decisions += 1
-    assert decisions > 1000
-
-
-def test_its_sentences_follow_the_deck_and_its_command_the_rules():
-    usual, small = (read_checklist(Lab(rules=rules)) for rules in ({}, {"values": 12}))
-    assert len(usual.lines) <= 12 and set(usual.answers) == {"jokers", "tide", "bombs"}
-    assert "15 at high tide" in usual.answers["tide"] and "12 at high tide" in small.answers["tide"]
-    assert "15" not in " ".join(line.text for line in small.lines)
-    assert (usual.refit, small.refit) == ("onda run playbook", "onda run playbook --rule values=12")
-    with pytest.raises(InputError, match="is no checklist"):
+def test_it_can_be_told_to_a_friend():
+    card = read_checklist(Lab())
+    said = words(sentence.text for sentence in card.sentences)
+    assert len(said) <= 6 and sum(said) <= 90 and max(said) <= 22 and max(words(card.answers.values())) <= 25
+    library = Library.read(BUNDLED, Rules())
+    assert max(words(one.say for one in (*library.lines, *library.orders))) <= 22
+    assert {line.when for line in card.bot.card.lines} < {line.when for line in library.lines}
+    with pytest.raises(InputError, match="is no card"):
         read_checklist(Lab(), "playbook")
 
 
-def test_the_search_finds_a_planted_list():
-    """Each decision has a pass, two plays and a turn. Turns pay only with the best value, and then most of all."""
-    rng, decisions = np.random.default_rng(1), 4000
-    facts = {name: np.zeros(4 * decisions, int) for name in FACTS}
-    facts["action"] = np.tile([0, 1, 1, 2], decisions)
-    facts["length"] = np.minimum(facts["action"], 1)
-    for name in ("from_best", "jokers_used", "hand_cards"):
-        facts[name] = rng.integers(0, 3, 4 * decisions)
-    plays, turns = np.where(facts["jokers_used"] == 0, 1, -1), np.where(facts["from_best"] == 0, 2, -1)
-    gains = np.choose(facts["action"], [0, plays, turns]) + rng.normal(0, 0.05, 4 * decisions)
-    forks = Forks(np.array(list(facts.values()), np.int8), gains / decisions, np.full(decisions, 4))
-    clauses = clauses_of(load_candidates([], True, 15), True)
-    named = {clause.source: clause for clause in clauses}
-    found = Search(forks, clauses, [FEWEST_GROUPS, STRONGEST]).improved([], 6)
-    assert found == [Line(TURN, (named["facts.from_best <= 0"],)), Line(BEAT, (named["facts.jokers_used <= 0"],))]
-    assert found[1].sentence == "Make a play or a bomb that takes no wild joker."
-    assert (
-        Line(LEAD, (named["facts.shortest_hand <= 2"],)).sentence
-        == "Make any lead if an opponent holds at most 2 cards."
+@functools.cache
+def decisions():
+    """Each view of some games between the card's players, with the card's choice."""
+    player, found = BotLoader().load("checklist"), []
+    for number in range(12):
+        game = Game(2 + number % 4, seed=6, number=number)
+        while not game.over:
+            found.append((game.view(), game.choosing_jokers, game.ask(player)))
+            game.step(found[-1][2])
+    return found
+
+
+def test_the_answers_never_disagree_with_its_moves():
+    following = [(view, move) for view, laying, move in decisions() if not laying and view.hand_after(move)]
+    turns = [view.facts(move) for view, move in following if move.action == Action.TURN]
+    assert len(turns) > 30 and all(one.from_best == 0 or one.shortest_hand <= 4 for one in turns)
+    assert not any(one.can_play for one in turns)
+    saved = [view for view, move in following if move.action == Action.PASS and view.bombable(jokers=1)]
+    assert not saved
+
+
+@pytest.mark.slow
+def test_a_player_written_from_the_printed_card_alone_plays_as_it_does():
+    """A model wrote that file without sight of the code. After a change to the card, have it written again."""
+
+    def public(move):
+        return move.action, move.shape, move.length, move.low, move.jokers_used
+
+    moves = [
+        (public(move), public(checklist_from_sheet.choose_move(view)))
+        for view, laying, move in decisions()
+        if not laying
+    ]
+    assert sum(own == read for own, read in moves) > 0.98 * len(moves) > 1000
+    gain = Lab(["checklist", *["expert"] * 3], 300, threads=1).gains({"read": Path(checklist_from_sheet.__file__)})[
+        "read"
+    ]
+    assert gain.within(0.12)
+
+
+@pytest.mark.slow
+def test_a_card_fitted_for_an_owners_table_closes_much_of_the_gap_and_is_shared():
+    lab = Lab(["expert"] * 3, 600, rules=OWNERS_RULES)
+    card = fit_checklist(lab)
+    assert gap_closed(card.bot, 3, OWNERS_RULES) > 0.45 and known_card(lab.rules, 3)
+    assert len(card.sentences) <= 8 and max(words(card.answers.values())) <= 25
+
+
+@pytest.mark.slow
+def test_a_users_line_is_taken_if_it_pays_and_nothing_speaks_of_what_is_switched_off(write):
+    write(
+        "mine.toml",
+        "[[lines]]\nsay = 'Play [all] you can.'\nwhen = \"action == 'play'\"\n[[lines]]\nwhen = \"action == 'pass'\"",
     )
+    lab = Lab("greedy,greedy", 200, rules={"jokers": 0, "bombs": [], "values": 9})
+    card = fit_checklist(lab, ["mine.toml"], bundled=False)
+    lab.save("out")
+    written = Path("out/checklist.toml").read_text()
+    said = " ".join(sentence.text for sentence in card.sentences).lower()
+    assert not card.answers and not {"joker", "bomb", "turn", "15"} & set(
+        said.replace("s,", "").replace(",", "").split()
+    )
+    assert "action == 'pass'" not in written and BotLoader().load("out/checklist.toml").digest == card.bot.digest

@@ -1,10 +1,17 @@
+import errno
+import io
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from helpers import lines, spawn
 
+from onda_sim.cli.main import main
 from onda_sim.files import EXPERIMENTS
+from onda_sim.players.plain import HASH_SEED
 
 POSITION = {"hand": ["4b", "9a"], "jokers": ["3a"], "table": {"shape": "run", "length": 2, "low": 8}, "bomb": "A"}
 
@@ -49,14 +56,27 @@ def test_moves_reads_stdin_and_prints_a_line_a_position():
     [
         json.dumps(POSITION, indent=2).replace("\n", "\r\n").encode("utf-16"),
         json.dumps(POSITION).upper().encode("utf-8-sig"),
-        json.dumps(POSITION | {"turned": False}).replace("}", ",}").replace("false", "False"),
+        json.dumps(POSITION | {"turned": False}).replace("}", ",}"),
         json.dumps([POSITION | {"hand": "9A, 4b"}]),
-        f"```json\n// it's my hand\n{json.dumps(POSITION, indent=1)} # on Friday\n```\n".replace("{", '{ /* " */', 1),
+        f"// it's my hand\n{json.dumps(POSITION, indent=1)} // on Friday\n".replace("{", '{ /* " */', 1),
     ],
 )
 def test_a_position_as_people_save_it_reads_like_a_clean_one(onda, write, saved):
     clean = onda("moves", write("clean.json", json.dumps(POSITION)), "--json").out
     assert onda("moves", write("saved.json", saved), "--json").out == clean
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (json.dumps(POSITION | {"turned": False}).replace("false", "False"), "true"),
+        (f"```json\n{json.dumps(POSITION)}\n```\n", "Markdown fence"),
+        (json.dumps(POSITION).replace('"hand"', "“hand”"), "curly quotes"),
+    ],
+)
+def test_a_position_that_is_no_json_gets_the_line_and_the_cause(onda, write, saved, cause):
+    error = onda("moves", write("saved.json", saved), status=2).err
+    assert "saved.json: line 1" in error and cause in error
 
 
 def test_a_bad_line_is_named_and_gives_no_partial_answer(onda, write):
@@ -80,3 +100,24 @@ def test_a_bad_line_is_named_and_gives_no_partial_answer(onda, write):
 )
 def test_a_mistake_on_the_command_line_exits_with_2(onda, write, words, message):
     assert message in onda(*words.split(), status=2).err
+
+
+def test_a_pipe_that_windows_has_closed_ends_the_command_quietly(monkeypatch, capsys):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", Closed())
+    assert main(["list"]) == 0 and not capsys.readouterr().err
+
+
+def test_the_second_python_ends_with_the_first():
+    """As on Windows, where the first cannot become the second."""
+    first = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    environment = os.environ | {"PYTHONHASHSEED": HASH_SEED, "ONDA_STARTED_BY": str(first.pid)}
+    second = spawn("simulate", "--players", "greedy,greedy", "--games", 1e12, env=environment)
+    try:
+        first.communicate(b"\n")
+        assert second.wait(60) == 1
+    finally:
+        second.kill()

@@ -8,6 +8,12 @@ import reference
 from helpers import flags, lines
 
 from onda_sim import Game, advise
+from onda_sim.coach.advice import GOALS
+from onda_sim.coach.positions import PlayingOn
+from onda_sim.formats.notation import choice_json
+from onda_sim.formats.position import read_whole_position
+from onda_sim.formats.rules import Rules
+from onda_sim.formats.settings import Settings
 
 SMALL = {"values": 4, "hand_size": 6}
 GREEDY = ["--player", "greedy", "--opponents", "greedy"]
@@ -178,11 +184,12 @@ def test_a_record_without_its_earlier_rounds_says_so_and_takes_the_scores(onda, 
     whole = onda("advise", write("whole.jsonl", "\n".join(map(json.dumps, game.record()))), *asked)
     last = write("last.jsonl", json.dumps(game.record()[3]))
     bare = onda("advise", last, *asked)
-    assert "scores are taken as level" in bare.err and bare.out != whole.out and "level" not in whole.err
+    assert "by points alone" in bare.err and "by points alone" not in whole.err
+    assert {one[key] for one in json.loads(bare.out) for key in ("win", "win_ci", "win_loss", "win_loss_ci")} == {None}
     totals = np.sum([one["scores"] for one in game.record()[:3]], axis=0)
     assert onda("advise", last, *asked, "--scores", ",".join(map(str, totals))) == whole
     assert "gives the scores already" in onda("advise", "whole.jsonl", *asked, "--scores", "0,0,0", status=2).err
-    assert "scores are taken as level" in onda("review", last, "--json", "--rollouts", 4, *GREEDY).err
+    assert "by points alone" in onda("review", last, "--json", "--rollouts", 4, *GREEDY).err
 
 
 def test_memory_grows_only_with_the_number_of_moves():
@@ -196,3 +203,24 @@ def test_memory_grows_only_with_the_number_of_moves():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert moves > 1000 and peak - fixed < 4000 * moves
+
+
+def test_advice_names_the_move_that_a_hint_names_unless_told_to_go_by_margin(onda, write):
+    judge, for_the_win = PlayingOn.load("greedy", "greedy", True, "").judge(Settings()), 0
+    for number in range(12):
+        game = Game(2, seed=3, number=number)
+        while game.round < 3 or game.view().hand_size > 5:
+            game.step(game.ask("tidy"))
+        seen = read_whole_position(game.position(), Rules())
+        hinted = choice_json(judge.hint(seen, Rules()).options[0].choice)
+        ranked = advise(game.position(), player="greedy", opponents="greedy", games=600)
+        by_margin = advise(game.position(), player="greedy", opponents="greedy", games=600, goal="margin")
+        assert hinted.items() <= ranked.iloc[0].to_dict().items() and by_margin.margin.is_monotonic_decreasing
+        for_the_win += judge.pick(seen, Rules()).goal == GOALS["win"]
+    assert for_the_win
+
+
+def test_a_later_round_without_scores_has_no_chance_to_win():
+    position = {"hand": "4b 9a", "jokers": [], "others": [{"hand": 2}], "round": 3}
+    options = {"player": "greedy", "opponents": "greedy", "games": 20}
+    assert advise(position, **options).win.isna().all() and advise(position | {"score": 0}, **options).win.notna().all()

@@ -109,6 +109,6 @@ def test_notes_give_each_rules_share_loss_and_worst_positions(onda, write, tmp_p
 
 
 def test_json_rows_play_no_cure(onda, monkeypatch):
-    monkeypatch.delattr("onda_sim.coach.review.cures.Clinic._gain")
+    monkeypatch.delattr("onda_sim.coach.review.cures.Clinic._played")
     greedy = ["--player", "greedy", "--opponents", "greedy", "--threads", 1]
     assert lines(onda("review", "--players", "random,greedy", "--games", 30, "--rollouts", 10, "--json", *greedy).out)

@@ -2,6 +2,7 @@ import copy
 import json
 import re
 import shlex
+from pathlib import Path
 
 import browser
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from helpers import code_blocks, flags, lines
 
 from onda_sim import Game
-from onda_sim.coach.advice import rank_choices
+from onda_sim.coach.advice import GOALS, Ranking
 from onda_sim.coach.judge import Judge, Price
 from onda_sim.coach.review.rounds import RoundReview, summarize_seat
 from onda_sim.coach.review.whole import review
@@ -89,7 +90,7 @@ def test_picking_the_best_does_not_flatter_it():
     greedy, rules = BotLoader().load("greedy"), Rules()
     deal = read_whole_position({"hand": "1a 1b 3a 3b 5a 5b 7a 7b 9a 9b 11a 11b"}, rules)
     rollouts = Rollouts(greedy, greedy, False, 1, 1, "")
-    ranked = rank_choices(rollouts, deal, rules, 4000)
+    ranked = Ranking(Judge(rollouts), deal, rules, 4000, GOALS["margin"]).advice
     true_gap = {one.choice: -one.loss.value for one in ranked}
     prices = [Judge(rollouts.for_decision(number), 600).price(deal, rules, ranked[0].choice) for number in range(150)]
     errors = [one.gap.value - true_gap[one.rival] for one in prices if one.rival != one.choice]
@@ -257,3 +258,34 @@ def test_the_manuals_examples_work():
     exec(code_blocks("docs/advice.md")[0], found)
     assert all(len(found[name]) for name in ("decisions", "habits", "advice"))
     assert Game(position=json.loads(code_blocks("docs/advice.md", "json")[0])).scores == [-9, -6]
+
+
+def test_replays_copies_and_a_round_just_begun_leave_the_loss_a_round_as_it_is(write):
+    def save(name, seed, rounds, **notes):
+        game = Game(2, seed=seed)
+        while game.round < rounds or game.choosing_jokers:
+            game.step(game.ask("greedy" if game.seat else "random"))
+        records = game.record(unfinished=bool(notes.pop("begun", False)))
+        records[0]["practice"] = notes
+        write(f"games/{name}.jsonl", "\n".join(map(json.dumps, records)))
+
+    def loss():
+        return review("games", seat=0, rollouts=40, player="greedy", opponents="greedy").attrs["seats"][0]["loss"].value
+
+    save("a", 1, 2)
+    alone = loss()
+    save("copy", 1, 2)
+    save("replay", 2, 1, replay_of="a")
+    save("later", 1, 2, begun=True)
+    assert loss() == alone > 0
+
+
+def test_a_review_of_another_file_of_the_same_name_gets_a_page_of_its_own(onda, write):
+    words = ["--rollouts", 4, "--player", "greedy", "--opponents", "greedy"]
+    for seed, day in enumerate(("mon", "tue")):
+        write(
+            f"{day}/game.jsonl",
+            onda("replay", "--players", "random,random", "--fixed-seats", "--json", "--seed", seed).out,
+        )
+    pages = [onda("review", f"{day}/game.jsonl", *words).out.split()[-1] for day in ("mon", "tue", "mon")]
+    assert [Path(page).name for page in pages] == ["review-game.html", "review-game-2.html", "review-game.html"]

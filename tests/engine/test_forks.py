@@ -9,9 +9,9 @@ import reference
 
 from onda_sim import NO_MOVE, PASS, Effects, Feature, Fork, JokerFork, Kind, StrategyError
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.backends import Threads
 from onda_sim.jobs.batches import BatchRun
-from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job
+from onda_sim.jobs.executors import Cores
+from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job, as_seated
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
 
@@ -41,8 +41,8 @@ WAYS, EVERY = JokerFork("jokers", {"lowest": lowest, "highest": highest}), Joker
 
 
 def measure(question, deals, seed=1, rules=TINY, player="greedy", players=2):
-    job = Job((LOADER.load(player),), ((0,) * players,), Rules().updated(rules), seed, question.observer())
-    return Effects(question, Runner(Threads(1), command="the command", progress=False).play(job, deals), job.rules)
+    job = Job((LOADER.load(player),), as_seated([0] * players), Rules().updated(rules), seed, question.observer())
+    return Effects(question, Runner(Cores(1), command="the command", progress=False).play(job, deals), job.rules)
 
 
 @functools.cache
@@ -102,7 +102,7 @@ def test_a_choice_forked_against_itself_gives_exactly_zero(player):
 
 
 def test_forks_do_not_depend_on_fusing():
-    job = Job((LOADER.load("greedy"),), ((0,) * 3,), Rules(), 1, FORKS["bomb"].observer())
+    job = Job((LOADER.load("greedy"),), as_seated([0] * 3), Rules(), 1, FORKS["bomb"].observer())
     plain, fused = job.compile(), job.compile(LONG_RUN_ROUNDS)
     assert fused.observer.guests and (BatchRun(plain, 0, 200).run().cells == BatchRun(fused, 0, 200).run().cells).all()
 

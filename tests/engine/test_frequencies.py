@@ -6,7 +6,7 @@ from helpers import lines
 
 from onda_sim.engine.frequencies import FREQUENCIES
 from onda_sim.formats.rules import Rules
-from onda_sim.jobs.jobs import Job, rotations
+from onda_sim.jobs.jobs import Job, every_order
 from onda_sim.jobs.runner import Runner
 from onda_sim.lab.standings import Frequencies
 from onda_sim.players.bots import BotLoader
@@ -17,7 +17,7 @@ def test_the_census_counts_what_the_reference_counts_in_a_replay(onda):
         tuple(map(BotLoader().load, ["greedy", "random", "tidy"])),
         FREQUENCIES,
     )
-    job = Job(bots, rotations(range(3)), Rules(), 1, observer)
+    job = Job(bots, every_order(range(3)), Rules(), 1, observer)
     census = Frequencies(job, Runner().play(job, 3))
     rounds = lines(onda("replay", "--players", "greedy,random,tidy", "--games", 9, "--json").out)
     tricks, turnable, wilds = [], Counter(), 0

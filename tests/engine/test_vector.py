@@ -119,13 +119,14 @@ def random_actions(games, rng):
 def test_an_observation_does_not_change_when_the_hidden_cards_do():
     """Before each step, one twin has all cards dealt anew that the next player has not seen."""
     games, rng, changed = VectorGame(64, rules={"rounds": 1}), np.random.default_rng(1), 0
-    twin = VectorGame(64, rules={"rounds": 1})
+    twin = VectorGame(64, rules={"rounds": 1}, reuse=True)
+    twin.action_mask.flags.writeable = True
     for number in range(30):
         before = bytes(games._rows)
         actions, movers = random_actions(games, rng), games.seat.copy()
         done = games.step(actions)[1]
         memoryview(twin._rows).cast("B")[:] = before
-        twin._masks[:] = True
+        twin.action_mask[:] = True
         for row, after, mover in zip(twin._rows, games._rows, movers, strict=True):
             hidden, swapped = row.match.state.hidden, copy.copy(after.match.state.hidden)
             deal_unseen(after.match.state.observation, swapped, number)
@@ -185,10 +186,10 @@ def test_against_opponents_it_plays_the_games_of_simulate(opponent):
         assert (scores[seat::3] == totals[seat::3]).all()
 
 
-def test_threads_change_nothing_and_the_arrays_stay_in_place():
+def test_threads_change_nothing_and_reused_arrays_are_overwritten():
     one, three, rng = (
         VectorGame(800, opponents="random"),
-        VectorGame(800, threads=3, opponents="random"),
+        VectorGame(800, threads=3, opponents="random", reuse=True),
         np.random.default_rng(1),
     )
     observation = three.observation
@@ -253,3 +254,12 @@ def test_the_manuals_model_learns_and_plays(write):
     assert margins[1].margin_low > margins[0].margin_high
     exec(opening, {})
     exec(loop, {})
+
+
+def test_a_kept_array_stays_as_it_was():
+    games, rng, kept = VectorGame(300), np.random.default_rng(1), []
+    for _ in range(20):
+        arrays = games.observation, games.action_mask, games.seat, *games.step(random_actions(games, rng))
+        kept += [(array, array.copy()) for array in arrays]
+    fresh = VectorGame(300)
+    assert all((array == then).all() for array, then in kept) and (kept[0][0] == fresh.observation).all()

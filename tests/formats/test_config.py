@@ -1,4 +1,5 @@
 import codecs
+import json
 import re
 
 import pytest
@@ -27,13 +28,11 @@ def load(name, **flags):
     [
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.encode("utf-16"),
-        f"```toml\n{CLEAN}```\n",
-        CLEAN.encode("utf-16-be"),
+        codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("1_000_000", "1e6"),
         CLEAN.replace("1_000_000", '"1,000,000"'),
         CLEAN.replace("study", "Study").replace("tide", "TIDE").replace("rules", "Rules").replace("online", "Online"),
-        CLEAN.replace("true", "True").replace('"tide"', "\u201ctide\u201d"),
         CLEAN.replace('["greedy", "random"]', '"greedy, random"'),
     ],
 )
@@ -59,11 +58,19 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(write, saved):
         ("study = 'tide'\n[rules]\nbombs = [{shape = 'run', length = 7}]", "bombs: bomb A: length: .*length = 6"),
         ("study = 'balance'\n[grid]\nrounds = " + str([*range(1, 99)]) + "\njokers = [0, 1, 2]", "limit of 256"),
         ("study = 'tide'\ngames = ", "not valid TOML"),
-        ("study = " + "[" * 5000, "nested deeper"),
-        ("a." * 100_000 + "a = 1", "nested deeper"),
+        ("study = " + "[" * 5000, "nested too deeply"),
+        ("a." * 100_000 + "a = 1", "nested too deeply"),
+        ("games = 5\nstudy = “tide”", "line 2: .*curly quotes"),
+        ("```toml\nstudy = 'tide'\n```", "line 1: .*Markdown fence"),
+        ("study = 'tide'\n[rules]\nturns = True", "line 3: .*small letters"),
+        ("study = 'tide'".encode("utf-16-le"), "save it as UTF-8"),
+        (
+            "study = 'tide'\n[rules]\nvalues = 12\nbombs = [{shape = 'single', lows = [1, 14]}]",
+            "bomb A: lows: .*not 14",
+        ),
         ("#" * 2**21, "larger than the limit of 1 MB"),
     ],
-    ids=lambda text: text[:40],
+    ids=lambda text: str(text)[:40],
 )
 def test_a_bad_config_is_refused_with_its_file_key_and_cause_before_anything_starts(
     onda, write, tmp_path, text, message
@@ -89,22 +96,7 @@ def test_the_config_that_a_report_shows_reads_back_as_itself(write, name):
     assert load(write("again.toml", config.as_toml())).resolved() == config.resolved()
 
 
-def test_mending_leaves_strings_alone_and_an_error_names_its_own_line(write):
-    title = "The “tide” study: TRUE, ] // # ```"
-    text = f'study = “tide"\ntitle = "{title}"\n[options]\nNone = TRUE # it\'s so\nlist = ["a”, “b", ‘c’,]\n'
-    config = load(write("mended.toml", text))
-    assert (config.title, config.options) == (title, {"None": True, "list": ["a", "b", "c"]})
-    with pytest.raises(InputError, match="line 6.*reads 'games = = 5'"):
-        load(write("wrong.toml", text + "games = = 5"))
-
-
-def test_invisible_characters_and_a_doubled_last_comma_do_no_harm(write):
-    text = '`\u200b``\nstudy = "ti\u200bde"\n[options]\nlist = [1,\ufeff,]\non = TR\u200bUE\n```'
-    config = load(write("pasted.toml", text))
-    assert (config.study, config.options) == ("tide", {"list": [1], "on": True})
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("title", ["ação", "é", "5 € – Größe"])
 def test_a_short_title_keeps_its_accents(write, title, encoding):
     assert load(write("a.toml", f'study = "tide"\ntitle = "{title}"'.encode(encoding))).title == title
@@ -128,3 +120,26 @@ def test_a_policy_without_a_name_is_called_by_its_condition(write):
     )
     with pytest.raises(InputError, match="policies, entry 2: give a condition under either"):
         load(write("a.toml", text + "\nnever = 'turned'"))
+
+
+@pytest.mark.parametrize(("comment", "encoding"), [("1 – 2", "cp1252"), ("żółć, Ťuk", "cp1250"), ("ход", "cp1251")])
+def test_a_comment_in_a_windows_code_page_does_no_harm(write, comment, encoding):
+    assert load(write("a.toml", f"# {comment}\nseed = 12\nstudy = 'tide'\n".encode(encoding))).seed == 12
+
+
+def test_a_default_precision_follows_the_scoring_and_a_given_one_stays():
+    doubled = {"card_penalty": 2, "joker_penalty": 2}
+    assert load("tide", rules=doubled).precision == 2 * load("tide").precision
+    assert load("tide", rules=doubled, precision=0.1).precision == 0.1
+
+
+def test_flags_seat_other_players_or_another_table(onda, write):
+    write("study.py", "def study(lab):\n    lab.report.answer(' '.join(lab.players))")
+    write("run.toml", "study = 'study.py'\nplayers = 'greedy,random,tidy'")
+
+    def seated(*flags):
+        return json.loads(onda("run", "run.toml", "--json", *flags).out)["answers"][0]
+
+    assert seated("--table-size", 2) == "greedy random" and seated("--table-size", 4) == "greedy random tidy greedy"
+    assert seated("--players", "tidy,miser") == "tidy miser"
+    assert seated("--players", "tidy", "--table-size", 3) == "tidy tidy tidy"

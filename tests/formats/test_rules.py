@@ -84,8 +84,8 @@ def allowed_text(option):
     match option.kind:
         case options.Switch():
             return "`true` or `false`"
-        case options.Either(first, second):
-            return f'`"{first}"` or `"{second}"`'
+        case options.Either(first, second, more):
+            return " or ".join(f'`"{word}"`' for word in (first, second, *more))
         case options.Patterns():
             return f"0 to {options.MAX_BOMBS} patterns"
         case options.WholeOrNoLimit(least, most):
@@ -145,3 +145,25 @@ def test_rounds_go_by_table_size(onda, write, players, rounds):
     assert json.loads(onda("simulate", *words).out)["rounds"] == rounds * players
     assert len(play(["greedy"] * players, players, rules={"rounds": {2: 1, 3: 3}}, rows="game")) == players
     assert Game.from_record(records[:rounds]).over
+
+
+def test_rules_files_and_flags_merge_key_by_key(onda, write):
+    write("one.toml", "jokers = 1\nrounds = 1\nhand_size = {2 = 9, 3 = 8}")
+    write("two.toml", "jokers = 3\nout_bonus = 2\nhand_size = {3 = 7}")
+    words = ["--rules", "one.toml", "--rules", "two.toml", "--rule", "hand_size={4 = 6}", "--rule", "hand_size={5 = 5}"]
+    (record, _) = lines(onda("replay", "--players", "greedy,greedy", "--json", "--rule", "out_bonus=4", *words).out)
+    sizes = {"2": 9, "3": 7, "4": 6, "5": 5}
+    assert record["rules"] == {"jokers": 3, "rounds": 1, "out_bonus": 4, "hand_size": sizes}
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("values = 8\nbombs = [{shape = 'single', lows = [14]}]", "starts at 8 at most, not 14"),
+        ("values = 4\nbombs = [{shape = 'set', length = 2}, {shape = 'run', length = 5}]", "bomb B: it spans 5"),
+        ("jokers = 0\nbombs = [{shape = 'set', length = 3, suits = 'same'}]", "each card only twice"),
+    ],
+)
+def test_a_bomb_that_the_deck_cannot_make_is_refused(onda, write, rules, message):
+    said = onda("simulate", "--players", "greedy,greedy", "--rules", write("printed.toml", rules), status=2).err
+    assert "printed.toml" in said and message in said

@@ -53,7 +53,7 @@ IDIOMS = [
         "xs = [x * 5 % 7 for x in range(a)]\nxs.sort(key=scaled)\nreturn xs[b]"
         " + sum(n * x for n, x in zip(MIXED, reversed(xs)))"
     ),
-    "return len({x % 3 for x in range(a)}) + sorted(set([a, b, c]))[1] + (a in {1, 2}) + (b / 2 not in [c, 1])",
+    "return len({x % 3 for x in range(a)}) + sorted(set([a, b, c]))[1] + (a in {1, 2}) + (b not in [c, 1])",
     "return WORTH[a] + BY_NAME['two']",
     (
         "return WORTH.get(a, -1) + (b in WORTH) + len(WORTH) + sum(k * v for k, v in WORTH.items())"
@@ -78,6 +78,8 @@ STOPS = {
     "return int(a * 1e18) % 7": "64 bits",
     "x = 0.5 if b else a * 10**16 + 1\nreturn x - a * 10**16": "more digits",
     "return min(a / REALS[b], 9.0)": "divides by zero",
+    "return 2**53 + a > 2.0**53": "more digits",
+    "return 1 if 0 < 2.0**53 == 2**53 + a else 0": "more digits",
     "return steps(abs(a) * 13)": "900 deep",
 }
 REFUSED = {
@@ -85,6 +87,12 @@ REFUSED = {
     "global INTS\nreturn 1": "cannot change a global",
     "INTS[0] = a\nreturn 1": "cannot change a global",
     "x = (INTS, 1)[0]\nx[0] = a\nreturn 1": "global array",
+    "return (1, 2)[(i := 1)]": "`:=` stands only",
+    "return a + (a := 2)": "`:=` stands only",
+    "v = a * math.inf\nreturn v in (v, 2.0)": "floats in a tuple",
+    "v = a * math.inf\nreturn (v, 1) == (v, 1)": "floats in a tuple",
+    "v = a * math.inf\nreturn [v].count(v)": "`.count`",
+    "return (2**53 + a, 0) > (2.0**53, 0)": "floats in a tuple",
     "return a is b": "Write ==",
     "return a is True": "Write ==",
     "return round(a / 3, 2)": "just one number",

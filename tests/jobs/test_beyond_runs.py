@@ -11,8 +11,6 @@ from helpers import spawn
 
 from onda_sim import Game, VectorGame, advise, play
 from onda_sim.environment import env
-from onda_sim.jobs import forecast, runner
-from onda_sim.lab import memory
 
 POSITION = {"hand": ["4b", "9a", "11a"], "jokers": [], "table": None, "others": [{"hand": 3, "jokers": 1}]}
 # It overflows only under rules that its trial does not play. Each test has its own number, as a distrust is cached.
@@ -94,36 +92,3 @@ def test_without_a_seed_the_games_are_fresh():
     assert first_deal() != first_deal() and first_deal(seed=3) == first_deal(seed=3)
     assert (VectorGame(4, seed=None).observation != VectorGame(4, seed=None).observation).any()
     assert (VectorGame(4).observation == VectorGame(4, seed=1).observation).all()
-
-
-IMPATIENT = """
-import sys
-
-class Player:
-    def choose_move(self, view):
-        if "will take" in sys.stderr.getvalue():
-            raise ValueError("enough")
-        return view.cheapest_moves()[-1]
-"""
-
-
-def test_a_long_run_says_so_at_its_start_and_a_short_one_does_not(monkeypatch, onda, write):
-    monkeypatch.setattr(runner, "SURE_AFTER_SECONDS", 0.2)
-    monkeypatch.setattr(forecast, "_quiet_until", 0.0)
-    words = ["simulate", "--players", f"{write('impatient.py', IMPATIENT)},greedy", "--threads", 1, "--games"]
-    assert "will take" not in onda(*words, 2).err
-    said = onda(*words, 9_000_000, status=1).err
-    assert "To shorten it, give fewer --games" in said and "enough" in said
-
-
-@pytest.mark.parametrize(
-    ("membership", "file"),
-    [("0::/slurm/job/step", "slurm/job/memory.max"), ("4:cpu,memory:/a/b", "memory/a/memory.limit_in_bytes")],
-)
-def test_the_limit_of_any_enclosing_control_group_counts(write, tmp_path, monkeypatch, membership, file):
-    monkeypatch.setattr(memory, "_MEMBERSHIP", Path(write("membership", membership)))
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    write("slurm/job/step/memory.max", "max")
-    assert memory.free_bytes() > 0
-    write(file, "1000")
-    assert memory.free_bytes() == 0

@@ -99,7 +99,7 @@ def test_no_workers_or_another_version_gets_a_clear_message(onda, write, dask, m
     assert "has no workers" in onda("run", "tide", "--scheduler", address, status=1).err
     start_worker()
     client.wait_for_workers(1, timeout=60)
-    monkeypatch.setattr(cluster, "__version__", "0.0.1")
+    monkeypatch.setattr(cluster, "VERSION", "0.0.1")
     assert "(here: 0.0.1)" in onda("run", "tide", "--scheduler", address, status=1).err
 
 

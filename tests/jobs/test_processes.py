@@ -16,9 +16,9 @@ import pytest
 from helpers import spawn, tables
 
 from onda_sim import OndaError, play
-from onda_sim.jobs import processes
-from onda_sim.jobs.processes import PlainWork, Workers
-from onda_sim.jobs.shipping import Shipment
+from onda_sim.jobs import executors
+from onda_sim.jobs.executors import Cores
+from onda_sim.jobs.shipping import Work
 
 TELLS_ITS_PROCESS = """
 import functools, os, pathlib, random, time
@@ -58,16 +58,16 @@ def test_workers_play_the_same_games_as_this_process(write, tmp_path):
 
 def test_what_cannot_be_sent_plays_here_with_a_note(capsys):
     with open(__file__, "a") as file:  # noqa: PTH123
-        assert PlainWork(lambda: (file.closed, os.getpid()), Workers(), {})() == (False, os.getpid())
+        assert Cores(2).call(Work(lambda: (file.closed, os.getpid()), plain=True), ()) == (False, os.getpid())
     assert "plays on one core" in capsys.readouterr().err
 
 
 def test_a_worker_that_dies_is_an_error(monkeypatch):
-    monkeypatch.setattr(processes, "WAIT_BEFORE_STARTING_SECONDS", 0)
+    monkeypatch.setattr(executors, "WAIT_BEFORE_STARTING_SECONDS", 0)
     here = os.getpid()
-    work = PlainWork(lambda: time.sleep(0.1) if os.getpid() == here else os._exit(7), Workers(), {})
+    cores, work = Cores(2), Work(lambda: time.sleep(0.1) if os.getpid() == here else os._exit(7), plain=True)
     with concurrent.futures.ThreadPoolExecutor(2) as pool, pytest.raises(OndaError, match=r"EXIT\(7\)"):
-        list(pool.map(lambda _: work(), range(600)))
+        list(pool.map(lambda _: cores.call(work, ()), range(600)))
 
 
 SPINS = """
@@ -102,9 +102,9 @@ def test_a_module_travels_as_it_is_now_and_not_as_its_file_says(write, tmp_path,
     monkeypatch.syspath_prepend(tmp_path)
     module = importlib.import_module("my_weights")
     module.WEIGHT = 2
-    packed = pickle.dumps(Shipment(module.weight))
+    packed = pickle.dumps(Work(module.weight))
     monkeypatch.delitem(sys.modules, "my_weights")
-    assert pickle.loads(packed).value() == 2
+    assert pickle.loads(packed).function() == 2
 
 
 STUDY = """
@@ -127,7 +127,7 @@ def test_dask_workers_play_plain_python_and_a_stopped_run_goes_on(onda, write, t
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        onda("run", "run.toml", "--out", "remote", "--games", 60, "--scheduler", cluster.scheduler_address)
+        onda("run", "run.toml", "--out", "remote", "--games", 60, "--resume", "--scheduler", cluster.scheduler_address)
     assert tables("remote") == tables("local")
     assert len(list(tmp_path.glob("remote/**/*.checkpoint.json"))) == 1
 
@@ -210,3 +210,28 @@ def test_a_command_finishes_a_file_that_a_study_leaves_open(write, tmp_path):
     write("mine.toml", 'study = "mine.py"\nplayers = ["greedy", "greedy"]\ngames = 4\n')
     spawn("run", "mine.toml").communicate()
     assert (tmp_path / "study.log").read_text() == "played"
+
+
+GROWS = """
+import functools, os, pathlib, time
+
+@functools.cache
+def model():
+    with open("loads.log", "a") as log:
+        log.write(f"{os.getpid()}\\n")
+    return b"x" * (400 << 20)
+
+class Player:
+    def choose_move(self, view):
+        model()
+        if len(set(pathlib.Path("loads.log").read_text().split())) < 2:
+            time.sleep(0.01)
+        return view.cheapest_moves()[-1]
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_that_loads_a_large_model_is_kept(write, tmp_path):
+    process = spawn("simulate", "--players", f"{write('large.py', GROWS)},greedy", "--games", 600, "--threads", 2)
+    assert "leak" not in process.communicate()[1] and process.returncode == 0
+    assert len((tmp_path / "loads.log").read_text().split()) == 2

@@ -6,18 +6,18 @@ import time
 
 import numpy as np
 import pytest
-from helpers import lines, spawn
+from helpers import ROOT, lines, spawn
 
 from onda_sim import play
 from onda_sim.engine import games
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.batches import BatchRun
 from onda_sim.jobs.checkpoints import Checkpoints
-from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job, Totals, rotations
+from onda_sim.jobs.jobs import LONG_RUN_ROUNDS, Job, Totals, every_order
 from onda_sim.players.bots import BotLoader
 from onda_sim.stats.estimates import mean
 
-JOB = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotations(range(3)), Rules(), 5)
+JOB = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), every_order(range(3)), Rules(), 5)
 
 
 def test_results_do_not_depend_on_threads_but_on_the_seed():
@@ -59,7 +59,7 @@ def test_counters_do_not_overflow_at_a_trillion_rounds(tmp_path):
     for _ in range(45):
         totals = totals.plus(totals)
     Checkpoints(tmp_path).save("huge", totals)
-    loaded = Checkpoints(tmp_path).load("huge", JOB)[games.DECISIONS]
+    loaded = Checkpoints(tmp_path).load("huge", JOB, totals.deals)[1][games.DECISIONS]
     assert loaded.n > 10**15 and loaded.total_squares > 2**63 and mean(loaded).value == pytest.approx(small.value)
     late = BatchRun(JOB.compile(), 10**12, 10**12 + 100).run()
     assert late.deals == 100 and mean(Totals.empty(JOB.cells).plus(late)[games.DECISIONS]).minus(small).sign() == 0
@@ -91,3 +91,28 @@ def test_ctrl_c_ends_a_strategy_that_never_returns_and_names_it(write):
         assert "Stuck in strategy spin.py" in process.stderr.read()
     finally:
         process.kill()
+
+
+def test_the_typed_order_decides_nothing():
+    """The seat behind a weak player wins far more, so rotation alone would give these three 66, 20 and 13%."""
+    equals = play("greedy,expert,expert,expert", 1200).win_rate[1:]
+    assert equals.max() - equals.min() < 0.02
+    orders = ("greedy,checklist,expert,expert", "greedy,expert,expert,checklist", "checklist,expert,greedy,expert")
+    won = [play(order, 2400).set_index("strategy").win_rate["checklist"] for order in orders]
+    assert max(won) - min(won) < 0.04
+
+
+def test_opponents_of_several_kinds_sit_in_every_order(onda):
+    def gain(opponents):
+        return json.loads(onda("compare", "expert", "tidy", "--opponents", opponents, "--games", 3000, "--json").out)
+
+    one, other = gain("greedy,expert,expert"), gain("expert,expert,greedy")
+    assert one["gain_ci"][0] - 0.05 < other["gain"] < one["gain_ci"][1] + 0.05
+
+
+def test_one_player_among_copies_of_another_keeps_the_figures_of_its_seed():
+    stored = json.loads((ROOT / "tests/fixtures/release-3/scores.json").read_text())
+    assert (
+        play([ROOT / "tests/fixtures/release-3/tidy.tuned.json", "greedy", "greedy"], 60).score[0]
+        == stored["tidy.tuned.json"]
+    )

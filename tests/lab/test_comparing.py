@@ -48,7 +48,19 @@ def test_a_sweep_is_a_comparison_for_each_value_and_zero_at_the_default(onda, wr
 def test_many_parameters_give_one_ranked_table_from_the_command_and_the_study(onda, write):
     rating = "view.params.cards * move.cards_used - view.params.jokers * move.jokers_used"
     write("mine.py", f"PARAMS = {{'cards': 0, 'jokers': 0.5}}\ndef rate_move(view, move):\n    return {rating}\n")
-    words = ["sweep", "mine.py", "cards=-1..1", "jokers=-1.0,2", "--opponents", "greedy", "--games", 100, "--debug"]
+    words = [
+        "sweep",
+        "mine.py",
+        "cards=-1..1",
+        "jokers=-1.0,2",
+        "--opponents",
+        "greedy",
+        "--table-size",
+        2,
+        "--games",
+        100,
+        "--debug",
+    ]
     printed = onda(*words).out
     table = pd.read_csv("reports/sweep-mine/tables/ranking.csv")
     assert len(table) == 5 and table["points a round"].is_monotonic_decreasing and table.value.dtype == float
@@ -100,3 +112,38 @@ def test_paired_labs_give_narrower_differences_that_still_cover():
     assert 0.91 <= np.mean([one.low <= truth <= one.high for one in found]) <= 0.99
     apart = shift(1, 256, False)
     assert apart.value == pytest.approx(found[0].value) and found[0].half_width < apart.half_width / 4
+
+
+def test_one_name_fills_a_table_of_four_in_every_command(onda, write):
+    def opponents(*words):
+        return json.loads(onda(*words, "--games", 8, "--json").out)["opponents"]
+
+    write("mine.py", "PARAMS = {'k': 1.0}\ndef rate_move(view, move): return view.params.k * move.cards_used")
+    tune = "tune", "mine.py", "--generations", 1
+    for command in (("compare", "tidy", "greedy"), ("whatif", "greedy", "--never", "leading"), tune):
+        assert opponents(*command, "--opponents", "random") == ["random"] * 3
+        assert opponents(*command, "--opponents", "random", "--table-size", 2) == ["random"]
+        assert opponents(*command, "--opponents", "random,tidy") == ["random", "tidy"]
+
+
+def test_a_parameter_that_the_code_never_reads_is_said_to_change_no_move(onda, write):
+    write("mine.py", "K = 1.0\nPARAMS = {'k': K}\ndef rate_move(view, move): return K * move.cards_used")
+    said = onda("sweep", "mine.py", "k=-1,2", "--opponents", "greedy", "--games", 200).out
+    assert said.count("changed no move") == 3 and "no clear difference" not in said
+
+
+def test_the_gain_of_a_variant_is_that_of_playing_it_throughout():
+    """Only the rest of a round is played again. With one round a game, that must come to the very same."""
+    lab, variants = Lab("tidy,greedy,random", 900, rules={"rounds": 1}), ["greedy", "checklist", "tidy:without=turns"]
+    gains = lab.gains({name: name for name in variants})
+    whole = {name: lab.but(share=2).compare(name, "tidy").gain for name in variants}
+    assert all(gains[name].value == pytest.approx(whole[name].value) for name in variants)
+    policy = {"never": "action == 'bomb' and hand_cards > 5"}
+    assert lab.prices({"late": policy})["late"].value == pytest.approx(lab.but(share=2).whatif(**policy).gain.value)
+
+
+def test_a_sign_takes_few_games_where_the_effect_is_large_and_given_games_are_all_played():
+    precise, counted = Lab("greedy,random", precision=0.02), Lab("greedy,random", 4000)
+    settled, full = (lab.compare("greedy") for lab in (precise.but(settle=0.05), precise))
+    assert settled.gain.sign() > 0 and settled.games < full.games / 20 and full.gain.half_width <= 0.02
+    assert counted.but(settle=0.05, slack=3).compare("greedy").games == 4000

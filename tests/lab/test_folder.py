@@ -11,9 +11,7 @@ from helpers import ROOT, spawn, tables
 
 from onda_sim import Lab, run_experiment
 from onda_sim.files import STRATEGIES, write_atomically
-from onda_sim.game import planning
 from onda_sim.jobs.batches import BatchRun
-from onda_sim.jobs.behaviour import _GAMES, FIRST_RELEASE, _digest_of_a_game, behaviour
 from onda_sim.jobs.runner import Runner
 from onda_sim.report.folder import RunFolder
 
@@ -155,41 +153,21 @@ def test_a_run_folder_of_format_1_is_drawn_again_without_playing(onda, write, mo
     assert tables("old") == stored and Path("old/report.html").read_text(encoding="utf-8").count("<img") > 10
 
 
-@pytest.mark.slow
-def test_a_run_folder_of_format_1_is_extended_from_its_checkpoints(onda, write, played):
-    """By the study that wrote them: today's asks other questions."""
-    shutil.copytree(ROOT / "tests/fixtures/run-format-1", "old")
-    Path("old/run.json").unlink()  # it names the bundled study
-    shutil.copy(ROOT / "tests/fixtures/release-2/studies/tide.py", ".")
-    shutil.copy(ROOT / "tests/fixtures/release-2/situations.py", ".")
-    words = ["run", write("tide.toml", 'study = "tide.py"\nplayers = "greedy,greedy"\ngames = 400')]
-    onda(*words, "--out", "fresh")
-    afresh = len(played)
-    played.clear()
-    onda(*words, "--out", "old")
-    assert tables("old") == tables("fresh") and len(played) <= afresh - 300
-
-
-def test_after_a_damaged_run_json_is_moved_away_the_run_goes_on_and_loses_nothing(onda, config, played):
+def test_a_folder_whose_run_json_is_lost_is_refused_and_left_alone(onda, config):
     onda("run", config)
     before = tables(FOLDER)
     (FOLDER / "run.json").write_text('{"form')
-    assert "Move it away" in onda("run", config, status=2).err
+    assert "run.json" in onda("run", config, status=2).err
     (FOLDER / "run.json").unlink()
-    played.clear()
-    assert "had no run.json" in onda("run", config).err and not played
-    assert tables(FOLDER) == tables(FOLDER / "earlier/1") == before
+    assert "run.json" in onda("run", config, status=2).err and tables(FOLDER) == before
 
 
-def test_sums_of_an_engine_that_plays_differently_are_not_added_to(onda, config, played, monkeypatch):
-    assert FIRST_RELEASE.items() <= behaviour().items()
+def test_sums_of_another_version_of_the_results_are_not_added_to(onda, config, played, monkeypatch):
     onda("run", config)
-    real = planning.plays_needed
-    monkeypatch.setattr(planning, "plays_needed", lambda *cards: min(real(*cards), 6))
-    changed = {"default": _digest_of_a_game(*_GAMES["default"])}
-    monkeypatch.setattr("onda_sim.jobs.checkpoints.behaviour", lambda: changed)
+    monkeypatch.setattr("onda_sim.jobs.jobs.RESULTS_VERSION", -1)
     played.clear()
-    assert "plays differently" in onda("run", config).err and len(played) == 400
+    onda("run", config)
+    assert len(played) == 400
 
 
 def test_a_file_that_another_program_holds_for_a_moment_is_replaced_after_all(tmp_path, monkeypatch):
@@ -212,17 +190,16 @@ def test_a_file_that_another_program_holds_for_a_moment_is_replaced_after_all(tm
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
 
 
-def test_a_run_folder_with_report_format_2_opens_and_goes_on_from_its_checkpoints(onda, write, played):
-    shutil.copytree(ROOT / "tests/fixtures/release-2/run", ".", dirs_exist_ok=True)
+@pytest.mark.parametrize("release", ["release-2", "release-3"])
+def test_an_old_run_folder_redraws_and_extending_it_keeps_its_results_in_earlier(onda, write, release):
+    shutil.copytree(ROOT / "tests/fixtures" / release / "run", ".", dirs_exist_ok=True)
     stored = tables("folder")
     shutil.rmtree("folder/tables")
     onda("report", "folder")
     assert tables("folder") == stored
-    assert "earlier" not in onda("run", "run.toml", "--out", "folder", "--threads", 1).err
-    assert tables("folder") == stored and not played
     for out in ("fresh", "folder"):
         onda("run", "run.toml", "--out", out, "--games", 48, "--threads", 1)
-    assert tables("folder") == tables("fresh") and tables("folder") != stored and not Path("folder/earlier").exists()
+    assert tables("folder") == tables("fresh") != stored == tables("folder/earlier/1")
 
 
 def test_a_saved_report_keeps_the_one_that_it_replaces(write):

@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -6,7 +7,6 @@ import reference
 from helpers import flags, lines
 
 from onda_sim import InputError, play
-from onda_sim.lab import memory
 
 RULES = {"values": 6, "hand_size": 7, "bombs": [{"counts": [2, 1], "suits": "any"}], "play_after_turn": "optional"}
 
@@ -39,10 +39,12 @@ def test_chunks_add_up_to_the_whole(rows):
     assert len(parts) == 3 and pd.concat(parts, ignore_index=True).astype(object).equals(whole.astype(object))
 
 
-def test_rows_are_small_and_too_many_are_refused_at_once(monkeypatch):
+def test_numbers_are_pandas_usual_integers_and_too_many_rows_are_refused_at_once(monkeypatch):
     frame = play("greedy,greedy,greedy,greedy", 1000, rows="decision")
-    assert frame.memory_usage(deep=True).sum() / len(frame) < 130
-    monkeypatch.setattr(memory, "free_bytes", lambda: 4 * 10**9)
+    assert (frame.hand_cards * 10_000).max() == 100_000
+    for rows in (frame, play("greedy,greedy", 2, rows="round"), play("greedy,greedy", 2, rows="decision", facts=True)):
+        assert {str(kind) for kind in rows.dtypes if kind.kind in "iu"} == {"int64"}
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=4 * 10**9))
     with pytest.raises(InputError, match=r"about 11\d,\d{3},\d{3} rows.*chunk_games"):
         play("greedy,greedy,greedy,greedy", 10**6, rows="decision")
 

@@ -3,40 +3,26 @@ import nbformat
 import pytest
 from helpers import ROOT, code_blocks, lines
 
-from onda_sim import Feature, Fork, Kind, Lab, play, run_experiment
+from onda_sim import Estimate, Feature, Fork, Kind, Lab, run_experiment
 from onda_sim.files import STRATEGIES
-from onda_sim.formats.rules import Rules
 from onda_sim.jit import program
-from onda_sim.jobs.jobs import contest
-from onda_sim.jobs.runner import Runner
-from onda_sim.lab.standings import Comparison
-from onda_sim.players.bots import BotLoader
+from onda_sim.lab.tournaments import places_of
 
 GREEDY = 'players = ["greedy", "greedy", "greedy"]\n'
 NULL = """
 import findings
-from situations import HAND, JOKERS, TRICK
-from joker_ways import SEAT, TOP, at_random
 from onda_sim import Fork
-from onda_sim import JokerFork
 
 def any_move(view):
     return view.random_move()
 
-def again(view):
-    return at_random(view)
-
-MOVES = Fork("moves", any_move, any_move, by=[HAND, JOKERS, TRICK])
-JOKER_WAYS = JokerFork("ways", {"one": at_random, "other": again}, by=[SEAT, TOP])
+MOVES = Fork("moves", any_move, any_move)
 
 def study(lab):
     for number in range(20):
-        table = lab.but(deals=str(number))
-        effects = table.fork(MOVES)
+        effects = lab.but(deals=str(number)).fork(MOVES)
         assert effects.overall.half_width > 0.01
         lab.report.answer(findings.says("It", effects.overall))
-        findings.answer_extremes(table, "It", table.but(deals="picking").fork(MOVES), effects)
-        assert not table.rules_of_thumb(JOKER_WAYS).rules
 """
 
 
@@ -84,16 +70,6 @@ def test_entering_a_strategy_twice_changes_no_rating(write, size):
     )
     assert twice.rating.drop("twin.py").equals(once.rating) and once.index[-1] == "random"
     assert twice.loc["twin.py"].equals(twice.loc["greedy"]) and twice.tie["greedy"] == "tied"
-
-
-def test_the_variance_that_duplicate_deals_save_is_that_of_the_games_rows():
-    players = ["greedy:without=bombs", "greedy", "greedy"]
-    scores = play(players, 3000, rows="game").filter(like="score_").to_numpy()
-    margins = (scores[:, 0] - scores[:, 1:].mean(axis=1)).reshape(-1, 3)
-    bots = list(map(BotLoader().load, players))
-    job = contest(bots[:1], bots[1:], Rules(), 1)
-    saved = Comparison(job, Runner().play(job, 1000)).variance_saved
-    assert 0.2 < saved == pytest.approx(1 - margins.mean(axis=1).var(ddof=1) / (margins.var() / 3))
 
 
 TEACHER = """
@@ -153,3 +129,15 @@ def test_a_global_that_changes_between_two_forks_is_played(monkeypatch):
     few = lab.fork(question).by(feature)["yes"].n
     monkeypatch.setitem(globals(), "SHORT_HAND", 8)
     assert lab.fork(question).by(feature)["yes"].n > few
+
+
+def test_a_rating_is_a_margin_that_was_measured():
+    result = Lab("random,greedy,tidy", 2000).tournament(3)
+    alone = Lab(["random", result.yardstick, result.yardstick], 6000, seed=9).compare("random").gain
+    assert list(result.places.values()) == [1, 2, 3] and result.ratings[result.yardstick].value == 0
+    assert not result.ratings["random"].minus(alone).sign()
+
+
+def test_a_chain_of_near_ties_is_no_tie_of_all():
+    ratings = {str(place): Estimate(-place, -place - 0.6, -place + 0.6, 100, 100) for place in range(5)}
+    assert list(places_of(ratings).values()) == [1, 1, 3, 3, 5]

@@ -1,9 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
 from helpers import lines
 
-from onda_sim import play
+from onda_sim import play, tune
 from onda_sim.files import claimed
 from onda_sim.jobs.runner import Runner
 
@@ -49,3 +50,29 @@ def test_tuning_keeps_within_bounds_and_claims_no_exploit_of_a_stronger_player(o
     assert len({one["card_worth"] for one in settings}) > 9
     assert "at a table of 4" in said and "opponents is -" in said and "exploited" not in said
     assert ("In games won" in said) == ("win" in more)
+
+
+TINY = (
+    "PARAMS = {'k': 1e-7}\ndef rate_move(view, move): return move.cards_used - 3e7 * view.params.k * move.jokers_used"
+)
+
+
+@pytest.mark.slow
+def test_a_tiny_weight_moves_and_the_printed_line_can_be_pasted(onda, write):
+    line = onda("tune", write("mine.py", TINY), "--generations", 2, "--games", 40).out.splitlines()[-1]
+    pasted = {}
+    exec(line, pasted)
+    assert pasted["PARAMS"] == json.loads(Path("mine.tuned.json").read_text())["params"]
+    assert pasted["PARAMS"] == tune("mine.py", generations=2, games=40).params[0]
+    assert 0 < abs(pasted["PARAMS"]["k"] - 1e-7) < 1e-6
+
+
+@pytest.mark.slow
+def test_ctrl_c_writes_the_best_so_far(onda, write, monkeypatch):
+    def interrupted(generations, *_):
+        yield from generations[:2]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("onda_sim.lab.tuning.progress", interrupted)
+    assert "mine.tuned.json" in onda("tune", write("mine.py", TINY), "--games", 40, status=130).err
+    assert json.loads(Path("mine.tuned.json").read_text())["about"]["generations"] == 2

@@ -7,7 +7,7 @@ import pytest
 from helpers import lines
 
 import onda_sim
-from onda_sim import Fork, Kind, Lab
+from onda_sim import Fork, Kind, Lab, whatif
 from onda_sim.engine.transcript import _character_at
 from onda_sim.formats.rules import Rules
 from onda_sim.players.bots import BotLoader
@@ -134,3 +134,19 @@ def test_a_forks_rows_add_up_to_its_sums_by_any_fact():
         )
     assert effects.by("groups_shed")["-1"].n == (rows.groups_shed == -1).sum() > 0
     assert effects.share("tide", "high").value == pytest.approx((rows.tide == "high").mean())
+
+
+@pytest.mark.parametrize("condition", ["low == 1 or 15", "leading and 3", "not 0", "action == 'turn' or 'bomb'", "7"])
+def test_a_bare_value_is_refused_with_the_hint_to_use_in(onda, condition):
+    assert "use `in`" in onda("whatif", "greedy", "--never", condition, status=2).err
+
+
+def test_a_condition_that_hid_no_move_says_so_and_the_echo_reads_as_advice(onda):
+    said = onda("whatif", "greedy", "--never", "jokers_used == 2", "--games", 200).out
+    assert "Never make a move where it takes 2 wild jokers" in said
+    assert "hid no move" in said and "no clear difference" not in said
+
+
+def test_the_function_gives_the_commands_figure(onda):
+    found = json.loads(onda("whatif", "greedy", "--never", "low in [1, 15]", "--games", 200, "--json").out)
+    assert whatif("greedy", never="low in [1, 15]", games=200).gain[0] == found["gain"] != 0

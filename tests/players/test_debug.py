@@ -3,7 +3,7 @@
 import pytest
 from helpers import code_blocks, flags, spawn
 
-from onda_sim.players.strategies import bundled_strategies
+from onda_sim.players.listing import bundled_strategies
 
 
 @pytest.mark.slow

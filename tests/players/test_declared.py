@@ -3,7 +3,8 @@ import math
 import pytest
 
 from onda_sim.errors import InputError
-from onda_sim.players.strategies import load_strategy, strategy_from
+from onda_sim.players.objects import strategy_from
+from onda_sim.players.strategies import load_strategy
 
 HEAD = "import math\nPARAMS = {'cost': 1.5, 'cards': 3, 'bold': True}\n"
 RATE = "\ndef rate_move(view, move):\n    return view.params.cost\n"
@@ -17,7 +18,7 @@ def loaded(folder, text):
 def test_bounds_are_kept_for_a_file_and_for_its_function(tmp_path):
     strategy = loaded(tmp_path, "BOUNDS = {'cost': (0, math.inf), 'cards': [1, 15]}")
     assert strategy.bounds == {"cost": (0, math.inf), "cards": (1, 15)}
-    assert strategy_from(strategy.functions["rate_move"]).bounds == strategy.bounds
+    assert strategy_from(strategy.functions["rate_move"], "mine").bounds == strategy.bounds
 
 
 @pytest.mark.parametrize(

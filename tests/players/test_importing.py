@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -24,35 +25,6 @@ def test_folders_within_such_folders_load_too(write, tmp_path):
     assert import_script(tmp_path / write("ns.py", "from lib.deep import util")).module.util.NAME == "deep"
 
 
-def test_a_helper_that_a_function_imports_is_found_later_and_is_in_the_digest(write, tmp_path):
-    def load(number):
-        write("own/helper.py", f"def number(): return {number}")
-        return import_script(tmp_path / "own/mine.py").module.rate
-
-    write(
-        "own/mine.py",
-        "def rate():\n    import helper\n    from helper import number as n\n    return helper.number() + n()",
-    )
-    one, two = load(1), load(2)
-    assert (one(), two()) == (2, 4) and CodeDependencies(one).digest != CodeDependencies(two).digest
-
-
-@pytest.mark.parametrize(
-    ("line", "warned"),
-    [
-        ("W = np.random.rand(16)", True),
-        ("def draw(): return random.random()\nW = [draw()]", True),
-        ("W = np.random.default_rng().random(3)", True),
-        ("W = np.random.default_rng(1).random(3)", False),
-        ("W = [1]\nUNUSED = random.random()", False),
-    ],
-)
-def test_constants_that_differ_with_each_load_get_a_warning(write, capsys, line, warned):
-    write("mine.py", f"import random\nimport numpy as np\n{line}\ndef rate_move(view, move): return W[0]\n")
-    BotLoader().load("mine.py")
-    assert ("W differs each time" in capsys.readouterr().err) == warned
-
-
 def test_an_inner_player_keeps_a_colon_in_its_path(write, tmp_path):
     if sys.platform == "win32":
         pytest.skip("there the colon is a drive's")
@@ -60,6 +32,38 @@ def test_an_inner_player_keeps_a_colon_in_its_path(write, tmp_path):
     assert BotLoader().load("search:others=D:/inner.py").spec(tmp_path) == "search:others=D:/inner.py"
 
 
-def test_reading_the_defaults_in_place_of_the_parameters_gets_a_warning(write, capsys):
-    BotLoader().load(write("mine.py", "PARAMS = {'x': 1}\ndef rate_move(view, move):\n    return PARAMS['x']\n"))
-    assert "mine.py, line 3: PARAMS holds only the defaults" in capsys.readouterr().err
+@pytest.mark.parametrize("late", ["import helper", "from helper import RATING"])
+def test_a_late_import_of_a_helper_fails_clearly_and_never_takes_another_players(onda, write, late):
+    for folder in "ab":
+        write(f"{folder}/helper.py", f"RATING = {ord(folder)}")
+    write("a/mine.py", "import helper\ndef rate_move(view, move): return helper.RATING")
+    write("b/mine.py", f"def rate_move(view, move):\n    {late}\n    return 1")
+    said = onda("simulate", "--players", "a/mine.py,b/mine.py", status=2).err
+    assert "line 2" in said and "at the top of the file" in said
+
+
+def test_what_a_file_draws_while_it_loads_is_the_same_each_time(write):
+    write(
+        "mine.py",
+        "import random, numpy\nW = random.random(), numpy.random.rand()\ndef rate_move(view, move): return W[0]",
+    )
+    assert BotLoader().load("mine.py").digest == BotLoader().load("mine.py").digest
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def thing(x): return x * {}",
+        "W = np.zeros(5000)\nW[2500] = {}\ndef thing(x): return W[x]",
+        "W = dict(a=(1, [{}]))\ndef thing(x): return W['a']",
+        "class W(enum.IntEnum):\n    A = {}\ndef thing(x): return W.A",
+        "def make(w): return lambda x: w\nthing = make({})",
+        "def thing(x, w={}): return w",
+    ],
+)
+def test_a_digest_holds_the_functions_constants_and_arrays_that_code_reads(write, source):
+    def digest(number):
+        write("mine.py", f"import enum\nimport numpy as np\n{source.format(number)}\ndef root(): return thing(1)\n")
+        return CodeDependencies(import_script(Path("mine.py")).module.root).digest
+
+    assert digest(1) == digest(1) != digest(2)

@@ -14,8 +14,8 @@ from onda_sim import PASS, Feature, Fork, Game, InputError, JokerFork, Kind, Str
 from onda_sim.engine.forks import FIRST_GROUP_CELL
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs import plain_batches
-from onda_sim.jobs.backends import Threads
-from onda_sim.jobs.jobs import Job, rotations
+from onda_sim.jobs.executors import Cores
+from onda_sim.jobs.jobs import Job, as_seated, every_order
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.fallback import compiled_only
@@ -60,8 +60,8 @@ JOKERS = JokerFork("jokers", {"highest": highest})
 
 def cells(players, question=None, deals=6, **rules):
     bots = tuple(map(BotLoader().load, players))
-    job = Job(bots, rotations(range(len(bots))), Rules().updated(rules), 3, question and question.observer())
-    return Runner(Threads(1), progress=False).play(job, deals).cells
+    job = Job(bots, every_order(range(len(bots))), Rules().updated(rules), 3, question and question.observer())
+    return Runner(Cores(1), progress=False).play(job, deals).cells
 
 
 def test_everyday_python_runs_with_one_note_and_compiled_refuses_it(onda, write):
@@ -174,8 +174,8 @@ def dreamer(view):
 
 def test_imagined_deals_neither_see_nor_change_real_memory(write):
     dreamer.PARAMS = {"spy": write("spy.py", SPY)}
-    job = Job((BotLoader().load(dreamer),), ((0, 0, 0),), Rules().updated({"rounds": 1, "hand_size": 6}), 1)
-    assert Runner(Threads(1), progress=False).play(job, 3).deals == 3
+    job = Job((BotLoader().load(dreamer),), as_seated([0] * 3), Rules().updated({"rounds": 1, "hand_size": 6}), 1)
+    assert Runner(Cores(1), progress=False).play(job, 3).deals == 3
 
 
 def test_asking_itself_leaves_no_trace():
@@ -239,22 +239,6 @@ def test_mistakes_are_named(player, question, error, story):
         cells([player, "greedy"], question)
 
 
-@pytest.mark.parametrize(
-    ("line", "note"),
-    [
-        ("SEEN.append(1)", "changes a global"),
-        ("np.random.default_rng().random()", "unseeded randomness in `np.random.default_rng"),
-        ("pd.Series([1, 2]).sample(1)", "draws from the global generator of `numpy.random`"),
-        ("np.random.rand()", ""),
-    ],
-)
-def test_what_no_seed_repeats_gets_a_note(onda, write, line, note):
-    head = "import numpy as np, pandas as pd\nSEEN = []\nclass Player:\n  def choose_move(self, view):\n"
-    write("mine.py", f"{head}    {line}\n    return view.legal_moves()[-1]\n")
-    err = onda("simulate", "--players", "mine.py,greedy", "--games", 2, "--threads", 1).err
-    assert note in err and err.count("Note:") == 1 + bool(note)
-
-
 WEIGHTS = np.random.default_rng(1).integers(-9, 9, (240, 224))
 
 
@@ -282,15 +266,6 @@ def test_a_model_is_asked_about_many_games_at_once_and_plays_as_if_one_by_one(qu
 def test_a_model_plays_rollouts_in_batches_too():
     model, position = Model(), {"hand": ["4b", "9a"], "jokers": [], "table": None, "others": [{"hand": 3, "jokers": 1}]}
     assert len(advise(position, player=model, opponents=model, games=64, threads=1)) == 2 and max(model.sizes) >= 16
-
-
-def test_a_change_of_a_class_or_of_its_data_changes_the_checkpoints_name():
-    def key(player):
-        return Job((BotLoader().load(player),), ((0, 0),), Rules(), 1).key
-
-    other = Diarist()
-    other.moves = 1
-    assert key(Diarist()) == key(Diarist()) and len({key(one) for one in (Diarist(), other, Diarist, Clumsy)}) == 4
 
 
 def test_memory_needs_no_round_over():

@@ -9,7 +9,7 @@ from helpers import spawn
 
 from onda_sim.errors import NotCompilable
 from onda_sim.jit.program import build
-from onda_sim.players import entry
+from onda_sim.players import entry, trial
 from onda_sim.players.strategies import load_strategy
 from onda_sim.players.trial import player_trial
 from onda_sim.view.view import View
@@ -102,3 +102,8 @@ def test_a_new_member_of_the_view_closes_the_fast_path(monkeypatch):
     assert "families" in path()
     monkeypatch.setattr(View, "novelty", lambda view, move: 0, raising=False)
     assert "listed" in path()
+
+
+def test_the_trial_meets_later_rounds_and_scores():
+    positions = trial._positions()
+    assert {one.round_number for one in positions} == {0, 1, 2, 3} and any(any(one.scores) for one in positions)

@@ -6,7 +6,7 @@ from onda_sim import Estimate
 from onda_sim.engine.tally import Moments
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.batches import BatchRun
-from onda_sim.jobs.jobs import Job, Totals, rotations
+from onda_sim.jobs.jobs import Job, Totals, every_order
 from onda_sim.lab.standings import Standings
 from onda_sim.players.bots import BotLoader
 from onda_sim.stats.estimates import critical_value, mean, rate
@@ -55,7 +55,7 @@ def test_a_difference_from_nothing_is_nothing():
 
 @pytest.mark.slow
 def test_the_standings_intervals_cover_at_their_rate_in_spite_of_rotations():
-    job = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), rotations(range(3)), Rules(), 3)
+    job = Job(tuple(map(BotLoader().load, ["greedy", "random", "greedy"])), every_order(range(3)), Rules(), 3)
     compiled = job.compile()
 
     def first_player(start, deals):

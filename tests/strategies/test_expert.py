@@ -1,16 +1,14 @@
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
-from golden import FIXTURES, games_of, pinned
+from golden import FIXTURES
 from helpers import flags
 
 from onda_sim import play
 from onda_sim.agent.features import FeatureTable
 from onda_sim.files import STRATEGIES
 
-RELEASED = FIXTURES / "release-2/agent"
 UNUSUAL = {
     "rounds": 2,
     "hand_size": 9,
@@ -29,29 +27,17 @@ def test_each_feature_owns_its_rows_and_is_declared_once():
 
 
 def test_it_plays_alike_uncompiled_under_unusual_rules(onda):
-    words = ["replay", "--players", "expert,expert,expert", "--games", 2, "--fixed-seats", "--json", *flags(UNUSUAL)]
+    words = [
+        "replay",
+        "--players",
+        ",".join(["expert:adapt=0"] * 3),
+        "--games",
+        2,
+        "--fixed-seats",
+        "--json",
+        *flags(UNUSUAL),
+    ]
     assert onda(*words).out == onda(*words, "--debug").out
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "parameters"), [("expert", ""), ("master", ""), ("search", ":rollouts=24")])
-def test_a_copy_made_with_release_2_plays_the_pinned_games(name, parameters):
-    assert games_of(f"{RELEASED}/my_{name}.py{parameters}") == pinned(name)
-
-
-def test_a_player_trained_with_release_2_plays_with_its_own_weights():
-    trained, shipped = (
-        play([name, "greedy", "greedy", "greedy"], 200).win_rate[0]
-        for name in (str(RELEASED / "adapted_expert.py"), "expert")
-    )
-    assert trained > 0.7 and trained != shipped
-
-
-def test_a_users_edited_features_still_count_for_a_copy_made_with_release_2(onda, write):
-    shutil.copy(RELEASED / "my_expert.py", ".")
-    write("expert_features.py", "from onda_sim.agent.features import *\ndef screen_rows(view, card): return 1 / 0")
-    words = ["replay", "--players", "my_expert.py,greedy", "--games", 1, "--debug"]
-    assert "ZeroDivisionError" in onda(*words, status=1).err
 
 
 @pytest.mark.slow
@@ -69,12 +55,6 @@ def test_weights_for_other_features_are_refused(onda, write):
     with np.load(STRATEGIES / "expert_weights.npz") as stored:
         np.savez("expert_weights.npz", **{**stored, "about": str(stored["about"]).replace('"safety"', '"danger"')})
     assert "other features" in onda("simulate", "--players", "mine.py,greedy", status=2).err
-
-
-def test_a_lone_copy_of_the_first_releases_expert_plays_as_it_did(onda, write):
-    original = FIXTURES / "release-1/expert.py"
-    copy = write("old.py", Path(original).read_text(encoding="utf-8"))
-    assert list(play([copy, "greedy"], 20).score) == list(play([str(original), "greedy"], 20).score)
 
 
 def test_playing_to_win_wins_more_games_than_playing_for_margin():

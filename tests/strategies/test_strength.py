@@ -3,7 +3,7 @@ from golden import FIXTURES
 from helpers import lines
 
 from onda_sim import play
-from onda_sim.players.strategies import bundled_strategies
+from onda_sim.players.listing import bundled_strategies
 
 pytestmark = pytest.mark.slow
 SIMPLE = ["random", "greedy", "tidy", "surfer", "bomber", "miser"]
@@ -23,7 +23,7 @@ def test_search_beats_the_expert_whose_choices_it_starts_from():
     [(2, {}, 0.96), (3, {}, 0.91), (5, {}, 0.81), (4, {"preset": "online"}, 0.83), (2, {"hand_size": 30}, 0.82)],
 )
 def test_expert_beats_every_simple_style(other, size, rules, floor):
-    assert play(["expert"] + [other] * (size - 1), 400, seed=11, rules=rules).win_rate[0] > floor
+    assert play(["expert:adapt=0"] + [other] * (size - 1), 400, seed=11, rules=rules).win_rate[0] > floor
 
 
 @pytest.mark.parametrize("other", ["playbook", "checklist"])
@@ -36,7 +36,10 @@ def test_expert_is_above_par_against_the_advice_for_people(other, size):
     ("player", "size", "floor"), [("expert", 2, 0.6), ("expert", 4, 0.28), ("master", 2, 0.63), ("master", 4, 0.29)]
 )
 def test_the_network_beats_the_first_releases(player, size, floor):
-    assert play([player] + [str(FIXTURES / "release-1/expert.py")] * (size - 1), 8000, seed=11).win_rate[0] > floor
+    assert (
+        play([player] + [str(FIXTURES / "release-1/expert_weights.npz")] * (size - 1), 8000, seed=11).win_rate[0]
+        > floor
+    )
 
 
 @pytest.mark.parametrize("player", sorted(bundled_strategies()))

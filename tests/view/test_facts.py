@@ -180,7 +180,7 @@ def test_anything_else_is_bad_input(text, said):
 
 def test_a_condition_has_words_for_a_card_player():
     words = read_condition("action == 'turn' and hand_cards > 5 and not turned", Rules()).words()
-    assert words == "the move turns the tide and you hold at least 6 cards and nobody has turned in this trick"
+    assert words == "it turns the tide and you hold at least 6 cards and nobody has turned in this trick"
 
 
 def test_cards_and_moves_compare_with_anything_and_count_copies():

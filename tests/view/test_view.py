@@ -17,7 +17,7 @@ from onda_sim.game.state import Hidden, Observation, observe
 from onda_sim.jit.primitives import address_of, copy
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.handles import SeatedBot
-from onda_sim.players.strategies import bundled_strategies
+from onda_sim.players.listing import bundled_strategies
 from onda_sim.view import asking
 from onda_sim.view.context import DecisionContext, Matches
 

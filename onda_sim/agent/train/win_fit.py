@@ -14,7 +14,7 @@ from ...engine import transcript
 from ...formats.settings import Settings
 from ...game.options import MAX_PLAYERS, MIN_PLAYERS, RuleSet
 from ...game.win_chance import FITTED, WinModel, leads_to_come, odds, stake
-from ...lab.one_table import OneTable
+from ...lab.lab import command_lab
 
 SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 TABLES: list[tuple[int, dict[str, Any]]] = [
@@ -49,9 +49,10 @@ class Games:
 
 
 def played(player: str, players: int, rules: dict[str, Any], games: int, seed: int) -> Games:
-    table, filled = OneTable([player] * players, Settings(games, None, seed, 1, rules), True, False), RuleSet()
-    table.job.rules.fill(filled, players)
-    rows = np.concatenate(list(table.rows(with_moves=False))).reshape(games, filled.rounds, players, -1)
+    lab, filled = command_lab([player] * players, Settings(games, None, seed, 1, rules), "the same fit"), RuleSet()
+    lab.rules.fill(filled, players)
+    job = lab.job(transcript.transcriber(with_moves=False))
+    rows = lab.shared.runner.play(job, games).rows.reshape(games, filled.rounds, players, -1)
     points, leaders = rows[..., transcript.POINTS], rows[..., transcript.LEADER]
     totals = points.cumsum(axis=1)
     best = totals[:, -1:] == totals[:, -1:].max(axis=2, keepdims=True)
