@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from findings import BEGINNER, check_options
+from findings import BEGINNER, check_options, worth_having
 
 from onda_sim import Checklist, Estimate, Lab, example_hands, fit_checklist, read_checklist
 
@@ -55,6 +55,12 @@ def worths_at(lab: Lab, checklist: Checklist, only: str = "") -> dict[str, Estim
     return {key: gain.times(-1) for key, gain in gains.items()}
 
 
+def note_on(worth: Estimate, small: float) -> str | None:
+    if worth.within(small / 2):
+        return "At this table a beginner's way does about as well."
+    return "At this table a beginner's way does better." if worth.sign() < 0 else None
+
+
 class Answers:
     """A card, measured on deals that it was not fitted to. Runs of one size and seed get the same figures."""
 
@@ -79,7 +85,7 @@ class Answers:
                 "advice": sentence.text,
                 "worth": self.worths[sentence.key],
                 "example": example,
-                "note": "At this table a beginner's way does better." if self.worths[sentence.key].sign() < 0 else None,
+                "note": note_on(self.worths[sentence.key], worth_having(lab)),
                 "page": (evidence or {}).get(sentence.key),
             }
             for sentence, example in zip(sentences, examples, strict=True)

@@ -168,13 +168,13 @@ def deal_section(lab: Lab, hands: Hands) -> None:
 
 
 def how_much_luck(name: str, leads: np.ndarray, evenings: Estimate) -> str:
-    """Luck's share is that of the swing in the mean squared gap between the two. The rest is the better one's lead."""
+    """Say luck's share of the mean squared gap between two players. The rest is the better one's lead."""
     lead, swing = abs(leads.mean()), leads.std(ddof=1)
+    share = swing**2 / (swing**2 + lead**2)
     return (
-        f"{swing**2 / (swing**2 + lead**2):.0%} of one game, for {name}: better play is worth {lead:.1f} points a "
-        f"game, and luck swings that by about {swing:.0f}. The better player is ahead after {evenings.value:.0%} of "
-        "evenings "
-        f"of {USUAL_EVENING} games."
+        f"For {name}, one game is {'over 99%' if share > 0.99 else f'{share:.0%}'} luck: the better player gains "
+        f"{lead:.1f} points, and luck swings that by about {swing:.0f}. After an evening of {USUAL_EVENING} games, the "
+        f"better one is ahead {evenings.value:.0%} of the time."
     )
 
 

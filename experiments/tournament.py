@@ -9,7 +9,6 @@ from onda_sim import Lab
 
 STYLE_GAMES, SEARCH_STYLE_GAMES = 500, 30
 SETTINGS = {
-    "lines": "The player knows only so many of the playbook's first lines.",
     "rollouts": "The player imagines so many ends of the round before each move. More is stronger, and slower.",
 }
 
@@ -39,7 +38,8 @@ def styles(lab: Lab, names: list[str], size: int) -> None:
 def best_sentence(result: Any) -> str:
     first = [name for name, place in result.places.items() if place == 1]
     if len(first) > 1:
-        return f"{listed(first)} share the first place: these are too few games to part them."
+        most = max(result.ratings[name].high for name in first) - min(result.ratings[name].low for name in first)
+        return f"{listed(first)} share the first place: none is more than {most:.2f} points a round ahead."
     second = list(result.ratings)[1]
     gap = result.ratings[first[0]].value - result.ratings[second].value
     return f"{first[0]} is best, {gap:.2f} points a round ahead of {second}."

@@ -17,8 +17,11 @@ def _wordings(action: Action, clauses: list[str], others_first: bool, like_a_pla
         return [f"Never {verb.lower()}, unless that lets you go out."]
     if _ALWAYS in clauses and like_a_play:
         return [f"Never save a {verb.lower()} for later: weigh it like any other play."]
-    if _ALWAYS in clauses:
+    if _ALWAYS in clauses and others_first:
         return [f"{verb} rather than pass, whenever you can."]
+    if _ALWAYS in clauses:
+        sooner = "" if clauses[0] == _ALWAYS else f" {clauses[0]}, and otherwise rather than pass"
+        return [f"{verb} in place of any play{sooner}."]
     if like_a_play:
         return [f"Weigh a {verb.lower()} like any other play, and {verb.lower()} only {when}.", f"{verb} only {when}."]
     return [

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..coach.playouts import Playouts
 from ..engine.rollouts import JOKERS_CHOSEN, MARGIN
-from ..engine.stepping import Game
+from ..engine.stepping import Game, rounds_of
 from ..formats.notation import card_names, choice_json
 from ..game.state import Observation
 from ..jobs.examples import bomb_words
@@ -16,7 +16,7 @@ from ..players.bots import Bot
 from ..view.conditions import read_condition
 from .sheet import Checklist, Sentence
 
-_MOST_GAMES = 20
+_MOST_GAMES = 40
 _CANDIDATES = 10  # for each sentence
 _DEALS = 300  # imagined, to see whether the card's choice is the better one
 _EASY_HAND = 6
@@ -26,11 +26,11 @@ _EASY_HAND = 6
 class _Example:
     game: Game
     advised: Any
-    instead: Any  # the beginner's choice
+    instead: Any
 
     @property
     def seen(self) -> Observation:
-        return Observation.from_buffer_copy(self.game.view()._observation)
+        return rounds_of(self.game)[-1].end.observation
 
     def clutter(self) -> int:
         """How hard it is to take in."""
@@ -63,22 +63,27 @@ def _decisions(lab: Lab, card: Bot) -> Iterator[tuple[Game, Any]]:
             game.step(choice)
 
 
+def _doing_otherwise(sentence: Sentence, card: Bot) -> Bot:
+    """A beginner; but for the last line the card without it, as a beginner seldom passes there."""
+    is_last = card.card and sentence.number == len(card.card.lines)
+    return card.with_parameters({"skip": sentence.number}) if is_last else sentence.as_beginner
+
+
 def _candidates(lab: Lab, checklist: Checklist) -> dict[Sentence, list[_Example]]:
     found: dict[Sentence, list[_Example]] = {sentence: [] for sentence in checklist.sentences}
+    others = {sentence: _doing_otherwise(sentence, checklist.bot) for sentence in found}
     for game, advised in _decisions(lab, checklist.bot):
         for sentence, some in found.items():
             if len(some) < _CANDIDATES and (sentence.key == "jokers") == game.choosing_jokers:
-                instead = game.ask(sentence.as_beginner)
-                if instead != advised and (example := _Example(game.clone(), advised, instead)).shows(
-                    sentence, checklist.bot
-                ):
-                    some.append(example)
+                instead = game.ask(others[sentence])
+                if _Example(game, advised, instead).shows(sentence, checklist.bot):
+                    some.append(_Example(game.clone(), advised, instead))
                     break  # so that no two sentences show the same hand
     return found
 
 
 def example_hands(lab: Lab, checklist: Checklist) -> list[dict[str, Any] | None]:
-    """For each sentence, the simplest position in which it clearly beats a beginner's choice. For `report.checklist`.
+    """For each sentence, the simplest position in which it clearly beats another choice. For `report.checklist`.
 
     None where some dozen rounds had no such position.
     """

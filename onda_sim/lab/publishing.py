@@ -65,7 +65,7 @@ def _about(page: "Lab") -> dict[str, Any]:
     bots = {name: run.roster.bots.get(name) or page.bot(name) for name in players}
     return {
         "setting": f"Players: {seats}. Some rules are assumed.",
-        "table": f"For a table of {' or '.join(map(str, sizes))} players, under {rules}",
+        "table": f"For a table of {', '.join(map(str, sizes))} players, under {rules}",
         "switched_off": page.rules.switched_off,
         "players": {
             split_spec(name)[0]: f"A computer player. {bot.summary}".replace("`", "").strip()

@@ -74,10 +74,10 @@ def test_a_player_written_from_the_printed_card_alone_plays_as_it_does():
         if not laying
     ]
     assert sum(own == read for own, read in moves) > 0.98 * len(moves) > 1000
-    gain = Lab(["checklist", *["expert"] * 3], 300, threads=1).gains({"read": Path(checklist_from_sheet.__file__)})[
+    gain = Lab(["checklist", *["expert"] * 3], 1000, threads=1).gains({"read": Path(checklist_from_sheet.__file__)})[
         "read"
     ]
-    assert gain.within(0.12)
+    assert abs(gain.value) < 0.1 > gain.half_width
 
 
 @pytest.mark.slow

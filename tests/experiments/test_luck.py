@@ -1,3 +1,6 @@
+import json
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -42,4 +45,6 @@ def test_the_better_player_wins_more_of_longer_evenings_whoever_is_named_first(w
     evenings = tables["evenings_won"]
     assert set(evenings.Players) == {"greedy against greedy:without=bombs"}
     assert 0.5 < evenings.low[0] < evenings.high[0] < evenings.value.iloc[-1]
+    said = json.loads(Path("out/report.json").read_bytes())["questions"][0]["answer"]
+    assert re.search(r"one game is \d\d% luck", said)
     assert tables["what_the_deal_explains"].value.between(0.01, 0.9).all()
