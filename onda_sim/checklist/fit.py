@@ -5,6 +5,7 @@ A change adds, drops, swaps or moves one sentence. All changes meet the same dea
 """
 
 import dataclasses
+import functools
 import json
 import math
 import os
@@ -142,6 +143,12 @@ def known_card(rules: Rules, players: int) -> Bot | None:
     """The card that some run has fitted for this table with the most effort, if the cache has one."""
     _, text = _stored(_table_key(rules, players))
     return _bot_of(text) if text else None
+
+
+@functools.lru_cache(maxsize=32)
+def bundled_card(rules: Rules) -> Bot:
+    """The bundled card, worded for the deck of these rules and without what they switch off."""
+    return card_bot(worded(_bundled_draft(rules, MOST_SENTENCES).finished(rules)), "checklist")
 
 
 def fit_checklist(

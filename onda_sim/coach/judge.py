@@ -15,7 +15,7 @@ from ..formats.settings import DEFAULT_SEED
 from ..game.moves import Packed
 from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
-from ..players.bots import BotLoader
+from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate
 from .picking import Pick, pick_by_halving
 from .playouts import Playouts
@@ -101,12 +101,6 @@ def rollouts_to_measure_in(deals: int) -> int:
     return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
 
 
-def load_checklist() -> Rollouts:
-    """To ask what the checklist would choose. It is the bundled one, whatever files lie about."""
-    checklist = BotLoader().load("checklist")
-    return Rollouts(checklist, checklist, False, DEFAULT_SEED, 1, "the same command")
-
-
 def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
     if price.plays_to_win:
         return f"It gives up points, but {win_clause(playouts, price.choice, price.rival)}."
@@ -124,8 +118,12 @@ class Judge:
 
     @classmethod
     def of(cls, rollouts: Rollouts, budget: int = ROLLOUTS_A_DECISION) -> "Judge":
-        """With the checklist at hand for a second opinion."""
-        return cls(rollouts, budget, load_checklist())
+        """A judge with the bundled checklist at hand for a second opinion."""
+        return cls(rollouts, budget).following(BotLoader().load("checklist"))
+
+    def following(self, card: Bot) -> "Judge":
+        """The same judge, with the player of this card as its checklist."""
+        return dataclasses.replace(self, checklist=Rollouts(card, card, False, DEFAULT_SEED, 1, "the same command"))
 
     def knowing(self, scores: bool) -> "Judge":
         """The same judge, for a position in which the game's scores are known or not."""

@@ -57,6 +57,10 @@ def outside_training(bots: Iterable[Bot], rules: Rules, players: int) -> list[st
     return list(dict.fromkeys(sentences))
 
 
+def training_command(rules: Rules, players: int) -> str:
+    return shlex.join(["onda", "train", *rules.flags(), "--table-size", str(players)])
+
+
 def _adapted(bot: Bot, rules: Rules, players: int) -> Bot:
     """Its `adapt` holds for the players that it names too."""
     for name, named in bot.parameters.items():
@@ -74,6 +78,5 @@ def seated_under(bot: Bot, rules: Rules, players: int) -> Bot:
         return bot
     bot = _adapted(bot, rules, players)
     for sentence in outside_training([bot], rules, players):
-        command = shlex.join(["onda", "train", *rules.flags(), "--table-size", str(players)])
-        tell_once(f"{sentence} To train a player for this table:\n  {command}")
+        tell_once(f"{sentence} To train a player for this table:\n  {training_command(rules, players)}")
     return bot

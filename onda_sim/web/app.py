@@ -9,7 +9,6 @@ import pydantic
 import segno
 from werkzeug.exceptions import HTTPException
 
-from ..coach.review.drawing import drawn_hint
 from ..coach.review.report import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
@@ -17,8 +16,8 @@ from ..formats.position import read_position
 from ..formats.rules import Rules
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import coach
-from .bench import Bench, NotYet
-from .fresh_puzzles import find_puzzle, topics_under
+from .bench import Bench, NotYet, card_for
+from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
 from .game_routes import Chosen, Picked, add_game_routes
 from .guard import Body, body, guard
 from .library import Library, NoSuchGame, new_name
@@ -30,6 +29,7 @@ from .saved import Count, Json, Refused
 from .tracker import TrackedGame
 
 _MOST_REQUEST_BYTES = 64 << 10
+_USUAL_PLAYERS = 4
 _STATUS = {NotYet: 503, NoSuchGame: 404, Refused: 409, InputError: 400, OndaError: 500}
 # Python asks Windows' registry for these, which other programs spoil, and a browser runs no script of another type.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
@@ -93,7 +93,7 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules:
             raise unknown("topic", topic, topics)
         if topic == "mistakes":
             puzzle = drills.next_due()
-        elif puzzle := find_puzzle(bench.judge(), rules, topic):
+        elif puzzle := find_puzzle(bench.judge(rules, puzzle_table(rules)), rules, topic):
             drills.offer(puzzle)
         else:
             raise NotYet("Looking for a position with one clear answer…")
@@ -106,13 +106,14 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules:
     @app.post("/api/drills/<name>/move")
     def answer_puzzle(name: str) -> Json:
         """An answer is right if a review would not grade it."""
-        chosen, current, judge = body(Chosen), drills.find(name).round(), bench.judge()
+        chosen, current = body(Chosen), drills.find(name).round()
+        judge = bench.judge(current.written.rules, len(current.seats))
         observation, choice = current.end.observation, chosen.packed()
         check_allowed(observation, choice)
         price = judge.price(observation, current.written.rules, choice)
         return {
             "verdict": coach.drawn_verdict(price),
-            "hint": drawn_hint(judge.hint(observation, current.written.rules)),
+            "hint": coach.hint(judge, observation, current.written.rules),
             "again_in": drills.answer(name, chosen.version, right=price.grade is None),
             "counts": drills.counts(),
         }
@@ -154,7 +155,8 @@ def create_app(
 
     @app.get("/api/checklist")
     def checklist() -> Json:
-        return bench.checklist()
+        players = flask.request.args.get("players", _USUAL_PLAYERS, int)
+        return coach.drawn_card(card_for(form.proposed, players))
 
     @app.get("/api/games")
     def past_games() -> Json:
@@ -191,7 +193,7 @@ def create_app(
         asked = body(_Asked)
         rules = form.read(asked.rules)
         position = read_position(asked.position, rules)
-        untrained = bench.untrained([], rules, position.observation.rules.players)
-        return coach.advice(bench.judge(), position, rules) | untrained
+        players = position.observation.rules.players
+        return coach.advice(bench.judge(rules, players), position, rules) | bench.sit_down([], rules, players)
 
     return app

@@ -1,20 +1,23 @@
-"""The players at hand: those that a person may sit down with, and the judge. They compile in the background."""
+"""The players at hand: those that a person may sit down with, and the judge. They get ready in the background."""
 
-import concurrent.futures
+import itertools
 import threading
 from collections.abc import Callable, Sequence
+from concurrent import futures
 from typing import Any
 
+from ..agent.train.adapting import LESSONS
+from ..checklist.fit import bundled_card, known_card
 from ..coach.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
 from ..coach.positions import PlayingOn
 from ..errors import OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import Settings
-from ..playbook.sheet import lines_in
 from ..players.bots import Bot, BotLoader
 from ..players.handles import SeatedBot
-from ..players.trained import outside_training, training_command
+from ..players.trained import outside_training, seated_under, training_command
 from ..version import VERSION
+from .saved import Json
 from .visitors import PATIENCE, Visitors
 
 # Roughly from the weakest up: the player as typed, its name on the page, and a line about it.
@@ -27,14 +30,25 @@ BUNDLED = (
     ("expert", "Expert", "Counts cards and plans its hand"),
     ("search", "Searcher", "Plays each choice out in imagined deals"),
 )
+_ADAPTING_THREADS = 16  # most only wait for a training, and a player that needs none must find one free
 
 
 class NotYet(OndaError):
     """Ask again in a moment."""
 
 
+def card_for(rules: Rules, players: int) -> Bot:
+    """The checklist's player at a table: the card that a run has fitted to it, or else the bundled one."""
+    return known_card(rules, players) or bundled_card(rules)
+
+
+def _learning() -> str:
+    steps = "".join(f": step {min(done + 1, total)} of {total}" for done, total in list(LESSONS.values()))
+    return f"The computer is learning these rules{steps}. This happens once."
+
+
 class Bench:
-    """Only the players named here are ever loaded: a request picks one of them, and never names a file."""
+    """Loads the opponents and the judge. A request picks one of those named here, and never names a file."""
 
     def __init__(self, named: Sequence[str] = (), judge: str = JUDGE, threads: int | None = None) -> None:
         self._loader, self.judge_spec, self._threads = BotLoader(), judge, threads
@@ -45,21 +59,30 @@ class Bench:
         # Under one key, the same round gets the same review.
         self.judge_key = f"{VERSION} {ROLLOUTS_A_DECISION} {self._bots[judge].digest[:16]}"
         self.visitors = Visitors()
-        self._worker = concurrent.futures.ThreadPoolExecutor(1)
-        self._ready: dict[str | None, concurrent.futures.Future[Any]] = {}
+        self._compiler = futures.ThreadPoolExecutor(1)
+        self._trainer = futures.ThreadPoolExecutor(_ADAPTING_THREADS)
+        self._begun: dict[tuple[Any, ...], futures.Future[Any]] = {}
         self._lock = threading.Lock()
 
-    def _begin(self, key: str | None, make: Callable[[], Any]) -> concurrent.futures.Future[Any]:
+    def _begin(self, threads: futures.Executor, work: Callable[..., Any], *arguments: Any) -> futures.Future[Any]:
+        """Starts a call in the background, unless the same one has been started."""
         with self._lock:
-            if key not in self._ready:
-                self._ready[key] = self._worker.submit(make)
-            return self._ready[key]
+            if (work, arguments) not in self._begun:
+                self._begun[work, arguments] = threads.submit(work, *arguments)
+            return self._begun[work, arguments]
 
-    def _when_ready(self, key: str | None, make: Callable[[], Any], what: str) -> Any:
-        future = self._begin(key, make)
-        if not concurrent.futures.wait([future], PATIENCE).done:
-            raise NotYet(f"Compiling {what}. This happens once, and can take a minute.")
-        return future.result()
+    def _result(self, begun: futures.Future[Any], meanwhile: Callable[[], str]) -> Any:
+        """Waits a moment for a call. One that has failed is started anew by the next request."""
+        if not futures.wait([begun], PATIENCE).done:
+            raise NotYet(meanwhile())
+        if begun.exception():
+            with self._lock:
+                self._begun = {key: other for key, other in self._begun.items() if other is not begun}
+        return begun.result()
+
+    def _compiled(self, what: str, work: Callable[..., Any], *arguments: Any) -> Any:
+        begun = self._begin(self._compiler, work, *arguments)
+        return self._result(begun, lambda: f"Compiling {what}. This happens once, and can take a minute.")
 
     def _loaded(self, spec: str) -> Bot:
         with self._lock:
@@ -67,10 +90,11 @@ class Bench:
                 self._bots[spec] = self._loader.load(spec)
             return self._bots[spec]
 
-    def _compiled(self, spec: str) -> Bot:
-        bot = self._loaded(spec)
-        SeatedBot(bot)  # seating it compiles it, and asks it nothing
-        return bot
+    def _adapt(self, spec: str, rules: Rules, players: int) -> Bot:
+        return seated_under(self._loaded(spec), rules, players)
+
+    def _compile(self, spec: str) -> None:
+        SeatedBot(self._loaded(spec))  # seating it compiles it, and asks it nothing
 
     def _make_judge(self) -> Judge:
         bot = self._bots[self.judge_spec]
@@ -85,32 +109,38 @@ class Bench:
     def level_of(self, spec: str) -> str:
         return self.opponents[spec][0] if spec in self.opponents else spec
 
-    def checklist(self) -> dict[str, Any]:
-        """The sentences of the player that gives second opinions."""
-        script = self._loaded("checklist").strategy.script
-        return {"lines": [line.text for line in lines_in(script)], "ties": " ".join(script.module.ties.__doc__.split())}
-
-    def untrained(self, opponents: Sequence[str], rules: Rules, players: int) -> dict[str, Any]:
-        """What a page says when the judge or an opponent does not know these rules; else nothing."""
-        seated = [self._loaded(spec) for spec in opponents if spec in self.opponents]
-        judged = outside_training([self._bots[self.judge_spec]], rules, players)
-        sentences = list(dict.fromkeys([*outside_training(seated, rules, players), *judged]))
-        if judged:
-            sentences.append("Hints, reviews and advice rest on its play.")
-        return {"untrained": {"sentences": sentences, "command": training_command(rules, players)}} if sentences else {}
-
     def warm_up(self, opponents: Sequence[str]) -> None:
         for spec in opponents:
             if spec in self.opponents and spec not in self.own:
-                self._begin(spec, lambda spec=spec: self._compiled(spec))  # type: ignore[misc]
-        self._begin(None, self._make_judge)
+                self._begin(self._compiler, self._compile, spec)
+        self._begin(self._compiler, self._make_judge)
 
-    def bundled_opponent(self, spec: str) -> Bot:
-        return self._when_ready(self.check(spec), lambda: self._compiled(spec), f"the player {spec}")
+    def sit_down(self, opponents: Sequence[str], rules: Rules, players: int) -> Json:
+        """Lets the judge and some opponents start adapting. Gives a warning about trained players that cannot."""
+        specs = [*(spec for spec in opponents if spec in self.opponents), self.judge_spec]
+        begun = [self._begin(self._trainer, self._adapt, spec, rules, players) for spec in specs]
+        futures.wait(begun, PATIENCE)
+        seated = [[one.result()] if one.done() and not one.exception() else [] for one in begun]
+        sentences = outside_training(itertools.chain(*seated), rules, players)
+        if outside_training(seated[-1], rules, players):
+            sentences.append("Hints, reviews and advice rest on its play.")
+        return {"untrained": {"sentences": sentences, "command": training_command(rules, players)}} if sentences else {}
 
-    def judge(self) -> Judge:
-        return self._when_ready(None, self._make_judge, "the coach")
+    def adapted(self, spec: str, rules: Rules, players: int) -> Bot:
+        """A player as it plays at this table. Its weights are then in the cache, for other processes too."""
+        return self._result(self._begin(self._trainer, self._adapt, spec, rules, players), _learning)
+
+    def bundled_opponent(self, spec: str, rules: Rules, players: int) -> Bot:
+        self._compiled(f"the player {spec}", self._compile, spec)
+        return self.adapted(spec, rules, players)
+
+    def judge(self, rules: Rules, players: int) -> Judge:
+        """The judge for this table, which gives the second opinion of this table's card."""
+        judge = self._compiled("the coach", self._make_judge)
+        self.adapted(self.judge_spec, rules, players)
+        return judge.following(card_for(rules, players))
 
     def close(self) -> None:
         self.visitors.close()
-        self._worker.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._compiler, self._trainer):
+            threads.shutdown(wait=False, cancel_futures=True)

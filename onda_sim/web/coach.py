@@ -1,5 +1,6 @@
 """The judge's help at the table: a hint, a warning after a blunder, a round's review, and advice on a position."""
 
+from ..checklist.fit import FILE_NAME
 from ..coach.choices import has_choice
 from ..coach.judge import Judge, Price
 from ..coach.review.drawing import drawn_hint, drawn_price, drawn_round, drawn_summary
@@ -9,6 +10,8 @@ from ..formats.notation import choice_json
 from ..formats.position import Position
 from ..formats.rules import Rules
 from ..game.moves import Packed
+from ..game.state import Observation
+from ..players.bots import Bot
 from .saved import Json, SavedGame
 
 _HINTS, _PIECES_OF_ADVICE = 3, 6
@@ -21,8 +24,18 @@ def drawn_verdict(price: Price) -> Json:
     return drawn | {"choice": drawn_choice(price.choice), "best": best}
 
 
-def hint(judge: Judge, game: SavedGame) -> Json:
-    return drawn_hint(judge.knowing(game.knows_scores).hint(game.own_position(), game.rules, _HINTS))
+def drawn_card(player: Bot) -> Json:
+    """The sentences of a card's player, and whether they were fitted to this table."""
+    card = player.card
+    assert card
+    lines = [line.say for line in card.lines]
+    return {"jokers": card.jokers.say, "lines": lines, "ties": card.ties.say, "fitted": player.label == FILE_NAME}
+
+
+def hint(judge: Judge, observation: Observation, rules: Rules, count: int = _HINTS) -> Json:
+    """The best choices, with the card that gave the second opinion."""
+    assert judge.checklist
+    return drawn_hint(judge.hint(observation, rules, count)) | {"card": drawn_card(judge.checklist.me)}
 
 
 def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
@@ -30,7 +43,7 @@ def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
     observation = game.own_position()
     if not has_choice(observation):
         return None
-    price = judge.knowing(game.knows_scores).price(observation, game.rules, choice)
+    price = judge.price(observation, game.rules, choice)
     return drawn_verdict(price) if price.grade == "blunder" else None
 
 
@@ -40,5 +53,5 @@ def drawn_review(review: RoundReview, seat: int) -> Json:
 
 
 def advice(judge: Judge, position: Position, rules: Rules) -> Json:
-    hinted = judge.knowing(position.scores_known).hint(position.observation, rules, _PIECES_OF_ADVICE)
-    return drawn_hint(hinted) | {"assumed": position.assumed}
+    hinted = hint(judge.knowing(position.scores_known), position.observation, rules, _PIECES_OF_ADVICE)
+    return hinted | {"assumed": position.assumed}

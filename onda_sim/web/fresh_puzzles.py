@@ -20,6 +20,11 @@ _TABLE_SIZES = (4, 3, 2)  # the first that the rules allow
 _SEARCH_SECONDS = 2.0
 
 
+def puzzle_table(rules: Rules) -> int:
+    """The number of players in a fresh puzzle."""
+    return next(filter(rules.fits, _TABLE_SIZES))
+
+
 def topics_under(rules: Rules) -> list[str]:
     possible = {"jokers": rules.jokers > 0, "tide": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
     return [topic for topic in possible if possible[topic] and any(map(rules.fits, _TABLE_SIZES))]
@@ -40,8 +45,7 @@ def _is_about(topic: str, observation: Observation) -> bool:
 
 def _decisions(judge: Judge, rules: Rules, topic: str) -> Iterator[Game]:
     """Of one first round. The game changes as it is played on."""
-    players = next(filter(rules.fits, _TABLE_SIZES))
-    game = Game(players, secrets.randbits(53), rules)
+    game = Game(puzzle_table(rules), secrets.randbits(53), rules)
     while not rounds_of(game)[0].finished and (topic != "jokers" or game.choosing_jokers):
         if _is_about(topic, rounds_of(game)[0].end.observation):
             yield game

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import flask
 
+from ..coach.judge import Judge
 from ..errors import StrategyError
 from ..formats.choices import read_choice
 from ..formats.notation import parse_cards
@@ -86,6 +87,9 @@ class _Games:
                 raise Refused("The game has moved on, perhaps in another tab, so that click was ignored.")
             yield game
 
+    def judge(self, game: SavedGame) -> Judge:
+        return self._bench.judge(*game.table).knowing(game.knows_scores)
+
     def shown(self, game: SavedGame) -> Json:
         levels = [None, *map(self._bench.level_of, game.notes.opponents)] if isinstance(game, PracticeGame) else None
         return game.shown() | {"levels": levels, "file": self._library.path(game.name).name}
@@ -103,7 +107,7 @@ def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, progress: 
         with games.opened(name, any_game) as game:
             opponents = game.notes.opponents if isinstance(game, PracticeGame) else []
             bench.warm_up(opponents)
-            return games.shown(game) | bench.untrained(opponents, game.rules, len(game.rounds[-1].seats))
+            return games.shown(game) | bench.sit_down(opponents, *game.table)
 
     @app.post("/api/games/<name>/offers")
     def offers(name: str) -> Json:
@@ -122,13 +126,13 @@ def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, progress: 
             if isinstance(game, TrackedGame):
                 game.choose(choice, chosen.points)
             else:
-                game.choose(choice, coach.warning(bench.judge(), game, choice) if game.notes.coach else None)
+                game.choose(choice, coach.warning(games.judge(game), game, choice) if game.notes.coach else None)
             return games.changed(game)
 
     @app.post("/api/games/<name>/hint")
     def hint(name: str) -> Json:
         with games.opened(name, any_game, body(AsSeen)) as game:
-            found = coach.hint(bench.judge(), game)
+            found = coach.hint(games.judge(game), game.own_position(), game.rules)
             game.notes.helped += 1
             return found
 
@@ -153,9 +157,10 @@ def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
             raise StrategyError(f"{who} plays as {spec}. Start `onda play --opponents {spec}` to go on against it.")
         with kept_from_the_page(StrategyError, f"{who}'s strategy, {spec}, has failed"):
             if spec in bench.own:
+                bench.adapted(spec, *game.table)  # here, where the page can follow its progress
                 choice = visitors.ask(name, seen.version, spec, copy)
             else:
-                choice = copy.ask(bench.bundled_opponent(spec)).to_json()
+                choice = copy.ask(bench.bundled_opponent(spec, *game.table)).to_json()
         if isinstance(choice, Thinking):
             return {
                 "thinking": {"strategy": spec, "loading": choice.loading, "seconds": choice.seconds}

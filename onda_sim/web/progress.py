@@ -90,7 +90,7 @@ class Progress:
     def review(self, game: SavedGame, number: int, key: str | None = None) -> RoundReview:
         """Reviews a finished round. Its loss is kept, and its mistakes become puzzles."""
         rounds = game.finished_rounds(number)
-        review = review_round(self._bench.judge(), rounds[-1], game.person)
+        review = review_round(self._bench.judge(*game.table), rounds[-1], game.person)
         if _is_replay(game.notes):
             return review
         for decision, price in review.priced:

@@ -101,6 +101,11 @@ class SavedGame(abc.ABC):
         """As `onda review` reads them."""
 
     @property
+    def table(self) -> tuple[Rules, int]:
+        """The rules and the number of players."""
+        return self.rules, len(self.rounds[0].seats)
+
+    @property
     def knows_scores(self) -> bool:
         """Whether its record goes back to the game's first round."""
         return self.rounds[0].end.observation.round_number == 0

@@ -1,12 +1,11 @@
-import dataclasses
 import json
 
 import numpy as np
 import pytest
 
 from onda_sim import Game, review
-from onda_sim.coach.choices import legal_choices
-from onda_sim.coach.judge import JUDGE, Judge, has_choice
+from onda_sim.coach.choices import has_choice, legal_choices
+from onda_sim.coach.judge import JUDGE, Judge
 from onda_sim.coach.playouts import Playouts
 from onda_sim.coach.reasons import NO_REASON, PAYING, reason
 from onda_sim.engine.rollouts import JOKERS_CHOSEN, MARGIN, WENT_OUT, WON_TRICK
@@ -82,10 +81,10 @@ def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
     first, second = hint.options[:2]
     assert choice_json(first.choice)["cards"] == ["9a", "10a"] and first.win.value == 1 and not second.close
     assert "wins the game more often: 100% against 8" in hint.why and "like greedy" in hint.assumes
-    price = judge.price(position, rules, first.choice)
-    assert price.loss.low > 1 and price.best == single("13a") and not price.grade and "100% against" in price.remark
-    assert "wins the game more often" in judge.price(position, rules, single("13a")).remark
-    assert dataclasses.replace(judge, knows_scores=False).price(position, rules, first.choice).grade
+    assert not judge.price(position, rules, first.choice).grade
+    for_points = judge.price(position, rules, single("13a"))
+    assert for_points.best == first.choice and not for_points.grade and "100% against" in for_points.remark
+    assert judge.knowing(False).price(position, rules, first.choice).grade
 
 
 def test_the_checklist_gives_a_second_opinion_where_it_differs(onda, write):
@@ -160,8 +159,8 @@ def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):
         "--opponents",
         "greedy",
     )
-    assert "9a 10a) wins the game more often: 100% against" in onda(*asked).out
-    assert "Why 1 and not 2? It wins the game more often" in onda(*asked, "--for", "win").out
+    assert "9a 10a) wins the game more often: 100% against" in onda(*asked, "--for", "margin").out
+    assert "Why 1 and not 2? It wins the game more often" in onda(*asked).out
 
 
 @pytest.mark.slow

@@ -327,7 +327,7 @@ def test_scripts_are_served_as_scripts_whatever_the_registry_says(visitor):
     assert kinds == ["text/javascript", "text/javascript", "text/css"]
 
 
-def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(visitor, write):
+def test_the_page_is_told_when_a_users_trained_player_does_not_know_the_rules(visitor, write):
     judge = write(
         "narrow.py", "TRAINED_ON = {'hand_size': [12]}\ndef choose_move(view):\n    return view.legal_moves()[0]"
     )
@@ -347,6 +347,5 @@ def test_the_page_is_told_when_the_judge_or_an_opponent_does_not_know_the_rules(
         ],
         "command": "onda train --rule hand_size=8 --table-size 2",
     }
-    assert warning("expert", card_penalty=3)["sentences"][0].startswith("expert was not trained on card_penalty=3")
     advice = visitor.ask("advice", {"position": {"hand": "9a 4b"}, "rules": {"hand_size": 8}})
     assert "hand_size=8" in advice["untrained"]["sentences"][0]

@@ -3,7 +3,7 @@ import { Board } from "./board.js";
 import { drawBetter, drawCost, drawHint, openChecklist } from "./hints.js";
 import { drawBars, drawLevel, followProgress } from "./progress.js";
 import { drawLog, drawScores } from "./scene.js";
-import { ask, button, notTwice, openSheet, para, sentence, tell } from "./shell.js";
+import { ask, button, notTwice, openSheet, para, recall, sentence, tell } from "./shell.js";
 
 const TOPICS = {
   jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["8j"] },
@@ -126,7 +126,8 @@ function drawTopic(topic) {
 }
 
 async function showOverview(root, signal) {
-  const [lobby, first] = await Promise.all([ask("lobby"), ask("games")]);
+  const players = (recall("new game", {}).seats?.length ?? 3) + 1;
+  const [lobby, first, card] = await Promise.all([ask("lobby"), ask("games"), ask(`checklist?players=${players}`)]);
   const [own, level] = [el("div"), el("section", { class: "panel" })];
   const draw = (progress) => {
     const { drills } = progress;
@@ -154,7 +155,7 @@ async function showOverview(root, signal) {
     el("h2", {}, "Fresh puzzles"),
     para("New positions where one answer is clearly best. Those that you miss join your mistakes."),
     el("div", { class: "stack" }, lobby.topics.map(drawTopic)),
-    para(button("Read the checklist", openChecklist)),
+    para(button("Read the checklist", () => openChecklist(card))),
   );
   fill(root, el("div", { class: "page columns" }, drills, level));
   return {};

@@ -1,22 +1,21 @@
 // Draws what the judge says: ranked choices, and the verdict on one choice.
-import { ask, button, openSheet, para, sentence, tell } from "./shell.js";
+import { button, openSheet, para, sentence } from "./shell.js";
 
-export async function openChecklist() {
-  try {
-    const { lines, ties } = await ask("checklist");
-    openSheet("The checklist", [
-      para("Make a move that fits the first line that any move fits. Where none fits, pass, or make any lead."),
-      el(
-        "ol",
-        { class: "checklist" },
-        lines.map((line) => el("li", {}, line)),
-      ),
-      para(ties),
-      el("p", { class: "assumed" }, "A group is a single, a set or a run. The lines were fitted to the usual rules."),
-    ]);
-  } catch (error) {
-    tell(error.message);
-  }
+export function openChecklist({ jokers, lines, ties, fitted }) {
+  const origin = fitted
+    ? "It was fitted to these rules and this number of players."
+    : "It was fitted to the usual rules. The rules form gives the command that fits one to yours.";
+  openSheet("The checklist", [
+    para(jokers),
+    para("Go out if you can. Otherwise follow the first numbered line that you can; if there is none, pass."),
+    el(
+      "ol",
+      { class: "checklist" },
+      lines.map((line) => el("li", {}, line)),
+    ),
+    para(ties),
+    el("p", { class: "assumed" }, `A group is a single, a set or a run. ${origin}`),
+  ]);
 }
 
 function costText({ close, loss }) {
@@ -32,8 +31,9 @@ function drawOption(choice, cost, pick) {
 }
 
 /** A hint, or advice. `pick`, if given, is called with a choice that is clicked. */
-export function drawHint({ choices, why, second_opinion: second, assumes }, pick = null) {
+export function drawHint({ choices, why, second_opinion: second, assumes, card }, pick = null) {
   const [best, ...others] = choices;
+  const checklist = button("The checklist", () => openChecklist(card));
   return [
     el("ol", { class: "advice ranked" }, drawOption(best, "Best", pick)),
     sentence("why", why),
@@ -43,7 +43,7 @@ export function drawHint({ choices, why, second_opinion: second, assumes }, pick
       others.map((choice) => drawOption(choice, costText(choice), pick)),
     ),
     second && [
-      el("h3", { class: "row spread" }, "Second opinion", button("The checklist", openChecklist)),
+      el("h3", { class: "row spread" }, "Second opinion", checklist),
       el("ol", { class: "advice second-opinion" }, drawOption(second, costText(second), pick)),
     ],
     el("p", { class: "assumed" }, assumes),

@@ -11,7 +11,7 @@ async function showGame(root, signal, id) {
   const game = await ask(`games/${id}`);
   const table = new (game.kind === "tracker" ? Tracker : PracticeTable)(root, signal);
   table.show(game);
-  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to the computer", drawUntrained(game.untrained));
+  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to your player", drawUntrained(game.untrained));
   return { rules: () => game.rules };
 }
 

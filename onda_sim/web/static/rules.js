@@ -16,7 +16,7 @@ export function drawBombs(bombs) {
   return el("ul", { class: "bomb-list" }, bombs.map(entry));
 }
 
-/** The server's warning that a trained player does not know these rules. */
+/** The server's warning that a user's own trained player does not know these rules. */
 export const drawUntrained = ({ sentences, command }) =>
   el(
     "div",
