@@ -4,16 +4,17 @@ import itertools
 import threading
 from collections.abc import Callable, Sequence
 from concurrent import futures
+from pathlib import Path
 from typing import Any
 
 from ..agent.train.adapting import LESSONS
 from ..checklist.fit import bundled_card, known_card
 from ..coach.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
 from ..coach.positions import PlayingOn
-from ..errors import OndaError, unknown
+from ..errors import InputError, OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import Settings
-from ..players.bots import Bot, BotLoader
+from ..players.bots import Bot, BotLoader, find_player_file, split_spec
 from ..players.handles import SeatedBot
 from ..players.trained import outside_training, seated_under, training_command
 from ..version import VERSION
@@ -23,18 +24,26 @@ from .visitors import PATIENCE, Visitors
 # Roughly from the weakest up: the player as typed, its name on the page, and a line about it.
 BUNDLED = (
     ("greedy", "Beginner", "Always plays its weakest cards"),
-    ("playbook:lines=3", "Learner", "Knows 3 lines of the point count"),
-    ("playbook:lines=6", "Regular", "Knows 6 lines of the point count"),
-    ("playbook", "Point counter", "Knows the whole point count"),
     ("checklist", "Club player", "Follows the checklist"),
     ("expert", "Expert", "Counts cards and plans its hand"),
     ("search", "Searcher", "Plays each choice out in imagined deals"),
 )
+# No new game offers these, but saved games go on against them.
+_RETIRED = {"playbook:lines=3": "Learner", "playbook:lines=6": "Regular", "playbook": "Point counter"}
 _ADAPTING_THREADS = 16  # most only wait for a training, and a player that needs none must find one free
 
 
 class NotYet(OndaError):
     """Ask again in a moment."""
+
+
+def _identity(spec: str) -> object:
+    """The same for each way to type a player, such as `./mine.py` and `mine.py`. It loads nothing."""
+    try:
+        name, parameters = split_spec(spec)
+        return find_player_file(name, Path()).resolve(), frozenset(parameters.items())
+    except InputError:
+        return spec
 
 
 def card_for(rules: Rules, players: int) -> Bot:
@@ -54,8 +63,10 @@ class Bench:
         self._loader, self.judge_spec, self._threads = BotLoader(), judge, threads
         self._bots = {spec: self._loader.load(spec) for spec in (*named, judge)}  # a wrong name stops the command
         bundled = {spec: (name, about) for spec, name, about in BUNDLED}
-        own = {spec: (spec, "Named on the command line") for spec in named if spec not in bundled}
-        self.opponents, self.preferred, self.own = own | bundled, list(named), set(own)
+        self._known = {_identity(spec): spec for spec in (*reversed(named), *_RETIRED, *bundled)}
+        self.preferred = [self._known[_identity(spec)] for spec in named]
+        own = {spec: (spec, "Named on the command line") for spec in self.preferred if spec not in bundled}
+        self.opponents, self.own = own | bundled, set(own)
         # Under one key, the same round gets the same review.
         self.judge_key = f"{VERSION} {ROLLOUTS_A_DECISION} {self._bots[judge].digest[:16]}"
         self.visitors = Visitors()
@@ -106,18 +117,23 @@ class Bench:
             raise unknown("opponent", spec, self.opponents)
         return spec
 
+    def known_as(self, spec: str) -> str | None:
+        """This table's name for a saved game's opponent. None if it may not be loaded."""
+        return self._known.get(_identity(spec))
+
     def level_of(self, spec: str) -> str:
-        return self.opponents[spec][0] if spec in self.opponents else spec
+        known = self.known_as(spec) or spec
+        return self.opponents[known][0] if known in self.opponents else _RETIRED.get(known, known)
 
     def warm_up(self, opponents: Sequence[str]) -> None:
-        for spec in opponents:
-            if spec in self.opponents and spec not in self.own:
+        for spec in map(self.known_as, opponents):
+            if spec and spec not in self.own:
                 self._begin(self._compiler, self._compile, spec)
         self._begin(self._compiler, self._make_judge)
 
     def sit_down(self, opponents: Sequence[str], rules: Rules, players: int) -> Json:
         """Lets the judge and some opponents start adapting. Gives a warning about trained players that cannot."""
-        specs = [*(spec for spec in opponents if spec in self.opponents), self.judge_spec]
+        specs = [*filter(None, map(self.known_as, opponents)), self.judge_spec]
         begun = [self._begin(self._trainer, self._adapt, spec, rules, players) for spec in specs]
         futures.wait(begun, PATIENCE)
         seated = [[one.result()] if one.done() and not one.exception() else [] for one in begun]

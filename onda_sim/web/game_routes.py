@@ -152,9 +152,9 @@ def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
         seen = body(AsSeen)
         with games.opened(name, PracticeGame, seen) as game:
             seat, copy = game.opponents_turn()
-            spec, who = game.notes.opponents[seat - 1], game.names[seat]
-        if spec not in bench.opponents:
-            raise StrategyError(f"{who} plays as {spec}. Start `onda play --opponents {spec}` to go on against it.")
+            saved, who = game.notes.opponents[seat - 1], game.names[seat]
+        if not (spec := bench.known_as(saved)):
+            raise StrategyError(f"{who} plays as {saved}. Start `onda play --opponents {saved}` to go on against it.")
         with kept_from_the_page(StrategyError, f"{who}'s strategy, {spec}, has failed"):
             if spec in bench.own:
                 bench.adapted(spec, *game.table)  # here, where the page can follow its progress

@@ -18,7 +18,7 @@ from onda_sim.web.bench import BUNDLED
 from onda_sim.web.level import ANCHORS, half_width
 from onda_sim.web.saved import replayed
 
-GAMES, SEED, OPPONENT = 12, 2024, "playbook:lines=3"
+GAMES, SEED, OPPONENT = 100, 2024, "greedy"
 
 
 def round_losses(judge, player, opponent, number):

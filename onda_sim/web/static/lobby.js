@@ -16,7 +16,7 @@ import {
   toggle,
 } from "./shell.js";
 
-const USUAL_OPPONENT = "playbook:lines=3";
+const USUAL_OPPONENT = "greedy";
 
 function firstSeats(lobby, wish) {
   const known = wish.seats.filter((id) => lobby.opponents.some((one) => one.id === id));
