@@ -15,7 +15,6 @@ from ..stats.estimates import Estimate
 from .choices import legal_choices
 from .judge import Judge
 from .playouts import Playouts
-from .reasons import why_better
 
 GOALS = {"margin": MARGIN, "win": WIN}
 _ROUGH_ROLLOUTS = 30_000
@@ -81,12 +80,13 @@ class Ranking:
 
     def _measured(self, choices: Sequence[Packed], worlds: range) -> list[Advice]:
         playouts, found = self._play(choices, worlds), []
+        reasons = self._judge.reasons(self._observation, self._rules)
         ranked = sorted(playouts.ranked(self.goal), key=lambda choice: choice != self._first)
         for place, choice in enumerate(ranked):
             margin, win = [playouts.value(figure, choice) for figure in (MARGIN, WIN)]
             loss, win_loss = [playouts.loss(figure, choice, ranked[0]) for figure in (MARGIN, WIN)]
             explained = 0 < place < _CONTENDERS
-            why = why_better(self._observation, playouts, ranked[0], choice, self.goal) if explained else None
+            why = reasons.why_better(playouts, ranked[0], choice, self.goal) if explained else None
             found.append(Advice(choice, playouts.average(SCORE, choice), margin, win, loss, win_loss, why))
         return found
 

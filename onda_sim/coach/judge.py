@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.rollouts import MARGIN, WIN
-from ..formats.notation import choice_text
+from ..formats.notation import choice_text, faces_of
 from ..formats.rules import Rules
 from ..formats.settings import DEFAULT_SEED
 from ..game.moves import Packed
@@ -19,7 +19,7 @@ from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate
 from .picking import Pick, pick_by_halving
 from .playouts import Playouts
-from .reasons import reason, why_better, win_clause
+from .reasons import Reasons, win_clause
 
 JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
 ROLLOUTS_A_DECISION = 4500
@@ -101,6 +101,12 @@ def rollouts_to_measure_in(deals: int) -> int:
     return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
 
 
+def _alike(one: Packed, other: Packed) -> bool:
+    """Whether two choices differ at most in the suits that they play, or in which jokers they spend."""
+    values, other_values = ([face.value for face in faces_of(cards)] for _, cards, _ in (one, other))
+    return one[0] == other[0] and values == other_values
+
+
 def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
     if price.plays_to_win:
         return f"It gives up points, but {win_clause(playouts, price.choice, price.rival)}."
@@ -173,6 +179,10 @@ class Judge:
     def checklists_choice(self, observation: Observation, rules: Rules) -> list[Packed]:
         return self.checklist.preferred(observation) if self.checklist else []
 
+    def reasons(self, observation: Observation, rules: Rules) -> Reasons:
+        card = self.checklist.me.card if self.checklist else None
+        return Reasons(observation, rules, card, self.checklists_choice(observation, rules))
+
     def _price(self, playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
         rival = picked.best
         gap = playouts.loss(MARGIN, choice, rival)
@@ -195,15 +205,12 @@ class Judge:
         price = dataclasses.replace(price, remark=_remark(playouts, picked, price))
         if not price.grade:
             return price
-        second_opinion = None
-        for other in self.checklists_choice(observation, rules):
-            if other == choice:
-                second_opinion = price
-            elif other != rival:
-                second_opinion = self._price(self.play_out(observation, rules, [rival, other]), rules, picked, other)
-        return dataclasses.replace(
-            price, why=reason(observation, playouts, rival, choice), second_opinion=second_opinion
-        )
+        reasons, second_opinion = self.reasons(observation, rules), None
+        for other in reasons.its_choice:
+            if not _alike(other, rival):
+                played = playouts if other == choice else self.play_out(observation, rules, [rival, other])
+                second_opinion = self._price(played, rules, picked, other)
+        return dataclasses.replace(price, why=reasons.reason(playouts, rival, choice), second_opinion=second_opinion)
 
     def hint(self, observation: Observation, rules: Rules, count: int = 3) -> Hint:
         """The `count` best choices. Of those that differ only in which joker they spend, the better stands for both."""
@@ -211,13 +218,14 @@ class Judge:
         for choice in (picked.best, *picked.by_points):
             distinct.setdefault(choice[:2], choice)
         best, *others = list(distinct.values())[: count + _SPARE_OPTIONS]
-        seconds = [choice for choice in self.checklists_choice(observation, rules) if choice[:2] != best[:2]]
+        reasons = self.reasons(observation, rules)
+        seconds = [choice for choice in reasons.its_choice if not _alike(choice, best)]
         playouts = self.play_out(observation, rules, [best, *others, *seconds])
         goal = picked.goal
 
         def option(choice: Packed) -> Option:
             price = self._price(playouts, rules, picked, choice)
-            why = why_better(observation, playouts, best, choice, goal)
+            why = reasons.why_better(playouts, best, choice, goal)
             win = playouts.value(WIN, choice) if self.knows_scores else None
             return Option(choice, playouts.value(MARGIN, choice), win, price.loss, price.grade, not why, why)
 

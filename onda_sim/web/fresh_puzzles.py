@@ -52,19 +52,25 @@ def _decisions(judge: Judge, rules: Rules, topic: str) -> Iterator[Game]:
         game.step(game.ask(judge.rollouts.me))
 
 
-def _puzzle(game: Game, topic: str) -> Puzzle:
+def _puzzle(game: Game, topic: str, loss: float) -> Puzzle:
     names = [PRACTICE_NAMES[(seat - game.seat) % game.players] for seat in range(game.players)]
     rounds = replayed([record | {"players": names} for record in game.record(unfinished=True)])
-    return Puzzle.at(rounds, game.seat, len(game.history), topic)
+    return Puzzle.at(rounds, game.seat, len(game.history), topic, loss)
 
 
 def find_puzzle(judge: Judge, rules: Rules, topic: str) -> Puzzle | None:
-    """None if a short search has found none. A turn or a bomb must be the best choice or one of its closest rivals."""
+    """A decision whose best choice clearly beats the next best, for a reason that shows in the cards.
+
+    A turn or a bomb must be among those choices. None if a short search has found no such decision.
+    """
     deadline = time.monotonic() + _SEARCH_SECONDS
     while True:
         for game in _decisions(judge, rules, topic):
-            hint = judge.hint(Observation.from_buffer_copy(rounds_of(game)[0].end.observation), rules)
-            if hint.clear and (topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)):
-                return _puzzle(game, topic)
+            observation = Observation.from_buffer_copy(rounds_of(game)[0].end.observation)
+            hint, reasons = judge.hint(observation, rules), judge.reasons(observation, rules)
+            best, *others = hint.options
+            on_topic = topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)
+            if hint.clear and on_topic and all(reasons.about_the_cards(best.choice, one.choice) for one in others):
+                return _puzzle(game, topic, others[0].loss.value)
         if time.monotonic() > deadline:
             return None

@@ -8,28 +8,26 @@ from ..coach.review.scenes import drawn_choice
 from ..errors import InputError
 from ..formats.choices import why_illegal
 from ..formats.notation import Face, card_names, choice_json, faces_of
-from ..formats.rules import Rules
-from ..game.cards import add, strays
+from ..game.cards import add, count_of, strays
 from ..game.legality import may_bomb, top_bomb
 from ..game.moves import (
     LAY_JOKERS,
     Action,
     Packed,
     action_of,
-    jokers_in,
     length_of,
     low_of,
     move_code,
-    same_pattern,
     shape_of,
     take_of,
     with_jokers,
 )
-from ..game.options import MAX_JOKERS, MIN_PLAYERS
+from ..game.patterns import code_of, counts_of
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.primitives import popcount
 
 LONGEST_LEAD = 4
+_LEADS = [code_of(counts) for length in range(1, LONGEST_LEAD + 1) for counts in ((length,), (1,) * length)]
 
 
 def check_allowed(observation: Observation, choice: Packed) -> None:
@@ -56,13 +54,14 @@ def _fits(choice: Packed, cards: int, jokers: int) -> bool:
     return (played, spent) == (cards, jokers)
 
 
-def _formations(observation: Observation, cards: int, jokers: int) -> list[Packed]:
-    """What these cards would make for a leader under the freest rules."""
-    if popcount(cards) + popcount(jokers) > LONGEST_LEAD:
-        return []
-    alone = Observation(hand=cards, jokers=jokers)
-    Rules().updated({"values": observation.rules.values, "jokers": MAX_JOKERS}).fill(alone.rules, MIN_PLAYERS)
-    return [move for move in legal_choices(alone) if move[1:] == (cards, jokers)]
+def _laid_as(action: Action, pattern: int, observation: Observation, cards: int, jokers: int) -> list[Packed]:
+    """These cards as a pattern, whatever the rules say to that. At most one move: that with the best low."""
+    counts, moves = counts_of(pattern), []
+    for low in range(1, observation.rules.values + 2 - len(counts)):
+        placed = sum(min(count, count_of(cards, low + step)) for step, count in enumerate(counts))
+        if placed == popcount(cards) == sum(counts) - popcount(jokers):
+            moves.append((with_jokers(move_code(action, pattern, low, 0), popcount(jokers)), cards, jokers))
+    return moves[-1:] if observation.now.tide else moves[:1]
 
 
 def why_no_formation(faces: Sequence[Face], jokers: int) -> str:
@@ -81,18 +80,12 @@ def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
         return "You do not hold those cards."
     if now.phase == LAYING_JOKERS:
         return f"Pick {observation.rules.jokers} in all. You have picked {popcount(cards)}."
-    made = sorted(_formations(observation, cards, jokers), key=lambda move: low_of(move[0]), reverse=bool(now.tide))
-    if not made:
-        bomb = ", and they are no bomb that you may play now" if now.formation and observation.rules.bomb_count else ""
-        return f"{why_no_formation(faces_of(cards), popcount(jokers))}{bomb}."
-    following = [move for move in made if same_pattern(move[0], now.formation)]
-    attempts = [("", (following or made)[0])]
-    if now.formation and observation.rules.bomb_count:
-        for code, _, _ in made:
-            if same_pattern(code, top_bomb(observation).pattern) and (may_bomb(observation) or not following):
-                as_bomb = with_jokers(move_code(Action.BOMB, code, low_of(code), 0), jokers_in(code))
-                attempts[1:] = [("it is no bomb either, as ", (as_bomb, cards, jokers))]
-    reasons = [lead_in + why_illegal(observation, move) for lead_in, move in attempts]
+    following = _laid_as(Action.PLAY, now.formation, observation, cards, jokers) if now.formation else []
+    plays = following or [move for lead in _LEADS for move in _laid_as(Action.PLAY, lead, observation, cards, jokers)]
+    reasons = [why_illegal(observation, plays[0]) if plays else why_no_formation(faces_of(cards), popcount(jokers))]
+    if now.formation and observation.rules.bomb_count and (may_bomb(observation) or not following):
+        for bomb in _laid_as(Action.BOMB, top_bomb(observation).pattern, observation, cards, jokers):
+            reasons.append(f"it is no bomb either, as {why_illegal(observation, bomb)}")
     return " ".join(f"{reason[0].upper()}{reason[1:]}." for reason in reasons if reason)
 
 

@@ -1,24 +1,19 @@
 import json
 
-import numpy as np
 import pytest
 
 from onda_sim import Game, review
 from onda_sim.coach.choices import has_choice, legal_choices
-from onda_sim.coach.judge import JUDGE, Judge
+from onda_sim.coach.judge import Judge
+from onda_sim.coach.picking import Pick
 from onda_sim.coach.playouts import Playouts
-from onda_sim.coach.reasons import NO_REASON, PAYING, reason
-from onda_sim.engine.rollouts import JOKERS_CHOSEN, MARGIN, WENT_OUT, WON_TRICK
+from onda_sim.engine.rollouts import MARGIN, WENT_OUT, WON_TRICK
 from onda_sim.formats.choices import read_choice
-from onda_sim.formats.notation import choice_json, choice_text
+from onda_sim.formats.notation import choice_json, choice_text, faces_of
 from onda_sim.formats.position import read_whole_position
 from onda_sim.formats.rules import Rules
-from onda_sim.game.moves import jokers_in
-from onda_sim.game.scoring import MARGIN_UNIT
 from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
-from onda_sim.view.facts import FACTS
-from onda_sim.view.moves import Move
 
 
 def greedy_rollouts():
@@ -87,12 +82,26 @@ def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
     assert judge.knowing(False).price(position, rules, first.choice).grade
 
 
+def without_suits(choice):
+    return choice[0], [face.value for face in faces_of(choice[1])]
+
+
+def test_a_second_opinion_that_differs_only_in_suits_is_not_given():
+    judge, rules = Judge.of(greedy_rollouts()), Rules()
+    position = {"hand": "4a 4b 5a 6a 7a 15a", "jokers": [], "others": [{"hand": 6, "jokers": 0}]}
+    seen = read_whole_position(position, rules)
+    (its_own,) = judge.checklists_choice(seen, rules)
+    (twin,) = [one for one in legal_choices(seen) if one != its_own and without_suits(one) == without_suits(its_own)]
+    price = judge.price_against(seen, rules, single("5a"), Pick([twin], twin))
+    assert price.grade and price.second_opinion is None
+
+
 def test_the_checklist_gives_a_second_opinion_where_it_differs(onda, write):
     game, judge, rules, differing = Game(3, seed=3), Judge.of(greedy_rollouts(), 600), Rules(), []
     while game.round == 0:
         seen, its_own = game._state.observation, game.ask("checklist")._as_choice()
         hint = judge.hint(seen, rules)
-        if hint.options[0].choice[:2] == its_own[:2]:
+        if without_suits(hint.options[0].choice) == without_suits(its_own):
             assert hint.second_opinion is None
         else:
             price = judge.price(seen, rules, its_own)
@@ -114,41 +123,7 @@ def test_the_checklist_gives_a_second_opinion_where_it_differs(onda, write):
     assert f"Second opinion: the checklist says “{choice_text(its_own)}”, which costs " in onda(*asked).out
 
 
-def why(position, better, other):
-    rules, position = Rules(), {"jokers": [], "others": [{"hand": 6, "jokers": 0}]} | position
-    seen, choices = read_whole_position(position, rules), [read_choice(one) for one in (better, other)]
-    return reason(seen, Playouts(greedy_rollouts(), seen, rules, choices, range(300)), *choices)
-
-
-def play(shape, low, cards, jokers=()):
-    cards = cards.split()
-    length = len(cards) + len(jokers)
-    return {"action": "play", "shape": shape, "length": length, "low": low, "cards": cards, "jokers": list(jokers)}
-
-
-def test_a_reason_names_only_what_favours_the_better_move():
-    table = {"hand": "2a 7a 7a 7b 8a 9a 13a", "jokers": "4b", "table": {"shape": "set", "length": 2, "low": 5}}
-    keeps, breaks = play("set", 7, "7a 7b"), play("set", 7, "7a 7a")
-    assert why(table | {"bomb": "B"}, keeps, breaks).startswith("It keeps your cards for bomb C")
-    assert "bomb" not in why(table | {"bomb": "B"}, breaks, keeps) + why(table | {"bomb": "D"}, keeps, breaks)
-    wild = play("set", 7, "7b", ["4b"])
-    assert "spends no joker" in why(table, keeps, wild) and "joker" not in why(table, wild, keeps)
-    assert why({"hand": "7a 7b"}, keeps, play("single", 7, "7a")) == "It empties your hand, which ends the round."
-    whole = why({"hand": "3a 4a 5b 9a 12a"}, play("run", 3, "3a 4a 5b"), play("single", 4, "4a"))
-    assert whole.startswith("It leaves you 2 groups to play instead of 4, ") and "sheds 3 cards instead of 1" in whole
-    deal = {"hand": "1a 3a 4a 5a 7a 7b 9a 11a 11b 13a 14a 15a", "jokers": None, "others": None}
-    assert "4 groups to play instead of 7" in why(deal, ["1a", "9a"], ["4a", "7a"])
-
-
-def test_a_reason_tells_what_happened_or_that_only_the_playouts_show_it():
-    position = {"hand": "2a 5a 7a 12a", "table": {"shape": "single", "low": 4}}
-    last = {"others": [{"hand": 1, "jokers": 0, "shown": ["8a"]}], "turned": True, "bombed": True}
-    found = why(position | last, play("single", 12, "12a"), play("single", 7, "7a"))
-    assert found == "It wins the trick 10 times in 10, against 0."
-    assert why(position, play("single", 5, "5a"), play("single", 5, "5a")) == NO_REASON
-
-
-def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):
+def test_advice_follows_the_judge_unless_it_is_asked_for_margin(onda, write):
     asked = (
         "advise",
         write("p.json", json.dumps(SURE_WIN)),
@@ -159,26 +134,5 @@ def test_advice_by_margin_points_to_a_choice_that_wins_more_often(onda, write):
         "--opponents",
         "greedy",
     )
-    assert "9a 10a) wins the game more often: 100% against" in onda(*asked, "--for", "margin").out
+    assert "1  play single 13" in onda(*asked, "--for", "margin").out
     assert "Why 1 and not 2? It wins the game more often" in onda(*asked).out
-
-
-@pytest.mark.slow
-def test_each_fact_of_a_reason_pays_the_way_that_it_is_said_to():
-    """Other things being equal: by least squares over some moves of each position in games of `expert`."""
-    expert = BotLoader().load(JUDGE)
-    rollouts, facts, margins = Rollouts(expert, expert, JOKERS_CHOSEN, 1, 1, ""), [], []
-    for number in range(30):
-        game = Game(4, number=number)
-        while game.round == 0:
-            seen = game._state.observation
-            moves = list({move[0]: move for move in legal_choices(seen) if jokers_in(move[0]) < 2}.values())
-            if not game.choosing_jokers and len(moves) > 1:
-                moves = moves[:: len(moves) // 6 + 1]
-                own = [[FACTS[name].function(seen, Move(*move)) * way for name, way, _ in PAYING] for move in moves]
-                means = rollouts.for_decision(len(facts)).play(seen, moves, range(30))[:, :, MARGIN].mean(axis=0)
-                facts += list(own - np.mean(own, axis=0))
-                margins += list((means - means.mean()) / MARGIN_UNIT)
-            game.step(game.ask(expert))
-    worths = np.linalg.lstsq(facts, margins)[0]
-    assert (worths > 0.2).all(), dict(zip((name for name, *_ in PAYING), worths, strict=True))

@@ -282,6 +282,25 @@ def test_cards_that_make_nothing_get_the_reason(cards, change, reason):
     assert reason in offered(FOLLOWING | change, cards)["reason"]
 
 
+@pytest.mark.parametrize(
+    ("bomb", "table", "cards", "reason"),
+    [
+        (
+            {"counts": [2, 2]},
+            "8a 8b 9a 9b",
+            "2a 2b 3a 3b",
+            "The tide is high, so it must be higher than the pattern 8 8 9 9.",
+        ),
+        ({"shape": "run", "length": 5}, "8a 9a 10a 11a 12a", "2a 3a 4a 5a 6a", "higher than the run 8-12."),
+        ({"counts": [1, 0, 1], "suits": "b"}, "8a", "2a 4a", "It is no bomb either, as its suits do not fit"),
+    ],
+)
+def test_cards_in_a_bombs_pattern_are_refused_for_the_real_cause(bomb, table, cards, reason):
+    position = {"hand": "2a 2b 3a 3b 4a 5a 6a", "jokers": [], "table": table, "bombed": table != "8a"}
+    found = offered(position, cards, bombs=[bomb])["reason"]
+    assert reason in found and ("no single" in found) == (table == "8a")
+
+
 def test_every_legal_move_can_be_picked_and_every_refusal_has_a_reason():
     rules = {"bombs": [{"counts": [1, 0, 1]}, {"counts": [2, 2]}], "play_after_turn": "optional", "values": 7}
     rules |= {"hand_size": 8, "jokers_after_turn": True, "run_suits": "same", "max_jokers_per_play": 1}

@@ -20,6 +20,13 @@ from ...game.moves import (
 from ...game.patterns import counts_of
 from ...game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
+_COPIES = 2  # of each card
+
+
+def with_suit_names(text: str) -> str:
+    """A text on bombs, with the suits as a page draws them."""
+    return text.replace(" in suit a", " in waves").replace(" in suit b", " in suns")
+
 
 def _faces(code: int, cards: int) -> list[str]:
     """The cards in their order, with `7j` for a joker that stands for a 7."""
@@ -45,14 +52,15 @@ def drawn_choice(choice: Packed) -> dict[str, Any]:
 
 
 def drawn_bombs(rules: Rules) -> list[dict[str, Any]]:
-    """Each with an example of its pattern."""
+    """The bomb cards, each with an example that the deck can make."""
     drawn = []
     for letter, bomb in zip(BOMB_LETTERS, rules.bombs, strict=False):
         low = bomb.lows[0] if bomb.lows else max(min(4, rules.values + 1 - len(bomb.counts)), 1)
         values = [low + place for place, count in enumerate(bomb.counts) for _ in range(count)]
         suits = {"same": "a", "a": "a", "b": "b"}.get(bomb.suits, "ab")
         faces = [f"{value}{suits[index % len(suits)]}" for index, value in enumerate(values)]
-        drawn.append({"letter": letter, "text": str(bomb), "faces": faces})
+        faces = [face if faces[:index].count(face) < _COPIES else f"{face[:-1]}j" for index, face in enumerate(faces)]
+        drawn.append({"letter": letter, "text": with_suit_names(str(bomb)), "faces": faces})
     return drawn
 
 

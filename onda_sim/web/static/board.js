@@ -173,9 +173,7 @@ export class Board {
   /** What the person may do, whose move it is. */
   task() {
     const { scene, possible, rules } = this.game;
-    if (scene.phase === "jokers") {
-      return `Pick ${plural(rules.options.jokers, "card")} to lay down. A joker can stand for any card.`;
-    }
+    if (scene.phase === "jokers") return `Pick ${plural(rules.options.jokers, "card")} to lay face down.`;
     if (scene.leading) return "Your lead: pick a single card, a set or a run.";
     const ways = { play: `go ${scene.tide === "high" ? "higher" : "lower"}`, turn: "turn the tide", bomb: "bomb" };
     const open = possible.actions.map((action) => ways[action]).filter(Boolean);

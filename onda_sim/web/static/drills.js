@@ -6,9 +6,9 @@ import { drawLog, drawScores } from "./scene.js";
 import { ask, button, notTwice, openSheet, para, recall, sentence, tell } from "./shell.js";
 
 const TOPICS = {
-  jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["8j"] },
-  tide: { title: "The tide", about: "Whether to turn, and how", faces: ["2a", "14b"] },
-  bombs: { title: "Bombs", about: "Whether to bomb, and with what", faces: ["4b", "5b"] },
+  jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["2j"] },
+  tide: { title: "The tide", about: "Whether to turn, and how", faces: ["1a", "2b"] },
+  bombs: { title: "Bombs", about: "Whether to bomb, and with what", faces: ["1b", "2b"] },
 };
 
 function inWords(seconds) {

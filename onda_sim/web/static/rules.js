@@ -39,28 +39,35 @@ function goalLesson({ has }) {
   );
 }
 
+/** Cards of neighbouring values round the middle of the deck, one for each of three suits. "-" leaves a value out. */
+function middleCards({ values }, suits) {
+  const faces = [...suits].map((suit, place) => [Math.ceil(values / 2) + place - 1, suit]);
+  return faces.filter(([value, suit]) => suit !== "-" && value >= 1 && value <= values).map((face) => face.join(""));
+}
+
 function jokerLesson({ options }) {
-  const inPlays = options.max_jokers_per_play !== 0;
-  const use = inPlays
-    ? "Each can stand for any card."
-    : "Under these rules they cannot stand in for a card in an ordinary play.";
+  const most = options.max_jokers_per_play;
+  const limit = most !== null && most < options.jokers ? `, but a play may hold only ${most}` : "";
+  const use =
+    most === 0 ? "They cannot stand in for a card in an ordinary play." : `Each can stand for any card${limit}.`;
   return lesson(
     "Choose your jokers",
     para(
       `A round starts with everyone laying ${plural(options.jokers, "card")} of their choice face down, as jokers. ${use} You need not get rid of them to go out.`,
     ),
-    inPlays && example(["7a", "8j", "9a"], "A joker fills the gap as an 8."),
+    most !== 0 && example(middleCards(options, "aja"), "A joker completes a run."),
   );
 }
 
 function trickLesson({ options }) {
   const suited = options.run_suits === "same";
+  const [wave, sun, run] = ["-a-", "-b-", suited ? "aaa" : "aba"].map((suits) => middleCards(options, suits));
   return lesson(
     "Lead, then beat it or pass",
     para(
       `The leader plays a single card, a set of 2 to 4 equal values, or a run of 2 to 4 values in a row${suited ? ", all of one suit" : ""}.`,
     ),
-    example(["6a"], "single", ["9a", "9b"], "set", [suited ? "3a" : "3b", "4a", "5a"], "run"),
+    example(wave, "single", [...wave, ...sun], "set", run, "run"),
     para(
       "In turn, the others play the same shape with as many cards, but better, or they pass. Whoever passes is out of this trick. When all but one have passed, that one leads the next trick.",
     ),
@@ -68,13 +75,15 @@ function trickLesson({ options }) {
 }
 
 function tideLesson({ has, options }) {
-  if (!has.turns) return lesson("Higher is better", example(["9a"], "beats", ["6b"]));
-  const wild = options.jokers_after_turn ? "You may use your other jokers." : "You may use no joker for that.";
+  const [lower, higher] = [middleCards(options, "-b-"), middleCards(options, "--a")];
+  if (!has.turns) return lesson("Higher is better", example(higher, "beats", lower));
+  const most = options.jokers_after_turn ? Math.min(options.max_jokers_per_play ?? Infinity, options.jokers - 1) : 0;
+  const wild = `You may use ${most ? plural(most, "other joker") : "no joker"} for that.`;
   const optional = options.play_after_turn === "optional" ? " Or play nothing, and leave the trick." : "";
   return lesson(
     "The tide says what is better",
-    example("▲ High tide:", ["9a"], "beats", ["6b"]),
-    example("▼ Low tide:", ["3b"], "beats", ["6b"]),
+    example("▲ High tide:", higher, "beats", lower),
+    example("▼ Low tide:", lower, "beats", higher),
     para("Once a trick, one player who is not leading may turn the tide:"),
     list(
       [
