@@ -11,6 +11,7 @@ from ..engine.games import Batch, Lineup
 from ..engine.tally import Cell, Moments
 from ..game.rng import root_key
 from ..jit.primitives import WORD, address_of, call, copy
+from ..players.failures import describe_hang
 from ..players.handles import Callback, tell_round_over
 from ..view.context import Matches
 from .jobs import CompiledJob, Job, Orders, Totals
@@ -99,7 +100,7 @@ class BatchRun:
         return Totals(cells[:, : len(Moments._fields)], batch.deal - self.first_deal, parts, seconds)
 
     def run(self) -> Totals | Failed:
-        with watched(self._place, self.deciding, self._stop):
+        with watched(self._place, self.deciding, self._stop, self._where):
             result = self._attempt()
             if isinstance(result, Totals) and self.batch.rows.used > self.batch.rows.room:
                 self.batch.rows.room = self.batch.rows.used
@@ -121,6 +122,11 @@ class BatchRun:
         who = f"strategy {self.seated_bots[batch.bot_of_seat[observation.now.seat]].label}"
         game = batch.deal * batch.lineup_count + batch.lineup
         return f"{'the study or ' if batch.probing else ''}{who} (game {game}, round {observation.round_number})"
+
+    def _where(self, thread: int) -> tuple[str, str]:
+        top = self.matches.top
+        seated = self.seated_bots[self.batch.bot_of_seat[top.state.observation.now.seat]]
+        return describe_hang(top.context, seated, thread)
 
     def _stop(self) -> None:
         self.batch.stop = 1

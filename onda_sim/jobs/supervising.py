@@ -14,6 +14,7 @@ from tqdm import tqdm
 from ..errors import StrategyError
 from .executors import Executor
 from .shipping import Work
+from .watching import Wait
 
 WARN_STUCK_SECONDS = 10.0
 _LOOK_SECONDS = 0.5
@@ -26,16 +27,16 @@ def progress(items: Iterable[Any] | None, title: str, unit: str, **options: Any)
     return tqdm(items, title, unit=f" {unit}", delay=max(pause, 0.5), mininterval=pause, leave=False, **options)
 
 
-def _stuck(executor: Executor, run_id: str, seconds: float) -> list[str]:
-    return list(dict.fromkeys(wait.who for wait in executor.waits(run_id) if wait.seconds >= seconds))
+def _stuck(executor: Executor, run_id: str, seconds: float) -> list[Wait]:
+    return list({wait.who: wait for wait in executor.waits(run_id) if wait.seconds >= seconds}.values())
 
 
 def _halt(executor: Executor, run_id: str, calls: Iterable[futures.Future[Any]]) -> None:
     executor.stop(run_id, kill=False)
     executor.waits(run_id)
     if futures.wait(calls, _LOOK_SECONDS).not_done:
-        for who in _stuck(executor, run_id, _LOOK_SECONDS):
-            print(f"Stuck in {who}: it has not returned from a decision.", file=sys.stderr)
+        for wait in _stuck(executor, run_id, _LOOK_SECONDS):
+            print(f"Stuck in {wait.who}: it has not returned from a decision.", file=sys.stderr)
     executor.stop(run_id, kill=True)
 
 
@@ -62,10 +63,11 @@ def supervised(
             while waiting and waiting[0].done():
                 yield waiting.popleft().result()
             if time.monotonic() > next_look:
-                for who in _stuck(executor, run_id, limit)[:1]:
+                for wait in _stuck(executor, run_id, limit)[:1]:
+                    spent = f"has spent {limit:g} s on one decision."
                     if patience:
-                        raise StrategyError(f"{who} is stuck: it has spent {limit:g} s on one decision")
-                    tqdm.write(f"{who} has spent {limit:g} s on one decision. Ctrl-C stops the run.", file=sys.stderr)
+                        raise StrategyError(f"{wait.who} is stuck: it {spent}{wait.details}")
+                    tqdm.write(f"{wait.who} {spent} Ctrl-C stops the run.{wait.details}", file=sys.stderr)
                     limit = float("inf")
                 next_look = time.monotonic() + _LOOK_SECONDS
     except BaseException:

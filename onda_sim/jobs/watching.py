@@ -7,12 +7,21 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 _MOST_NAMED = 4  # thousands of games may wait for one model
+STUCK_SECONDS = 4.0  # a decision that lasts so long is looked into
 _thread = threading.local()
+Where = Callable[[int], tuple[str, str]]  # from the thread that plays, the player's line and the position
 
 
 class Wait(NamedTuple):
     seconds: float
     who: str
+    line: str = ""  # of a player that is stuck
+    position: str = ""
+
+    @property
+    def details(self) -> str:
+        """The line and the position, to follow a sentence."""
+        return (f"\n  {self.line}" if self.line else "") + (f"\nPosition: {self.position}" if self.position else "")
 
 
 def current_run() -> str:
@@ -29,15 +38,21 @@ def as_part_of(run_id: str, function: Callable[..., Any], *arguments: Any) -> An
 class _Watched:
     """Play in progress. `place` tells one decision from the next, and `who` names the player that is deciding."""
 
-    def __init__(self, place: Callable[[], Any], who: Callable[[], str], stop: Callable[[], None]) -> None:
-        self.run_id, self._place, self.who, self.stop = current_run(), place, who, stop
+    def __init__(self, place: Callable[[], Any], who: Callable[[], str], stop: Callable[[], None], where: Where | None):
+        self.run_id, self._place, self._who, self.stop = current_run(), place, who, stop
         self._last_place, self._since = None, 0.0
+        self._where, self._thread_id, self._found = where, threading.get_ident(), ("", "")
 
     def stuck_for(self) -> float:
         """Seconds since a call of this method last found the game at another decision."""
         if (place := self._place()) != self._last_place:
-            self._last_place, self._since = place, time.monotonic()
+            self._last_place, self._since, self._found = place, time.monotonic(), ("", "")
         return time.monotonic() - self._since
+
+    def wait(self, seconds: float) -> Wait:
+        if seconds >= STUCK_SECONDS and self._where and not any(self._found):
+            self._found = self._where(self._thread_id)
+        return Wait(seconds, self._who(), *self._found)
 
 
 _running: set[_Watched] = set()
@@ -45,10 +60,13 @@ _running: set[_Watched] = set()
 
 @contextlib.contextmanager
 def watched(
-    place: Callable[[], Any], who: Callable[[], str], stop: Callable[[], None] = lambda: None
+    place: Callable[[], Any],
+    who: Callable[[], str],
+    stop: Callable[[], None] = lambda: None,
+    where: Where | None = None,
 ) -> Iterator[None]:
     """Encloses play that other threads may look at, and tell to `stop`."""
-    _running.add(play := _Watched(place, who, stop))
+    _running.add(play := _Watched(place, who, stop, where))
     try:
         yield
     finally:
@@ -56,10 +74,10 @@ def watched(
 
 
 def longest_waits(run_id: str | None = None) -> list[Wait]:
-    """The slowest decisions in this process, of one run or of all. Call it now and then: it notes progress as it looks."""
+    """The slowest decisions in this process, of one run or of all. Call it often: it notes progress as it looks."""
     waits = [(play.stuck_for(), play) for play in list(_running) if run_id in (None, play.run_id)]
     waits.sort(key=lambda pair: -pair[0])
-    return [Wait(seconds, play.who()) for seconds, play in waits[:_MOST_NAMED]]
+    return [play.wait(seconds) for seconds, play in waits[:_MOST_NAMED]]
 
 
 def stop_play(run_id: str) -> None:

@@ -111,7 +111,7 @@ def _loggers() -> dict[str, logging.Logger]:
 
 @functools.cache
 def _run_top_level(script: Path) -> None:
-    """Runs a file for what it sets up in the process. It has written its files and its output already, in the starter."""
+    """Runs a file for what it sets up in the process. The starter has written its files and output already."""
     real_open = io.open
 
     def open_harmlessly(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:

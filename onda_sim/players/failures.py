@@ -1,20 +1,24 @@
-"""Tells why a player failed in compiled code, by asking it the same position again in plain Python."""
+"""Tells why a player failed, or where it hangs. Compiled code is asked the same position again in plain Python."""
 
 import contextlib
 import io
 import json
+import linecache
+import sys
 import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ..formats.choices import why_illegal
 from ..formats.notation import cards_text, move_text
 from ..formats.position import position_json
 from ..game.moves import LAY_JOKERS
-from ..jit.primitives import RAISED, address_of
-from ..view.context import ASK_JOKERS, DecisionContext, Matches, observation_of
+from ..game.state import LAYING_JOKERS
+from ..jit.primitives import RAISED, address_of, copy
+from ..view.context import ASK_JOKERS, DecisionContext, Matches, OwningAddress, observation_of
 from .handles import SeatedBot
 from .importing import user_traceback
-from .trial import distrust
+from .trial import distrust, endless_line
 
 
 def raised_by(attempt: Callable[[], object]) -> BaseException | None:
@@ -61,7 +65,7 @@ def _cause(context: DecisionContext, seated: SeatedBot) -> str:
 
 
 def describe_failure(matches: Matches, seated_bots: Sequence[SeatedBot]) -> str | None:
-    """Of the deepest match that failed, as that failure caused the others."""
+    """Who failed, how and where. It tells of the deepest match that failed, as that failure caused the others."""
     known = {member.address: member for seated in seated_bots for member in seated.family()}
     for depth, match in reversed(list(enumerate(matches.all))):
         if match.context.failure.bot:
@@ -69,3 +73,20 @@ def describe_failure(matches: Matches, seated_bots: Sequence[SeatedBot]) -> str 
             imagined = " (in an imagined deal)" if depth else ""
             return f"strategy {seated.label} {_cause(match.context, seated)}\nPosition{imagined}: {position}"
     return None
+
+
+def describe_hang(context: DecisionContext, seated: SeatedBot, thread: int) -> tuple[str, str]:
+    """The line of its own files at which a player hangs on some thread, if that shows, and the position."""
+    frames = traceback.walk_stack(frame) if (frame := sys._current_frames().get(thread)) else ()
+    places = [(frame.f_code.co_filename, line) for frame, line in frames]
+    place = next((one for one in places if Path(one[0]) in seated.bot.sources), None)
+    observation = observation_of(context)
+    if place is None and seated.program and not seated.strategy.bundled:
+        again = Matches()
+        copy(again.top.state.observation, observation)
+        again.top.context.stream = context.stream
+        kinds = ASK_JOKERS if observation.now.phase == LAYING_JOKERS else seated.bot.kinds
+        asked = OwningAddress(address_of(again.top.context), (again, seated))
+        place = endless_line(seated.strategy.entry(compiled=False), asked, seated.address, kinds)
+    line = f"{place[0]}, line {place[1]}: {linecache.getline(*place).strip()}" if place else ""
+    return line, json.dumps(position_json(observation))

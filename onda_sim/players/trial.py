@@ -6,6 +6,7 @@ import functools
 import linecache
 import random
 import sys
+import threading
 import time
 import types
 import warnings
@@ -90,6 +91,21 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
     reason = program.take_fault() or tracer.blame()
     program.distrust(reason)
     return Distrusted(reason)
+
+
+def endless_line(entry: Entry, *words: int) -> tuple[str, int] | None:
+    """The file and the line that a call of a Python `entry` is at after some time. None if it has returned by then."""
+    tracer, returned = _Tracer(entry, SECONDS), threading.Event()
+
+    def ask() -> None:
+        with contextlib.suppress(_OutOfTime):
+            tracer(*words)
+            returned.set()
+
+    asking = threading.Thread(target=ask, daemon=True)  # it may hang in a compiled player that it names
+    asking.start()
+    asking.join(4 * SECONDS)
+    return None if returned.is_set() else tracer.place
 
 
 @functools.cache

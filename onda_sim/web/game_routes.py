@@ -162,9 +162,7 @@ def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
             else:
                 choice = copy.ask(bench.bundled_opponent(spec, *game.table)).to_json()
         if isinstance(choice, Thinking):
-            return {
-                "thinking": {"strategy": spec, "loading": choice.loading, "seconds": choice.seconds}
-            }, _STILL_THINKING
+            return {"thinking": vars(choice)}, _STILL_THINKING
         with games.opened(name, PracticeGame, seen) as game:
             game.opponent_moves(choice)
             return games.changed(game)

@@ -3,38 +3,30 @@
 A process that has failed or been stopped is never used again, so the next try loads the file as it then is.
 """
 
-import concurrent.futures
-import os
-import signal
+import sys
 import threading
 import time
+from concurrent import futures
 from dataclasses import dataclass, field
-
-import psutil
-from joblib.externals import loky
 
 from ..engine.stepping import Game
 from ..errors import OndaError, StrategyError
+from ..jobs.watching import watched
+from ..jobs.worker import Worker
 from ..players.bots import BotLoader
+from ..players.failures import describe_hang
 from ..players.handles import SeatedBot
-from .saved import Json
+from .saved import Json, Refused
 
 PATIENCE = 0.4  # seconds that a request waits, before it says what it is waiting for
-_followed: dict[tuple[str, str], Game] = {}  # in a visitor's process: the game as it was last asked about
+LEFT_SECONDS = 3.0  # a page that waits for an answer asks far more often
+_seated: dict[str, SeatedBot] = {}  # in a visitor's process: its strategy
+_followed: dict[tuple[str, str], Game] = {}  # and the game as it was last asked about
 
 
-def _settle_in(table: int) -> None:
-    def leave_with_the_table() -> None:
-        while psutil.pid_exists(table):
-            time.sleep(1)
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the table decides what Ctrl-C does
-    threading.Thread(target=leave_with_the_table, daemon=True).start()
-
-
-def _compile(spec: str) -> None:
-    SeatedBot(BotLoader().load(spec))
+def _load(spec: str) -> None:
+    if spec not in _seated or _seated[spec].bot.is_outdated():
+        _seated[spec] = SeatedBot(BotLoader().load(spec))
 
 
 def _choose(name: str, spec: str, game: Game) -> Json:
@@ -49,75 +41,94 @@ def _choose(name: str, spec: str, game: Game) -> Json:
         known = game
     _followed.clear()
     _followed[name, spec] = known
-    return known.ask(spec).to_json()
+    view, seated = known.view(), _seated[spec]
+    with watched(lambda: name, lambda: spec, where=lambda thread: describe_hang(view._at_context, seated, thread)):
+        return known.ask(seated.bot).to_json()
 
 
 @dataclass
 class _Question:
     version: int  # of the game
     spec: str
-    process: loky.ProcessPoolExecutor
-    loaded: concurrent.futures.Future[None] | None  # None if the process has played before
-    answer: concurrent.futures.Future[Json]
-    asked: float = field(default_factory=time.monotonic)
+    worker: Worker
+    loaded: futures.Future[None]
+    answer: futures.Future[Json]
+    loading: bool = True
+    since: float = field(default_factory=time.monotonic)  # of the loading, and then of the thinking
+    ending: threading.Timer | None = None
+    line: str | None = None  # once it has been found stuck
 
 
 @dataclass(frozen=True)
 class Thinking:
+    strategy: str
     loading: bool
     seconds: float
+    line: str | None = None  # where it hangs
 
 
 class Visitors:
     def __init__(self) -> None:
-        self._idle: dict[str, loky.ProcessPoolExecutor] = {}  # by strategy
+        self._idle: dict[str, Worker] = {}  # by strategy
         self._questions: dict[str, _Question] = {}  # by game
         self._lock = threading.RLock()
+        self._starter = futures.ThreadPoolExecutor(1)  # a thread that starts a worker no longer hears Ctrl-C
 
     def _put(self, name: str, version: int, spec: str, game: Game) -> _Question:
+        """Puts a question, unless it stands. It ends by itself when no page has asked for its answer for a while."""
         with self._lock:
-            if name in self._questions and self._questions[name].version == version:
-                return self._questions[name]
-            self.stop(name)
-            process, loaded = self._idle.pop(spec, None), None
-            if process is None:
-                process = loky.ProcessPoolExecutor(1, initializer=_settle_in, initargs=(os.getpid(),))
-                loaded = process.submit(_compile, spec)
-            self._questions[name] = _Question(version, spec, process, loaded, process.submit(_choose, name, spec, game))
-            return self._questions[name]
+            if name not in self._questions or self._questions[name].version != version:
+                self.stop(name)
+                worker = self._idle.pop(spec, None) or self._starter.submit(Worker).result()
+                calls = worker.submit(_load, spec), worker.submit(_choose, name, spec, game)
+                self._questions[name] = _Question(version, spec, worker, *calls)
+            question = self._questions[name]
+            if question.ending:
+                question.ending.cancel()
+            question.ending = threading.Timer(LEFT_SECONDS, self._close, (name, question))
+            question.ending.daemon = True
+            question.ending.start()
+            return question
 
-    def _close(self, name: str, question: _Question, keep_process: bool) -> None:
+    def _close(self, name: str, question: _Question, keep_worker: bool = False) -> bool:
+        """Ends a question. False if it has been ended before."""
         with self._lock:
             if self._questions.get(name) is not question:
-                return
+                return False
             del self._questions[name]
-            if keep_process and question.spec not in self._idle:
-                self._idle[question.spec] = question.process
-                return
-        question.process.shutdown(wait=False, kill_workers=True)
+            if not keep_worker or self._idle.setdefault(question.spec, question.worker) is not question.worker:
+                question.worker.end(kill=True)
+            return True
 
     def ask(self, name: str, version: int, spec: str, game: Game) -> Json | Thinking:
         """The choice of the seat to move. Until there is one, the same question may be put again and again."""
         question = self._put(name, version, spec, game)
-        if question.loaded and not concurrent.futures.wait([question.loaded], PATIENCE).done:
-            return Thinking(True, time.monotonic() - question.asked)
-        if question.loaded:
-            question.loaded, question.asked = None, time.monotonic()
-        if not concurrent.futures.wait([question.answer], PATIENCE).done:
-            return Thinking(False, time.monotonic() - question.asked)
-        error = question.answer.exception()
-        self._close(name, question, keep_process=error is None)
+        if not futures.wait([question.answer], PATIENCE).done:
+            return self._thinking(question)
+        error = question.loaded.exception() or question.answer.exception()
+        if not self._close(name, question, keep_worker=error is None):
+            raise Refused("That move is no longer awaited.")
         if error:
             raise StrategyError(str(error) if isinstance(error, OndaError) else f"{spec} has crashed: {error!r}")
         return question.answer.result()
 
+    def _thinking(self, question: _Question) -> Thinking:
+        """The position of a stuck strategy shows its hand, so that goes to the terminal."""
+        if question.loading and question.loaded.done():
+            question.loading, question.since = False, time.monotonic()
+        for wait in question.worker.waits():
+            if wait.position and question.line is None:
+                question.line = wait.line
+                print(f"onda: {wait.who} has not answered for a while.{wait.details}", file=sys.stderr, flush=True)
+        return Thinking(question.spec, question.loading, time.monotonic() - question.since, question.line)
+
     def stop(self, name: str) -> None:
-        """End the thinking about this game."""
+        """Ends the thinking about this game."""
         if question := self._questions.get(name):
-            self._close(name, question, keep_process=False)
+            self._close(name, question)
 
     def close(self) -> None:
         for name in list(self._questions):
             self.stop(name)
         while self._idle:
-            self._idle.popitem()[1].shutdown(wait=False, kill_workers=True)
+            self._idle.popitem()[1].end(kill=True)

@@ -70,12 +70,13 @@ export class PracticeTable extends SavedGame {
     this.redraw();
   }
 
-  waitFor(game, { strategy, loading, seconds }) {
+  waitFor(game, { strategy, loading, seconds, line }) {
     const who = `${game.names[game.scene.seat]}'s strategy, ${strategy},`;
     if (loading && seconds > 1) {
       this.setTrouble(game, `${who} is being loaded. Compiling can take a minute.`, seconds > SECONDS_UNTIL_STUCK);
     } else if (seconds > SECONDS_UNTIL_STUCK) {
-      this.setTrouble(game, `${who} has not answered for a while. It may be stuck.`, true);
+      const where = line ? ` at ${line} (the terminal shows the position)` : "";
+      this.setTrouble(game, `${who} has not answered for a while. It may be stuck${where}.`, true);
     }
   }
 
