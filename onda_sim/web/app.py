@@ -20,13 +20,14 @@ from .bench import Bench, NotYet, card_for
 from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
 from .game_routes import Chosen, Picked, add_game_routes
 from .guard import Body, body, guard
-from .library import Library, NoSuchGame, new_name
+from .library import Library, NoSuchGame, new_name, remove
 from .offers import check_allowed, offers_for
 from .practice import Opponents, PracticeGame, PracticeNotes
 from .progress import Progress
 from .rules_form import RulesForm
 from .saved import Count, Json, Refused
 from .tracker import TrackedGame
+from .wording import errors_in_words
 
 _MOST_REQUEST_BYTES = 64 << 10
 _USUAL_PLAYERS = 4
@@ -68,6 +69,10 @@ class _Topic(Body):
     topic: str
 
 
+class _Removed(Body):
+    mark: str
+
+
 def _explain_errors(app: flask.Flask) -> None:
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> tuple[Json, int]:
@@ -105,18 +110,23 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules:
 
     @app.post("/api/drills/<name>/move")
     def answer_puzzle(name: str) -> Json:
-        """An answer is right if a review would not grade it."""
-        chosen, current = body(Chosen), drills.find(name).round()
-        judge = bench.judge(current.written.rules, len(current.seats))
-        observation, choice = current.end.observation, chosen.packed()
+        chosen, puzzle = body(Chosen), drills.find(name)
+        current, choice = puzzle.round(), chosen.packed()
+        observation, rules = current.end.observation, current.written.rules
         check_allowed(observation, choice)
-        price = judge.price(observation, current.written.rules, choice)
+        judge = bench.judge(rules, len(current.seats)).knowing(current.scores_known)
+        price = judge.price(observation, rules, choice)
         return {
-            "verdict": coach.drawn_verdict(price),
-            "hint": coach.hint(judge, observation, current.written.rules),
-            "again_in": drills.answer(name, chosen.version, right=price.grade is None),
+            "verdict": coach.drawn_verdict(price) | {"right": puzzle.is_solved_by(price)},
+            "hint": coach.hint(judge, observation, rules),
+            "again_in": drills.answer(name, chosen.version, puzzle.is_solved_by(price)),
             "counts": drills.counts(),
         }
+
+    @app.post("/api/drills/<name>/remove")
+    def remove_puzzle(name: str) -> Json:
+        body(Body)
+        return {"mark": remove(drills.files([name]))}
 
 
 def create_app(
@@ -168,6 +178,11 @@ def create_app(
         progress.catch_up()
         return progress.shown()
 
+    @app.post("/api/restore")
+    def restore() -> Json:
+        library.restore(body(_Removed).mark)
+        return {}
+
     @app.post("/api/rules")
     def check_rules() -> Json:
         table = body(_Table)
@@ -192,7 +207,8 @@ def create_app(
     def advise() -> Json:
         asked = body(_Asked)
         rules = form.read(asked.rules)
-        position = read_position(asked.position, rules)
+        with errors_in_words():
+            position = read_position(asked.position, rules)
         players = position.observation.rules.players
         return coach.advice(bench.judge(rules, players), position, rules) | bench.sit_down([], rules, players)
 

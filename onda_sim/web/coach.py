@@ -13,6 +13,7 @@ from ..game.moves import Packed
 from ..game.state import Observation
 from ..players.bots import Bot
 from .saved import Json, SavedGame
+from .wording import in_words
 
 _HINTS, _PIECES_OF_ADVICE = 3, 6
 
@@ -54,4 +55,4 @@ def drawn_review(review: RoundReview, seat: int) -> Json:
 
 def advice(judge: Judge, position: Position, rules: Rules) -> Json:
     hinted = hint(judge.knowing(position.scores_known), position.observation, rules, _PIECES_OF_ADVICE)
-    return hinted | {"assumed": position.assumed}
+    return hinted | {"assumed": list(map(in_words, position.assumed))}

@@ -1,20 +1,22 @@
 """A person's mistakes as puzzles, which come back at growing intervals: spaced repetition with Leitner boxes."""
 
+import datetime
 import hashlib
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import pydantic
 
+from ..coach.judge import Price
 from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
-from .library import NoSuchGame, read_records
+from .library import REMOVED, NoSuchGame, read_records
 from .offers import possibilities
 from .rules_form import described
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
@@ -26,12 +28,20 @@ INTERVALS = (600, _DAY, 3 * _DAY, 7 * _DAY, 21 * _DAY, 60 * _DAY)
 _MOST_FRESH = 50
 
 
+def _due_after(seconds: int) -> float:
+    """The time at which a wait ends. One of whole days ends as its last day begins, by the local clock."""
+    if seconds < _DAY:
+        return time.time() + seconds
+    day = datetime.date.fromtimestamp(time.time()) + datetime.timedelta(seconds=seconds)
+    return time.mktime(day.timetuple())
+
+
 class Puzzle(pydantic.BaseModel):
     """A decision. It is one seat's record up to there, so it outlasts its game's file and hides what was hidden."""
 
     format: int = PUZZLE_FORMAT
     topic: str  # "mistakes" for one of the person's own, or else that of a fresh puzzle
-    loss: float = 0.0  # of the mistake
+    loss: float = 0.0  # of the mistake, or in a fresh one of the next best choice
     box: Annotated[int, pydantic.Field(ge=0, lt=len(INTERVALS))] = 0
     due: float = 0.0  # a new one is due at once
     answers: Count = 0
@@ -52,6 +62,12 @@ class Puzzle(pydantic.BaseModel):
     def round(self) -> RecordedRound:
         return replayed(self.record)[-1]
 
+    def is_solved_by(self, price: Price) -> bool:
+        """Whether a review would not grade an answer, and it measures better than the mistake."""
+        wins_less_often = price.remark is not None and not price.plays_to_win
+        beats_the_mistake = price.plays_to_win or not self.loss or price.loss.value < self.loss
+        return price.grade is None and beats_the_mistake and not wins_less_often
+
     def shown(self) -> Json:
         current = self.round()
         observation = current.end.observation
@@ -59,7 +75,7 @@ class Puzzle(pydantic.BaseModel):
             "id": self.name,
             "version": self.answers,
             "awaits": "you",
-            **seen_from(current.end, observation.now.seat),
+            **seen_from(current, observation.now.seat),
             "possible": possibilities(observation),
             "totals": observation.scores[: len(current.seats)],
             "rounds": observation.rules.rounds,
@@ -99,10 +115,15 @@ class Drills:
     def _path(self, puzzle: Puzzle) -> Path:
         return self._folder / f"{puzzle.name}.json"
 
+    def files(self, names: Iterable[str]) -> list[Path]:
+        """The files of those puzzles that are stored. A request picks among these, and so never names a path."""
+        stored = {path.stem: path for path in self._folder.glob("*.json")}
+        return [stored[name] for name in names if name in stored]
+
     def add(self, puzzle: Puzzle) -> None:
-        """One that is there already keeps its place in the boxes."""
+        """Stores a puzzle. One that is there already keeps its place in the boxes, and a removed one stays removed."""
         with self._lock:
-            if not self._path(puzzle).exists():
+            if not self._path(puzzle).exists() and not any(self._folder.glob(f"{puzzle.name}.*{REMOVED}")):
                 write_atomically(self._path(puzzle), puzzle.model_dump_json())
 
     def offer(self, puzzle: Puzzle) -> None:
@@ -114,9 +135,8 @@ class Drills:
         with self._lock:
             if name in self._fresh:
                 return self._fresh[name]
-            for path in self._folder.glob("*.json"):
-                if path.stem == name:
-                    return self._puzzle_in(path)
+            for path in self.files([name]):
+                return self._puzzle_in(path)
         raise NoSuchGame("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:
@@ -134,7 +154,7 @@ class Drills:
             if self._fresh.pop(name, None) and right:
                 return None
             box = min(puzzle.box + 1, len(INTERVALS) - 1) if right else 0
-            later = puzzle.model_copy(update={"box": box, "due": time.time() + INTERVALS[box], "answers": version + 1})
+            later = puzzle.model_copy(update={"box": box, "due": _due_after(INTERVALS[box]), "answers": version + 1})
             write_atomically(self._path(puzzle), later.model_dump_json())
             return INTERVALS[box]
 

@@ -1,6 +1,7 @@
 """The requests about one game: a practice game, or a tracked one."""
 
 import contextlib
+import time
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -59,6 +60,7 @@ class _Seen(AsSeen):
 class _Dealt(AsSeen):
     leader: Count
     deal: list[str]
+    correction: bool = False  # of the deal of a round that is over
 
 
 class _Substitute(AsSeen):
@@ -96,6 +98,8 @@ class _Games:
 
     def changed(self, game: SavedGame) -> Json:
         game.notes.version += 1
+        if game.rounds[-1].finished:
+            game.notes.ended.setdefault(str(len(game.rounds) - 1), time.time())
         return self.shown(game)
 
 
@@ -141,6 +145,12 @@ def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, progress: 
         place = body(_Place)
         with games.opened(name, any_game) as game:
             return coach.drawn_review(progress.review(game, place.round), game.person)
+
+    @app.post("/api/games/<name>/remove")
+    def remove(name: str) -> Json:
+        body(Body)
+        with games.opened(name, any_game) as game:
+            return {"mark": progress.remove(game)}
 
 
 def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
@@ -226,7 +236,7 @@ def _add_practice_routes(app: flask.Flask, games: _Games, bench: Bench, library:
         return games.shown(again)
 
 
-def _add_tracker_routes(app: flask.Flask, games: _Games) -> None:
+def _add_tracker_routes(app: flask.Flask, games: _Games, progress: Progress) -> None:
     @app.post("/api/games/<name>/seen")
     def other_moves(name: str) -> Json:
         seen = body(_Seen)
@@ -237,13 +247,14 @@ def _add_tracker_routes(app: flask.Flask, games: _Games) -> None:
     @app.post("/api/games/<name>/deal")
     def deal(name: str) -> Json:
         dealt = body(_Dealt)
-        with games.opened(name, TrackedGame, dealt) as game:
-            game.deal(dealt.leader, dealt.deal)
+        with games.opened(name, TrackedGame, dealt) as game, progress.correcting(game):
+            is_next = game.awaits == "next round" and not dealt.correction
+            (game.deal if is_next else game.correct_deal)(dealt.leader, dealt.deal)
             return games.changed(game)
 
     @app.post("/api/games/<name>/undo")
     def undo(name: str) -> Json:
-        with games.opened(name, TrackedGame, body(AsSeen)) as game:
+        with games.opened(name, TrackedGame, body(AsSeen)) as game, progress.correcting(game):
             game.undo()
             return games.changed(game)
 
@@ -253,4 +264,4 @@ def add_game_routes(app: flask.Flask, bench: Bench, library: Library, progress: 
     _add_common_routes(app, games, bench, progress)
     _add_opponent_routes(app, games, bench)
     _add_practice_routes(app, games, bench, library, progress)
-    _add_tracker_routes(app, games)
+    _add_tracker_routes(app, games, progress)

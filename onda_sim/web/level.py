@@ -8,9 +8,9 @@ import scipy.special
 
 from .saved import Json
 
-# The points a round that each level's player loses to the default judge, with four players and the default rules.
-# `python tests/benchmarks/levels.py` measures them.
-ANCHORS = {"Beginner": 2.75, "Club player": 1.40, "Expert": 0.91}
+# The points a round that each level's player loses to the default judge, against three Beginners.
+# `python tests/benchmarks/levels.py` measures them, under the default rules.
+ANCHORS = {"Beginner": 4.05, "Club player": 1.76, "Expert": 0.69}
 RECENT_ROUNDS = 20
 _FEWEST_FOR_A_RANGE = 4
 

@@ -6,17 +6,18 @@ import json
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import move, write_atomically
 from ..formats import parsing
 from .practice import PracticeGame
-from .saved import SavedGame, kept_from_the_page
+from .saved import Refused, SavedGame, kept_from_the_page
 from .tracker import TrackedGame
 
+REMOVED = ".removed"
 _SUFFIXES = (".jsonl", ".json")
 _MOST_BYTES = 16 << 20
 _MOST_OPEN = 20
@@ -28,6 +29,14 @@ class NoSuchGame(InputError):
 
 def new_name() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
+def remove(paths: Iterable[Path]) -> str:
+    """Renames some files so that the table overlooks them. Gives the mark by which `Library.restore` finds them."""
+    mark = f".{secrets.token_hex(4)}{REMOVED}"
+    for path in paths:
+        move(path, path.with_name(path.name + mark))
+    return mark
 
 
 def _text_of(game: SavedGame) -> str:
@@ -77,6 +86,14 @@ class Library:
 
     def add(self, game: SavedGame) -> None:
         write_atomically(self.folder / f"{game.name}.jsonl", _text_of(game))
+
+    def restore(self, mark: str) -> None:
+        for path in [*self.folder.glob(f"*{REMOVED}"), *self.folder.glob(f"*/*{REMOVED}")]:
+            original = path.with_suffix("").with_suffix("")
+            if path.name == original.name + mark:
+                if original.exists():
+                    raise Refused(f"There is another {original.name} now, so yours stays as {path.name}.")
+                move(path, original)
 
     @contextlib.contextmanager
     def opened(self, name: str) -> Iterator[SavedGame]:

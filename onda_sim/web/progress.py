@@ -2,17 +2,20 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pydantic
 
-from ..coach.judge import JUDGE, grade_limits
+from ..coach.judge import JUDGE
 from ..coach.review.counting import loss_a_round, round_keys
 from ..coach.review.rounds import RoundReview, review_round
+from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats.records import PRACTICE_NAMES, read_round
@@ -20,10 +23,10 @@ from ..formats.rules import Rules
 from .bench import Bench
 from .drills import Drills, Puzzle
 from .level import level_of
-from .library import Library, read_game, read_records
+from .library import Library, read_game, read_records, remove
 from .practice import PracticeNotes
-from .saved import Json, Notes, SavedGame, read_stored
-from .tracker import TrackerNotes
+from .saved import Json, Notes, SavedGame, read_stored, replayed
+from .tracker import TrackedGame, TrackerNotes
 
 LOSSES_FORMAT = 1
 _CATCH_UP_SECONDS = 1.5
@@ -45,6 +48,12 @@ def _round_keys(records: list[Json], judge_key: str) -> list[str]:
 def _is_replay(notes: Notes) -> bool:
     """A replay does not count, as the person knew its cards."""
     return isinstance(notes, PracticeNotes) and notes.replay_of is not None
+
+
+def _puzzle_names(recorded: RecordedRound, seat: int, *more_steps: int) -> set[str]:
+    """The names that a seat's decisions in a round have as puzzles."""
+    steps = [*(decision.step for decision in recorded.decisions(seat)), *more_steps]
+    return {Puzzle.at([recorded], seat, step, "mistakes").name for step in steps}
 
 
 @dataclass(frozen=True)
@@ -87,6 +96,14 @@ class Progress:
         with contextlib.suppress(OSError, ValueError, InputError):
             self._losses = read_stored(json.loads(self._path.read_bytes()), _Losses, LOSSES_FORMAT).losses
 
+    def _keys(self, game: SavedGame) -> list[str]:
+        return _round_keys(game.records(), self._bench.judge_key)
+
+    def _keep_loss(self, key: str, loss: float | None) -> None:
+        with self._lock:
+            self._losses = {key: one for key, one in (self._losses | {key: loss}).items() if one is not None}
+            write_atomically(self._path, _Losses(losses=self._losses).model_dump_json())
+
     def review(self, game: SavedGame, number: int, key: str | None = None) -> RoundReview:
         """Reviews a finished round. Its loss is kept, and its mistakes become puzzles."""
         rounds = game.finished_rounds(number)
@@ -96,10 +113,27 @@ class Progress:
         for decision, price in review.priced:
             if price.grade:
                 self.drills.add(Puzzle.at(rounds, game.person, decision.step, "mistakes", price.loss.value))
-        with self._lock:
-            self._losses[key or _round_keys(game.records(), self._bench.judge_key)[number]] = review.cost(game.person)
-            write_atomically(self._path, _Losses(losses=self._losses).model_dump_json())
+        self._keep_loss(key or self._keys(game)[number], review.cost(game.person))
         return review
+
+    @contextlib.contextmanager
+    def correcting(self, game: TrackedGame) -> Iterator[None]:
+        """Encloses the correction of a wrong entry. What the person never decided is no puzzle, and has no loss."""
+        names, keys = _puzzle_names(game.rounds[-1], game.person), self._keys(game)
+        yield
+        for path in self.drills.files(names - _puzzle_names(game.rounds[-1], game.person)):
+            path.unlink(missing_ok=True)
+        for key in set(keys) - set(self._keys(game)):
+            self._keep_loss(key, None)
+
+    def remove(self, game: SavedGame) -> str:
+        """Removes a game with its puzzles, but not those of a round that another game holds too."""
+        others = {key for name, past in self._past_games()[0].items() if name != game.name for key in past.keys}
+        names = set[str]()
+        for recorded, key in itertools.zip_longest(replayed(game.records()), self._keys(game)):
+            if key not in others:
+                names |= _puzzle_names(recorded, game.person, len(recorded.choices))
+        return remove([self._library.path(game.name), *self.drills.files(names)])
 
     def _past_games(self) -> tuple[dict[str, _PastGame], dict[str, Path]]:
         """By name, the oldest first and without replays; and the files that cannot be read."""
@@ -152,11 +186,10 @@ class Progress:
         }
 
     def _level(self, games: list[_PastGame]) -> Json | None:
-        """A round counts once, however many copies of its game there are, and on the scale of the default scoring."""
-        usual, losses = grade_limits(Rules())["blunder"], dict[str, float]()
-        for game in games:
-            scale = usual / grade_limits(game.rules)["blunder"]
-            losses |= {key: scale * self._losses[key] for key in game.keys if key in self._losses}
+        """The level by the latest rounds, on the scale of the default scoring. Copies of a round count once."""
+        rounds = [(game, place, key) for game in games for place, key in enumerate(game.keys) if key in self._losses]
+        rounds.sort(key=lambda one: one[0].notes.ended.get(str(one[1]), one[0].notes.started))
+        losses = {key: self._losses[key] / game.rules.stakes for game, _, key in rounds}
         level = level_of(list(losses.values()))
         if level is None:
             return None

@@ -1,12 +1,13 @@
 """The rule options as a form for the page, the rules that such a form gives, and those rules in words."""
 
+import contextlib
 import functools
 import re
 import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from ..coach.review.scenes import drawn_bombs
+from ..coach.review.scenes import drawn_bombs, with_suit_names
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.patterns import BombPattern
@@ -29,29 +30,16 @@ from ..game.options import (
     WholeOrAsOther,
     WholeOrNoLimit,
 )
+from .wording import in_words, label
 
 Json = dict[str, Any]
 _TABLE_SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-_LABELS = {
-    "hand_size": "Cards dealt",
-    "values": "Highest value",
-    "max_jokers_per_play": "Jokers in one play",
-    "max_jokers_per_bomb": "Jokers in one bomb",
-    "jokers_after_turn": "Jokers in a turn",
-    "turns": "Turning the tide",
-    "out_bonus": "Bonus for going out",
-    "all_joker_plays": "Jokers alone",
-}
 # The options that mean nothing without jokers, turns or bombs.
 _NEEDS = {
     "jokers": ("max_jokers_per_play", "max_jokers_per_bomb", "joker_penalty", "all_joker_plays"),
     "turns": ("turns", "jokers_after_turn", "play_after_turn"),
     "bombs": ("bomb_rotation", "max_jokers_per_bomb"),
 }
-
-
-def _label(key: str) -> str:
-    return _LABELS.get(key, key.replace("_", " ").capitalize())
 
 
 def _sentence(option: Option, value: Any) -> str:
@@ -74,7 +62,7 @@ def _choices(option: Option) -> list[Any]:
 
 
 def _field(option: Option, value: Any) -> Json:
-    field = {"key": option.key, "label": _label(option.key), "value": value, "assumed": option.source == "A"}
+    field = {"key": option.key, "label": label(option.key), "value": value, "assumed": option.source == "A"}
     about = option.help.partition(". ")[0].rstrip(".")
     match option.kind:
         case Patterns():
@@ -94,26 +82,18 @@ def _field(option: Option, value: Any) -> Json:
 def _typed(key: str, value: Any) -> Any:
     """Numbers side by side are a list. A text in brackets is TOML, as browsers remember it from an earlier form."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]
+        with contextlib.suppress(InputError):
+            return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]
     if isinstance(value, str) and key == "card_penalty" and re.fullmatch(r"\s*\d+([\s,;]+\d+)+[\s,;]*", value):
         return re.findall(r"\d+", value)
     return value
-
-
-def _in_words(error: InputError, key: str) -> str:
-    """Without the keys and the TOML of a config, which the form does not show."""
-    text = str(error).removeprefix(f"{key}: ").partition(". The nearest that can")[0]
-    text = re.sub(r"\b([a-z_]+) = (\d+)", lambda found: f"“{_label(found[1])}: {found[2]}”", text)
-    text = re.sub(r"a hand_size of at most (\d+)", r"at most \1 cards", text).replace(", not ''", "")
-    text = text.replace("card_penalty", "it").replace("table size", "at a table of")
-    return f"{text[0].upper()}{text[1:].rstrip('.')}."
 
 
 def _bomb_check(written: Any) -> Json:
     try:
         BombPattern.read(written)
     except InputError as error:
-        return {"error": _in_words(error, "counts").replace("Lows:", "Lowest card:")}
+        return {"error": in_words(str(error).removeprefix("counts: "))}
     return drawn_bombs(Rules().updated({"bombs": [written]}))[0]
 
 
@@ -156,7 +136,7 @@ class RulesForm:
             "fields": [_field(option, values[option.key]) for option in OPTIONS],
             "presets": PRESETS,
             "start": self._start,
-            "given": self.proposed.sentences(),
+            "given": list(map(with_suit_names, self.proposed.sentences())),
         }
 
     def read(self, changes: Json) -> Rules:
@@ -170,7 +150,7 @@ class RulesForm:
             try:
                 valid[key] = self.read({key: value}).to_table().get(key)
             except InputError as error:
-                errors[key] = _in_words(error, key)
+                errors[key] = in_words(str(error).removeprefix(f"{key}: "))
         bombs = valid.get("bombs", changes.get("bombs", self.proposed.to_table()["bombs"]))
         checks = list(map(_bomb_check, bombs[:MAX_BOMBS])) if isinstance(bombs, list) else []
         answer = {"errors": errors, "bombs": checks, "values": valid}
@@ -181,5 +161,8 @@ class RulesForm:
             rules.check(players or MIN_PLAYERS)
         except InputError as error:
             key = "card_penalty" if str(error).startswith("card_penalty") else "hand_size"
-            return answer | {"errors": {key: _in_words(error, key)}}
-        return answer | {"rules": described(rules), "changes": rules.sentences(self.proposed)}
+            return answer | {"errors": {key: in_words(error)}}
+        return answer | {
+            "rules": described(rules),
+            "changes": list(map(with_suit_names, rules.sentences(self.proposed))),
+        }

@@ -9,19 +9,20 @@ from typing import Annotated, Any, TypeVar
 
 import pydantic
 
-from ..coach.review.scenes import public_moves, scene_with
+from ..coach.review.scenes import open_scene, public_moves
 from ..engine.history import RoundHistory
 from ..engine.replaying import RecordedRound, replay_records
 from ..errors import InputError, OndaError
 from ..formats.rules import Rules
 from ..game.moves import Packed
-from ..game.state import GameState, Observation
+from ..game.state import Observation
 from .offers import check_allowed, possibilities
 from .rules_form import described
 
 T = TypeVar("T", bound=pydantic.BaseModel)
 Json = dict[str, Any]
 Count = Annotated[int, pydantic.Field(ge=0, le=10**9)]
+Time = Annotated[float, pydantic.Field(ge=0, le=1e11)]
 _NOT_NOW = {
     "nobody": "The game is over",
     "next round": "The round is over",
@@ -65,7 +66,8 @@ def read_stored(value: Any, schema: type[T], newest: int) -> T:
 class Notes(pydantic.BaseModel):
     """What the table keeps in the first line of a game's record."""
 
-    started: Annotated[float, pydantic.Field(ge=0, le=1e11)] = pydantic.Field(default_factory=time.time)
+    started: Time = pydantic.Field(default_factory=time.time)
+    ended: dict[str, Time] = {}  # by a round's place in the record. Where it is missing, `started` stands in
     version: Count = 0  # rises with every move and take-back
     helped: Count = 0  # hints, and moves taken back
 
@@ -74,10 +76,11 @@ def replayed(records: Sequence[Any]) -> list[RecordedRound]:
     return list(replay_records([(f"round {number}", one) for number, one in enumerate(records, 1)], {}))
 
 
-def seen_from(state: GameState, seat: int) -> Json:
-    """The table as this seat sees it."""
-    own = {seat: (state.hidden.hands[seat], state.hidden.jokers[seat])}
-    return {"scene": scene_with(state.observation, own), "moves": public_moves(state.observation), "me": seat}
+def seen_from(current: RoundHistory, seat: int) -> Json:
+    """A round as it stands, as this seat sees it."""
+    written = current.written.moves if isinstance(current, RecordedRound) else ()
+    moves = public_moves(current.end.observation, written)
+    return {"scene": open_scene(current.end, [seat], written), "moves": moves, "me": seat}
 
 
 class SavedGame(abc.ABC):
@@ -135,7 +138,7 @@ class SavedGame(abc.ABC):
             "id": self.name,
             "version": self.notes.version,
             "awaits": self.awaits,
-            **seen_from(current.end, self.person),
+            **seen_from(current, self.person),
             "possible": possibilities(self.own_position()) if self.awaits == "you" else None,
             "points": points,
             "totals": [sum(one[seat] for one in points) for seat in current.seats],

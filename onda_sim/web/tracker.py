@@ -1,6 +1,7 @@
 """A game at a real table, which a person enters move by move. It is stored as one seat's record."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from ..game.moves import LAY_JOKERS, Packed
 from ..game.patterns import MAX_COUNT, MAX_PATTERN_CARDS, MAX_PATTERN_VALUES, counts_of
 from .offers import LONGEST_LEAD, why_no_formation
 from .saved import Json, Notes, Refused, SavedGame, read_stored, replayed
+from .wording import errors_in_words
 
 TRACKER_FORMAT = 1
 
@@ -43,11 +45,16 @@ def _move_of(faces: Sequence[str], values: int) -> Json:
     return {**pattern_json(counts), "low": min(played), **shown}
 
 
-def _with_faces_as_seen(drawn: Json, written: Json) -> Json:
-    """The engine has given every card a suit. The page shows one only where it was noted."""
-    jokers = [face for face in drawn["faces"] if face.endswith("j")]
-    faces = sorted([*written.get("cards", []), *jokers], key=lambda face: int(face[:-1]))
-    return drawn | {"faces": faces, "take": written.get("take")}
+def _renamed(cards: Any, names: dict[str, str]) -> Any:
+    """A card, a list of cards or a move, with some faces in the place of others."""
+    if isinstance(cards, dict):
+        return {key: _renamed(part, names) for key, part in cards.items()}
+    return [_renamed(face, names) for face in cards] if isinstance(cards, list) else names.get(cards, cards)
+
+
+def _checked(record: Json, before: RecordedRound | None) -> RecordedRound:
+    with errors_in_words(record["players"]):
+        return RecordedRound(read_round(record, {}), before)
 
 
 class TrackedGame(SavedGame):
@@ -66,7 +73,7 @@ class TrackedGame(SavedGame):
         """The person sits at seat 0."""
         record = {"format": ONE_SEAT_FORMAT, "players": list(players), "rules": rules.differences(Rules())}
         record |= {"leader": leader, "deal": [deal, *[None] * (len(players) - 1)]}
-        return cls(name, TrackerNotes(), [RecordedRound(read_round(record, {}))])
+        return cls(name, TrackerNotes(), [_checked(record, None)])
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[Any]) -> "TrackedGame":
@@ -92,24 +99,25 @@ class TrackedGame(SavedGame):
         records[0]["tracker"] = self.notes.model_dump()
         return records
 
-    def _changed(self, **changes: Any) -> RecordedRound:
-        """The round in play, with some keys of its record changed. It is played again, and so checked."""
+    def _changed(self, points: Sequence[int | None] = (), **changes: Any) -> RecordedRound:
+        """The round in play, with some keys of its record changed. It is played again, and so checked.
+
+        `points` go by seat. They are needed where the round ends and its scoring depends on unseen cards.
+        """
         record = self._record(self._rounds[-1]) | {"scores": None} | changes
-        return RecordedRound(read_round(record, {}), self._rounds[-2] if len(self._rounds) > 1 else None)
+        try:
+            return _checked(record, self._rounds[-2] if len(self._rounds) > 1 else None)
+        except PointsNeeded as needed:
+            if len(points) != len(needed.points):
+                raise
+            scores = [given if known is None else known for known, given in zip(needed.points, points, strict=True)]
+            return self._changed(**changes, scores=scores)
 
     def _own(self, cards: list[str] | None) -> list[list[str] | None]:
         return [cards if seat == self.person else None for seat in self._rounds[-1].seats]
 
     def _after(self, move: Json, points: Sequence[int | None] = ()) -> RecordedRound:
-        """`points` go by seat. They are needed where the move ends a round whose scoring depends on unseen cards."""
-        moves = [*self._record(self._rounds[-1])["moves"], move]
-        try:
-            return self._changed(moves=moves)
-        except PointsNeeded as needed:
-            if len(points) != len(needed.points):
-                raise
-            scores = [given if known is None else known for known, given in zip(needed.points, points, strict=True)]
-            return self._changed(moves=moves, scores=scores)
+        return self._changed(points, moves=[*self._record(self._rounds[-1])["moves"], move])
 
     def choose(self, choice: Packed, points: Sequence[int | None]) -> None:
         self.check(choice)
@@ -120,19 +128,7 @@ class TrackedGame(SavedGame):
 
     def other_moves(self, move: Json, points: Sequence[int | None]) -> None:
         self.expect("other")
-        try:
-            self._rounds[-1] = self._after(move, points)
-        except PointsNeeded:
-            raise
-        except InputError as error:
-            raise InputError(self._in_words(error)) from None
-
-    def _in_words(self, error: InputError) -> str:
-        """A record's error names the move and the seat by their numbers, which the person does not see."""
-        current = self._rounds[-1]
-        seat = current.end.observation.now.seat
-        cause = str(error).rpartition(": ")[2].replace(f"seat {seat}", current.names[seat])
-        return f"{cause[0].upper()}{cause[1:]}."
+        self._rounds[-1] = self._after(move, points)
 
     def _why_not(self, move: Json) -> str | None:
         try:
@@ -140,7 +136,7 @@ class TrackedGame(SavedGame):
         except PointsNeeded:
             return None
         except InputError as error:
-            return self._in_words(error)
+            return str(error)
         return None
 
     def offers_of_other(self, faces: Sequence[str]) -> Json:
@@ -163,22 +159,29 @@ class TrackedGame(SavedGame):
         offers = [{"action": action, **move} for action, reason in reasons.items() if reason is None]
         return {"offers": offers, "reason": "" if offers else reasons["play"]}
 
+    def deal(self, leader: int, cards: list[str]) -> None:
+        """Enters the next round's deal."""
+        self.expect("next round")
+        current = self._rounds[-1]
+        opening = {"round": current.number + 1, "leader": leader, "deal": self._own(cards)}
+        record = self._record(current) | opening | {"jokers": None, "moves": [], "scores": None}
+        self._rounds.append(_checked(record, current))
+
+    def correct_deal(self, leader: int, cards: list[str]) -> None:
+        """Corrects this round's deal and keeps its moves. Where a wrong card was used, the right one stands in."""
+        current, record = self._rounds[-1], self._record(self._rounds[-1])
+        old, new = Counter(record["deal"][self.person]), Counter(cards)
+        pairs = zip((old - new).elements(), (new - old).elements(), strict=False)
+        names = {wrong: right for wrong, right in pairs if wrong not in new}
+        moves = [_renamed(move, names) if move["seat"] == self.person else move for move in record["moves"]]
+        used = {"jokers": _renamed(record["jokers"], names), "moves": moves}
+        self._rounds[-1] = self._changed(current.points, leader=leader, deal=self._own(cards), **used)
+
     @property
     def _untouched(self) -> bool:
         """Whether nothing but the deal has been entered in this round."""
         written = self._rounds[-1].written
         return not written.moves and not written.laid[self.person]
-
-    def deal(self, leader: int, cards: list[str]) -> None:
-        """The next round's deal, or a correction of this round's."""
-        current = self._rounds[-1]
-        if self._untouched:
-            self._rounds[-1] = self._changed(leader=leader, deal=self._own(cards))
-            return
-        self.expect("next round")
-        opening = {"round": current.number + 1, "leader": leader, "deal": self._own(cards)}
-        record = self._record(current) | opening | {"jokers": None, "moves": [], "scores": None}
-        self._rounds.append(RecordedRound(read_round(record, {}), current))
 
     def undo(self) -> None:
         """The last entry: a move, the jokers laid down, or a later round's deal."""
@@ -193,22 +196,12 @@ class TrackedGame(SavedGame):
             raise Refused("Nothing has been entered since the deal.")
 
     def shown(self) -> Json:
-        shown, current = super().shown(), self._rounds[-1]
-        now, record, scene = current.end.observation.now, self._record(current), shown["scene"]
-        moves = [_with_faces_as_seen(*pair) for pair in zip(shown["moves"], record["moves"], strict=True)]
-        scene["lying"] = next((move for move in reversed(moves) if move["faces"]), None)
-        for index, seat in enumerate(scene["seats"]):
-            own = [move for move in moves if move["seat"] == index]
-            taken = [move["take"] for move in own]
-            seat["last"] = own[-1] if own else None
-            seat["shown"] = [face if face in taken else f"{face[:-1]}?" for face in seat["shown"]]
-        next_leader = scoring.next_leader_after(current.end.observation, now.points, now.seat)
-        return shown | {
+        current, now = self._rounds[-1], self._rounds[-1].end.observation.now
+        return super().shown() | {
             "kind": "tracker",
-            "moves": moves,
             "names": current.names,
-            "deal": record["deal"][self.person] if self._untouched else None,
+            "deal": self._record(current)["deal"][self.person],
             "may_undo": len(self._rounds) > 1 or not self._untouched,
-            "next_leader": next_leader,
+            "next_leader": scoring.next_leader_after(current.end.observation, now.points, now.seat),
             "unknown_suits": current.unknown_suits,
         }

@@ -9,7 +9,7 @@ from ...game.moves import LAY_JOKERS
 from ...game.state import LAYING_JOKERS
 from ..judge import Hint, Option, Price
 from .rounds import RoundReview, SeatSummary
-from .scenes import drawn_bombs, drawn_choice, open_scene
+from .scenes import drawn_bombs, drawn_choice, open_scene, public_moves
 
 
 def _drawn_option(option: Option) -> dict[str, Any]:
@@ -54,13 +54,14 @@ def drawn_price(price: Price) -> dict[str, Any]:
 
 
 def _seen_choice(recorded: RecordedRound, step: int, seat: int) -> dict[str, Any] | None:
-    """Without the faces that only stand in for what one seat's record does not know."""
+    """The choice at a step, without the faces and suits that only stand in for what one seat's record does not know."""
     if step == len(recorded.choices):
         return None
-    code, cards, _ = choice = recorded.choices[step]
     if seat in recorded.known:
-        return drawn_choice(choice)
-    return drawn_choice((code, 0 if code == LAY_JOKERS else cards, 0))
+        return drawn_choice(recorded.choices[step])
+    if recorded.choices[step][0] == LAY_JOKERS:
+        return drawn_choice((LAY_JOKERS, 0, 0))
+    return public_moves(recorded.end.observation, recorded.written.moves)[step - len(recorded.choices)]
 
 
 def drawn_round(review: RoundReview) -> dict[str, Any]:
@@ -71,7 +72,7 @@ def drawn_round(review: RoundReview) -> dict[str, Any]:
         now = state.observation.now
         steps.append(
             {
-                "scene": open_scene(state, recorded.known),
+                "scene": open_scene(state, recorded.known, recorded.written.moves),
                 "number": None if now.phase == LAYING_JOKERS else now.move_count + 1,
                 "choice": _seen_choice(recorded, step, now.seat),
                 "price": drawn_price(prices[step]) if step in prices else None,

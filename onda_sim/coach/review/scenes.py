@@ -1,9 +1,10 @@
 """A moment of a round as data for a page to draw. Only `open_scene` holds anything hidden."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...formats.notation import card_name, card_names, formation_text
+from ...formats.notation import card_name, card_names, face_name, formation_text
+from ...formats.records import SeenMove
 from ...formats.rules import BOMB_LETTERS, Rules
 from ...game.cards import count_of
 from ...game.moves import (
@@ -20,6 +21,7 @@ from ...game.moves import (
 from ...game.patterns import counts_of
 from ...game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
+Written = Sequence[tuple[int | None, Packed | SeenMove]]  # a record's moves
 _COPIES = 2  # of each card
 
 
@@ -64,15 +66,22 @@ def drawn_bombs(rules: Rules) -> list[dict[str, Any]]:
     return drawn
 
 
-def public_moves(observation: Observation) -> list[dict[str, Any]]:
-    """The round's moves as everyone saw them: without the faces of spent jokers."""
+def public_moves(observation: Observation, written: Written = ()) -> list[dict[str, Any]]:
+    """The round's moves as everyone saw them: without the faces of spent jokers, or a suit that nobody noted."""
     count = observation.now.move_count
     past = zip(observation.past_codes[:count], observation.past_cards[:count], strict=True)
-    return [{"seat": seat_of(code), **drawn_choice((without_seat(code), cards, 0))} for code, cards in past]
+    moves = [{"seat": seat_of(code), **drawn_choice((without_seat(code), cards, 0))} for code, cards in past]
+    for move, (_, seen) in zip(moves, written, strict=False):
+        if isinstance(seen, SeenMove) and seen.unknown_suits:
+            jokers = [face for face in move["faces"] if face.endswith("j")]
+            move["faces"] = sorted([*map(face_name, seen.cards), *jokers], key=lambda face: int(face[:-1]))
+            move["take"] = face_name(seen.take[0]) if seen.take else None
+    return moves
 
 
-def public_scene(observation: Observation) -> dict[str, Any]:
-    now, moves = observation.now, public_moves(observation)
+def _public_scene(observation: Observation, written: Written) -> dict[str, Any]:
+    now, moves = observation.now, public_moves(observation, written)
+    taken = {(move["seat"], move["take"]) for move in moves}
     last = {move["seat"]: move for move in moves}
     return {
         "phase": {LAYING_JOKERS: "jokers", PLAYING: "playing"}.get(now.phase, "over"),
@@ -90,7 +99,9 @@ def public_scene(observation: Observation) -> dict[str, Any]:
                 "hand": now.hand_sizes[seat],
                 "jokers": now.joker_counts[seat],
                 "passed": has_passed(now, seat),
-                "shown": card_names(now.shown[seat]),
+                "shown": [
+                    f"{one[:-1]}?" if (seat, f"{one[:-1]}?") in taken else one for one in card_names(now.shown[seat])
+                ],
                 "score": observation.scores[seat],
                 "last": last.get(seat),
             }
@@ -99,15 +110,15 @@ def public_scene(observation: Observation) -> dict[str, Any]:
     }
 
 
-def scene_with(observation: Observation, cards: dict[int, tuple[int, int]]) -> dict[str, Any]:
-    """With the hand and the jokers of some seats."""
-    scene = public_scene(observation)
+def scene_with(observation: Observation, cards: dict[int, tuple[int, int]], written: Written = ()) -> dict[str, Any]:
+    """What everyone sees, with the hand and the jokers of some seats."""
+    scene = _public_scene(observation, written)
     for seat, (hand, jokers) in cards.items():
         scene["seats"][seat] |= {"cards": card_names(hand), "joker_cards": card_names(jokers)}
     return scene
 
 
-def open_scene(state: GameState, seats: Iterable[int] | None = None) -> dict[str, Any]:
-    """With the cards of all seats, or of these."""
+def open_scene(state: GameState, seats: Iterable[int] | None = None, written: Written = ()) -> dict[str, Any]:
+    """A scene with the cards of all seats, or of these."""
     hidden, shown = state.hidden, range(state.observation.rules.players) if seats is None else seats
-    return scene_with(state.observation, {seat: (hidden.hands[seat], hidden.jokers[seat]) for seat in shown})
+    return scene_with(state.observation, {seat: (hidden.hands[seat], hidden.jokers[seat]) for seat in shown}, written)

@@ -7,7 +7,6 @@ import {
   classes,
   closeSheet,
   keepingFocus,
-  notTwice,
   openSheet,
   para,
   sentence,
@@ -53,6 +52,13 @@ export class Board {
 
   post(action, body = {}) {
     return ask(`${this.address}/${action}`, { version: this.game.version, ...body }, this.signal);
+  }
+
+  /** Sends a choice. A sheet in which it was made closes only if it is accepted, so nothing typed is lost. */
+  async send(action, body) {
+    const answer = await this.post(action, body);
+    closeSheet();
+    return answer;
   }
 
   isAt(game) {
@@ -143,11 +149,7 @@ export class Board {
     if (options.length === 1) return this.play(options[0].move);
     const entry = (option, index) => {
       const content = [drawCards(option.faces), el("small", {}, option.formation || "no play")];
-      return button(
-        content,
-        notTwice(() => this.play(option.move)),
-        { "data-first": index === 0 },
-      );
+      return button(content, () => this.play(option.move), { "data-first": index === 0 });
     };
     const question = options[0].spent.length ? "What does the joker stand for?" : "What do you play?";
     openSheet(question, el("div", { class: "options" }, options.map(entry)));
@@ -195,41 +197,29 @@ export class Board {
     const { offers, reason } = this.offered;
     fill(this.prompt, reason ? sentence("reason", reason) : said || para(this.task()));
     const mayPass = Boolean(possible?.actions.includes("pass"));
-    const mustPass = mayPass && possible.actions.length === 1;
-    const pass = { id: "pass", disabled: !mayPass, class: mustPass && "primary", "data-key": "pass" };
-    fill(
-      this.actions,
+    const buttons = offers.map((options, index) => this.drawOffer(options, index));
+    this.drawActions(
       first,
-      el(
-        "div",
-        { class: "offers" },
-        offers.map((options, index) => this.drawOffer(options, index)),
-      ),
-      button(
-        "Pass",
-        notTwice(() => this.play({ action: "pass" })),
-        pass,
-      ),
+      buttons,
+      () => this.play({ action: "pass" }),
+      mayPass,
+      mayPass && possible.actions.length === 1,
     );
   }
 
-  /** Closes the sheet first, as a choice may have been made in one. */
-  request(work) {
-    return this.once(() => {
-      closeSheet();
-      return work();
+  drawActions(first, offers, pass, mayPass, mustPass = false) {
+    const passing = button("Pass", pass, {
+      id: "pass",
+      disabled: !mayPass,
+      class: mustPass && "primary",
+      "data-key": "pass",
     });
+    fill(this.actions, first, el("div", { class: "offers" }, offers), passing);
   }
 
   async onKey(event) {
-    if (
-      sheetIsOpen() ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      event.target.matches("select, input[type=text]")
-    )
-      return;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (sheetIsOpen() || modified || event.target.matches("select, input[type=text]")) return;
     const cards = [...this.hand.children];
     const at = cards.indexOf(document.activeElement);
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

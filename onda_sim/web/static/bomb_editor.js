@@ -1,5 +1,5 @@
 // Edits the list of bomb cards. The server draws each one, or says what is wrong with it.
-import { button, dropdown, keepingFocus, range } from "./shell.js";
+import { button, dropdown, field, keepingFocus, range } from "./shell.js";
 
 const MOST_OF_A_VALUE = 4;
 const WIDEST_PATTERN = 8;
@@ -51,9 +51,10 @@ export function bombEditor(initial, most, change) {
 
   function showChecks(found) {
     checks = found;
-    for (const [index, picture] of element.querySelectorAll(".picture").entries()) {
-      const { error, faces, text } = checks[index] ?? { faces: [] };
-      fill(picture, error ? el("span", { class: "problem" }, error) : [drawCards(faces), el("small", {}, text)]);
+    for (const [index, bomb] of element.querySelectorAll(".bomb").entries()) {
+      const { error, faces = [], text } = checks[index] ?? {};
+      fill(bomb.querySelector(".picture"), drawCards(faces), el("small", {}, text));
+      fill(bomb.querySelector(".problem"), error);
     }
   }
 
@@ -71,7 +72,7 @@ export function bombEditor(initial, most, change) {
       input.addEventListener("input", () =>
         set(bombs.with(index, withText(bombs[index], key, read(input.value))), false),
       );
-      return el("label", { class: "field" }, el("span", {}, label), input);
+      return field(label, input);
     };
     const tool = (sign, label, action, disabled = false) =>
       button(sign, action, { "aria-label": `${label} bomb ${letter}`, disabled, "data-key": `${label}/${letter}` });
@@ -99,6 +100,7 @@ export function bombEditor(initial, most, change) {
         "any",
       ),
       text("Name", "name", bomb.name, (typed) => typed.trim(), "none"),
+      el("p", { class: "problem wide", role: "alert" }), // last, so that no control moves when it appears
     );
   }
 

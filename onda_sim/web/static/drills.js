@@ -3,13 +3,16 @@ import { Board } from "./board.js";
 import { drawBetter, drawCost, drawHint, openChecklist } from "./hints.js";
 import { drawBars, drawLevel, followProgress } from "./progress.js";
 import { drawLog, drawScores } from "./scene.js";
-import { ask, button, notTwice, openSheet, para, recall, sentence, tell } from "./shell.js";
+import { ask, button, columns, openSheet, panel, para, recall, remove, sentence } from "./shell.js";
 
 const TOPICS = {
   jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["2j"] },
   tide: { title: "The tide", about: "Whether to turn, and how", faces: ["1a", "2b"] },
   bombs: { title: "Bombs", about: "Whether to bomb, and with what", faces: ["1b", "2b"] },
 };
+
+const SCHEDULE =
+  "One that you solve comes back the next day, and then ever more rarely. It is learned when it rests for a week. One that you miss comes back after ten minutes.";
 
 function inWords(seconds) {
   const units = [
@@ -27,6 +30,16 @@ function countsSentence({ all, due, learned, next_in: wait }) {
     ? `${plural(due, "puzzle")} ${due === 1 ? "is" : "are"} due.`
     : `None is due. The next comes ${inWords(wait)}.`;
   return `${now} You have learned ${learned} of ${all}.`;
+}
+
+function drawAnswer(verdict, { choices: [first], why }) {
+  if (verdict.grade) return [drawCost(verdict), drawBetter(verdict)];
+  const marked = (look, text) => para(el("span", { class: `grade ${look}` }, text), drawChoice(verdict.choice));
+  const short = verdict.remark ?? "Yours measures no better than a move that was marked down here.";
+  if (!verdict.right) return [marked("inaccuracy", "Not yet"), drawBetter({ best: first, why: short })];
+  const best = first.action === verdict.choice.action && String(first.faces) === String(verdict.choice.faces);
+  const said = best ? why : "It is not clearly worse than the best choice.";
+  return [marked("right", best ? "Right" : "Good enough"), sentence("why", said)];
 }
 
 class PuzzleBoard extends Board {
@@ -47,17 +60,15 @@ class PuzzleBoard extends Board {
     this.board.dataset.puzzle = puzzle.id;
   }
 
-  next() {
-    return this.request(async () => {
-      const found = await ask("drills", { topic: this.topic }, this.signal);
-      if (found.puzzle) this.begin(found);
-      else location.assign("#/drills");
-    });
+  async next() {
+    const found = await ask("drills", { topic: this.topic }, this.signal);
+    if (found.puzzle) this.begin(found);
+    else location.assign("#/drills");
   }
 
   play(move) {
-    return this.request(async () => {
-      this.result = await this.post("move", { move });
+    return this.once(async () => {
+      this.result = await this.send("move", { move });
       this.counts = this.result.counts;
       this.game = { ...this.game, awaits: "nobody", possible: null };
       this.board.dataset.awaits = "answer";
@@ -68,36 +79,17 @@ class PuzzleBoard extends Board {
 
   async explain(error) {
     super.explain(error);
-    if (error.status === 404 || error.status === 409) setTimeout(() => this.next());
+    if (error.status === 404 || error.status === 409) setTimeout(() => this.once(() => this.next()));
   }
 
   drawResult() {
     const { verdict, hint, again_in: wait } = this.result;
-    const best =
-      JSON.stringify(hint.choices[0].faces) === JSON.stringify(verdict.choice.faces) &&
-      hint.choices[0].action === verdict.choice.action;
-    const right = [
-      para(el("span", { class: "grade right" }, best ? "Right" : "Good enough"), drawChoice(verdict.choice)),
-      sentence("why", best ? hint.why : "It is not clearly worse than the best choice."),
-    ];
     const again = wait && el("small", {}, `This puzzle comes back ${inWords(wait)}.`);
-    fill(
-      this.prompt,
-      el("div", { class: "coach" }, verdict.grade ? [drawCost(verdict), drawBetter(verdict)] : right, again),
-    );
-    const done = this.topic === "mistakes" && !this.counts.due;
-    fill(
-      this.actions,
-      button(
-        "All choices",
-        notTwice(() => openSheet("The best choices", drawHint(hint))),
-      ),
-      button(
-        done ? "Done for now" : "Next puzzle",
-        notTwice(() => this.next()),
-        { class: "primary", id: "next" },
-      ),
-    );
+    fill(this.prompt, el("div", { class: "coach" }, drawAnswer(verdict, hint), again));
+    const onward = this.topic === "mistakes" && !this.counts.due ? "Done for now" : "Next puzzle";
+    const all = button("All choices", () => openSheet("The best choices", drawHint(hint)));
+    const next = button(onward, () => this.once(() => this.next()), { class: "primary", id: "next" });
+    fill(this.actions, all, next);
   }
 
   drawDock() {
@@ -107,11 +99,12 @@ class PuzzleBoard extends Board {
 
   drawSide() {
     const { game, topic } = this;
+    const drop = () => this.once(() => remove(this.address, "The puzzle is removed.", () => this.next()));
     fill(this.help, this.result && [el("h2", {}, "The best choices"), drawHint(this.result.hint)]);
     fill(
       this.side,
       el("h2", {}, topic === "mistakes" ? "One of your mistakes" : `A puzzle: ${TOPICS[topic].title.toLowerCase()}`),
-      topic === "mistakes" && el("small", {}, countsSentence(this.counts)),
+      topic === "mistakes" && [el("small", {}, countsSentence(this.counts)), button("Remove this puzzle", drop)],
       el("small", {}, `Round ${game.scene.round + 1} of ${game.rounds}`),
       drawScores(game),
       drawLog(game),
@@ -128,7 +121,7 @@ function drawTopic(topic) {
 async function showOverview(root, signal) {
   const players = (recall("new game", {}).seats?.length ?? 3) + 1;
   const [lobby, first, card] = await Promise.all([ask("lobby"), ask("games"), ask(`checklist?players=${players}`)]);
-  const [own, level] = [el("div"), el("section", { class: "panel" })];
+  const [own, level] = [el("div"), panel()];
   const draw = (progress) => {
     const { drills } = progress;
     fill(
@@ -139,25 +132,17 @@ async function showOverview(root, signal) {
     );
     fill(level, el("h2", {}, "How well you play"), drawLevel(progress), drawBars(progress));
   };
-  followProgress(first, signal, draw).catch((error) => signal.aborted || tell(error.message));
-  const drills = el(
-    "section",
-    { class: "panel" },
+  followProgress(first, signal, draw);
+  const drills = panel(
     el("h2", {}, "Your own mistakes"),
     own,
-    para(
-      el(
-        "small",
-        {},
-        "One that you solve comes back after a day, and then ever more rarely. It is learned when it rests for a week. One that you miss comes back after ten minutes.",
-      ),
-    ),
+    para(el("small", {}, SCHEDULE)),
     el("h2", {}, "Fresh puzzles"),
     para("New positions where one answer is clearly best. Those that you miss join your mistakes."),
     el("div", { class: "stack" }, lobby.topics.map(drawTopic)),
     para(button("Read the checklist", () => openChecklist(card))),
   );
-  fill(root, el("div", { class: "page columns" }, drills, level));
+  fill(root, columns(drills, level));
   return {};
 }
 

@@ -35,7 +35,7 @@ export class SavedGame extends Board {
   }
 
   change(action, body) {
-    return this.request(async () => this.show(await this.post(action, body)));
+    return this.once(async () => this.show(await this.send(action, body)));
   }
 
   play(move) {

@@ -1,5 +1,5 @@
 // Draws what the judge says: ranked choices, and the verdict on one choice.
-import { button, openSheet, para, sentence } from "./shell.js";
+import { button, listOf, openSheet, para, sentence } from "./shell.js";
 
 export function openChecklist({ jokers, lines, ties, fitted }) {
   const origin = fitted
@@ -8,11 +8,7 @@ export function openChecklist({ jokers, lines, ties, fitted }) {
   openSheet("The checklist", [
     para(jokers),
     para("Go out if you can. Otherwise follow the first numbered line that you can; if there is none, pass."),
-    el(
-      "ol",
-      { class: "checklist" },
-      lines.map((line) => el("li", {}, line)),
-    ),
+    listOf("ol", lines, { class: "checklist" }),
     para(ties),
     el("p", { class: "assumed" }, `A group is a single, a set or a run. ${origin}`),
   ]);
@@ -27,24 +23,21 @@ function drawOption(choice, cost, pick) {
   const wins = choice.win === null ? "" : ` · wins ${percent(choice.win)} of games`;
   const figures = `${signed(choice.margin, 1)} on the others${wins}`;
   const content = [drawChoice(choice), el("b", { class: "cost" }, cost), el("small", {}, figures)];
-  return el("li", {}, pick ? button(content, () => pick(choice)) : el("div", {}, content));
+  return pick ? button(content, () => pick(choice)) : el("div", {}, content);
 }
 
 /** A hint, or advice. `pick`, if given, is called with a choice that is clicked. */
 export function drawHint({ choices, why, second_opinion: second, assumes, card }, pick = null) {
   const [best, ...others] = choices;
+  const costed = (choice) => drawOption(choice, costText(choice), pick);
   const checklist = button("The checklist", () => openChecklist(card));
   return [
-    el("ol", { class: "advice ranked" }, drawOption(best, "Best", pick)),
+    listOf("ol", [drawOption(best, "Best", pick)], { class: "advice ranked" }),
     sentence("why", why),
-    el(
-      "ol",
-      { class: "advice", start: 2 },
-      others.map((choice) => drawOption(choice, costText(choice), pick)),
-    ),
+    listOf("ol", others.map(costed), { class: "advice", start: 2 }),
     second && [
       el("h3", { class: "row spread" }, "Second opinion", checklist),
-      el("ol", { class: "advice second-opinion" }, drawOption(second, costText(second), pick)),
+      listOf("ol", [costed(second)], { class: "advice second-opinion" }),
     ],
     el("p", { class: "assumed" }, assumes),
   ];

@@ -4,15 +4,16 @@ import { RulesForm } from "./rules_form.js";
 import {
   ask,
   button,
+  columns,
   dropdown,
   gameAddress,
   keepingFocus,
+  panel,
   para,
   range,
   recall,
   remember,
-  segments,
-  tell,
+  tableSizes,
   toggle,
 } from "./shell.js";
 
@@ -47,18 +48,8 @@ async function newGamePanel(lobby) {
     const choice = (id, index) =>
       dropdown(`Opponent ${index + 1}`, levels, id, (other) => seat(seats.with(index, other)));
     keepingFocus(() => {
-      fill(
-        choices,
-        el("h3", {}, "Players, you included"),
-        segments(
-          "Players",
-          range(2, 5).map((count) => [count, count]),
-          seats.length + 1,
-          resize,
-        ),
-        el("h3", {}, "Opponents"),
-        el("div", { class: "levels" }, lobby.opponents.map(level)),
-      );
+      const opponents = el("div", { class: "levels" }, lobby.opponents.map(level));
+      fill(choices, tableSizes(seats.length + 1, resize), el("h3", {}, "Opponents"), opponents);
       fill(bySeat, seats.map(choice));
     });
     return form.check();
@@ -77,9 +68,7 @@ async function newGamePanel(lobby) {
   }
 
   await seat(seats);
-  const panel = el(
-    "section",
-    { class: "panel" },
+  const element = panel(
     el("h2", {}, "New game"),
     choices,
     toggle("A coach warns me of blunders", wish.coach, (coach) => Object.assign(wish, { coach })),
@@ -88,7 +77,7 @@ async function newGamePanel(lobby) {
     problem,
     button("Deal", deal, { class: "primary big", id: "deal" }),
   );
-  return { panel, form };
+  return { element, form };
 }
 
 function drawHero([latest]) {
@@ -133,16 +122,24 @@ const drawShared = ({ address, code }) =>
 
 export async function showLobby(root, signal) {
   const [lobby, first] = await Promise.all([ask("lobby"), ask("games")]);
-  const { panel, form } = await newGamePanel(lobby);
-  const past = el("section", { class: "panel" });
+  const { element, form } = await newGamePanel(lobby);
+  const past = panel();
   const drawPast = (progress) => {
     const { due } = progress.drills;
     const drill =
       due > 0 && para(el("a", { class: "button", href: "#/drills/mistakes" }, `Drill ${plural(due, "mistake")}`));
-    fill(past, el("h2", {}, "Your games"), drawLevel(progress), drill, drawBars(progress), drawPastGames(progress));
+    fill(
+      past,
+      el("h2", {}, "Your games"),
+      drawLevel(progress),
+      drill,
+      drawBars(progress),
+      drawPastGames(progress, redraw),
+    );
   };
-  followProgress(first, signal, drawPast).catch((error) => signal.aborted || tell(error.message));
+  const redraw = async () => drawPast(await ask("games"));
+  followProgress(first, signal, drawPast);
   const second = el("div", { class: "stack" }, lobby.shared && drawShared(lobby.shared), past);
-  fill(root, drawHero(first.games), el("div", { class: "page columns" }, panel, second));
+  fill(root, drawHero(first.games), columns(element, second));
   return { rules: () => form.rulesToTeach() };
 }

@@ -6,6 +6,7 @@ import { PracticeTable } from "./practice.js";
 import { drawUntrained, openRules } from "./rules.js";
 import { ask, closeSheet, openSheet, sheetIsOpen, tell } from "./shell.js";
 import { showTrackerStart, Tracker } from "./tracker.js";
+import "./taps.js";
 
 async function showGame(root, signal, id) {
   const game = await ask(`games/${id}`);
@@ -29,7 +30,7 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   closeSheet();
-  tell("");
+  if (!document.querySelector("#notice button")) tell("");
   const [, name, id] = location.hash.split("/");
   const root = el("main");
   document.querySelector("main").replaceWith(root);

@@ -3,7 +3,23 @@ import { byValue, drawDeck, drawRemovable } from "./deck.js";
 import { drawHint } from "./hints.js";
 import { drawUntrained } from "./rules.js";
 import { RulesForm } from "./rules_form.js";
-import { ask, button, dropdown, keepingFocus, para, range, recall, remember, segments, toggle } from "./shell.js";
+import {
+  ask,
+  button,
+  columns,
+  dropdown,
+  field,
+  keepingFocus,
+  panel,
+  para,
+  range,
+  recall,
+  remember,
+  segments,
+  sentence,
+  tableSizes,
+  toggle,
+} from "./shell.js";
 import { drawAdviceTabs } from "./tracker.js";
 
 const ZONES = { hand: "Your hand", jokers: "Your jokers", table: "On the table", seen: "Played before" };
@@ -31,7 +47,7 @@ export async function showPositionPage(root) {
   let rules = usual.rules; // the last that were valid
   let position = recall("position", null);
   let zone = "hand"; // or the index of an opponent, for the cards that it has shown
-  const [cards, others] = [el("section", { class: "panel" }), el("div")];
+  const [cards, others] = [panel(), el("div")];
   const answer = el("div", { id: "answer", "aria-live": "polite" });
   const players = () => (position?.others.length ?? 3) + 1;
   const cardsOf = (name) => position[name] ?? position.others[name].shown;
@@ -56,7 +72,7 @@ export async function showPositionPage(root) {
       target[key] = Number(input.value);
       changed();
     });
-    return el("label", { class: "field" }, el("span", {}, label), input);
+    return field(label, input);
   }
 
   function drawZone(name, title) {
@@ -132,13 +148,7 @@ export async function showPositionPage(root) {
           dropdown("Top bomb card", bombs, position.bomb, set(position, "bomb")),
           toggle("Bombed in this trick", position.bombed, set(position, "bombed")),
         ),
-      el("h3", {}, "Players, you included"),
-      segments(
-        "Players",
-        range(2, 5).map((count) => [count, count]),
-        players(),
-        (count) => edit(() => resize(count)),
-      ),
+      tableSizes(players(), (count) => edit(() => resize(count))),
       position.others.map(drawOther),
       el(
         "div",
@@ -153,10 +163,10 @@ export async function showPositionPage(root) {
   async function drawAnswer() {
     try {
       const advice = await ask("advice", { position: written(position), rules: await form.validChanges() });
-      const assumed = advice.assumed.map((sentence) => el("p", { class: "assumed" }, sentence));
+      const assumed = advice.assumed.map((text) => sentence("assumed", text));
       return [drawHint(advice), advice.untrained && drawUntrained(advice.untrained), assumed];
     } catch (error) {
-      return el("p", { class: "problem" }, error.message);
+      return sentence("problem", error.message);
     }
   }
 
@@ -188,14 +198,6 @@ export async function showPositionPage(root) {
     button("Get advice", advise, { class: "primary", id: "advise" }),
     button("Start again", () => edit(clear)),
   );
-  fill(
-    root,
-    el(
-      "div",
-      { class: "page columns" },
-      cards,
-      el("section", { class: "panel" }, others, form.element, asking, answer),
-    ),
-  );
+  fill(root, columns(cards, panel(others, form.element, asking, answer)));
   return { rules: () => form.rulesToTeach() };
 }

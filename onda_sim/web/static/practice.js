@@ -4,16 +4,15 @@ import { drawBetter, drawCost } from "./hints.js";
 import {
   ask,
   button,
-  closeSheet,
   dropdown,
   gameAddress,
-  notTwice,
   para,
   pause,
   recall,
   remember,
   sheetIsOpen,
   tell,
+  tellError,
   toggle,
 } from "./shell.js";
 
@@ -23,7 +22,6 @@ const PACES = [
   [350, "Fast"],
   [0, "At once"],
 ];
-const DOUBLE_TAP = 400; // milliseconds after a pass, before the next one can be due
 const SECONDS_UNTIL_STUCK = 5;
 const SUBSTITUTE = "expert";
 
@@ -54,14 +52,14 @@ export class PracticeTable extends SavedGame {
   }
 
   drawTools() {
-    const switchCoach = (on) => ask(`${this.address}/coach`, { on }).catch((error) => tell(error.message));
+    const switchCoach = (on) => ask(`${this.address}/coach`, { on }).catch(tellError);
     const pace = dropdown("Pace", PACES, this.pace, (chosen) => remember("pace", chosen));
     fill(this.tools, toggle("Coach", this.game.coach, switchCoach), pace);
   }
 
   undo() {
     const place = { round: this.game.scene.round, step: this.game.last_own_step };
-    return this.request(async () => this.show(await ask(`${this.address}/take-back`, place)));
+    return this.once(async () => this.show(await ask(`${this.address}/take-back`, place)));
   }
 
   setTrouble(game, text, lasting) {
@@ -81,9 +79,7 @@ export class PracticeTable extends SavedGame {
   }
 
   async letOpponentMove(game) {
-    const last = game.moves.at(-1);
-    const usual = game.scene.phase === "jokers" ? 0 : this.pace * (game.scene.leading ? 1.4 : 1);
-    await pause(last?.seat === game.me && last.action === "pass" ? Math.max(usual, DOUBLE_TAP) : usual);
+    await pause(game.scene.phase === "jokers" ? 0 : this.pace * (game.scene.leading ? 1.4 : 1));
     while (this.isAt(game)) {
       try {
         const answer = await this.post("opponent");
@@ -110,19 +106,9 @@ export class PracticeTable extends SavedGame {
   drawWarning() {
     const { warning } = this.game;
     fill(this.prompt, el("div", { class: "coach" }, drawCost(warning), drawBetter(warning)));
-    const takeBack = button(
-      "Take it back",
-      notTwice(() => this.undo()),
-      { class: "primary" },
-    );
-    fill(
-      this.actions,
-      button(
-        "Play on",
-        notTwice(() => this.change("play-on")),
-      ),
-      takeBack,
-    );
+    const takeBack = button("Take it back", () => this.undo(), { class: "primary" });
+    const playOn = button("Play on", () => this.change("play-on"));
+    fill(this.actions, takeBack, playOn);
     takeBack.focus({ preventScroll: true });
   }
 
@@ -144,7 +130,7 @@ export class PracticeTable extends SavedGame {
     if (awaits === "next round")
       return button("Next round", () => this.change("next"), { class: "primary", ...properties });
     const [href, text] = original ? [gameAddress(original), "Back to your game"] : ["#/", "New game"];
-    return el("a", { class: "button primary", href, onclick: closeSheet, ...properties }, text);
+    return el("a", { class: "button primary", href, ...properties }, text);
   }
 
   heading() {

@@ -1,16 +1,13 @@
 // The person's level and past games.
-import { ask, gameAddress, para } from "./shell.js";
+import { ask, button, gameAddress, listOf, para, remove, tellError } from "./shell.js";
 
 const MOST_BARS = 30;
 
 /** Calls `draw` with the past games, and again as rounds are reviewed that nobody had looked at. */
-export async function followProgress(first, signal, draw) {
-  let progress = first;
-  draw(progress);
-  while (progress.unreviewed && !signal.aborted) {
-    progress = await ask("reviews", {}, signal);
-    draw(progress);
-  }
+export function followProgress(first, signal, draw) {
+  draw(first);
+  if (!first.unreviewed || signal.aborted) return;
+  ask("reviews", {}, signal).then((progress) => followProgress(progress, signal, draw), tellError);
 }
 
 function trendSentence(trend) {
@@ -98,15 +95,17 @@ function drawPastGame(game) {
   );
 }
 
-export function drawPastGames({ games, damaged, folder }) {
+/** `redraw` is called when a game has been removed. */
+export function drawPastGames({ games, damaged, folder }, redraw) {
   const unreadable = (file) => el("a", { href: gameAddress(file.id) }, `${file.file} cannot be read as a game`);
-  const entries = [...games.map(drawPastGame), ...damaged.map(unreadable)];
+  const drop = ({ id, file }) =>
+    remove(`games/${encodeURIComponent(id)}`, `${file} is removed.`, redraw).catch(tellError);
+  const entry = (game) => [
+    drawPastGame(game),
+    button("✕", () => drop(game), { class: "close", "aria-label": `Remove ${game.file}` }),
+  ];
   return [
-    el(
-      "ul",
-      { class: "past" },
-      entries.map((entry) => el("li", {}, entry)),
-    ),
+    listOf("ul", [...games.map(entry), ...damaged.map(unreadable)], { class: "past" }),
     el("small", {}, `Saved in ${folder}. Each file opens in `, el("code", {}, "onda review"), ", and may be renamed."),
   ];
 }

@@ -1,6 +1,6 @@
 // The sheet after a round: its points, and its review.
 import { drawScores, nameOf } from "./scene.js";
-import { ask, gameAddress, openSheet, segments, tell } from "./shell.js";
+import { ask, gameAddress, openSheet, segments, tellError } from "./shell.js";
 
 export function resultTitle(game) {
   const { totals, scene, me } = game;
@@ -50,16 +50,8 @@ export function openResults(game, round, drawOnward) {
     true,
   );
   const address = `games/${encodeURIComponent(game.id)}`;
-  let replaying = false;
-  async function replay(step) {
-    if (replaying) return;
-    replaying = true;
-    await ask(`${address}/replay`, { round, step }).then(
-      (again) => location.assign(gameAddress(again.id)),
-      (error) => tell(error.message),
-    );
-    replaying = false;
-  }
+  const replay = (step) =>
+    ask(`${address}/replay`, { round, step }).then((again) => location.assign(gameAddress(again.id)), tellError);
   ask(`${address}/review`, { round }).then(
     (found) => fill(review, drawSummary(found.summary), roundViewer(found, game.kind === "practice" ? replay : null)),
     (error) => fill(review, el("p", { class: "problem" }, error.message)),

@@ -1,15 +1,9 @@
 // The rules in force, for a newcomer.
-import { openSheet, para } from "./shell.js";
+import { listOf, openSheet, para } from "./shell.js";
 
 const part = (content) => (Array.isArray(content) ? drawCards(content) : el("span", {}, content));
 const example = (...parts) => el("p", { class: "example" }, parts.map(part));
 const lesson = (title, ...content) => el("section", { class: "lesson" }, el("h3", {}, title), content);
-const list = (lines, tag = "ul") =>
-  el(
-    tag,
-    {},
-    lines.map((line) => el("li", {}, line)),
-  );
 
 export function drawBombs(bombs) {
   const entry = (bomb) => el("li", {}, el("b", {}, bomb.letter), drawCards(bomb.faces), bomb.text);
@@ -85,14 +79,11 @@ function tideLesson({ has, options }) {
     example("▲ High tide:", higher, "beats", lower),
     example("▼ Low tide:", lower, "beats", higher),
     para("Once a trick, one player who is not leading may turn the tide:"),
-    list(
-      [
-        "Take one of your jokers back into your hand, as the card that it is, and show it.",
-        "Flip the tide. It stays so until someone turns it again.",
-        `Beat the table under the new tide. ${wild}${optional}`,
-      ],
-      "ol",
-    ),
+    listOf("ol", [
+      "Take one of your jokers back into your hand, as the card that it is, and show it.",
+      "Flip the tide. It stays so until someone turns it again.",
+      `Beat the table under the new tide. ${wild}${optional}`,
+    ]),
     para(
       el("b", {}, "To turn at this table, "),
       "pick the cards that would win under the other tide. A violet Turn button appears for each joker that you can take. If the joker's own card is part of the play, pick that joker too.",
@@ -123,9 +114,9 @@ export function openRules(rules) {
       para(
         "Tap cards to pick them, and the table offers what they can make. By keyboard: ← → move along your hand, Space picks, Enter plays, Esc puts the cards back, P passes, H asks for a hint and Z takes a move back.",
       ),
-      list(rules.confirmed),
+      listOf("ul", rules.confirmed),
       para("The printed rulebook was not at hand, so these are assumptions or your own settings:"),
-      list(rules.assumed),
+      listOf("ul", rules.assumed),
     ),
   ]);
 }

@@ -6,13 +6,27 @@ let noticeTimer;
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-export function tell(text, lasting = false) {
+/** Shows a notice. `undo`, if given, gets a button, and the notice then outlasts its page. */
+export function tell(text, lasting = false, undo = null) {
   clearTimeout(noticeTimer);
   (sheet.open ? sheet : document.body).append(notice);
-  notice.textContent = text;
+  fill(notice, withCards(text), undo && button("Undo", undo));
   notice.hidden = !text;
   notice.classList.toggle("working", lasting);
-  if (!lasting) noticeTimer = setTimeout(() => notice.toggleAttribute("hidden", true), 7000);
+  if (!lasting) noticeTimer = setTimeout(() => tell(""), undo ? 30000 : 7000);
+}
+
+export const tellError = (error) => error.name === "AbortError" || tell(error.message);
+
+/** Removes what `path` names, waits for `redraw`, and offers to undo that. */
+export async function remove(path, text, redraw) {
+  const { mark } = await ask(`${path}/remove`, {});
+  const showAgain = () => {
+    tell("");
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  };
+  await redraw();
+  tell(text, false, () => ask("restore", { mark }).then(showAgain, tellError));
 }
 
 /** A GET, or with a body a POST. While the table is not ready, it says why and asks again, until `signal` aborts. */
@@ -71,12 +85,15 @@ export function recall(key, usual) {
 
 export const remember = (key, value) => localStorage.setItem(key, JSON.stringify(value));
 
-/** Redraws, and gives the keyboard's focus back to the control with the same `data-key`. */
+/** Redraws. If that takes the keyboard's focus away, it goes back to the control with the same `data-key`. */
 export function keepingFocus(draw) {
   const key = document.activeElement?.dataset.key;
   draw();
-  if (key) document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (key && document.activeElement === document.body)
+    document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
+
+export const field = (label, ...content) => el("label", { class: "field" }, el("span", {}, label), content);
 
 /** A row of buttons of which one is on. `options` are pairs of a value and its text. */
 export function segments(label, options, current, choose) {
@@ -93,11 +110,22 @@ export function toggle(text, checked, change) {
 export function dropdown(label, options, current, choose) {
   const entries = options.map(([value, text]) => el("option", { selected: value === current }, text));
   const list = el("select", { "data-key": label, onchange: () => choose(options[list.selectedIndex][0]) }, entries);
-  return el("label", { class: "field" }, el("span", {}, label), list);
+  return field(label, list);
 }
 
-/** Runs `action` on a click, but not on the second click of a double one. */
-export const notTwice = (action) => (event) => event.detail > 1 || action();
+export function tableSizes(players, choose) {
+  const sizes = range(2, 5).map((count) => [count, count]);
+  return [el("h3", {}, "Players, you included"), segments("Players", sizes, players, choose)];
+}
+
+export function listOf(tag, entries, properties = {}) {
+  const items = entries.map((entry) => el("li", {}, entry));
+  return el(tag, properties, items);
+}
+
+export const panel = (...content) => el("section", { class: "panel" }, content);
+
+export const columns = (...content) => el("div", { class: "page columns" }, content);
 
 export const gameAddress = (id) => `#/game/${encodeURIComponent(id)}`;
 
@@ -109,7 +137,7 @@ export const para = (...content) => el("p", {}, content);
 
 /** A sentence of the server, with a small card in place of each "7a" and "joker(7a)". */
 function withCards(text) {
-  return text.split(/(joker\(\d+[ab]\)|\b\d+[ab]\b)/).map((part, index) => {
+  return text.split(/(joker\(\d+[ab]\)|\b\d\d?[ab]\b)/).map((part, index) => {
     if (index % 2 === 0) return part;
     return drawCard(part.match(/\d+[ab]/)[0], part.startsWith("joker") ? "inline laid" : "inline");
   });

@@ -7,16 +7,19 @@ import { nameOf } from "./scene.js";
 import {
   ask,
   button,
-  closeSheet,
+  columns,
+  field,
   gameAddress,
   keepingFocus,
   openSheet,
+  panel,
   para,
   range,
   recall,
   remember,
   segments,
   sentence,
+  tableSizes,
 } from "./shell.js";
 
 const SUITS = [
@@ -48,21 +51,19 @@ export class Tracker extends SavedGame {
   }
 
   shown(game, before) {
-    this.undoButton.disabled = !game.may_undo && !game.deal;
     if (game.awaits === "nobody" && before) this.openResults();
   }
 
   undo() {
     if (this.seen.length) return this.setSeen(this.seen.slice(0, -1));
-    const { may_undo: mayUndo, scene, deal } = this.game;
-    return mayUndo ? this.change("undo") : this.openDeal(scene.round, scene.leader, deal);
+    return this.game.may_undo ? this.change("undo") : this.openDeal(true);
   }
 
   /** Some rules count the values of the cards left, which only their players know. */
   enter(action, move, given = []) {
-    return this.request(async () => {
+    return this.once(async () => {
       try {
-        this.show(await this.post(action, { move, points: given }));
+        this.show(await this.send(action, { move, points: given }));
       } catch (error) {
         if (!error.points) throw error;
         this.askPoints(error.points, (all) => this.enter(action, move, all));
@@ -76,34 +77,32 @@ export class Tracker extends SavedGame {
 
   askPoints(known, done) {
     const inputs = known.map((own) => own == null && el("input", { type: "number", min: 0, required: true }));
-    const field = (input, seat) =>
-      input && el("label", { class: "field" }, el("span", {}, this.game.names[seat]), input);
+    const fields = inputs.map((input, seat) => input && field(this.game.names[seat], input));
     const onsubmit = (event) => {
       event.preventDefault();
       done(inputs.map((input) => (input ? -input.valueAsNumber : null)));
     };
     const submit = el("button", { class: "primary big" }, "End the round");
-    openSheet("How many points does each lose?", el("form", { class: "stack", onsubmit }, inputs.map(field), submit));
+    openSheet("How many points does each lose?", el("form", { class: "stack", onsubmit }, fields, submit));
   }
 
-  openDeal(round, usualLeader, cards) {
-    const { rules, names } = this.game;
-    const [leaders, deal] = [el("div"), [...cards]];
+  /** Asks for the next round's deal, or for a correction of this round's. */
+  openDeal(correction) {
+    const { rules, names, scene, moves } = this.game;
+    const [leaders, deal] = [
+      el("div", { hidden: correction && moves.length > 0 }),
+      correction ? [...this.game.deal] : [],
+    ];
     let leader;
     const chooseLeader = (seat) => {
       leader = seat;
       const called = names.map((_, index) => nameOf(this.game, index));
       keepingFocus(() => fill(leaders, drawLeaders(called, leader, chooseLeader)));
     };
-    const done = () =>
-      this.once(async () => {
-        const game = await this.post("deal", { leader, deal });
-        closeSheet();
-        this.show(game);
-      });
-    chooseLeader(usualLeader);
+    const done = () => this.change("deal", { leader, deal, correction });
+    chooseLeader(correction ? scene.leader : this.game.next_leader);
     const picker = drawDealPicker(deal, rules.hand_sizes[names.length], rules.options.values, "That is my deal", done);
-    openSheet(`Your deal in round ${round + 1}`, [leaders, picker]);
+    openSheet(`Your deal in round ${scene.round + (correction ? 1 : 2)}`, [leaders, picker]);
   }
 
   setSeen(faces) {
@@ -156,17 +155,11 @@ export class Tracker extends SavedGame {
     };
     const mayTurn = rules.has.turns && !scene.leading && !scene.turned && seat.jokers > 0;
     const onlyTurn = mayTurn && !sorted.length && rules.options.play_after_turn === "optional";
-    const pass = { id: "pass", disabled: scene.leading, "data-key": "pass" };
-    fill(
-      this.actions,
-      el(
-        "div",
-        { class: "offers" },
-        offers.map((move) => offer(move)),
-        onlyTurn && offer({ action: "turn" }, "Turn, and play nothing"),
-      ),
-      button("Pass", () => this.enter("seen", { action: "pass" }), pass),
-    );
+    const buttons = [
+      offers.map((move) => offer(move)),
+      onlyTurn && offer({ action: "turn" }, "Turn, and play nothing"),
+    ];
+    this.drawActions(null, buttons, () => this.enter("seen", { action: "pass" }), !scene.leading);
   }
 
   drawDock() {
@@ -178,20 +171,16 @@ export class Tracker extends SavedGame {
   }
 
   drawOnward(properties = {}) {
-    const { awaits, scene, next_leader: leader } = this.game;
-    if (awaits === "nobody")
+    if (this.game.awaits === "nobody")
       return el("a", { class: "button primary", href: "#/advice", ...properties }, "Track another");
-    return button("Enter the next deal", () => this.openDeal(scene.round + 1, leader, []), {
-      class: "primary",
-      ...properties,
-    });
+    return button("Enter the next deal", () => this.openDeal(false), { class: "primary", ...properties });
   }
 
   heading() {
-    const { scene, rounds, deal, unknown_suits: unknown } = this.game;
+    const { scene, rounds, unknown_suits: unknown } = this.game;
     return [
       el("h2", {}, `Real game, round ${scene.round + 1} of ${rounds}`),
-      deal && button("Correct the deal", () => this.openDeal(scene.round, scene.leader, deal)),
+      button("Correct the deal", () => this.openDeal(true)),
       unknown > 0 &&
         el("small", {}, `Advice guesses the suit of ${plural(unknown, "card")} that you entered without one.`),
     ];
@@ -239,26 +228,19 @@ export async function showTrackerStart(root) {
       leader = seat;
       keepingFocus(drawSeating);
     };
-    const sizes = range(2, 5).map((count) => [count, count]);
-    fill(
-      seating,
-      el("h3", {}, "Players, you included"),
-      segments("Players", sizes, names().length, resize),
-      drawLeaders(names(), leader, chooseLeader),
-    );
+    fill(seating, tableSizes(names().length, resize), drawLeaders(names(), leader, chooseLeader));
   }
 
   function drawNaming() {
-    const field = (name, index) => {
+    const drawName = (name, index) => {
       const input = el("input", { type: "text", value: name, maxlength: 20, placeholder: `Player ${index + 2}` });
       input.addEventListener("input", () => {
         wish.names[index] = input.value;
         drawSeating();
       });
-      const label = index === 0 ? "Who plays after you" : "Who plays next";
-      return el("label", { class: "field" }, el("span", {}, label), input);
+      return field(index === 0 ? "Who plays after you" : "Who plays next", input);
     };
-    fill(naming, wish.names.map(field));
+    fill(naming, wish.names.map(drawName));
   }
 
   function resize(players) {
@@ -271,9 +253,7 @@ export async function showTrackerStart(root) {
 
   await resize(names().length);
   const open = games.find((game) => game.tracked && !game.over);
-  const table = el(
-    "section",
-    { class: "panel" },
+  const table = panel(
     drawAdviceTabs("advice"),
     el("h2", {}, "Track a real game"),
     para(
@@ -284,14 +264,7 @@ export async function showTrackerStart(root) {
     el("details", {}, el("summary", {}, "Name the players"), naming),
     form.element,
   );
-  const cards = el(
-    "section",
-    { class: "panel" },
-    el("h2", {}, "Your deal"),
-    para("All your cards, before you lay any down."),
-    picker,
-    problem,
-  );
-  fill(root, el("div", { class: "page columns" }, table, cards));
+  const cards = panel(el("h2", {}, "Your deal"), para("All your cards, before you lay any down."), picker, problem);
+  fill(root, columns(table, cards));
   return { rules: () => form.rulesToTeach() };
 }

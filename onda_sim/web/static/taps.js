@@ -1,0 +1,23 @@
+// Drops the second of two quick taps, which would act on whatever the first has put in its place.
+
+const DOUBLE_TAP = 350; // milliseconds
+const FINGER = 30; // pixels
+// Two taps on one of these mean it twice, as for a pair of 7s.
+const REPEATABLE = ".deck .face, .hand .face, .counts button, .stepper button, label, summary, input";
+let last = { timeStamp: -Infinity };
+
+function dropIfSecond(event) {
+  const { timeStamp, code, clientX = 0, clientY = 0 } = event;
+  const control = event.target.closest("label") ?? event.target.closest(REPEATABLE);
+  const repeatable = control && (control.dataset.key ?? control);
+  const quick = event.detail === 2 || event.repeat || timeStamp - last.timeStamp < DOUBLE_TAP;
+  const samePlace = code === last.code && Math.hypot(clientX - last.clientX, clientY - last.clientY) < FINGER;
+  if (quick && samePlace && (!repeatable || repeatable !== last.repeatable)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else last = { timeStamp, code, clientX, clientY, repeatable };
+}
+
+// A click without a `detail` comes from a key, and Enter and P are the keys that move a game on.
+addEventListener("click", (event) => event.detail && dropIfSecond(event), true);
+addEventListener("keydown", (event) => (event.key === "Enter" || event.code === "KeyP") && dropIfSecond(event), true);
