@@ -9,6 +9,7 @@ import pydantic
 import segno
 from werkzeug.exceptions import HTTPException
 
+from ..coach.review.drawing import drawn_price
 from ..coach.review.report import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
@@ -117,7 +118,7 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules:
         judge = bench.judge(rules, len(current.seats)).knowing(current.scores_known)
         price = judge.price(observation, rules, choice)
         return {
-            "verdict": coach.drawn_verdict(price) | {"right": puzzle.is_solved_by(price)},
+            "verdict": drawn_price(price) | {"right": puzzle.is_solved_by(price)},
             "hint": coach.hint(judge, observation, rules),
             "again_in": drills.answer(name, chosen.version, puzzle.is_solved_by(price)),
             "counts": drills.counts(),

@@ -133,6 +133,7 @@ class Bench:
 
     def sit_down(self, opponents: Sequence[str], rules: Rules, players: int) -> Json:
         """Lets the judge and some opponents start adapting. Gives a warning about trained players that cannot."""
+        self.warm_up(opponents)
         specs = [*filter(None, map(self.known_as, opponents)), self.judge_spec]
         begun = [self._begin(self._trainer, self._adapt, spec, rules, players) for spec in specs]
         futures.wait(begun, PATIENCE)

@@ -2,11 +2,9 @@
 
 from ..checklist.fit import FILE_NAME
 from ..coach.choices import has_choice
-from ..coach.judge import Judge, Price
+from ..coach.judge import Judge
 from ..coach.review.drawing import drawn_hint, drawn_price, drawn_round, drawn_summary
 from ..coach.review.rounds import RoundReview, summarize_seat
-from ..coach.review.scenes import drawn_choice
-from ..formats.notation import choice_json
 from ..formats.position import Position
 from ..formats.rules import Rules
 from ..game.moves import Packed
@@ -16,13 +14,6 @@ from .saved import Json, SavedGame
 from .wording import in_words
 
 _HINTS, _PIECES_OF_ADVICE = 3, 6
-
-
-def drawn_verdict(price: Price) -> Json:
-    """The better choice comes with its JSON, so that the page can offer it."""
-    drawn = drawn_price(price)
-    best = drawn["best"] and drawn["best"] | {"move": choice_json(price.rival)}
-    return drawn | {"choice": drawn_choice(price.choice), "best": best}
 
 
 def drawn_card(player: Bot) -> Json:
@@ -45,7 +36,7 @@ def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
     if not has_choice(observation):
         return None
     price = judge.price(observation, game.rules, choice)
-    return drawn_verdict(price) if price.grade == "blunder" else None
+    return drawn_price(price) if price.grade == "blunder" else None
 
 
 def drawn_review(review: RoundReview, seat: int) -> Json:

@@ -1,6 +1,7 @@
 """A person's mistakes as puzzles, which come back at growing intervals: spaced repetition with Leitner boxes."""
 
 import datetime
+import functools
 import hashlib
 import json
 import threading
@@ -17,8 +18,6 @@ from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
 from .library import REMOVED, NoSuchGame, read_records
-from .offers import possibilities
-from .rules_form import described
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
 
 PUZZLE_FORMAT = 1
@@ -70,19 +69,16 @@ class Puzzle(pydantic.BaseModel):
 
     def shown(self) -> Json:
         current = self.round()
-        observation = current.end.observation
-        return {
-            "id": self.name,
-            "version": self.answers,
-            "awaits": "you",
-            **seen_from(current, observation.now.seat),
-            "possible": possibilities(observation),
-            "totals": observation.scores[: len(current.seats)],
-            "rounds": observation.rules.rounds,
-            "rules": described(current.written.rules),
-            "names": current.names,
-            "topic": self.topic,
-        }
+        board = seen_from(current, current.end.observation.now.seat, current.written.rules, True)
+        return board | {"id": self.name, "version": self.answers, "awaits": "you", "names": current.names}
+
+
+@functools.lru_cache(maxsize=5000)
+def _read_puzzle(text: str, name: str) -> Puzzle:
+    puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
+    if puzzle.name != name:
+        raise InputError(f"{name}.json does not hold the puzzle that it is named after")
+    return puzzle
 
 
 class Drills:
@@ -91,23 +87,13 @@ class Drills:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.RLock()
         self._fresh: dict[str, Puzzle] = {}
-        self._read: dict[Path, tuple[str, Puzzle]] = {}  # each with the text of its file
-
-    def _puzzle_in(self, path: Path) -> Puzzle:
-        text = parsing.read_text(path)
-        if path not in self._read or self._read[path][0] != text:
-            puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
-            if puzzle.name != path.stem:
-                raise InputError(f"{path.name} does not hold the puzzle that it is named after")
-            self._read[path] = text, puzzle
-        return self._read[path][1]
 
     def _stored(self) -> tuple[dict[str, Puzzle], list[str]]:
         """By name, and the files that cannot be read. Those are left alone."""
         puzzles, damaged = {}, []
         for path in sorted(self._folder.glob("*.json")):
             try:
-                puzzles[path.stem] = self._puzzle_in(path)
+                puzzles[path.stem] = _read_puzzle(parsing.read_text(path), path.stem)
             except InputError:
                 damaged.append(str(path))
         return puzzles, damaged
@@ -136,7 +122,7 @@ class Drills:
             if name in self._fresh:
                 return self._fresh[name]
             for path in self.files([name]):
-                return self._puzzle_in(path)
+                return _read_puzzle(parsing.read_text(path), name)
         raise NoSuchGame("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:

@@ -1,8 +1,7 @@
 """The requests about one game: a practice game, or a tracked one."""
 
 import contextlib
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import flask
@@ -18,7 +17,7 @@ from .bench import Bench
 from .drills import Puzzle
 from .guard import Body, body
 from .library import Library, new_name
-from .offers import offers_for
+from .offers import check_allowed, offers_for
 from .practice import PracticeGame
 from .progress import Progress
 from .saved import Count, Json, Refused, SavedGame, kept_from_the_page, replayed
@@ -26,6 +25,7 @@ from .tracker import TrackedGame
 from .visitors import Thinking
 
 G = TypeVar("G", bound=SavedGame)
+B = TypeVar("B", bound=Body)
 _STILL_THINKING = 202
 
 
@@ -52,9 +52,8 @@ class Chosen(AsSeen):
             return read_choice(self.move)
 
 
-class _Seen(AsSeen):
+class _Seen(Chosen):
     move: Json
-    points: list[int | None] = []
 
 
 class _Dealt(AsSeen):
@@ -77,15 +76,30 @@ class _Place(Body):
 
 
 class _Games:
-    def __init__(self, library: Library, bench: Bench) -> None:
-        self._library, self._bench = library, bench
+    def __init__(self, app: flask.Flask, library: Library, bench: Bench) -> None:
+        self._app, self._library, self._bench = app, library, bench
+
+    def route(self, action: str, kind: Any, schema: type[B]) -> Callable[[Callable[[Any, B], Json | None]], None]:
+        """Declares the function for `POST games/NAME/ACTION`, which gets the opened game and the request's body.
+
+        If it gives no answer of its own, it has changed the game, and the page gets the game as it then stands.
+        """
+
+        def declare(work: Callable[[Any, B], Json | None]) -> None:
+            @self._app.post(f"/api/games/<name>/{action}", endpoint=action)
+            def answer(name: str) -> Json:
+                asked = body(schema)
+                with self.opened(name, kind, asked) as game:
+                    return work(game, asked) or self.changed(game)
+
+        return declare
 
     @contextlib.contextmanager
-    def opened(self, name: str, kind: type[G], seen: AsSeen | None = None) -> Iterator[G]:
+    def opened(self, name: str, kind: type[G], asked: Body | None = None) -> Iterator[G]:
         with self._library.opened(name) as game:
             if not isinstance(game, kind):
                 raise Refused("That does not go with this kind of game.")
-            if seen and seen.version != game.notes.version:
+            if isinstance(asked, AsSeen) and asked.version != game.notes.version:
                 raise Refused("The game has moved on, perhaps in another tab, so that click was ignored.")
             yield game
 
@@ -97,60 +111,45 @@ class _Games:
         return game.shown() | {"levels": levels, "file": self._library.path(game.name).name}
 
     def changed(self, game: SavedGame) -> Json:
-        game.notes.version += 1
-        if game.rounds[-1].finished:
-            game.notes.ended.setdefault(str(len(game.rounds) - 1), time.time())
+        game.notes.count_change(game.rounds)
         return self.shown(game)
 
 
-def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, progress: Progress) -> None:
-    any_game: Any = SavedGame
-
+def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, library: Library, progress: Progress) -> None:
     @app.get("/api/games/<name>")
     def show(name: str) -> Json:
-        with games.opened(name, any_game) as game:
+        with library.opened(name) as game:
             opponents = game.notes.opponents if isinstance(game, PracticeGame) else []
-            bench.warm_up(opponents)
             return games.shown(game) | bench.sit_down(opponents, *game.table)
 
-    @app.post("/api/games/<name>/offers")
-    def offers(name: str) -> Json:
-        picked = body(Picked)
-        with games.opened(name, any_game, picked) as game:
-            if isinstance(game, TrackedGame) and game.awaits == "other":
-                return game.offers_of_other(picked.cards)
-            return offers_for(game.own_position(), *picked.packed())
+    @games.route("offers", SavedGame, Picked)
+    def offers(game: SavedGame, picked: Picked) -> Json:
+        if isinstance(game, TrackedGame) and game.awaits == "other":
+            return game.offers_of_other(picked.cards)
+        return offers_for(game.own_position(), *picked.packed())
 
-    @app.post("/api/games/<name>/move")
-    def move(name: str) -> Json:
-        chosen = body(Chosen)
-        with games.opened(name, any_game, chosen) as game:
-            choice = chosen.packed()
-            game.check(choice)
-            if isinstance(game, TrackedGame):
-                game.choose(choice, chosen.points)
-            else:
-                game.choose(choice, coach.warning(games.judge(game), game, choice) if game.notes.coach else None)
-            return games.changed(game)
+    @games.route("move", SavedGame, Chosen)
+    def move(game: PracticeGame | TrackedGame, chosen: Chosen) -> None:
+        choice = chosen.packed()
+        check_allowed(game.own_position(), choice)
+        if isinstance(game, TrackedGame):
+            game.choose(choice, chosen.points)
+        else:
+            game.choose(choice, coach.warning(games.judge(game), game, choice) if game.notes.coach else None)
 
-    @app.post("/api/games/<name>/hint")
-    def hint(name: str) -> Json:
-        with games.opened(name, any_game, body(AsSeen)) as game:
-            found = coach.hint(games.judge(game), game.own_position(), game.rules)
-            game.notes.helped += 1
-            return found
+    @games.route("hint", SavedGame, AsSeen)
+    def hint(game: SavedGame, _: AsSeen) -> Json:
+        found = coach.hint(games.judge(game), game.own_position(), game.rules)
+        game.notes.helped += 1
+        return found
 
-    @app.post("/api/games/<name>/review")
-    def review(name: str) -> Json:
-        place = body(_Place)
-        with games.opened(name, any_game) as game:
-            return coach.drawn_review(progress.review(game, place.round), game.person)
+    @games.route("review", SavedGame, _Place)
+    def review(game: SavedGame, place: _Place) -> Json:
+        return coach.drawn_review(progress.review(game, place.round), game.person)
 
-    @app.post("/api/games/<name>/remove")
-    def remove(name: str) -> Json:
-        body(Body)
-        with games.opened(name, any_game) as game:
-            return {"mark": progress.remove(game)}
+    @games.route("remove", SavedGame, Body)
+    def remove(game: SavedGame, _: Body) -> Json:
+        return {"mark": progress.remove(game)}
 
 
 def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
@@ -158,7 +157,7 @@ def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
 
     @app.post("/api/games/<name>/opponent")
     def opponent(name: str) -> Json | tuple[Json, int]:
-        """The game is not held while its opponent thinks, so a take-back or a substitute can end that."""
+        """Lets an opponent move. The game is not held while it thinks, so a take-back or a substitute can end that."""
         seen = body(AsSeen)
         with games.opened(name, PracticeGame, seen) as game:
             seat, copy = game.opponents_turn()
@@ -177,91 +176,71 @@ def _add_opponent_routes(app: flask.Flask, games: _Games, bench: Bench) -> None:
             game.opponent_moves(choice)
             return games.changed(game)
 
-    @app.post("/api/games/<name>/retry")
-    def retry(name: str) -> Json:
-        with games.opened(name, PracticeGame, body(AsSeen)) as game:
-            visitors.stop(name)
-            return games.changed(game)
+    @games.route("retry", PracticeGame, AsSeen)
+    def retry(game: PracticeGame, _: AsSeen) -> None:
+        visitors.stop(game.name)
 
-    @app.post("/api/games/<name>/substitute")
-    def substitute(name: str) -> Json:
-        asked = body(_Substitute)
-        with games.opened(name, PracticeGame, asked) as game:
-            game.replace_opponent(bench.check(asked.opponent))
-            visitors.stop(name)
-            return games.changed(game)
+    @games.route("substitute", PracticeGame, _Substitute)
+    def substitute(game: PracticeGame, asked: _Substitute) -> None:
+        game.replace_opponent(bench.check(asked.opponent))
+        visitors.stop(game.name)
 
 
-def _add_practice_routes(app: flask.Flask, games: _Games, bench: Bench, library: Library, progress: Progress) -> None:
-    @app.post("/api/games/<name>/play-on")
-    def play_on(name: str) -> Json:
-        with games.opened(name, PracticeGame, body(AsSeen)) as game:
-            game.play_on()
-            return games.changed(game)
+def _add_practice_routes(games: _Games, bench: Bench, library: Library, progress: Progress) -> None:
+    @games.route("play-on", PracticeGame, AsSeen)
+    def play_on(game: PracticeGame, _: AsSeen) -> None:
+        game.play_on()
 
-    @app.post("/api/games/<name>/take-back")
-    def take_back(name: str) -> Json:
-        """It names the move and not a version, as the others may be moving meanwhile."""
-        place = body(_Place)
-        with games.opened(name, PracticeGame) as game:
-            if place.round != game.rounds[-1].number:
-                raise Refused("That round is closed, so nothing was changed.")
-            game.take_back(place.step)
-            bench.visitors.stop(name)
-            if game.notes.taken_back and not game.notes.replay_of:  # no review will ever see this blunder
-                loss = game.notes.taken_back["loss"]
-                progress.drills.add(Puzzle.at(replayed(game.records()), game.person, place.step, "mistakes", loss))
-            return games.changed(game)
+    @games.route("take-back", PracticeGame, _Place)
+    def take_back(game: PracticeGame, place: _Place) -> None:
+        """Takes back the move that the request names. It names no version, as the others may be moving meanwhile."""
+        if place.round != game.rounds[-1].number:
+            raise Refused("That round is closed, so nothing was changed.")
+        game.take_back(place.step)
+        bench.visitors.stop(game.name)
+        if game.notes.taken_back and not game.notes.replay_of:  # no review will ever see this blunder
+            loss = game.notes.taken_back["loss"]
+            progress.drills.add(Puzzle.at(replayed(game.records()), game.person, place.step, "mistakes", loss))
 
-    @app.post("/api/games/<name>/coach")
-    def switch_coach(name: str) -> Json:
-        """It fits every moment of a game, so it neither needs a version nor makes a new one."""
-        switch = body(_Switch)
-        with games.opened(name, PracticeGame) as game:
-            game.notes.coach = switch.on
-            return {"coach": switch.on}
+    @games.route("coach", PracticeGame, _Switch)
+    def switch_coach(game: PracticeGame, switch: _Switch) -> Json:
+        """Switches the coach. That fits every moment of a game, so it neither needs a version nor makes a new one."""
+        game.notes.coach = switch.on
+        return {"coach": switch.on}
 
-    @app.post("/api/games/<name>/next")
-    def next_round(name: str) -> Json:
-        with games.opened(name, PracticeGame, body(AsSeen)) as game:
-            game.next_round()
-            return games.changed(game)
+    @games.route("next", PracticeGame, AsSeen)
+    def next_round(game: PracticeGame, _: AsSeen) -> None:
+        game.next_round()
 
-    @app.post("/api/games/<name>/replay")
-    def replay(name: str) -> Json:
-        place = body(_Place)
-        with games.opened(name, PracticeGame) as game:
-            again = game.replay(new_name(), place.round, place.step)
+    @games.route("replay", PracticeGame, _Place)
+    def replay(game: PracticeGame, place: _Place) -> Json:
+        again = game.replay(new_name(), place.round, place.step)
         library.add(again)
         return games.shown(again)
 
 
-def _add_tracker_routes(app: flask.Flask, games: _Games, progress: Progress) -> None:
-    @app.post("/api/games/<name>/seen")
-    def other_moves(name: str) -> Json:
-        seen = body(_Seen)
-        with games.opened(name, TrackedGame, seen) as game:
-            game.other_moves(seen.move, seen.points)
-            return games.changed(game)
+def _add_tracker_routes(games: _Games, progress: Progress) -> None:
+    @games.route("seen", TrackedGame, _Seen)
+    def other_moves(game: TrackedGame, seen: _Seen) -> None:
+        game.other_moves(seen.move, seen.points)
 
-    @app.post("/api/games/<name>/deal")
-    def deal(name: str) -> Json:
-        dealt = body(_Dealt)
-        with games.opened(name, TrackedGame, dealt) as game, progress.correcting(game):
-            is_next = game.awaits == "next round" and not dealt.correction
-            (game.deal if is_next else game.correct_deal)(dealt.leader, dealt.deal)
-            return games.changed(game)
+    @games.route("deal", TrackedGame, _Dealt)
+    def deal(game: TrackedGame, dealt: _Dealt) -> None:
+        if game.awaits == "next round" and not dealt.correction:
+            game.deal(dealt.leader, dealt.deal)
+        else:
+            with progress.correcting(game):
+                game.correct_deal(dealt.leader, dealt.deal)
 
-    @app.post("/api/games/<name>/undo")
-    def undo(name: str) -> Json:
-        with games.opened(name, TrackedGame, body(AsSeen)) as game, progress.correcting(game):
+    @games.route("undo", TrackedGame, AsSeen)
+    def undo(game: TrackedGame, _: AsSeen) -> None:
+        with progress.correcting(game):
             game.undo()
-            return games.changed(game)
 
 
 def add_game_routes(app: flask.Flask, bench: Bench, library: Library, progress: Progress) -> None:
-    games = _Games(library, bench)
-    _add_common_routes(app, games, bench, progress)
+    games = _Games(app, library, bench)
+    _add_common_routes(app, games, bench, library, progress)
     _add_opponent_routes(app, games, bench)
-    _add_practice_routes(app, games, bench, library, progress)
-    _add_tracker_routes(app, games, progress)
+    _add_practice_routes(games, bench, library, progress)
+    _add_tracker_routes(games, progress)

@@ -11,11 +11,10 @@ from ..engine.history import RoundHistory
 from ..engine.stepping import Game, rounds_of
 from ..errors import InputError
 from ..formats.notation import choice_json
-from ..formats.parsing import located
 from ..formats.records import PRACTICE_NAMES, read_round
 from ..formats.rules import Rules
 from ..game.moves import Packed
-from .saved import Count, Json, Notes, Refused, SavedGame, read_stored
+from .saved import Count, Json, Notes, Refused, SavedGame
 
 PRACTICE_FORMAT = 2  # format 1 had no `taken_back`, and had the `losses` that are now worked out from the moves
 Opponents = Annotated[list[str], pydantic.Field(min_length=1, max_length=len(PRACTICE_NAMES) - 1)]
@@ -24,6 +23,7 @@ Opponents = Annotated[list[str], pydantic.Field(min_length=1, max_length=len(PRA
 class PracticeNotes(Notes):
     """What a record lacks to go on with the game. The seed fixes the hidden cards, so it never leaves the server."""
 
+    key = "practice"
     opponents: Opponents
     coach: bool = False
     seed: int = pydantic.Field(default_factory=lambda: secrets.randbits(53))
@@ -33,11 +33,6 @@ class PracticeNotes(Notes):
     replay_of: str | None = None  # the game whose deal this one replays
     last_round: int | None = None  # of a replay: the later deals are still hidden in its original
     format: int = PRACTICE_FORMAT
-
-    @classmethod
-    def read(cls, value: Any) -> "PracticeNotes":
-        with located("practice"):
-            return read_stored(value, cls, PRACTICE_FORMAT).model_copy(update={"format": PRACTICE_FORMAT})
 
 
 class PracticeGame(SavedGame):
@@ -50,7 +45,7 @@ class PracticeGame(SavedGame):
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[Any]) -> "PracticeGame":
-        first, notes = read_round(records[0], {}), PracticeNotes.read(records[0].get("practice"))
+        first, notes = read_round(records[0], {}), PracticeNotes.read(records[0])
         game = Game.from_record(records, notes.seed)
         if first.number or len(first.dealt) != len(notes.opponents) + 1 or None in first.dealt:
             raise InputError("it must start with the first round, and hold the deal of each player")
@@ -82,8 +77,7 @@ class PracticeGame(SavedGame):
         return "you" if self._game.seat == self.person else "opponent"
 
     def choose(self, choice: Packed, warning: Json | None) -> None:
-        """A choice that ends the round shows every hand, so the coach leaves that one to the review."""
-        self.check(choice)
+        """Makes the person's choice. One that ends the round shows every hand, so its warning is left to the review."""
         self._game.step(choice_json(choice))
         self.notes.warning, self.notes.taken_back = None if self.between_rounds else warning, None
 
@@ -145,15 +139,6 @@ class PracticeGame(SavedGame):
 
     def shown(self) -> Json:
         every_hand = {"scene": open_scene(self.rounds[-1].end)} if self.between_rounds else {}
-        return {
-            **super().shown(),
-            **every_hand,
-            "kind": "practice",
-            "names": self.names,
-            "opponents": self.notes.opponents,
-            "coach": self.notes.coach,
-            "warning": self.notes.warning,
-            "taken_back": self.notes.taken_back,
-            "last_own_step": self.last_own_step,
-            "replay_of": self.notes.replay_of,
-        }
+        notes = self.notes.model_dump(include={"opponents", "coach", "warning", "taken_back", "replay_of"})
+        own = {"kind": "practice", "names": self.names, "last_own_step": self.last_own_step}
+        return super().shown() | every_hand | notes | own

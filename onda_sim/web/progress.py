@@ -75,9 +75,9 @@ def _past_game(text: str, judge_key: str) -> _PastGame:
     rounds = [read_round(record, {}) for record in records]
     first, notes = rounds[0], Notes()
     if first.practice:
-        notes, players = PracticeNotes.read(records[0].get("practice")), list(PRACTICE_NAMES[: len(first.dealt)])
+        notes, players = PracticeNotes.read(records[0]), list(PRACTICE_NAMES[: len(first.dealt)])
     elif None in first.dealt:
-        notes, players = TrackerNotes.read(records[0].get("tracker", {"started": 0})), first.players
+        notes, players = TrackerNotes.read(records[0]), first.players
     else:
         raise InputError("it is neither a game of the practice table nor one seat's record")
     seat = next(seat for seat, cards in enumerate(first.dealt) if cards is not None)

@@ -14,7 +14,6 @@ from ..formats.patterns import BombPattern
 from ..formats.rules import RULE_KEYS, Rules
 from ..formats.settings import rules_from_flags
 from ..game.options import (
-    FIXED_ASSUMPTIONS,
     MAX_BOMBS,
     MAX_PLAYERS,
     MIN_PLAYERS,
@@ -34,16 +33,10 @@ from .wording import in_words, label
 
 Json = dict[str, Any]
 _TABLE_SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-# The options that mean nothing without jokers, turns or bombs.
-_NEEDS = {
-    "jokers": ("max_jokers_per_play", "max_jokers_per_bomb", "joker_penalty", "all_joker_plays"),
-    "turns": ("turns", "jokers_after_turn", "play_after_turn"),
-    "bombs": ("bomb_rotation", "max_jokers_per_bomb"),
-}
 
 
 def _sentence(option: Option, value: Any) -> str:
-    """`Rules` words only what differs from other rules, so this compares with some other value."""
+    """An option's value in words. `Rules` words only differences, so this compares it with some other value."""
     other = next(one for one in _choices(option) if one != value)
     return Rules().updated({option.key: value}).sentences(Rules().updated({option.key: other}))[0]
 
@@ -99,26 +92,18 @@ def _bomb_check(written: Any) -> Json:
 
 @functools.lru_cache(maxsize=32)
 def described(rules: Rules) -> Json:
-    """For the page that teaches them. The sentences are those that a source confirms, and the others."""
+    """Some rules for the page that teaches them. The sentences are those that a source confirms, and the others."""
     changed, options = rules.differences(Rules()), rules.to_table()
-    present = {"jokers": rules.jokers > 0, "turns": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
-    idle = {key for subject, keys in _NEEDS.items() if not present[subject] for key in keys}
-    said = {}
-    for option in OPTIONS:
-        if option.key not in idle and option.key != "bombs":
-            assumed = option.source == "A" or option.key in changed
-            said[_sentence(option, options[option.key])] = assumed
+    sourced = [option for option in OPTIONS if option.source != "A" and option.key not in changed]
+    confirmed = [_sentence(option, options[option.key]) for option in sourced]
     return {
         "options": options,
-        "has": present,
+        "has": {f"{word}s": word not in rules.switched_off for word in ("joker", "turn", "bomb")},
         "hand_sizes": {players: rules.hand_size_for(players) for players in _TABLE_SIZES},
         "rounds": {players: rules.rounds_for(players) for players in _TABLE_SIZES},
         "bombs": drawn_bombs(rules),
-        "confirmed": [text for text, assumed in said.items() if not assumed],
-        "assumed": [
-            *(text for text, assumed in said.items() if assumed),
-            *(text for text in FIXED_ASSUMPTIONS if present["jokers"] or "joker" not in text),
-        ],
+        "confirmed": [text for text in confirmed if not rules.is_idle(text)],
+        "assumed": list(map(with_suit_names, rules.assumptions())),
     }
 
 

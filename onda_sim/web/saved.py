@@ -5,7 +5,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import pydantic
 
@@ -13,10 +13,10 @@ from ..coach.review.scenes import open_scene, public_moves
 from ..engine.history import RoundHistory
 from ..engine.replaying import RecordedRound, replay_records
 from ..errors import InputError, OndaError
+from ..formats.parsing import located
 from ..formats.rules import Rules
-from ..game.moves import Packed
 from ..game.state import Observation
-from .offers import check_allowed, possibilities
+from .offers import possibilities
 from .rules_form import described
 
 T = TypeVar("T", bound=pydantic.BaseModel)
@@ -66,21 +66,43 @@ def read_stored(value: Any, schema: type[T], newest: int) -> T:
 class Notes(pydantic.BaseModel):
     """What the table keeps in the first line of a game's record."""
 
+    format: int = 1
     started: Time = pydantic.Field(default_factory=time.time)
     ended: dict[str, Time] = {}  # by a round's place in the record. Where it is missing, `started` stands in
     version: Count = 0  # rises with every move and take-back
     helped: Count = 0  # hints, and moves taken back
+    key: ClassVar[str]  # under which a record has them
+
+    @classmethod
+    def read(cls, first_round: Json) -> Self:
+        """The notes in a record's first line. A record that the table did not begin has none."""
+        with located(cls.key):
+            return read_stored(first_round.get(cls.key, {"started": 0}), cls, cls.model_fields["format"].default)
+
+    def count_change(self, rounds: Sequence[RoundHistory]) -> None:
+        """Notes a change of the game, which has left it with these rounds."""
+        self.version, self.format = self.version + 1, type(self).model_fields["format"].default
+        if rounds[-1].finished:
+            self.ended.setdefault(str(len(rounds) - 1), time.time())
 
 
 def replayed(records: Sequence[Any]) -> list[RecordedRound]:
     return list(replay_records([(f"round {number}", one) for number, one in enumerate(records, 1)], {}))
 
 
-def seen_from(current: RoundHistory, seat: int) -> Json:
-    """A round as it stands, as this seat sees it."""
+def seen_from(current: RoundHistory, seat: int, rules: Rules, to_move: bool) -> Json:
+    """What the board draws of a round, in a game or in a puzzle. The only hidden cards in it are this seat's."""
+    observation = current.end.observation
     written = current.written.moves if isinstance(current, RecordedRound) else ()
-    moves = public_moves(current.end.observation, written)
-    return {"scene": open_scene(current.end, [seat], written), "moves": moves, "me": seat}
+    return {
+        "scene": open_scene(current.end, [seat], written),
+        "moves": public_moves(observation, written),
+        "me": seat,
+        "possible": possibilities(observation) if to_move else None,
+        "totals": [observation.scores[one] + (current.points[one] if current.finished else 0) for one in current.seats],
+        "rounds": observation.rules.rounds,
+        "rules": described(rules),
+    }
 
 
 class SavedGame(abc.ABC):
@@ -122,9 +144,6 @@ class SavedGame(abc.ABC):
         self.expect("you")
         return Observation.from_buffer_copy(self.rounds[-1].end.observation)
 
-    def check(self, choice: Packed) -> None:
-        check_allowed(self.own_position(), choice)
-
     def finished_rounds(self, last: int) -> list[RecordedRound]:
         """Up to the one at this place in the record."""
         if not (last < len(self.rounds) and self.rounds[last].finished):
@@ -133,15 +152,6 @@ class SavedGame(abc.ABC):
 
     def shown(self) -> Json:
         """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
-        current, points = self.rounds[-1], [one.points for one in self.rounds if one.finished]
-        return {
-            "id": self.name,
-            "version": self.notes.version,
-            "awaits": self.awaits,
-            **seen_from(current, self.person),
-            "possible": possibilities(self.own_position()) if self.awaits == "you" else None,
-            "points": points,
-            "totals": [sum(one[seat] for one in points) for seat in current.seats],
-            "rounds": current.end.observation.rules.rounds,
-            "rules": described(self.rules),
-        }
+        points = [one.points for one in self.rounds if one.finished]
+        board = seen_from(self.rounds[-1], self.person, self.rules, self.awaits == "you")
+        return board | {"id": self.name, "version": self.notes.version, "awaits": self.awaits, "points": points}

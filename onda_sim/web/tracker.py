@@ -8,7 +8,6 @@ from typing import Any
 from ..engine.replaying import PointsNeeded, RecordedRound
 from ..errors import InputError
 from ..formats.notation import Face, choice_json, face_name, parse_faces
-from ..formats.parsing import located
 from ..formats.patterns import pattern_json
 from ..formats.records import ONE_SEAT_FORMAT, read_round
 from ..formats.rules import Rules
@@ -18,19 +17,15 @@ from ..game.dealing import unseen_cards
 from ..game.moves import LAY_JOKERS, Packed
 from ..game.patterns import MAX_COUNT, MAX_PATTERN_CARDS, MAX_PATTERN_VALUES, counts_of
 from .offers import LONGEST_LEAD, why_no_formation
-from .saved import Json, Notes, Refused, SavedGame, read_stored, replayed
+from .saved import Json, Notes, Refused, SavedGame, replayed
 from .wording import errors_in_words
 
 TRACKER_FORMAT = 1
 
 
 class TrackerNotes(Notes):
+    key = "tracker"
     format: int = TRACKER_FORMAT
-
-    @classmethod
-    def read(cls, value: Any) -> "TrackerNotes":
-        with located("tracker"):
-            return read_stored(value, cls, TRACKER_FORMAT)
 
 
 def _move_of(faces: Sequence[str], values: int) -> Json:
@@ -77,8 +72,7 @@ class TrackedGame(SavedGame):
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[Any]) -> "TrackedGame":
-        rounds = replayed(records)
-        return cls(name, TrackerNotes.read(records[0].get("tracker", {"started": 0})), rounds)
+        return cls(name, TrackerNotes.read(records[0]), replayed(records))
 
     @property
     def rounds(self) -> Sequence[RecordedRound]:
@@ -91,11 +85,13 @@ class TrackedGame(SavedGame):
             return "next round" if current.number + 1 < current.end.observation.rules.rounds else "nobody"
         return "you" if current.end.observation.now.seat == self.person else "other"
 
-    def _record(self, recorded: RecordedRound) -> Json:
-        return recorded.seen_by(self.person)
+    @property
+    def _record(self) -> Json:
+        """That of the round in play."""
+        return self._rounds[-1].seen_by(self.person)
 
     def records(self) -> list[Json]:
-        records = list(map(self._record, self._rounds))
+        records = [recorded.seen_by(self.person) for recorded in self._rounds]
         records[0]["tracker"] = self.notes.model_dump()
         return records
 
@@ -104,7 +100,7 @@ class TrackedGame(SavedGame):
 
         `points` go by seat. They are needed where the round ends and its scoring depends on unseen cards.
         """
-        record = self._record(self._rounds[-1]) | {"scores": None} | changes
+        record = self._record | {"scores": None} | changes
         try:
             return _checked(record, self._rounds[-2] if len(self._rounds) > 1 else None)
         except PointsNeeded as needed:
@@ -117,10 +113,9 @@ class TrackedGame(SavedGame):
         return [cards if seat == self.person else None for seat in self._rounds[-1].seats]
 
     def _after(self, move: Json, points: Sequence[int | None] = ()) -> RecordedRound:
-        return self._changed(points, moves=[*self._record(self._rounds[-1])["moves"], move])
+        return self._changed(points, moves=[*self._record["moves"], move])
 
     def choose(self, choice: Packed, points: Sequence[int | None]) -> None:
-        self.check(choice)
         if choice[0] == LAY_JOKERS:
             self._rounds[-1] = self._changed(jokers=self._own(choice_json(choice)["jokers"]))
         else:
@@ -164,12 +159,12 @@ class TrackedGame(SavedGame):
         self.expect("next round")
         current = self._rounds[-1]
         opening = {"round": current.number + 1, "leader": leader, "deal": self._own(cards)}
-        record = self._record(current) | opening | {"jokers": None, "moves": [], "scores": None}
+        record = self._record | opening | {"jokers": None, "moves": [], "scores": None}
         self._rounds.append(_checked(record, current))
 
     def correct_deal(self, leader: int, cards: list[str]) -> None:
         """Corrects this round's deal and keeps its moves. Where a wrong card was used, the right one stands in."""
-        current, record = self._rounds[-1], self._record(self._rounds[-1])
+        current, record = self._rounds[-1], self._record
         old, new = Counter(record["deal"][self.person]), Counter(cards)
         pairs = zip((old - new).elements(), (new - old).elements(), strict=False)
         names = {wrong: right for wrong, right in pairs if wrong not in new}
@@ -185,7 +180,7 @@ class TrackedGame(SavedGame):
 
     def undo(self) -> None:
         """The last entry: a move, the jokers laid down, or a later round's deal."""
-        moves = self._record(self._rounds[-1])["moves"]
+        moves = self._record["moves"]
         if moves:
             self._rounds[-1] = self._changed(moves=moves[:-1])
         elif not self._untouched:
@@ -200,7 +195,7 @@ class TrackedGame(SavedGame):
         return super().shown() | {
             "kind": "tracker",
             "names": current.names,
-            "deal": self._record(current)["deal"][self.person],
+            "deal": self._record["deal"][self.person],
             "may_undo": len(self._rounds) > 1 or not self._untouched,
             "next_leader": scoring.next_leader_after(current.end.observation, now.points, now.seat),
             "unknown_suits": current.unknown_suits,

@@ -31,13 +31,11 @@ def _load(spec: str) -> None:
 
 def _choose(name: str, spec: str, game: Game) -> Json:
     """A game that has only gone on is stepped forward, so a player with memory need not see it all again."""
-    known = _followed.get((name, spec))
-    if known is not None:
-        made = known.history
-        if made == game.history[: len(made)]:
-            for choice in game.history[len(made) :]:
-                known.step(choice)
-    if known is None or known.record(unfinished=True) != game.record(unfinished=True):
+    known = _followed.get((name, spec), game)
+    if known.history == game.history[: len(known.history)]:
+        for choice in game.history[len(known.history) :]:
+            known.step(choice)
+    if known.record(unfinished=True) != game.record(unfinished=True):
         known = game
     _followed.clear()
     _followed[name, spec] = known

@@ -42,7 +42,8 @@ def _drawn_second_opinion(second: Price, own: Price) -> dict[str, Any]:
 def drawn_price(price: Price) -> dict[str, Any]:
     loss, second = price.loss, price.second_opinion
     return {
-        "best": drawn_choice(price.rival) if price.gap.value > 0 else None,
+        "choice": drawn_choice(price.choice),
+        "best": drawn_choice(price.rival) | {"move": choice_json(price.rival)} if price.gap.value > 0 else None,
         "loss": loss.value,
         "loss_ci": [loss.low, loss.high],
         "grade": price.grade,

@@ -1,20 +1,21 @@
 // A table with the person's hand, for games and for puzzles.
 // The server says what is legal: this only gathers the picked cards and shows what it offers for them.
-import { drawBombStack, drawComingBombs, drawOpponents, drawPile, drawTide, moveSentence } from "./scene.js";
-import {
-  ask,
-  button,
-  classes,
-  closeSheet,
-  keepingFocus,
-  openSheet,
-  para,
-  sentence,
-  sheetIsOpen,
-  tell,
-} from "./shell.js";
 
-export const NOTHING_PICKED = { offers: [], reason: "" };
+import { button, classes, keepingFocus, para, sentence } from "./controls.js";
+import { drawHint } from "./hints.js";
+import {
+  drawBombStack,
+  drawComingBombs,
+  drawLog,
+  drawOpponents,
+  drawPile,
+  drawScores,
+  drawTide,
+  moveSentence,
+} from "./scene.js";
+import { ask, closeSheet, openSheet, sheetIsOpen, tell } from "./shell.js";
+
+const NOTHING_PICKED = { offers: [], reason: "" };
 
 /** The letter on the key, or where that is no Latin one, the letter that has its place on a Latin keyboard. */
 function latinLetter({ key, code }) {
@@ -22,7 +23,7 @@ function latinLetter({ key, code }) {
   return letter.toLowerCase();
 }
 
-/** A subclass gives `address`, `play(move)` and `drawSide()`. */
+/** A subclass gives `address`, `play(move)`, `drawDock()`, and `heading()` and `footer()` for the side. */
 export class Board {
   picked = new Set(); // keys such as "cards/3", the fourth hand card
   offered = NOTHING_PICKED;
@@ -82,6 +83,7 @@ export class Board {
   show(game) {
     const before = this.game;
     this.game = game;
+    this.hint = null;
     this.offered = NOTHING_PICKED;
     this.picked = new Set();
     const latest = before?.id === game.id && game.moves.length > before.moves.length ? game.moves.at(-1) : null;
@@ -97,8 +99,13 @@ export class Board {
   redraw() {
     keepingFocus(() => {
       this.drawDock();
-      this.drawSide();
+      fill(this.help, this.hint && [el("h2", {}, "The best choices"), this.drawWholeHint()]);
+      fill(this.side, this.heading(), drawScores(this.game), drawLog(this.game), this.footer());
     });
+  }
+
+  drawWholeHint() {
+    return drawHint(this.hint, this.game.possible && ((choice) => this.follow(choice)));
   }
 
   pickedFaces(kind) {

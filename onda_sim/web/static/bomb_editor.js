@@ -1,5 +1,5 @@
 // Edits the list of bomb cards. The server draws each one, or says what is wrong with it.
-import { button, dropdown, field, keepingFocus, range } from "./shell.js";
+import { button, dropdown, field, keepingFocus, range, textInput } from "./controls.js";
 
 const MOST_OF_A_VALUE = 4;
 const WIDEST_PATTERN = 8;
@@ -68,11 +68,8 @@ export function bombEditor(initial, most, change) {
     const letter = String.fromCharCode("A".charCodeAt(0) + index);
     const edit = (changed) => set(bombs.with(index, changed));
     const text = (label, key, shown, read, placeholder) => {
-      const input = el("input", { type: "text", value: shown, placeholder, name: `${key}-${letter}` });
-      input.addEventListener("input", () =>
-        set(bombs.with(index, withText(bombs[index], key, read(input.value))), false),
-      );
-      return field(label, input);
+      const change = (typed) => set(bombs.with(index, withText(bombs[index], key, read(typed))), false);
+      return field(label, textInput({ value: shown, placeholder, name: `${key}-${letter}` }, change));
     };
     const tool = (sign, label, action, disabled = false) =>
       button(sign, action, { "aria-label": `${label} bomb ${letter}`, disabled, "data-key": `${label}/${letter}` });

@@ -1,6 +1,6 @@
 // The deck as buttons, for entering cards from a real table. Nothing here changes its size as cards are entered,
 // so the deck never moves under a finger.
-import { button, keepingFocus, range } from "./shell.js";
+import { button, each, keepingFocus, range } from "./controls.js";
 
 const COPIES = 2;
 
@@ -12,13 +12,8 @@ export function drawDeck(values, suits, add, isGone = () => false) {
     const properties = { type: "button", disabled: isGone(face), "data-key": `deck/${face}` };
     return drawCard(face, "", "button", { ...properties, onclick: () => add(face) });
   };
-  const block = (suit) =>
-    el(
-      "div",
-      {},
-      range(1, values).map((value) => card(`${value}${suit}`)),
-    );
-  return el("div", { class: "deck" }, suits.map(block));
+  const blocks = suits.map((suit) => range(1, values).map((value) => card(`${value}${suit}`)));
+  return el("div", { class: "deck" }, each("div", blocks));
 }
 
 export function drawRemovable(faces, remove, look = "") {

@@ -1,9 +1,9 @@
 // Puzzles: the person's own mistakes, which come back at growing intervals, and fresh ones on a topic.
 import { Board } from "./board.js";
-import { drawBetter, drawCost, drawHint, openChecklist } from "./hints.js";
+import { button, columns, panel, para, sentence } from "./controls.js";
+import { drawBetter, drawCost, openChecklist } from "./hints.js";
 import { drawBars, drawLevel, followProgress } from "./progress.js";
-import { drawLog, drawScores } from "./scene.js";
-import { ask, button, columns, openSheet, panel, para, recall, remove, sentence } from "./shell.js";
+import { ask, openSheet, recall, removeWithUndo } from "./shell.js";
 
 const TOPICS = {
   jokers: { title: "Jokers", about: "Which cards to lay down", faces: ["2j"] },
@@ -69,7 +69,7 @@ class PuzzleBoard extends Board {
   play(move) {
     return this.once(async () => {
       this.result = await this.send("move", { move });
-      this.counts = this.result.counts;
+      Object.assign(this, { counts: this.result.counts, hint: this.result.hint });
       this.game = { ...this.game, awaits: "nobody", possible: null };
       this.board.dataset.awaits = "answer";
       this.redraw();
@@ -87,7 +87,7 @@ class PuzzleBoard extends Board {
     const again = wait && el("small", {}, `This puzzle comes back ${inWords(wait)}.`);
     fill(this.prompt, el("div", { class: "coach" }, drawAnswer(verdict, hint), again));
     const onward = this.topic === "mistakes" && !this.counts.due ? "Done for now" : "Next puzzle";
-    const all = button("All choices", () => openSheet("The best choices", drawHint(hint)));
+    const all = button("All choices", () => openSheet("The best choices", this.drawWholeHint()));
     const next = button(onward, () => this.once(() => this.next()), { class: "primary", id: "next" });
     fill(this.actions, all, next);
   }
@@ -97,17 +97,16 @@ class PuzzleBoard extends Board {
     else this.drawChoosing(el("a", { class: "button", href: "#/drills" }, "Stop"));
   }
 
-  drawSide() {
-    const { game, topic } = this;
-    const drop = () => this.once(() => remove(this.address, "The puzzle is removed.", () => this.next()));
-    fill(this.help, this.result && [el("h2", {}, "The best choices"), drawHint(this.result.hint)]);
-    fill(
-      this.side,
-      el("h2", {}, topic === "mistakes" ? "One of your mistakes" : `A puzzle: ${TOPICS[topic].title.toLowerCase()}`),
-      topic === "mistakes" && [el("small", {}, countsSentence(this.counts)), button("Remove this puzzle", drop)],
-      el("small", {}, `Round ${game.scene.round + 1} of ${game.rounds}`),
-      drawScores(game),
-      drawLog(game),
+  heading() {
+    const title =
+      this.topic === "mistakes" ? "One of your mistakes" : `A puzzle: ${TOPICS[this.topic].title.toLowerCase()}`;
+    return [el("h2", {}, title), el("small", {}, `Round ${this.game.scene.round + 1} of ${this.game.rounds}`)];
+  }
+
+  footer() {
+    const drop = () => this.once(() => removeWithUndo(this.address, "The puzzle is removed.", () => this.next()));
+    return (
+      this.topic === "mistakes" && [el("small", {}, countsSentence(this.counts)), button("Remove this puzzle", drop)]
     );
   }
 }

@@ -1,14 +1,11 @@
 // A saved game on the board: what the practice table and the tracker share.
 import { Board } from "./board.js";
-import { drawHint } from "./hints.js";
+import { button, para, sentence } from "./controls.js";
 import { openResults, resultTitle } from "./results.js";
-import { drawLog, drawScores } from "./scene.js";
-import { ask, button, closeSheet, openSheet, para, sentence } from "./shell.js";
+import { ask, closeSheet, openSheet } from "./shell.js";
 
 /** A subclass gives `undo()`, `drawOnward()` and `heading()`. */
 export class SavedGame extends Board {
-  hint = null;
-
   constructor(root, signal, undoText) {
     super(root, signal);
     // It is never drawn again, so that the others' moves cannot take it from under a finger.
@@ -45,7 +42,6 @@ export class SavedGame extends Board {
   show(game) {
     if (this.signal.aborted || game.version <= this.game?.version) return;
     const before = this.game;
-    this.hint = null;
     super.show(game);
     this.shown(game, before);
   }
@@ -60,9 +56,9 @@ export class SavedGame extends Board {
       fill(this.prompt, para("Thinking…"));
       const hint = await this.post("hint").finally(() => this.redraw());
       if (!this.isAt(game)) return;
-      this.hint = hint;
+      this.hint = { ...hint, followed: hint.choices[0] };
+      this.redraw();
       this.follow(hint.choices[0]);
-      this.drawSide();
     });
   }
 
@@ -70,10 +66,6 @@ export class SavedGame extends Board {
     closeSheet();
     this.hint.followed = choice;
     this.propose(choice);
-  }
-
-  drawWholeHint() {
-    return drawHint(this.hint, (choice) => this.follow(choice));
   }
 
   drawHinted(word) {
@@ -104,11 +96,9 @@ export class SavedGame extends Board {
     );
   }
 
-  drawSide() {
-    const { game } = this;
-    fill(this.help, this.hint && [el("h2", {}, "The best choices"), this.drawWholeHint()]);
-    const review = game.points.length > 0 && !game.replay_of && button("Review a round", () => this.openResults());
-    const file = el("small", { class: "file" }, "Saved as ", el("code", {}, game.file));
-    fill(this.side, this.heading(), drawScores(game), review, drawLog(game), file);
+  footer() {
+    const { points, replay_of: original, file } = this.game;
+    const review = points.length > 0 && !original && button("Review a round", () => this.openResults());
+    return [review, el("small", { class: "file" }, "Saved as ", el("code", {}, file))];
   }
 }

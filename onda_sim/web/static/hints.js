@@ -1,5 +1,6 @@
 // Draws what the judge says: ranked choices, and the verdict on one choice.
-import { button, listOf, openSheet, para, sentence } from "./shell.js";
+import { button, listOf, para, sentence } from "./controls.js";
+import { openSheet } from "./shell.js";
 
 export function openChecklist({ jokers, lines, ties, fitted }) {
   const origin = fitted

@@ -1,21 +1,9 @@
 // Sets up a game, and shows the past ones.
+
+import { button, columns, dropdown, keepingFocus, link, panel, para, range, tableSizes, toggle } from "./controls.js";
 import { drawBars, drawLevel, drawPastGames, followProgress } from "./progress.js";
 import { RulesForm } from "./rules_form.js";
-import {
-  ask,
-  button,
-  columns,
-  dropdown,
-  gameAddress,
-  keepingFocus,
-  panel,
-  para,
-  range,
-  recall,
-  remember,
-  tableSizes,
-  toggle,
-} from "./shell.js";
+import { ask, begin, gameAddress, recall, remember } from "./shell.js";
 
 const USUAL_OPPONENT = "greedy";
 
@@ -55,16 +43,9 @@ async function newGamePanel(lobby) {
     return form.check();
   }
 
-  async function deal({ currentTarget: dealing }) {
-    dealing.disabled = true;
-    try {
-      const game = await ask("games", { opponents: seats, rules: await form.validChanges(), coach: wish.coach });
-      remember("new game", { seats, coach: wish.coach });
-      location.assign(gameAddress(game.id));
-    } catch (error) {
-      if (!form.wrongFields()) problem.textContent = error.message;
-      dealing.disabled = false;
-    }
+  function deal(event) {
+    remember("new game", { seats, coach: wish.coach });
+    return begin("games", { opponents: seats, coach: wish.coach }, form, event.currentTarget, problem);
   }
 
   await seat(seats);
@@ -81,10 +62,7 @@ async function newGamePanel(lobby) {
 }
 
 function drawHero([latest]) {
-  const goOn =
-    latest &&
-    !latest.over &&
-    el("a", { class: "button primary", href: gameAddress(latest.id) }, "Go on with your game");
+  const goOn = latest && !latest.over && link("Go on with your game", gameAddress(latest.id));
   const learn = button("Learn the rules", () => document.querySelector("#open-rules").click());
   return el(
     "section",
@@ -126,8 +104,7 @@ export async function showLobby(root, signal) {
   const past = panel();
   const drawPast = (progress) => {
     const { due } = progress.drills;
-    const drill =
-      due > 0 && para(el("a", { class: "button", href: "#/drills/mistakes" }, `Drill ${plural(due, "mistake")}`));
+    const drill = due > 0 && para(link(`Drill ${plural(due, "mistake")}`, "#/drills/mistakes", { class: "button" }));
     fill(
       past,
       el("h2", {}, "Your games"),

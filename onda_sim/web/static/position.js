@@ -1,10 +1,6 @@
 // A position from a real table, set up by tapping cards. The server checks it and ranks its choices.
-import { byValue, drawDeck, drawRemovable } from "./deck.js";
-import { drawHint } from "./hints.js";
-import { drawUntrained } from "./rules.js";
-import { RulesForm } from "./rules_form.js";
+
 import {
-  ask,
   button,
   columns,
   dropdown,
@@ -13,13 +9,16 @@ import {
   panel,
   para,
   range,
-  recall,
-  remember,
   segments,
   sentence,
   tableSizes,
   toggle,
-} from "./shell.js";
+} from "./controls.js";
+import { byValue, drawDeck, drawRemovable } from "./deck.js";
+import { drawHint } from "./hints.js";
+import { drawUntrained } from "./rules.js";
+import { RulesForm } from "./rules_form.js";
+import { ask, recall, remember } from "./shell.js";
 import { drawAdviceTabs } from "./tracker.js";
 
 const ZONES = { hand: "Your hand", jokers: "Your jokers", table: "On the table", seen: "Played before" };

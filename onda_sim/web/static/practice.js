@@ -1,20 +1,9 @@
 // A game against the computer.
+
+import { button, dropdown, link, para, toggle } from "./controls.js";
 import { SavedGame } from "./game.js";
 import { drawBetter, drawCost } from "./hints.js";
-import {
-  ask,
-  button,
-  dropdown,
-  gameAddress,
-  para,
-  pause,
-  recall,
-  remember,
-  sheetIsOpen,
-  tell,
-  tellError,
-  toggle,
-} from "./shell.js";
+import { ask, gameAddress, pause, recall, remember, sheetIsOpen, tell, tellError } from "./shell.js";
 
 const PACES = [
   [1600, "Slow"],
@@ -129,8 +118,7 @@ export class PracticeTable extends SavedGame {
     const { awaits, replay_of: original } = this.game;
     if (awaits === "next round")
       return button("Next round", () => this.change("next"), { class: "primary", ...properties });
-    const [href, text] = original ? [gameAddress(original), "Back to your game"] : ["#/", "New game"];
-    return el("a", { class: "button primary", href, ...properties }, text);
+    return original ? link("Back to your game", gameAddress(original), properties) : link("New game", "#/", properties);
   }
 
   heading() {

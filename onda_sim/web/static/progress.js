@@ -1,5 +1,6 @@
 // The person's level and past games.
-import { ask, button, gameAddress, listOf, para, remove, tellError } from "./shell.js";
+import { button, listOf, para } from "./controls.js";
+import { ask, gameAddress, removeWithUndo, tellError } from "./shell.js";
 
 const MOST_BARS = 30;
 
@@ -99,7 +100,7 @@ function drawPastGame(game) {
 export function drawPastGames({ games, damaged, folder }, redraw) {
   const unreadable = (file) => el("a", { href: gameAddress(file.id) }, `${file.file} cannot be read as a game`);
   const drop = ({ id, file }) =>
-    remove(`games/${encodeURIComponent(id)}`, `${file} is removed.`, redraw).catch(tellError);
+    removeWithUndo(`games/${encodeURIComponent(id)}`, `${file} is removed.`, redraw).catch(tellError);
   const entry = (game) => [
     drawPastGame(game),
     button("✕", () => drop(game), { class: "close", "aria-label": `Remove ${game.file}` }),

@@ -1,6 +1,8 @@
 // The sheet after a round: its points, and its review.
+
+import { segments } from "./controls.js";
 import { drawScores, nameOf } from "./scene.js";
-import { ask, gameAddress, openSheet, segments, tellError } from "./shell.js";
+import { ask, gameAddress, openSheet, tellError } from "./shell.js";
 
 export function resultTitle(game) {
   const { totals, scene, me } = game;

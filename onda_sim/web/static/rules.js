@@ -1,13 +1,14 @@
 // The rules in force, for a newcomer.
-import { listOf, openSheet, para } from "./shell.js";
+import { each, listOf, para } from "./controls.js";
+import { openSheet } from "./shell.js";
 
 const part = (content) => (Array.isArray(content) ? drawCards(content) : el("span", {}, content));
 const example = (...parts) => el("p", { class: "example" }, parts.map(part));
 const lesson = (title, ...content) => el("section", { class: "lesson" }, el("h3", {}, title), content);
 
 export function drawBombs(bombs) {
-  const entry = (bomb) => el("li", {}, el("b", {}, bomb.letter), drawCards(bomb.faces), bomb.text);
-  return el("ul", { class: "bomb-list" }, bombs.map(entry));
+  const entry = (bomb) => [el("b", {}, bomb.letter), drawCards(bomb.faces), bomb.text];
+  return listOf("ul", bombs.map(entry), { class: "bomb-list" });
 }
 
 /** The server's warning that a user's own trained player does not know these rules. */
@@ -15,7 +16,7 @@ export const drawUntrained = ({ sentences, command }) =>
   el(
     "div",
     { class: "untrained" },
-    sentences.map((sentence) => para(sentence)),
+    each("p", sentences),
     para(
       "To fit a player to these rules, run this command. Then start the table with its file as --judge and as --opponents.",
     ),

@@ -1,6 +1,7 @@
 // The form that changes the rules. The server checks every edit, and each error stands at its field.
 import { bombEditor } from "./bomb_editor.js";
-import { ask, button, dropdown, para, range, recall, remember, toggle } from "./shell.js";
+import { button, dropdown, field as labelled, para, range, textInput, toggle } from "./controls.js";
+import { ask, recall, remember } from "./shell.js";
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
@@ -73,9 +74,9 @@ export class RulesForm {
     const count = Object.keys(this.changes).length;
     const usual = this.form.start ? "as on the command line" : "as usual";
     this.summary.textContent = `Rules: ${count ? plural(count, "change") : usual}`;
-    const overridden = (sentence) =>
-      this.rules && ![...this.rules.confirmed, ...this.rules.assumed].includes(sentence) && count > 0;
-    const given = this.form.given.filter((sentence) => !overridden(sentence));
+    const overridden = (text) =>
+      this.rules && ![...this.rules.confirmed, ...this.rules.assumed].includes(text) && count > 0;
+    const given = this.form.given.filter((text) => !overridden(text));
     const wrong = this.wrongFields();
     fill(
       this.inForce,
@@ -106,9 +107,7 @@ export class RulesForm {
 
   drawInput(field, value, change, name = field.key) {
     const inputmode = field.kind === "text" ? "text" : "numeric";
-    const input = el("input", { type: "text", inputmode, name, value: Array.isArray(value) ? value.join(" ") : value });
-    input.addEventListener("input", () => change(input.value));
-    return input;
+    return textInput({ inputmode, name, value: Array.isArray(value) ? value.join(" ") : value }, change);
   }
 
   drawBySize(field, label) {
@@ -135,10 +134,8 @@ export class RulesForm {
         this.set(field, next);
       };
       const single = () =>
-        el(
-          "label",
-          { class: "field" },
-          el("span", {}, label),
+        labelled(
+          label,
           this.drawInput(field, value, (typed) => this.set(field, typed)),
         );
       fill(
@@ -173,13 +170,7 @@ export class RulesForm {
         this.editor.element,
       );
     }
-    return el(
-      "label",
-      { class: "field" },
-      el("span", {}, label),
-      this.drawInput(field, value, set),
-      el("small", {}, field.help),
-    );
+    return labelled(label, this.drawInput(field, value, set), el("small", {}, field.help));
   }
 
   drawFields() {

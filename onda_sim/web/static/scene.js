@@ -1,6 +1,8 @@
 // Draws what everyone at the table can see. `me` is the seat of the person.
+
+import { button, classes, each, range } from "./controls.js";
 import { drawBombs } from "./rules.js";
-import { button, classes, openSheet, range } from "./shell.js";
+import { openSheet } from "./shell.js";
 
 const AVATARS = ["", "🦀", "🐙", "🐢", "🐬"];
 const DOING = {
@@ -24,12 +26,7 @@ function drawOpponent(game, place) {
   const index = (game.me + place) % scene.seats.length;
   const seat = scene.seats[index];
   const over = scene.phase === "over";
-  const backs = (count, kind) =>
-    el(
-      "span",
-      { class: kind },
-      range(1, count).map(() => el("i")),
-    );
+  const backs = (count, kind) => el("span", { class: kind }, each("i", Array(count).fill(null)));
   const held = seat.cards
     ? [drawCards(seat.cards), drawCards(seat.joker_cards, "laid")]
     : [backs(seat.hand, "backs"), el("b", {}, seat.hand), backs(seat.jokers, "stars")];
@@ -123,25 +120,11 @@ export function drawPile(game, fresh) {
 }
 
 export function drawScores(game) {
-  const row = (label, values) =>
-    el(
-      "tr",
-      {},
-      el("th", {}, label),
-      values.map((value) => el("td", {}, points(value))),
-    );
-  return el(
-    "table",
-    { class: "scores" },
-    el(
-      "tr",
-      {},
-      el("td"),
-      game.names.map((_, seat) => el("th", {}, nameOf(game, seat))),
-    ),
-    game.points?.map((own, round) => row(ordinal(round + 1), own)),
-    row("Total", game.totals),
-  );
+  const row = (label, values) => [el("th", {}, label), each("td", values.map(points))];
+  const names = game.names.map((_, seat) => nameOf(game, seat));
+  const rounds = (game.points ?? []).map((own, round) => row(ordinal(round + 1), own));
+  const rows = [[el("td"), each("th", names)], ...rounds, row("Total", game.totals)];
+  return el("table", { class: "scores" }, each("tr", rows));
 }
 
 export function drawLog(game) {

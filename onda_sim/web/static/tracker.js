@@ -1,26 +1,24 @@
 // A game at a real table: the person enters their deal and then each move, and may ask for advice.
-import { NOTHING_PICKED } from "./board.js";
+
+import {
+  button,
+  columns,
+  field,
+  keepingFocus,
+  link,
+  panel,
+  para,
+  range,
+  segments,
+  sentence,
+  tableSizes,
+  textInput,
+} from "./controls.js";
 import { byValue, drawDealPicker, drawDeck, drawRemovable } from "./deck.js";
 import { SavedGame } from "./game.js";
 import { RulesForm } from "./rules_form.js";
 import { nameOf } from "./scene.js";
-import {
-  ask,
-  button,
-  columns,
-  field,
-  gameAddress,
-  keepingFocus,
-  openSheet,
-  panel,
-  para,
-  range,
-  recall,
-  remember,
-  segments,
-  sentence,
-  tableSizes,
-} from "./shell.js";
+import { ask, begin, gameAddress, openSheet, recall, remember } from "./shell.js";
 
 const SUITS = [
   ["?", "No suit"],
@@ -89,27 +87,21 @@ export class Tracker extends SavedGame {
   /** Asks for the next round's deal, or for a correction of this round's. */
   openDeal(correction) {
     const { rules, names, scene, moves } = this.game;
-    const [leaders, deal] = [
-      el("div", { hidden: correction && moves.length > 0 }),
-      correction ? [...this.game.deal] : [],
-    ];
-    let leader;
-    const chooseLeader = (seat) => {
-      leader = seat;
-      const called = names.map((_, index) => nameOf(this.game, index));
-      keepingFocus(() => fill(leaders, drawLeaders(called, leader, chooseLeader)));
-    };
+    const deal = correction ? [...this.game.deal] : [];
+    let leader = correction ? scene.leader : this.game.next_leader;
+    const called = names.map((_, seat) => nameOf(this.game, seat));
+    const leaders = drawLeaders(called, leader, (seat) => (leader = seat));
     const done = () => this.change("deal", { leader, deal, correction });
-    chooseLeader(correction ? scene.leader : this.game.next_leader);
     const picker = drawDealPicker(deal, rules.hand_sizes[names.length], rules.options.values, "That is my deal", done);
-    openSheet(`Your deal in round ${scene.round + (correction ? 1 : 2)}`, [leaders, picker]);
+    openSheet(`Your deal in round ${scene.round + (correction ? 1 : 2)}`, [
+      el("div", { hidden: correction && moves.length > 0 }, leaders),
+      picker,
+    ]);
   }
 
   setSeen(faces) {
     this.seen = faces;
-    this.offered = NOTHING_PICKED;
-    this.offering = Promise.resolve();
-    keepingFocus(() => this.drawDock());
+    this.setPicked([]);
     if (faces.length) this.askOffers({ cards: faces });
   }
 
@@ -171,8 +163,7 @@ export class Tracker extends SavedGame {
   }
 
   drawOnward(properties = {}) {
-    if (this.game.awaits === "nobody")
-      return el("a", { class: "button primary", href: "#/advice", ...properties }, "Track another");
+    if (this.game.awaits === "nobody") return link("Track another", "#/advice", properties);
     return button("Enter the next deal", () => this.openDeal(false), { class: "primary", ...properties });
   }
 
@@ -205,16 +196,9 @@ export async function showTrackerStart(root) {
   const names = () => ["You", ...wish.names.map((name, index) => name.trim() || `Player ${index + 2}`)];
   const form = new RulesForm(lobby.form, () => names().length, drawPicker);
 
-  async function start(confirm) {
-    confirm.disabled = true;
-    try {
-      const game = await ask("tracked", { players: names(), leader, deal, rules: await form.validChanges() });
-      remember("real table", wish);
-      location.assign(gameAddress(game.id));
-    } catch (error) {
-      problem.textContent = error.message;
-      confirm.disabled = false;
-    }
+  function start(confirm) {
+    remember("real table", wish);
+    return begin("tracked", { players: names(), leader, deal }, form, confirm, problem);
   }
 
   function drawPicker() {
@@ -224,30 +208,23 @@ export async function showTrackerStart(root) {
   }
 
   function drawSeating() {
-    const chooseLeader = (seat) => {
-      leader = seat;
-      keepingFocus(drawSeating);
-    };
-    fill(seating, tableSizes(names().length, resize), drawLeaders(names(), leader, chooseLeader));
+    const leaders = drawLeaders(names(), leader, (seat) => (leader = seat));
+    fill(seating, tableSizes(names().length, resize), leaders);
   }
 
-  function drawNaming() {
-    const drawName = (name, index) => {
-      const input = el("input", { type: "text", value: name, maxlength: 20, placeholder: `Player ${index + 2}` });
-      input.addEventListener("input", () => {
-        wish.names[index] = input.value;
-        drawSeating();
-      });
-      return field(index === 0 ? "Who plays after you" : "Who plays next", input);
-    };
-    fill(naming, wish.names.map(drawName));
+  function drawName(name, index) {
+    const input = textInput({ value: name, maxlength: 20, placeholder: `Player ${index + 2}` }, (typed) => {
+      wish.names[index] = typed;
+      drawSeating();
+    });
+    return field(index === 0 ? "Who plays after you" : "Who plays next", input);
   }
 
   function resize(players) {
     wish.names = range(0, players - 2).map((index) => wish.names[index] ?? "");
     leader = Math.min(leader, players - 1);
     keepingFocus(drawSeating);
-    drawNaming();
+    fill(naming, wish.names.map(drawName));
     return form.check();
   }
 
@@ -259,7 +236,7 @@ export async function showTrackerStart(root) {
     para(
       "Enter your deal, and then each move as it happens. Ask for advice whenever it is your move. Afterwards the game is reviewed like a practice game.",
     ),
-    open && para(el("a", { class: "button primary", href: gameAddress(open.id) }, "Go on with your last real game")),
+    open && para(link("Go on with your last real game", gameAddress(open.id))),
     seating,
     el("details", {}, el("summary", {}, "Name the players"), naming),
     form.element,
