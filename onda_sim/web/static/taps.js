@@ -7,15 +7,16 @@ const REPEATABLE = ".deck .face, .hand .face, .counts button, .stepper button, l
 let last = { timeStamp: -Infinity };
 
 function dropIfSecond(event) {
-  const { timeStamp, code, clientX = 0, clientY = 0 } = event;
+  const { timeStamp, code, pageX = 0, pageY = 0 } = event;
   const control = event.target.closest("label") ?? event.target.closest(REPEATABLE);
   const repeatable = control && (control.dataset.key ?? control);
-  const quick = event.detail === 2 || event.repeat || timeStamp - last.timeStamp < DOUBLE_TAP;
-  const samePlace = code === last.code && Math.hypot(clientX - last.clientX, clientY - last.clientY) < FINGER;
-  if (quick && samePlace && (!repeatable || repeatable !== last.repeatable)) {
+  const quick = event.repeat || timeStamp - last.timeStamp < DOUBLE_TAP;
+  const samePlace = code === last.code && Math.hypot(pageX - last.pageX, pageY - last.pageY) < FINGER;
+  const second = event.detail === 2 || (quick && samePlace);
+  if (second && (!repeatable || repeatable !== last.repeatable)) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  } else last = { timeStamp, code, clientX, clientY, repeatable };
+  } else last = { timeStamp, code, pageX, pageY, repeatable };
 }
 
 // A click without a `detail` comes from a key, and Enter and P are the keys that move a game on.
