@@ -58,7 +58,9 @@ def play_command(args: Namespace) -> Output:
     settings, port = settings_of(args), None if args.port is None else whole_flag(args, "port", 0, 65535)
     folder = Path(args.folder or platformdirs.user_data_path("onda_sim", appauthor=False) / "games").absolute()
     bench = Bench(split_players(args.opponents) if args.opponents else [], args.judge, settings.threads)
-    server = TableServer(bench, folder, RulesForm(settings.rules), port, args.share)
+    flags = [word for file in args.rules for word in ("--rules", str(Path(file).absolute()))]
+    flags += [word for rule in args.rule for word in ("--rule", rule)]
+    server = TableServer(bench, folder, RulesForm(settings.rules, flags), port, args.share)
     yield server.address
     sys.stdout.flush()
     if args.share:

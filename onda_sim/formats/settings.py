@@ -16,6 +16,7 @@ from .parsing import located
 from .rules import Rules, overridden
 
 DEFAULT_SEED = 1
+RULES_FORMAT = 1
 MAX_GAMES = 10**13
 MAX_SEED = 2**63 - 1
 MAX_THREADS = 1024
@@ -61,19 +62,43 @@ def swept_values(given: Any) -> list[Any]:
     return parsing.items(values, 1, MAX_SWEPT_VALUES)
 
 
+def _without_format(written: Any) -> Any:
+    """A table of rules without its `format`, which may be left out."""
+    if not isinstance(written, Mapping):
+        return written
+    options = {key: value for key, value in written.items() if parsing.plain_name(key) != "format"}
+    for key in written.keys() - options.keys():
+        with located("format"):
+            if (version := parsing.whole_number(written[key], 1, 10**6)) > RULES_FORMAT:
+                raise InputError(f"it is {version}, and this onda_sim reads up to {RULES_FORMAT}. Update onda_sim")
+    return options
+
+
+def parse_rules(text: str) -> Mapping[str, Any]:
+    """The options in the text of a rules file, with or without the heading `[rules]`. They are yet to be checked."""
+    written = _without_format(parsing.parse_toml(text))
+    under_heading = len(written) == 1 and parsing.plain_name(next(iter(written))) == "rules"
+    return _without_format(next(iter(written.values()))) if under_heading else written
+
+
+def rules_text(rules: Rules) -> str:
+    """The text of a rules file, with the options that differ from the defaults."""
+    import tomli_w
+
+    return tomli_w.dumps({"format": RULES_FORMAT, **rules.differences(Rules())})
+
+
 def read_rules(given: Any, folder: Path = Path()) -> Mapping[str, Any]:
-    """A table of rule options, or the path of a TOML file that holds one, with or without the heading `[rules]`."""
+    """The rule options of a table, or of the TOML file at a path."""
     if isinstance(given, Rules):
         return given.differences(Rules())
     if not isinstance(given, str | os.PathLike):
-        options = {} if given is None else given
+        options = {} if given is None else _without_format(given)
         Rules().updated(options)
         return options
     path = folder / parsing.text(os.fspath(given), 5000).replace("\\", "/")
     with located(path):
-        written = parsing.parse_toml(parsing.read_text(path))
-        under_heading = len(written) == 1 and parsing.plain_name(next(iter(written))) == "rules"
-        options = next(iter(written.values())) if under_heading else written
+        options = parse_rules(parsing.read_text(path))
         Rules().updated(options).check_bombs()
     if not options:
         print(f"Note: {path} sets no rule option, so the default rules hold.", file=sys.stderr)

@@ -14,25 +14,26 @@ from ..coach.review.report import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
 from ..formats.position import read_position
-from ..formats.rules import Rules
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import coach
 from .bench import Bench, NotYet, card_for
 from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
 from .game_routes import Chosen, Picked, add_game_routes
 from .guard import Body, body, guard
-from .library import Library, NoSuchGame, new_name, remove
+from .library import Library, NotFound, new_name, remove
 from .offers import check_allowed, offers_for
 from .practice import Opponents, PracticeGame, PracticeNotes
 from .progress import Progress
-from .rules_form import RulesForm
+from .rule_routes import Ruled, add_rule_routes
+from .rule_sets import RuleSets
+from .rules_form import RulesForm, described
 from .saved import Count, Json, Refused
 from .tracker import TrackedGame
 from .wording import errors_in_words
 
 _MOST_REQUEST_BYTES = 64 << 10
 _USUAL_PLAYERS = 4
-_STATUS = {NotYet: 503, NoSuchGame: 404, Refused: 409, InputError: 400, OndaError: 500}
+_STATUS = {NotYet: 503, NotFound: 404, Refused: 409, InputError: 400, OndaError: 500}
 # Python asks Windows' registry for these, which other programs spoil, and a browser runs no script of another type.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
@@ -43,26 +44,18 @@ class Sharing:
     address: str
 
 
-class _Ruled(Body):
-    rules: Json = {}
-
-
-class _Table(_Ruled):
-    players: int | None = None
-
-
-class _NewGame(_Ruled):
+class _NewGame(Ruled):
     opponents: Opponents
     coach: bool = False
 
 
-class _RealGame(_Ruled):
+class _RealGame(Ruled):
     players: Annotated[list[str], pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)]
     leader: Count
     deal: list[str]
 
 
-class _Asked(_Ruled):
+class _Asked(Ruled):
     position: Any
 
 
@@ -89,11 +82,12 @@ def _explain_errors(app: flask.Flask) -> None:
         return {"error": f"It could not be saved, so nothing was changed: {error.strerror}."}, 500
 
 
-def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules: Rules) -> None:
+def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, sets: RuleSets) -> None:
     drills = progress.drills
 
     @app.post("/api/drills")
     def next_puzzle() -> Json:
+        rules = sets.in_force
         topic, topics = body(_Topic).topic, ["mistakes", *topics_under(rules)]
         if topic not in topics:
             raise unknown("topic", topic, topics)
@@ -141,7 +135,9 @@ def create_app(
     guard(app, port, sharing.secret if sharing else None)
     _explain_errors(app)
     add_game_routes(app, bench, library, progress)
-    _add_drill_routes(app, bench, progress, form.proposed)
+    sets = RuleSets(library.folder, form.given, form.flags)
+    add_rule_routes(app, form, sets)
+    _add_drill_routes(app, bench, progress, sets)
 
     @app.get("/")
     def page() -> flask.Response:
@@ -153,21 +149,23 @@ def create_app(
 
     @app.get("/api/lobby")
     def lobby() -> Json:
+        rules = sets.in_force
         code = sharing and segno.make(sharing.address).svg_data_uri(scale=5, light="#fff")
         return {
             "opponents": [
                 {"id": spec, "name": name, "about": about} for spec, (name, about) in bench.opponents.items()
             ],
             "preferred": bench.preferred,
-            "form": form.shown(),
-            "topics": topics_under(form.proposed),
+            "form": form.shown(rules),
+            "rules": described(rules),
+            "topics": topics_under(rules),
             "shared": sharing and {"address": sharing.address, "code": code},
         }
 
     @app.get("/api/checklist")
     def checklist() -> Json:
         players = flask.request.args.get("players", _USUAL_PLAYERS, int)
-        return coach.drawn_card(card_for(form.proposed, players))
+        return coach.drawn_card(card_for(sets.in_force, players))
 
     @app.get("/api/games")
     def past_games() -> Json:
@@ -183,11 +181,6 @@ def create_app(
     def restore() -> Json:
         library.restore(body(_Removed).mark)
         return {}
-
-    @app.post("/api/rules")
-    def check_rules() -> Json:
-        table = body(_Table)
-        return form.checked(table.rules, table.players)
 
     @app.post("/api/games")
     def new_game() -> Json:

@@ -17,7 +17,7 @@ from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
-from .library import REMOVED, NoSuchGame, read_records
+from .library import REMOVED, NotFound, read_records
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
 
 PUZZLE_FORMAT = 1
@@ -123,7 +123,7 @@ class Drills:
                 return self._fresh[name]
             for path in self.files([name]):
                 return _read_puzzle(parsing.read_text(path), name)
-        raise NoSuchGame("There is no such puzzle.")
+        raise NotFound("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:
         """Repetitions come before new ones, and among the new ones the costliest comes first."""

@@ -23,8 +23,8 @@ _MOST_BYTES = 16 << 20
 _MOST_OPEN = 20
 
 
-class NoSuchGame(InputError):
-    pass
+class NotFound(InputError):
+    """A request names a game, a puzzle or a rule set that is not there."""
 
 
 def new_name() -> str:
@@ -72,7 +72,7 @@ class Library:
     def path(self, name: str) -> Path:
         path = self.files().get(name)
         if path is None:
-            raise NoSuchGame("There is no such game. If its file has been renamed, Games lists it under the new name.")
+            raise NotFound("There is no such game. If its file has been renamed, Games lists it under the new name.")
         return path
 
     def text(self, path: Path) -> str:

@@ -3,8 +3,7 @@
 import contextlib
 import functools
 import re
-import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..coach.review.scenes import drawn_bombs, with_suit_names
@@ -54,8 +53,8 @@ def _choices(option: Option) -> list[Any]:
     return []
 
 
-def _field(option: Option, value: Any) -> Json:
-    field = {"key": option.key, "label": label(option.key), "value": value, "assumed": option.source == "A"}
+def _field(option: Option) -> Json:
+    field = {"key": option.key, "label": label(option.key), "assumed": option.source == "A"}
     about = option.help.partition(". ")[0].rstrip(".")
     match option.kind:
         case Patterns():
@@ -67,7 +66,7 @@ def _field(option: Option, value: Any) -> Json:
             ways = f"{least} to {most}, the word value, or a number for each value, as in 1 1 2 2 …"
             return field | {"kind": "text", "help": f"{about}: {ways}"}
         case WholeByTableSize(least, most):
-            return field | {"kind": "by size", "help": f"{about}: {least} to {most}.", "usual": option.default}
+            return field | {"kind": "by size", "help": f"{about}: {least} to {most}."}
         case Whole(least, most):
             return field | {"kind": "number", "help": f"{about}: {least} to {most}."}
 
@@ -82,12 +81,15 @@ def _typed(key: str, value: Any) -> Any:
     return value
 
 
-def _bomb_check(written: Any) -> Json:
+def _bomb_check(written: Any, rules: Rules) -> Json:
+    """A bomb card's picture, or else why these rules cannot have it. The usual cards are never refused."""
     try:
-        BombPattern.read(written)
+        bomb = BombPattern.read(written)
+        if rules.bombs != Rules().bombs:
+            bomb.check(rules.values, rules.jokers_in_a_bomb)
     except InputError as error:
         return {"error": in_words(str(error).removeprefix("counts: "))}
-    return drawn_bombs(Rules().updated({"bombs": [written]}))[0]
+    return drawn_bombs(rules.updated({"bombs": [written]}))[0]
 
 
 @functools.lru_cache(maxsize=32)
@@ -108,46 +110,51 @@ def described(rules: Rules) -> Json:
 
 
 class RulesForm:
-    """`given` are the options of the command line, which the form proposes."""
+    """Reads what a form sends. `given` are the options of the command line, and `flags` its words for them."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        self.proposed = Rules().updated(given)
-        # What a browser remembers of earlier visits must not beat the command line, so it is kept under this mark.
-        self._start = secrets.token_hex(4) if given else None
+    def __init__(self, given: Mapping[str, Any], flags: Sequence[str] = ()) -> None:
+        self.given = Rules().updated(given)
+        self.flags = list(flags) or self.given.flags()
 
-    def shown(self) -> Json:
-        values = self.proposed.to_table()
+    def shown(self, in_force: Rules) -> Json:
         return {
-            "fields": [_field(option, values[option.key]) for option in OPTIONS],
+            "fields": list(map(_field, OPTIONS)),
             "presets": PRESETS,
-            "start": self._start,
-            "given": list(map(with_suit_names, self.proposed.sentences())),
+            "usual": Rules().to_table(),
+            "given": self.given.to_table() if self.flags else None,
+            "in_force": in_force.to_table(),
         }
 
-    def read(self, changes: Json) -> Rules:
-        table = parsing.table(changes, RULE_KEYS, "rule")
-        return self.proposed.updated({key: _typed(key, value) for key, value in table.items()})
+    def as_typed(self, values: Json) -> Rules:
+        """The rules of some fields, which need not go together yet. The command line gives those that are left out."""
+        table = parsing.table(values, RULE_KEYS, "rule")
+        return self.given.updated({key: _typed(key, value) for key, value in table.items()})
 
-    def checked(self, changes: Json, players: int | None) -> Json:
+    def read(self, values: Json) -> Rules:
+        """The rules for a new game."""
+        rules = self.as_typed(values)
+        rules.check_bombs()
+        return rules
+
+    def checked(self, values: Json, players: int | None) -> Json:
         """The rules in words, or else the error of each field. `bombs` has a picture or an error for each card."""
-        errors, valid = {}, {}
-        for key, value in parsing.table(changes, RULE_KEYS, "rule").items():
+        errors, rules = {}, self.given
+        for key, value in parsing.table(values, RULE_KEYS, "rule").items():
             try:
-                valid[key] = self.read({key: value}).to_table().get(key)
+                rules = rules.updated({key: _typed(key, value)})
             except InputError as error:
                 errors[key] = in_words(str(error).removeprefix(f"{key}: "))
-        bombs = valid.get("bombs", changes.get("bombs", self.proposed.to_table()["bombs"]))
-        checks = list(map(_bomb_check, bombs[:MAX_BOMBS])) if isinstance(bombs, list) else []
+        valid = {key: value for key, value in rules.to_table().items() if key not in errors}
+        bombs = valid.get("bombs", values.get("bombs"))
+        checks = [_bomb_check(bomb, rules) for bomb in bombs[:MAX_BOMBS]] if isinstance(bombs, list) else []
+        if not errors:
+            if impossible := [check["error"] for check in checks if "error" in check]:
+                errors["bombs"] = impossible[0]
+            try:
+                rules.check(players or MIN_PLAYERS)
+            except InputError as error:
+                errors["card_penalty" if str(error).startswith("card_penalty") else "hand_size"] = in_words(error)
         answer = {"errors": errors, "bombs": checks, "values": valid}
         if errors:
             return answer
-        rules = self.read(changes)
-        try:
-            rules.check(players or MIN_PLAYERS)
-        except InputError as error:
-            key = "card_penalty" if str(error).startswith("card_penalty") else "hand_size"
-            return answer | {"errors": {key: in_words(error)}}
-        return answer | {
-            "rules": described(rules),
-            "changes": list(map(with_suit_names, rules.sentences(self.proposed))),
-        }
+        return answer | {"rules": described(rules), "changes": list(map(with_suit_names, rules.sentences()))}

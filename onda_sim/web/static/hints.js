@@ -5,7 +5,7 @@ import { openSheet } from "./shell.js";
 export function openChecklist({ jokers, lines, ties, fitted }) {
   const origin = fitted
     ? "It was fitted to these rules and this number of players."
-    : "It was fitted to the usual rules. The rules form gives the command that fits one to yours.";
+    : "It was fitted to the usual rules. The rules form shows the command that fits one to yours.";
   openSheet("The checklist", [
     para(jokers),
     para("Go out if you can. Otherwise follow the first numbered line that you can; if there is none, pass."),

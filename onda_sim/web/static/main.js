@@ -45,7 +45,7 @@ async function route() {
 document.querySelector("#open-rules").addEventListener("click", async () => {
   try {
     const { rules } = await page;
-    openRules(rules ? await rules() : (await ask("rules", {})).rules);
+    openRules(rules ? await rules() : (await ask("lobby")).rules);
   } catch (error) {
     tell(error.message);
   }

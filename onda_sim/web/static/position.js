@@ -42,8 +42,8 @@ function written({ jokers, table, seen, ...rest }) {
 }
 
 export async function showPositionPage(root) {
-  const [lobby, usual] = await Promise.all([ask("lobby"), ask("rules", {})]);
-  let rules = usual.rules; // the last that were valid
+  const lobby = await ask("lobby");
+  let { rules } = lobby; // the last that were valid
   let position = recall("position", null);
   let zone = "hand"; // or the index of an opponent, for the cards that it has shown
   const [cards, others] = [panel(), el("div")];
@@ -161,7 +161,7 @@ export async function showPositionPage(root) {
 
   async function drawAnswer() {
     try {
-      const advice = await ask("advice", { position: written(position), rules: await form.validChanges() });
+      const advice = await ask("advice", { position: written(position), rules: await form.validValues() });
       const assumed = advice.assumed.map((text) => sentence("assumed", text));
       return [drawHint(advice), advice.untrained && drawUntrained(advice.untrained), assumed];
     } catch (error) {

@@ -89,7 +89,7 @@ export const gameAddress = (id) => `#/game/${encodeURIComponent(id)}`;
 export async function begin(path, body, form, pressed, problem) {
   pressed.disabled = true;
   try {
-    location.assign(gameAddress((await ask(path, { ...body, rules: await form.validChanges() })).id));
+    location.assign(gameAddress((await ask(path, { ...body, rules: await form.validValues() })).id));
   } catch (error) {
     fill(problem, !form.wrongFields() && withCards(error.message));
     pressed.disabled = false;
