@@ -70,7 +70,13 @@ class Puzzle(pydantic.BaseModel):
     def shown(self) -> Json:
         current = self.round()
         board = seen_from(current, current.end.observation.now.seat, current.written.rules, True)
-        return board | {"id": self.name, "version": self.answers, "awaits": "you", "names": current.names}
+        return board | {
+            "id": self.name,
+            "version": self.answers,
+            "awaits": "you",
+            "names": current.names,
+            "first_round": self.record[0].get("round"),
+        }
 
 
 @functools.lru_cache(maxsize=5000)

@@ -1,6 +1,7 @@
 """The requests about one game: a practice game, or a tracked one."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -78,6 +79,7 @@ class _Place(Body):
 class _Games:
     def __init__(self, app: flask.Flask, library: Library, bench: Bench) -> None:
         self._app, self._library, self._bench = app, library, bench
+        self.hints = Counter[str]()  # by game. They are saved with its next change, as asking must not write its file
 
     def route(self, action: str, kind: Any, schema: type[B]) -> Callable[[Callable[[Any, B], Json | None]], None]:
         """Declares the function for `POST games/NAME/ACTION`, which gets the opened game and the request's body.
@@ -111,6 +113,7 @@ class _Games:
         return game.shown() | {"levels": levels, "file": self._library.path(game.name).name}
 
     def changed(self, game: SavedGame) -> Json:
+        game.notes.helped += self.hints.pop(game.name, 0)
         game.notes.count_change(game.rounds)
         return self.shown(game)
 
@@ -140,7 +143,7 @@ def _add_common_routes(app: flask.Flask, games: _Games, bench: Bench, library: L
     @games.route("hint", SavedGame, AsSeen)
     def hint(game: SavedGame, _: AsSeen) -> Json:
         found = coach.hint(games.judge(game), game.own_position(), game.rules)
-        game.notes.helped += 1
+        games.hints[game.name] += 1
         return found
 
     @games.route("review", SavedGame, _Place)

@@ -13,6 +13,7 @@ from typing import Any
 from ..errors import InputError
 from ..files import move, write_atomically
 from ..formats import parsing
+from .editing import edited
 from .practice import PracticeGame
 from .saved import Refused, SavedGame, kept_from_the_page
 from .tracker import TrackedGame
@@ -39,10 +40,6 @@ def remove(paths: Iterable[Path]) -> str:
     return mark
 
 
-def _text_of(game: SavedGame) -> str:
-    return "".join(f"{json.dumps(record)}\n" for record in game.records())
-
-
 def read_records(text: str) -> list[dict[str, Any]]:
     records = [record for _, record in parsing.parse_json_documents(text)]
     if len(records) == 1 and isinstance(records[0], list):
@@ -65,7 +62,7 @@ class Library:
         self._own_lock = threading.Lock()
 
     def files(self) -> dict[str, Path]:
-        """By the games' names. A request picks one of these, and so never names a path."""
+        """The files by the games' names. A request picks one of these, and so never names a path."""
         paths = [path for path in self.folder.glob("*") if path.suffix.lower() in _SUFFIXES and path.is_file()]
         return {path.name.removesuffix(".jsonl"): path for path in paths}
 
@@ -85,7 +82,8 @@ class Library:
                 del self._open[old]
 
     def add(self, game: SavedGame) -> None:
-        write_atomically(self.folder / f"{game.name}.jsonl", _text_of(game))
+        text = "".join(f"{json.dumps(record)}\n" for record in game.records())
+        write_atomically(self.folder / f"{game.name}.jsonl", text)
 
     def restore(self, mark: str) -> None:
         for path in [*self.folder.glob(f"*{REMOVED}"), *self.folder.glob(f"*/*{REMOVED}")]:
@@ -97,7 +95,7 @@ class Library:
 
     @contextlib.contextmanager
     def opened(self, name: str) -> Iterator[SavedGame]:
-        """One request a game at a time. Its changes are saved, unless it fails: then the game is what its file says."""
+        """Holds a game for one request. Its changes are saved, unless it fails: then the game is what its file says."""
         path = self.path(name)
         with self._own_lock:
             lock = self._locks[name]
@@ -109,9 +107,9 @@ class Library:
                 if game is None or known != text:
                     with parsing.located(path):
                         game = read_game(name, text)
-            before = _text_of(game)
+            before = game.records()
             yield game
-            if (after := _text_of(game)) != before:
-                write_atomically(path, after)
-                text = after
+            if (after := game.records()) != before:
+                text = edited(text, before, after)
+                write_atomically(path, text)
             self._keep(text, game)

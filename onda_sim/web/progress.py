@@ -64,6 +64,7 @@ class _PastGame:
     seat: int
     points: list[list[int]]  # by finished round and seat
     players: list[str]
+    first_round: int
     over: bool
     keys: list[str]
 
@@ -83,7 +84,9 @@ def _past_game(text: str, judge_key: str) -> _PastGame:
     seat = next(seat for seat, cards in enumerate(first.dealt) if cards is not None)
     points = [one.scores for one in rounds if one.scores is not None]
     over = first.number + len(points) == first.rules.rounds_for(len(players))
-    return _PastGame(text, notes, first.rules, seat, points, players, over, _round_keys(records, judge_key))
+    return _PastGame(
+        text, notes, first.rules, seat, points, players, first.number, over, _round_keys(records, judge_key)
+    )
 
 
 class Progress:
@@ -178,6 +181,7 @@ class Progress:
             "opponents": list(map(self._bench.level_of, opponents)),
             "players": len(game.players),
             "me": game.seat,
+            "first_round": game.first_round,
             "rounds_played": len(game.points),
             "over": game.over,
             "totals": [sum(own) for own in zip(*game.points, strict=True)],

@@ -133,7 +133,7 @@ class SavedGame(abc.ABC):
     @property
     def knows_scores(self) -> bool:
         """Whether its record goes back to the game's first round."""
-        return self.rounds[0].end.observation.round_number == 0
+        return self.rounds[0].number == 0
 
     def expect(self, *awaited: str) -> None:
         if self.awaits not in awaited:
@@ -154,4 +154,10 @@ class SavedGame(abc.ABC):
         """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
         points = [one.points for one in self.rounds if one.finished]
         board = seen_from(self.rounds[-1], self.person, self.rules, self.awaits == "you")
-        return board | {"id": self.name, "version": self.notes.version, "awaits": self.awaits, "points": points}
+        return board | {
+            "id": self.name,
+            "version": self.notes.version,
+            "awaits": self.awaits,
+            "points": points,
+            "first_round": self.rounds[0].number,
+        }

@@ -1,5 +1,6 @@
 """Serves the practice table: to this computer alone, or by a secret address to its network."""
 
+import errno
 import ipaddress
 import logging
 import os
@@ -18,18 +19,33 @@ from .rules_form import RulesForm
 
 THIS_COMPUTER, EVERY_NETWORK = "127.0.0.1", "0.0.0.0"
 USUAL_PORT = 8642  # the same from start to start, so that an open tab and its settings survive a restart
+_IN_USE = (errno.EADDRINUSE, 10048)  # the second is Windows' own
 _SECRET_BYTES = 16
 _THREADS = 8
 
 
+def _require_free(host: str, port: int) -> None:
+    """Binds an address for a moment, without listening on it."""
+    with socket.socket() as probe:
+        if os.name == "posix":  # or the closed connections of an earlier start would count
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((host, port))
+
+
 def _listen(host: str, port: int | None) -> socket.socket:
-    """With no port given, any free one will do if the usual one is taken."""
+    """Opens a port that neither a plain nor a shared table has. Without one given, any will do if the usual is taken.
+
+    macOS and Windows let one program listen on this computer's address and another on all, so both are tried.
+    """
+    wanted = USUAL_PORT if port is None else port
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port))
+        for either in (THIS_COMPUTER, EVERY_NETWORK) if wanted else ():
+            _require_free(either, wanted)
+        return socket.create_server((host, wanted))
     except OSError as error:
         if port is None:
             return _listen(host, 0)
-        reason = os.strerror(error.errno) if error.errno else error
+        reason = "another program is using it" if error.errno in _IN_USE else str(error.strerror).rstrip(".")
         raise InputError(f"--port: cannot listen on {port}: {reason}. Try another, or 0 for any") from None
 
 

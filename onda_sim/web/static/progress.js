@@ -79,7 +79,10 @@ export function drawBars({ games }) {
 function drawPastGame(game) {
   const own = game.totals[game.me];
   const place = 1 + game.totals.filter((total) => total > own).length;
-  const result = game.over ? `${ordinal(place)} with ${points(own)}` : `Go on with round ${game.rounds_played + 1}`;
+  const ending = game.first_round
+    ? `From round ${game.first_round + 1}: ${points(own)}`
+    : `${ordinal(place)} with ${points(own)}`;
+  const result = game.over ? ending : `Go on with round ${game.first_round + game.rounds_played + 1}`;
   const facts = [
     game.started > 0 && new Date(1000 * game.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
     `${game.players} players`,

@@ -6,7 +6,7 @@ import { ask, gameAddress, openSheet, tellError } from "./shell.js";
 
 export function resultTitle(game) {
   const { totals, scene, me } = game;
-  if (game.awaits !== "nobody" || game.replay_of) {
+  if (game.awaits !== "nobody" || game.replay_of || game.first_round) {
     return scene.seat === me ? "You went out first!" : `${game.names[scene.seat]} went out`;
   }
   const winners = [...totals.keys()].filter((seat) => totals[seat] === Math.max(...totals));
@@ -36,7 +36,7 @@ function drawSummary({ luck, loss, rest, margin, grades, decisions }) {
 /** `drawOnward` gives the button for what comes after the round. */
 export function openResults(game, round, drawOnward) {
   const review = el("div", { class: "review" }, el("p", {}, "Reviewing your decisions…"));
-  const rounds = game.points.map((_, number) => [number, ordinal(number + 1)]);
+  const rounds = game.points.map((_, number) => [number, ordinal(game.first_round + number + 1)]);
   const choice =
     rounds.length > 1 &&
     !game.replay_of &&
@@ -46,7 +46,7 @@ export function openResults(game, round, drawOnward) {
     between ? resultTitle(game) : "The rounds so far",
     [
       el("div", { class: "result" }, drawScores(game), between && drawOnward({ "data-first": true })),
-      el("div", { class: "row spread" }, el("h3", {}, `Your ${ordinal(round + 1)} round`), choice),
+      el("div", { class: "row spread" }, el("h3", {}, `Your ${rounds[round][1]} round`), choice),
       review,
     ],
     true,

@@ -122,8 +122,12 @@ export function drawPile(game, fresh) {
 export function drawScores(game) {
   const row = (label, values) => [el("th", {}, label), each("td", values.map(points))];
   const names = game.names.map((_, seat) => nameOf(game, seat));
-  const rounds = (game.points ?? []).map((own, round) => row(ordinal(round + 1), own));
-  const rows = [[el("td"), each("th", names)], ...rounds, row("Total", game.totals)];
+  const rounds = (game.points ?? []).map((own, round) => row(ordinal(game.first_round + round + 1), own));
+  const rows = [
+    [el("td"), each("th", names)],
+    ...rounds,
+    row(game.first_round ? `From the ${ordinal(game.first_round + 1)}` : "Total", game.totals),
+  ];
   return el("table", { class: "scores" }, each("tr", rows));
 }
 
