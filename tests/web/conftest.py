@@ -18,8 +18,8 @@ class Visitor:
         self.bench, self.folder = bench, folder
         self.restart()
 
-    def restart(self):
-        self.client = create_app(self.bench, Library(self.folder), RulesForm({}), 80).test_client()
+    def restart(self, rules=None):
+        self.client = create_app(self.bench, Library(self.folder), RulesForm(rules or {}), 80).test_client()
 
     def ask(self, path, body=None, status=200):
         method = "GET" if body is None else "POST"

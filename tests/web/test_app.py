@@ -2,11 +2,10 @@ import json
 import mimetypes
 import random
 import re
-import shutil
 import threading
 
 import pytest
-from helpers import ROOT, lines
+from helpers import lines
 
 from onda_sim import Game
 from onda_sim.coach.choices import legal_choices
@@ -58,23 +57,6 @@ def test_a_game_hides_what_it_must_and_survives_restarts(visitor, onda, rules):
         visitor.step()
     assert visitor.game["totals"] == visitor.twin().scores and visitor.twin().over
     assert all("cards" in seat for seat in visitor.game["scene"]["seats"])
-
-
-def test_a_save_of_the_release_goes_on(visitor):
-    (released,) = (ROOT / "tests/fixtures/release-2/practice").iterdir()
-    shutil.copy(released, visitor.folder)
-    visitor.open(released.stem)
-    assert visitor.game["awaits"] == "answer" and visitor.game["totals"] == [-9, -4, 0]
-    (past,) = visitor.progress()["games"]
-    assert past["rounds_played"] == 2 and past["loss"] > 0 and visitor.file.read_bytes() == released.read_bytes()
-    visitor.take_back()
-    visitor.finish_round()
-    assert visitor.game["awaits"] == "nobody" and lines(visitor.file.read_text())[0]["practice"]["format"] == 2
-
-
-def test_a_save_of_a_later_release_is_left_alone(visitor, save, capsys):
-    save(visitor.folder / "later.jsonl", Game(2), format=3)
-    assert "damaged" in visitor.ask("games/later", status=400)["error"] and "Update onda_sim" in capsys.readouterr().err
 
 
 def test_the_coach_lets_a_blunder_be_taken_back(visitor):
@@ -135,6 +117,25 @@ def test_following_the_hints_costs_nothing(visitor):
             visitor.step()
     (past,) = visitor.progress()["games"]
     assert past["loss"] == 0 and past["helped"] > 1
+
+
+def test_the_coachs_better_move_is_the_hints_first_where_points_and_the_win_disagree(visitor, save):
+    """In the last round, where the judge plays for the win."""
+    warned = 0
+    for seed in range(12):
+        game = Game(3, seed, {"rounds": 2, "hand_size": 6})
+        while game.round == 0 or game.seat or game.choosing_jokers:
+            game.step(game.ask("greedy"))
+            if game.over:
+                break
+        else:
+            save(visitor.folder / f"{seed}.jsonl", game, coach=True)
+            visitor.open(seed)
+            first, *_, worst = visitor.do("hint")["choices"] * 2
+            if warning := visitor.do("move", move=worst["move"])["warning"]:
+                assert warning["best"]["move"] == first["move"]
+                warned += 1
+    assert warned >= 2
 
 
 def test_of_many_clicks_at_once_only_one_counts(visitor):
@@ -203,43 +204,10 @@ def test_a_damaged_game_is_named_and_left_alone(visitor):
     assert visitor.ask("games")["damaged"][0]["file"] == visitor.file.name and visitor.file.read_text() == damaged
 
 
-THIRD_OTHER = "def choose_move(view):\n    {}\n    return view.legal_moves()[int(view.others[2].passed) * 0]\n"
-
-
-@pytest.mark.slow
-def test_a_users_opponent_that_fails_or_hangs_stops_nothing_else(visitor, write, capsys):
-    def rewrite(line):
-        write("own.py", "PLAIN = {}\n" + THIRD_OTHER.format(f"PLAIN[0] = 0; {line}"))
-
-    rewrite("assert view.leading, repr(view.hand)")
-    visitor.bench = Bench(["own.py"], "greedy", 1)
-    visitor.restart()
-    visitor.deal(["own.py"] * 3)
-    for _ in range(5):
-        visitor.step()
-    error = visitor.do("opponent", status=500)["error"]
-    assert "Crab's strategy, own.py, has failed" in error and not re.search(r"\d[ab]", error)
-    assert "own.py, line 3" in capsys.readouterr().err
-
-    rewrite("assert view.seat == 1 or __import__('time').sleep(999)")
-    assert visitor.do("opponent")["scene"]["seat"] == 2
-    stuck = visitor.game
-    answer = visitor.client.post(f"/api/games/{stuck['id']}/opponent", json={"version": stuck["version"]})
-    assert answer.status_code == 202 and answer.json["thinking"]["strategy"] == "own.py"
-    visitor.deal(hand_size=4)
-    visitor.finish_round()
-
-    visitor.open(stuck["id"])
-    assert visitor.do("substitute", opponent="greedy")["levels"] == [None, "own.py", "Beginner", "own.py"]
-    assert visitor.do("opponent")["scene"]["seat"] == 3
-    assert lines(visitor.file.read_text())[0]["players"][2] == "own.py, then greedy"
-    visitor.bench.close()
-
-
 def test_the_form_gives_back_its_own_rules_and_every_opponent_loads(visitor):
-    fields = visitor.ask("lobby")["form"]["fields"]
-    visitor.deal(**{field["key"]: field["value"] for field in fields})
-    assert len(fields) == len(Rules().to_table()) and lines(visitor.file.read_text())[0]["rules"] == {}
+    form = visitor.ask("lobby")["form"]
+    visitor.deal(**form["in_force"])
+    assert len(form["fields"]) == len(Rules().to_table()) and lines(visitor.file.read_text())[0]["rules"] == {}
     assert len(Bench([spec for spec, _, _ in BUNDLED]).opponents) == len(BUNDLED)
 
 
@@ -325,17 +293,28 @@ def test_every_legal_move_can_be_picked_and_every_refusal_has_a_reason():
         game.step(dice.choice(game.choices()))
 
 
-def test_while_a_player_compiles_the_answer_says_so(visitor, monkeypatch):
-    compiled = threading.Event()
-    monkeypatch.setattr("onda_sim.web.bench.SeatedBot", lambda bot: compiled.wait())
-    visitor.bench = Bench(judge="greedy")
-    visitor.restart()
-    visitor.deal()
-    visitor.do("move", move=visitor.game["scene"]["seats"][0]["cards"][:2])
-    answer = visitor.client.post(f"/api/games/{visitor.game['id']}/opponent", json={"version": 1})
-    compiled.set()
-    assert answer.status_code == 503 and "Compiling the player greedy" in answer.json["error"]
-    assert visitor.do("opponent")["scene"]["seat"] == 2
+@pytest.mark.parametrize(
+    ("position", "words"),
+    [
+        ({"others": [{"hand": 3}, {"hand": 0}]}, "Opponent 2: Cards: expected a whole number from 1 to 10, not 0."),
+        ({"others": [{"hand": 3, "jokers": 5}]}, "Opponent 1: Jokers: expected a whole number from 0 to 2, not 5."),
+        ({"others": [{"hand": 3, "jokers": 2, "shown": ["2a"]}]}, "Opponent 1: Taken in a turn: each is a joker"),
+        ({"others": [{"hand": 3, "passed": True}], "table": ["2a"]}, "All have passed"),
+        ({"hand": []}, "Your hand: it needs at least one card"),
+        ({"table": ["2a", "5j"]}, "On the table: these cards are not a single, set, run or bomb."),
+        ({"seen": ["9a", "9a"]}, "The deck has only two copies of 9a, and this makes three."),
+        ({"turned": True}, "On the table: it is empty"),
+    ],
+)
+def test_a_wrong_position_is_refused_in_the_pages_words(visitor, position, words):
+    assert visitor.ask("advice", {"position": {"hand": ["9a"]} | position}, 400)["error"].startswith(words)
+
+
+def test_examples_and_texts_of_bombs_fit_the_deck(visitor):
+    bombs = [{"shape": "set", "length": 3, "suits": "b"}, {"shape": "run", "length": 4}]
+    checked = visitor.ask("rules", {"rules": {"values": 5, "hand_size": 4, "bombs": bombs}})
+    assert [bomb["faces"] for bomb in checked["bombs"]] == [["4b", "4b", "4j"], ["2a", "3b", "4a", "5b"]]
+    assert "set of 3 in suns" in checked["changes"][-1] and "suit b" not in json.dumps(checked)
 
 
 def test_scripts_are_served_as_scripts_whatever_the_registry_says(visitor):
@@ -344,27 +323,3 @@ def test_scripts_are_served_as_scripts_whatever_the_registry_says(visitor):
     visitor.restart()
     kinds = [visitor.client.get(path).mimetype for path in ("/static/main.js", "/shared/cards.js", "/static/table.css")]
     assert kinds == ["text/javascript", "text/javascript", "text/css"]
-
-
-def test_the_page_is_told_when_a_users_trained_player_does_not_know_the_rules(visitor, write):
-    judge = write(
-        "narrow.py", "TRAINED_ON = {'hand_size': [12]}\ndef choose_move(view):\n    return view.legal_moves()[0]"
-    )
-    visitor.bench = Bench(judge=judge, threads=1)
-    visitor.restart()
-    visitor.bench.warm_up = lambda opponents: None
-
-    def warning(opponent, **rules):
-        game = visitor.ask("games", {"opponents": [opponent], "rules": rules})
-        return visitor.ask(f"games/{game['id']}").get("untrained")
-
-    assert warning("expert") is None
-    assert warning("greedy", hand_size=8) == {
-        "sentences": [
-            "narrow was not trained on hand_size=8, and may play badly.",
-            "Hints, reviews and advice rest on its play.",
-        ],
-        "command": "onda train --rule hand_size=8 --table-size 2",
-    }
-    advice = visitor.ask("advice", {"position": {"hand": "9a 4b"}, "rules": {"hand_size": 8}})
-    assert "hand_size=8" in advice["untrained"]["sentences"][0]

@@ -1,6 +1,7 @@
 """A game at a real table, entered move by move."""
 
 import json
+import re
 
 import pytest
 from helpers import lines
@@ -75,6 +76,7 @@ def test_a_tracked_game_is_that_seats_record_and_is_priced_like_the_whole(visito
     [
         {"card_penalty": "value", "run_suits": "same", "play_after_turn": "optional", "first_leader": "winner"},
         {"jokers": 0, "bombs": [{"counts": [1, 0, 1]}], "new_round": "keep"},
+        {"card_penalty": "value", "first_leader": "loser"},
     ],
 )
 def test_a_game_without_suits_is_undone_back_to_its_deal(visitor, rules):
@@ -88,11 +90,56 @@ def test_a_game_without_suits_is_undone_back_to_its_deal(visitor, rules):
     shown = [face for move in visitor.game["moves"] if move["seat"] for face in move["faces"]]
     assert {card[-1] for move in others for card in move.get("cards", [])} == {"?"} and shown
     assert {face[-1] for face in shown} <= {"?", "j"}
+    steps = visitor.review(1)["steps"]
+    drawn = [step["choice"] for step in steps[:-1] if step["scene"]["seat"]]
+    for scene in [step["scene"] for step in steps]:
+        drawn += [scene["lying"] if (scene["lying"] or {}).get("seat") else None]
+        drawn += [[seat["last"], seat["shown"]] for seat in scene["seats"][1:]]
+    assert '?"' in json.dumps(drawn) and not re.search(r'\d[ab]"', json.dumps(drawn))
     while visitor.game["may_undo"]:
         visitor.do("undo")
     assert visitor.game["deal"] == game.record()[0]["deal"][0]
     visitor.do("undo", 409)
     assert visitor.do("deal", leader=2, deal=game.record()[1]["deal"][0])["scene"]["leader"] == 2
+
+
+def test_mistakes_that_are_undone_leave_the_drills_and_return_if_they_are_entered_again(visitor):
+    rules = {"rounds": 1, "hand_size": 8}
+    game = played(3, rules)
+    track(visitor, game, rules, suits=False)
+    count, (record,) = visitor.progress()["drills"]["all"], game.record()
+    puzzles = [visitor.ask("drills", {"topic": "mistakes"})["puzzle"]]
+    assert count > 1 and not re.search(r'\d[ab]"', json.dumps([one for one in puzzles[0]["moves"] if one["seat"]]))
+    while visitor.game["may_undo"]:
+        visitor.do("undo")
+    assert visitor.progress()["drills"]["all"] == 0
+    visitor.do("move", move=record["jokers"][0])
+    for move in record["moves"]:
+        enter(visitor, move, record["scores"], suits=False)
+    assert visitor.progress()["drills"]["all"] == count
+
+
+def test_a_wrong_card_in_the_deal_is_corrected_without_undoing_a_move(visitor):
+    def correct(*cards, status=200):
+        return visitor.do("deal", status, leader=0, deal=cards, correction=True)
+
+    start(visitor, ["1a", "5a", "7a", "9b"], hand_size=4, jokers=1, card_penalty="value")
+    visitor.do("move", move=["1a"])
+    visitor.do("move", move={"action": "play", "shape": "single", "low": 5, "cards": ["5a"]})
+    enter(visitor, {"seat": 1, "action": "play", "shape": "single", "length": 1, "low": 8, "cards": ["8a"]}, [], True)
+    own = correct("2a", "5b", "7a", "10b")["scene"]["seats"][0]
+    assert (own["cards"], own["joker_cards"]) == (["7a", "10b"], ["2a"])
+    assert [move["faces"] for move in visitor.game["moves"]] == [["5b"], ["8a"]]
+    before = visitor.file.read_text()
+    assert correct("2a", "5b", "8a", "8a", status=400)["error"].startswith("The deck has only two copies of 8a")
+    assert correct("2a", "6b", "7a", "10b", status=400)["error"].startswith("You cannot play single 5: 6b.")
+    assert correct("2a", status=400)["error"] == "These rules deal 4 cards, jokers included, not 1."
+    assert visitor.file.read_text() == before
+
+    visitor.do("move", move={"action": "pass"})
+    pair = {"seat": 1, "action": "play", "shape": "set", "length": 2, "low": 3, "cards": ["3a", "3b"]}
+    enter(visitor, pair, [], True)
+    assert visitor.game["points"] == [[-18, 0]] and correct("2a", "5b", "7a", "11b")["points"] == [[-19, 0]]
 
 
 def test_what_cannot_have_happened_is_refused_in_the_players_words(visitor):
@@ -113,6 +160,8 @@ def test_what_cannot_have_happened_is_refused_in_the_players_words(visitor):
     visitor.do("seen", move={"action": "pass"})
     going_out = {"action": "play", "shape": "set", "length": 2, "low": 7, "cards": ["7a", "7a"]}
     assert visitor.do("move", 400, move=going_out)["points"] == [0, None]
+    refusal = visitor.do("move", 400, move=going_out, points=[None, -99])["error"]
+    assert refusal == "Ana can lose 4 to 46 points, not 99."
     assert visitor.do("move", move=going_out, points=[None, -20])["points"] == [[0, -20]]
 
 
