@@ -235,10 +235,10 @@ class Judge:
 
 
 def _why_first(options: Sequence[Option]) -> str:
-    """Against the next best that is clearly worse."""
+    """The first option's reason against the next best that is clearly worse, and if possible not only by a suit."""
     if len(options) == 1:
         return "There is no other choice."
-    for option in options[1:]:
+    for option in sorted(options[1:], key=lambda option: _alike(option.choice, options[0].choice)):
         if option.why:
             return f"Against “{choice_text(option.choice)}”: {option.why[0].lower()}{option.why[1:]}"
     return "The next best choices are about as good: the play-outs cannot tell them apart."

@@ -68,7 +68,7 @@ def facts_for(observation: Observation, better: Packed, other: Packed) -> Iterat
         if kept and not also_kept:
             yield f"keeps your cards for bomb {BOMB_LETTERS[coming]}"
     if popcount(own.jokers) > popcount(theirs.jokers):
-        yield f"leaves you {counted(popcount(own.jokers), 'joker')} instead of {popcount(theirs.jokers) or 'none'}"
+        yield f"keeps {counted(popcount(own.jokers), 'joker')} instead of {popcount(theirs.jokers) or 'none'}"
     if popcount(own.hand) < popcount(theirs.hand):
         yield f"leaves you {counted(popcount(own.hand), 'card')} instead of {popcount(theirs.hand)}"
 

@@ -53,7 +53,7 @@ def card_for(rules: Rules, players: int) -> Bot:
 
 def _learning() -> str:
     steps = "".join(f": step {min(done + 1, total)} of {total}" for done, total in list(LESSONS.values()))
-    return f"The computer is learning these rules{steps}. This happens once."
+    return f"The computer is learning new rules{steps}. This happens once."
 
 
 class Bench:

@@ -11,6 +11,7 @@ from .saved import Json
 # The points a round that each level's player loses to the default judge, against three Beginners.
 # `python tests/benchmarks/levels.py` measures them, under the default rules.
 ANCHORS = {"Beginner": 4.05, "Club player": 1.76, "Expert": 0.69}
+ANCHORS_OPPONENT = "greedy"
 RECENT_ROUNDS = 20
 _FEWEST_FOR_A_RANGE = 4
 

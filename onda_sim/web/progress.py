@@ -22,7 +22,7 @@ from ..formats.records import PRACTICE_NAMES, read_round
 from ..formats.rules import Rules
 from .bench import Bench
 from .drills import Drills, Puzzle
-from .level import level_of
+from .level import ANCHORS_OPPONENT, level_of
 from .library import Library, read_game, read_records, remove
 from .practice import PracticeNotes
 from .saved import Json, Notes, SavedGame, read_stored, replayed
@@ -199,7 +199,8 @@ class Progress:
             return None
         recent = [game for game in games if set(game.keys) & set(list(losses)[-level["rounds"] :])]
         same_table = all(game.rules == Rules() and len(game.players) == _ANCHORED_PLAYERS for game in recent)
-        like_anchors = same_table and self._bench.judge_spec == JUDGE
+        opponents = {spec for game in recent for spec in getattr(game.notes, "opponents", ["a person"])}
+        like_anchors = same_table and opponents == {ANCHORS_OPPONENT} and self._bench.judge_spec == JUDGE
         return level | {"helped": any(game.notes.helped for game in recent), "like_anchors": like_anchors}
 
     def shown(self) -> Json:

@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 import threading
+import time
 from urllib.parse import urlsplit
 
 import browser
@@ -15,11 +16,13 @@ from helpers import lines, spawn
 from playwright.sync_api import expect, sync_playwright
 
 from onda_sim import Game
+from onda_sim.formats.settings import read_rules
 from onda_sim.web import server as serving
 
 pytestmark = pytest.mark.slow
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+SIDEWAYS = {"viewport": {"width": 740, "height": 340}, "has_touch": True}
 LONG = 180_000  # milliseconds: a request may wait for the compiler
 OWN = "SEEN = []\ndef choose_move(view):\n    SEEN.append(1)\n    {}\n    return view.legal_moves()[0]\n"
 SETTLED = ".board:not([aria-busy]):not([data-awaits=opponent])"
@@ -53,7 +56,7 @@ def chromium():
 
 
 @pytest.fixture
-def visit(chromium, address):
+def visit(chromium, address, folder):
     """Opens the table. Afterwards no page may have failed, or have asked another server for anything."""
     problems, contexts = [], []
 
@@ -72,6 +75,8 @@ def visit(chromium, address):
         return page
 
     yield open_table
+    for path in folder.glob("*.toml"):  # so that the next test starts with the command line's rules
+        path.unlink()
     for context in contexts:
         context.close()
     assert not problems
@@ -128,6 +133,26 @@ def changing(page, action):
     version = page.get_attribute(".board", "data-version")
     action()
     page.wait_for_selector(f"{SETTLED}:not([data-version='{version}'])")
+    look_up(page)
+
+
+def look_up(page):
+    """Keeps the next tap from counting as a second one. A test is quicker than a person."""
+    page.evaluate("document.body.dispatchEvent(new MouseEvent('click', {detail: 1, clientX: -99, bubbles: true}))")
+    if page.evaluate("navigator.maxTouchPoints"):  # the browser counts touches by itself
+        page.wait_for_timeout(450)
+
+
+def tap_twice(page, target, between=lambda: None):
+    """Two taps a tenth of a second apart by their own clock, which the browser does not count as a double click."""
+    page.locator(target).scroll_into_view_if_needed()
+    box, device, start = page.locator(target).bounding_box(), page.context.new_cdp_session(page), time.time()
+    tap = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left", "clickCount": 1}
+    for moment, wait in ((start, between), (start + 0.1, lambda: page.wait_for_timeout(100))):
+        for kind in ("mousePressed", "mouseReleased"):
+            device.send("Input.dispatchMouseEvent", tap | {"type": kind, "timestamp": moment})
+        wait()
+    look_up(page)
 
 
 def choose(page, press):
@@ -176,6 +201,11 @@ def test_a_whole_game(visit, folder, device, players):
     expect(page.locator(".past a", has_text=file)).to_contain_text("loss", timeout=LONG)
     expect(page.locator(".ladder [aria-current]")).to_have_count(1)
     fits(page)
+    listed = page.locator(".past a").count()
+    tap_twice(page, f"[aria-label='Remove {file}']", lambda: page.wait_for_selector("#notice button"))
+    expect(page.locator(".past a")).to_have_count(listed - 1)
+    press(page.locator("#notice >> text=Undo"))
+    expect(page.locator(".past a", has_text=file)).to_contain_text("loss")
 
 
 def test_the_keyboard_a_reload_and_a_second_tab(visit):
@@ -257,9 +287,12 @@ def test_a_blunder_is_explained_taken_back_and_drilled(sit, folder, address):
     start = [["1a", "1b"], ["2a", "2b"]]
     page = sit(PHONE, "1a 1b 5a 6a 7a 8b", ["2a 2b 12a 13a 14a 15a"], start, coach=True, started=2e9)
     pick(page, "6a")
-    changing(page, lambda: page.click(".offer"))
+    page.wait_for_selector(".offer")
+    changing(page, lambda: page.keyboard.press("Enter"))
     expect(page.locator(".coach .grade")).to_have_text("blunder")
     reason = page.inner_text(".coach .why")
+    page.keyboard.press("Tab")
+    expect(page.locator("text=Play on")).to_be_focused()
     changing(page, lambda: page.click("text=Take it back"))
     assert page.inner_text(".coach .why") == reason and page.locator(".hand [aria-pressed=true]").count() == 4
     fits(page, ".opponent", ".offer", "#pass")
@@ -270,6 +303,10 @@ def test_a_blunder_is_explained_taken_back_and_drilled(sit, folder, address):
         if json.loads(path.read_text())["record"][0]["deal"][0][2:] != ["5a", "6a", "7a", "8b"]:
             path.unlink()
     page.click("text=Drill my mistakes")
+    page.click("text=Remove this puzzle")
+    expect(page.locator("#due")).to_contain_text("will wait for you here")
+    page.click("#notice >> text=Undo")
+    page.click("text=Drill my mistakes")
     pick(page, "5a", "6a", "7a", "8b")
     page.click(".offer")
     expect(page.locator(".coach")).to_contain_text("comes back in 1 day")
@@ -278,7 +315,7 @@ def test_a_blunder_is_explained_taken_back_and_drilled(sit, folder, address):
     expect(page.locator("#due")).to_contain_text("None is due")
 
     page.click("text=Read the checklist")
-    expect(page.locator(".checklist")).to_contain_text("Empty your hand")
+    expect(page.locator(".checklist")).to_contain_text("Lead without spending a 1 or 15.")
     page.keyboard.press("Escape")
     page.click(".topic >> text=Bombs")
     page.click("#pass")
@@ -311,6 +348,32 @@ def test_a_double_click_passes_once_and_the_coach_switches_while_the_others_move
     assert len(saved(page, folder)[0]["moves"]) == 4 and saved(page, folder)[0]["practice"]["helped"] == 1
 
 
+def test_a_double_click_on_the_last_play_leaves_the_result_on_show(sit, folder):
+    page = sit(DESKTOP, "1a 1b 9a", ["2a 2b 4b"], [["1a", "1b"], ["2a", "2b"]], {"rounds": 2})
+    pick(page, "9a")
+    page.click(".offer")
+    box = page.locator("dialog >> text=Next round").bounding_box()
+    page.mouse.move(box["x"] + 9, box["y"] + 9)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_selector("dialog .viewer")
+    assert page.inner_text("#sheet-title") == "You went out first!" and len(saved(page, folder)) == 1
+
+
+@pytest.mark.parametrize("device", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+def test_no_offer_or_message_moves_the_hand_and_a_move_needs_no_scrolling(sit, device):
+    hand, other = "1a 1b 2a 3a 4b 6a 7a 9b 11a 12a 13b 15b", "1a 1b 2b 2b 3b 5a 5b 6b 8a 8b 10a 10b"
+    choices = [["4b", "9b", "15b"], ["1a", "1b", "2b"], move("play", "6a 7a", "run")]
+    page = sit(device, hand, [other], [*choices, move("bomb", "5b 6b", "run")], {"jokers": 3})
+    box = page.locator(".hand").bounding_box()
+    for face, shown in (("2a", ".reason"), ("3a", ".offer >> nth=2")):
+        pick(page, face)
+        page.wait_for_selector(shown)
+        assert page.locator(".hand").bounding_box() == box
+    assert page.evaluate("scrollY") == 0
+    fits(page, ".opponent", ".pile .face", ".tide-card", ".prompt p", ".hand .face", ".offer", ".offer .face", "#pass")
+
+
 def test_a_full_table_is_legible_on_a_phone_and_only_a_played_bomb_is_used(sit):
     others = ["2a 2b 4b 5b 8a", "3b 3b 6a 7a 15a", "4a 4a 9b 9b 15b", "5a 5a 10a 10b 14a"]
     laid = [["1a", "1b"], *(hand.split()[:2] for hand in others)]
@@ -331,10 +394,10 @@ def test_a_failed_or_stuck_opponent_is_named_and_the_game_goes_on(sit, folder):
     expect(page.locator(".prompt")).to_contain_text("Correct its file")
 
     (folder / "own.py").write_text(OWN.format("pass"))
-    stuck = {"thinking": {"strategy": "own.py", "loading": False, "seconds": 9}}
+    stuck = {"thinking": {"strategy": "own.py", "loading": False, "seconds": 9, "line": "own.py, line 4: pass"}}
     page.route("**/opponent", lambda route: route.fulfill(status=202, json=stuck))
     page.click(".actions >> text=Load it again")
-    expect(page.locator(".prompt")).to_contain_text("It may be stuck")
+    expect(page.locator(".prompt")).to_contain_text("It may be stuck at own.py, line 4: pass")
     expect(page.locator("text=Seat an Expert there")).to_be_visible()
     page.unroute("**/opponent")
     page.wait_for_selector(SETTLED)
@@ -343,8 +406,6 @@ def test_a_failed_or_stuck_opponent_is_named_and_the_game_goes_on(sit, folder):
 
 def test_the_rules_form_and_the_rules_page(visit, folder):
     page = visit(PHONE)
-    page.evaluate("localStorage.rules = JSON.stringify({rounds: '9'})")
-    page.reload()
     expect(page.locator(".in-force")).to_have_text("A game has 3 rounds.")
     page.click("#open-rules")
     expect(page.locator("dialog")).to_contain_text("To turn at this table")
@@ -358,7 +419,7 @@ def test_the_rules_form_and_the_rules_page(visit, folder):
     expect(page.locator("#notice")).to_contain_text("Correct the rules first: “Jokers”")
     page.fill("[name=jokers]", "0")
     page.click("text=The online edition")
-    expect(page.locator(".rules-form > summary")).to_have_text("Rules: 3 changes")
+    expect(page.locator(".rules-form > summary")).to_have_text("Rules: 4 changes")
     page.click("#open-rules")
     expect(page.locator("dialog[open]")).to_contain_text("Higher is better")
     assert not re.search("Choose your jokers|turn the tide|jokers? (left|stands)", page.inner_text("dialog"))
@@ -369,10 +430,18 @@ def test_the_rules_form_and_the_rules_page(visit, folder):
     page.select_option("[data-key='Jokers in one bomb *']", index=2)
     page.click("[data-rule=bombs] summary")
     page.select_option("[data-key='Shape of A']", label="Pattern…")
-    tap_keys(page, "count/A/3", "Remove/F")
+    tap_keys(page, "count/A/3")
+    tap_twice(page, "[data-key='Remove/E']")
+    counts = page.locator(".counts")
+    counts.scroll_into_view_if_needed()
+    box = counts.bounding_box()
+    tap_twice(page, "[data-key='count/A/2']")
+    expect(page.locator(".bomb .problem >> nth=0")).to_contain_text("That is no pattern")
+    assert counts.bounding_box() == box
+    tap_keys(page, *["count/A/2"] * 3)
     expect(page.locator(".picture >> nth=0").locator(".face b")).to_have_text(["4", "4", "5", "5", "7"])
     page.fill("[name=lows-B]", "16")
-    expect(page.locator(".picture >> nth=1")).to_contain_text("Lowest card: expected a whole number from 1 to 15")
+    expect(page.locator(".bomb .problem >> nth=1")).to_contain_text("Lowest card: expected a whole number from 1 to 15")
     page.fill("[name=lows-B]", "1, 7")
     fits(page)
     page.click("#deal")
@@ -381,6 +450,51 @@ def test_the_rules_form_and_the_rules_page(visit, folder):
     assert (rules["jokers"], rules["max_jokers_per_bomb"], rules["bomb_rotation"]) == (0, 1, "when_played")
     assert rules["bombs"][0]["counts"] == [2, 2, 0, 1] and rules["bombs"][1]["lows"] == [1, 7]
     assert len(rules["bombs"]) == 5
+
+
+def test_typed_rules_are_kept_named_downloaded_and_opened(visit, folder, tmp_path):
+    def form(page):
+        page.click(".rules-form > summary")
+        return page.locator("[data-key='Your rule sets']")
+
+    page = visit(DESKTOP)
+    page.evaluate("localStorage.rules = JSON.stringify({rounds: '9'})")  # as an earlier release kept them
+    page.reload()
+    sets = form(page)
+    expect(page.locator("[name=rounds]")).to_have_value("3")
+    page.fill("[name=values]", "6")
+    page.fill("[name=hand_size]", "5")
+    page.fill("[name=jokers]", "x")
+    page.click("text=The usual rules")
+    expect(page.locator("[name=values]")).to_have_value("15")
+    typed = {"hand_size": 5, "values": 6, "rounds": 3}
+    assert sorted(map(read_rules, folder.glob("*.toml")), key=len) == [{"rounds": 9}, typed]
+
+    sets.select_option(next(path.stem for path in folder.glob("*.toml") if read_rules(path) == typed))
+    expect(page.locator("[name=values]")).to_have_value("6")
+    page.select_option("[data-key='Jokers in one play *']", index=2)
+    page.fill("[name=set-name]", "box")
+    page.click("text='Save'")
+    expect(page.locator(".rules-form code")).to_contain_text(re.compile(r"guide --rules .*box.toml.? --table-size 4"))
+    with page.expect_download() as download:
+        page.click("text=Download")
+    assert read_rules(download.value.path()) == typed | {"max_jokers_per_play": 1}
+    page.click("#open-rules")
+    expect(page.locator("dialog")).to_contain_text("a play may hold only 1")
+    assert max(map(int, page.locator("dialog .face b").all_inner_texts())) <= 6
+
+    elsewhere = visit(PHONE)  # with no memory of the first, as on another port
+    form(elsewhere)
+    expect(elsewhere.locator(".rules-form > summary")).to_have_text("Rules: box")
+    for text, shown in (("jokers = 9", "mine.toml: jokers: expected a whole"), ("jokers = 1", "Rules: mine")):
+        (tmp_path / "mine.toml").write_text(text)
+        elsewhere.set_input_files("input[type=file]", tmp_path / "mine.toml")
+        expect(elsewhere.locator(".rules-form")).to_contain_text(shown)
+    elsewhere.fill("[name=set-name]", "box")
+    elsewhere.click("text='Save'")
+    expect(elsewhere.locator("text=Replace it")).to_be_visible()
+    assert read_rules(folder / "box.toml")["values"] == 6
+    fits(elsewhere)
 
 
 def test_a_real_game_is_tracked_with_a_thumb(visit, address, folder):
@@ -404,7 +518,8 @@ def test_a_real_game_is_tracked_with_a_thumb(visit, address, folder):
     assert page.locator(".pad .deck").bounding_box() == pad
     page.tap(".tray [data-face='12?']")
     entering("Suit/j", "deck/7j", "offer/play")
-    entering("pass")
+    tap_twice(page, "#pass", lambda: page.wait_for_selector("[data-awaits=you]:not([aria-busy])"))
+    assert len(saved(page, folder)[0]["moves"]) == 2
     changing(page, lambda: page.tap("#undo"))
     tap_keys(page, "Suit/b", "deck/3b", "deck/3b", "offer/turn")
     fits(page, ".opponent", "#pass")
@@ -415,12 +530,22 @@ def test_a_real_game_is_tracked_with_a_thumb(visit, address, folder):
     entering("pass")
     entering("pass")
     tap_keys(page, "deck/5b", "deck/6b", "offer/play")
+    page.fill("dialog input", "200")
+    page.tap("text=End the round")
+    expect(page.locator("dialog[open] #notice")).to_contain_text("Player 2 can lose")
+    expect(page.locator("dialog input")).to_have_value("200")
+    look_up(page)
     page.fill("dialog input", "20")
     changing(page, lambda: page.tap("text=End the round"))
 
     (record,) = saved(page, folder)
     assert record["format"] == 3 and record["deal"][1:] == [None, None] and record["scores"] == [-33, -20, 0]
     assert (record["moves"][0]["cards"], record["moves"][0]["jokers"]) == (["7?"], [None])
+    page.tap("text=Correct the deal")
+    page.tap(".slots [data-face='13a']")
+    tap_keys(page, "deck/14a")
+    changing(page, lambda: page.tap("#dealt"))
+    assert saved(page, folder)[0]["scores"] == [-34, -20, 0]
     page.tap(".actions >> text=Review")
     page.wait_for_selector("dialog .viewer")
     page.tap("dialog >> text=Enter the next deal")
@@ -429,7 +554,9 @@ def test_a_real_game_is_tracked_with_a_thumb(visit, address, folder):
     assert saved(page, folder)[1]["leader"] == 2
 
 
-def test_a_shared_table_refuses_every_request_without_its_secret(visit, onda, tmp_path, monkeypatch):
+def test_a_shared_table_is_played_on_a_phone_and_refuses_every_request_without_its_secret(
+    visit, onda, tmp_path, monkeypatch
+):
     def status(path):
         connection = http.client.HTTPConnection("127.0.0.1", urlsplit(shared[0]).port)
         connection.request("GET", path, headers={"Host": "192.168.1.5"})
@@ -445,8 +572,14 @@ def test_a_shared_table_refuses_every_request_without_its_secret(visit, onda, tm
         assert {status(path) for path in paths} == {403}
         page = visit(DESKTOP, server.address)
         assert page.locator(".shared img").evaluate("image => image.decode().then(() => image.naturalWidth)")
-        deal(page, 2)
-        page.close()
+        phone = visit(PHONE, server.address)
+        deal(phone, 2)
+        changing(phone, lambda: choose(phone, lambda target: target.tap()))
+        page.reload()
+        page.click("text=Go on with your game")
+        expect(page.locator(".hand .laid")).to_have_count(2)
+        for one in (page, phone):
+            one.close()
 
     serve, shared = serving.TableServer.run, []
     monkeypatch.setattr(serving, "EVERY_NETWORK", "127.0.0.1")

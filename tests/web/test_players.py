@@ -77,7 +77,7 @@ def test_while_players_adapt_requests_tell_the_progress_and_other_games_go_on(vi
         until(lambda: "step 1 of 1" in once(visitor, "hint").json["error"])
         lay_jokers(visitor)
         answer = once(visitor, "opponent")
-        assert answer.status_code == 503 and "learning these rules: step 1 of 1" in answer.json["error"]
+        assert answer.status_code == 503 and "learning new rules: step 1 of 1" in answer.json["error"]
         visitor.deal(rounds=1)
         assert visitor.do("hint")["choices"]
     finally:

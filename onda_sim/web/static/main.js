@@ -30,7 +30,7 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   closeSheet();
-  if (!document.querySelector("#notice button")) tell("");
+  tell("");
   const [, name, id] = location.hash.split("/");
   const root = el("main");
   document.querySelector("main").replaceWith(root);

@@ -46,7 +46,7 @@ export function drawLevel({ level, unreviewed }) {
     weakest !== strongest && `On so few rounds, yours may be anything from ${weakest} to ${strongest}.`,
     level.helped && "You had hints or took moves back, which flatters it.",
     !level.like_anchors &&
-      "The levels were measured with four players, the usual rules and the usual coach, so for your games they are rough.",
+      "The levels were measured against three Beginners, with the usual rules and coach, so for your games they are rough.",
   ];
   return el(
     "div",

@@ -7,14 +7,17 @@ let noticeTimer;
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Shows a notice. `undo`, if given, gets a button, and the notice then outlasts its page. */
+const hideNotice = () => fill(notice).toggleAttribute("hidden", true);
+
+/** Shows a notice. `undo`, if given, gets a button, which only an error or another undo displaces. */
 export function tell(text, lasting = false, undo = null) {
+  if (notice.querySelector("button") && (lasting || !text)) return;
   clearTimeout(noticeTimer);
   (sheet.open ? sheet : document.body).append(notice);
   fill(notice, withCards(text), undo && button("Undo", undo));
   notice.hidden = !text;
   notice.classList.toggle("working", lasting);
-  if (!lasting) noticeTimer = setTimeout(() => tell(""), undo ? 30000 : 7000);
+  if (!lasting) noticeTimer = setTimeout(hideNotice, undo ? 15000 : 7000);
 }
 
 export const tellError = (error) => error.name === "AbortError" || tell(error.message);
@@ -23,7 +26,7 @@ export const tellError = (error) => error.name === "AbortError" || tell(error.me
 export async function removeWithUndo(path, text, redraw) {
   const { mark } = await ask(`${path}/remove`, {});
   const showAgain = () => {
-    tell("");
+    hideNotice();
     dispatchEvent(new HashChangeEvent("hashchange"));
   };
   await redraw();

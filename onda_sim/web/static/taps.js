@@ -2,21 +2,21 @@
 
 const DOUBLE_TAP = 350; // milliseconds
 const FINGER = 30; // pixels
-// Two taps on one of these mean it twice, as for a pair of 7s.
-const REPEATABLE = ".deck .face, .hand .face, .counts button, .stepper button, label, summary, input";
+// Two quick taps within one of these are both meant, as for a pair of 7s.
+const REPEATABLE = ".deck, .hand, .counts, .stepper, label, summary";
 let last = { timeStamp: -Infinity };
 
 function dropIfSecond(event) {
   const { timeStamp, code, pageX = 0, pageY = 0 } = event;
-  const control = event.target.closest("label") ?? event.target.closest(REPEATABLE);
-  const repeatable = control && (control.dataset.key ?? control);
+  const block = event.target.closest(code === "KeyP" ? "label" : REPEATABLE);
+  const within = block && `${block.className} ${Boolean(block.closest("dialog"))}`; // it may be drawn anew
   const quick = event.repeat || timeStamp - last.timeStamp < DOUBLE_TAP;
   const samePlace = code === last.code && Math.hypot(pageX - last.pageX, pageY - last.pageY) < FINGER;
   const second = event.detail === 2 || (quick && samePlace);
-  if (second && (!repeatable || repeatable !== last.repeatable)) {
+  if (second && (!within || within !== last.within)) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  } else last = { timeStamp, code, pageX, pageY, repeatable };
+  } else last = { timeStamp, code, pageX, pageY, within };
 }
 
 // A click without a `detail` comes from a key, and Enter and P are the keys that move a game on.
