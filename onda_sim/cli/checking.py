@@ -62,7 +62,7 @@ def _obstacles(strategy: Strategy) -> list[NotCompilable]:
 
 
 def _unadapted(bot: Bot) -> Bot:
-    """A check asks for legal moves, so it need not wait for a training under each of its rules."""
+    """The same player without adapting: a check asks for legal moves, so it need not wait for any training."""
     named = {name: _unadapted(one) for name, one in bot.parameters.items() if isinstance(one, type(bot))}
     never = {"adapt": 0} if isinstance(bot.parameters.get("adapt"), int) and "weights" in bot.parameters else {}
     return dataclasses.replace(bot.with_parameters(named | never), trained_on=None)
@@ -91,7 +91,7 @@ def _played_briefly(job: Job, runner: Runner) -> Totals:
 def _trials(
     bot: Bot, greedy: Bot, settings: Settings, debug: bool, runner: Runner, speed: float
 ) -> list[dict[str, Any]]:
-    """Without `--games`, a slow strategy plays fewer games, and a very slow one a single round in one seat."""
+    """Plays under each trial's rules. Without `--games` a slow strategy plays fewer games, or a single round."""
     from ..jobs.jobs import Job, every_order
     from ..lab.standings import Standings
 

@@ -60,7 +60,7 @@ class Price:
 
     @property
     def close(self) -> bool:
-        """Too close to call."""
+        """Whether the gap is too small to call."""
         return self.gap.low <= 0
 
 
@@ -91,7 +91,7 @@ class Hint:
 
 
 def grade_limits(rules: Rules) -> dict[str, float]:
-    """Where a round is played for more points, a mistake must cost more."""
+    """The least loss of each grade. Where a round is played for more points, a mistake must cost more."""
     return {name: loss * rules.stakes for name, loss in GRADES.items()}
 
 
@@ -160,7 +160,7 @@ class Judge:
         return max(measuring // 2, 2)
 
     def _rollouts_at(self, observation: Observation) -> Rollouts:
-        """Each position has deals of its own, so that the noise of many decisions cancels."""
+        """The rollouts with this position's own deals, so that the noise of many decisions cancels."""
         now = observation.now
         return self.rollouts.for_decision(observation.hand, observation.jokers, now.move_count, now.formation)
 
@@ -173,7 +173,7 @@ class Judge:
         return Pick([own], own)
 
     def play_out(self, observation: Observation, rules: Rules, choices: Sequence[Packed]) -> Playouts:
-        """In the deals that choices are measured in."""
+        """Plays some choices out, in the deals that choices are measured in."""
         return Playouts(self._rollouts_at(observation), observation, rules, choices, range(self.deals))
 
     def checklists_choice(self, observation: Observation, rules: Rules) -> list[Packed]:

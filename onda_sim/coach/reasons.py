@@ -74,7 +74,7 @@ def facts_for(observation: Observation, better: Packed, other: Packed) -> Iterat
 
 
 def _more_often(playouts: Playouts, figure: int, better: Packed, other: Packed) -> str:
-    """As in "8 times in 10, against 2". Empty unless the difference is clear, and large enough to show in tenths."""
+    """How much more often something happens, as in "8 times in 10, against 2". Empty unless that clearly shows."""
     gain = playouts.loss(figure, other, better)
     own, theirs = (round(10 * playouts.average(figure, choice)) for choice in (better, other))
     if gain.sign() <= 0 or gain.value < _SHOWS_IN_TENTHS or own == theirs:

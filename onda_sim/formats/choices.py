@@ -50,7 +50,7 @@ _IGNORED = (
 
 
 def read_choice(value: Any) -> Packed:
-    """A move's JSON, `{"action": "jokers", "jokers": [..]}`, or just the cards to lay down. It may yet be illegal."""
+    """Reads a move's JSON, `{"action": "jokers", "jokers": [..]}`, or the cards to lay down. It may yet be illegal."""
     if not isinstance(value, Mapping):
         return LAY_JOKERS, parse_cards(value), 0
     given = parsing.table(value, ("action", *_FORMATION_KEYS, "cards", "jokers", "take", *_IGNORED))
@@ -136,7 +136,7 @@ def _why_not_on_this_table(observation: Observation, code: int) -> str:
 
 
 def why_illegal(observation: Observation, choice: Packed) -> str:
-    """Empty for a legal choice. The rules kernel decides; this only finds the words."""
+    """Why a choice is illegal; empty for a legal one. The rules kernel decides, and this only finds the words."""
     now, (code, cards, _) = observation.now, choice
     if now.phase not in (PLAYING, LAYING_JOKERS):
         return "the game is over"

@@ -48,7 +48,7 @@ def filled(players: Sequence[Any], seats: int) -> list[Any]:
 
 
 def swept_values(given: Any) -> list[Any]:
-    """A list, or text as in `0,2..4`, where a range stands for each whole number in it."""
+    """The values of a sweep, from a list or from text as in `0,2..4`, where a range stands for its whole numbers."""
     values: list[Any] = []
     for value in parsing.items(split_players(given) if isinstance(given, str) else given, 1, MAX_SWEPT_VALUES):
         ends = _RANGE.fullmatch(value) if isinstance(value, str) else None
@@ -132,7 +132,7 @@ class Settings:
 
     @classmethod
     def read(cls, given: Mapping[str, Any], prefix: str = "") -> "Settings":
-        """`prefix` goes before a key in an error: `--` for flags."""
+        """Reads and checks the settings of a table. `prefix` goes before a key in an error: `--` for flags."""
         found = {}
         for key, reader in SHARED_READERS.items():
             if given.get(key) is not None:

@@ -31,7 +31,7 @@ def raised_by(attempt: Callable[[], object]) -> BaseException | None:
 
 
 def _compilers_hint(error: BaseException, seated: SeatedBot) -> str:
-    """A misspelt name also keeps a strategy from compiling, and the compiler knows what was meant."""
+    """The compiler's hint on the failing line. A misspelt name keeps a strategy from compiling too."""
     refusal = seated.refusal if isinstance(error, AttributeError | NameError | TypeError) else None
     lines = [(step.filename, step.lineno) for step in traceback.extract_tb(error.__traceback__)]
     return f"\n{refusal.hint}" if refusal and (refusal.file, refusal.line) in lines else ""

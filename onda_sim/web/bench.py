@@ -34,11 +34,11 @@ _ADAPTING_THREADS = 16  # most only wait for a training, and a player that needs
 
 
 class NotYet(OndaError):
-    """Ask again in a moment."""
+    """A player is still compiling or adapting, so the page should ask again in a moment."""
 
 
 def _identity(spec: str) -> object:
-    """The same for each way to type a player, such as `./mine.py` and `mine.py`. It loads nothing."""
+    """A key that each way to type a player shares, such as `./mine.py` and `mine.py`. It loads nothing."""
     try:
         name, parameters = split_spec(spec)
         return find_player_file(name, Path()).resolve(), frozenset(parameters.items())

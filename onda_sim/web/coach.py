@@ -31,7 +31,7 @@ def hint(judge: Judge, observation: Observation, rules: Rules, count: int = _HIN
 
 
 def warning(judge: Judge, game: SavedGame, choice: Packed) -> Json | None:
-    """It prices the choice just as the round's review will."""
+    """The verdict on a choice if it is a blunder. It has the price that the round's review will give it."""
     observation = game.own_position()
     if not has_choice(observation):
         return None

@@ -48,13 +48,13 @@ class Puzzle(pydantic.BaseModel):
 
     @classmethod
     def at(cls, rounds: Sequence[RecordedRound], seat: int, step: int, topic: str, loss: float = 0.0) -> "Puzzle":
-        """Before this step of the last of these rounds. The earlier ones give the scores."""
+        """The puzzle before a step of the last of these rounds. The earlier ones give the scores."""
         record = [*(one.seen_by(seat) for one in rounds[:-1]), rounds[-1].seen_by(seat, step)]
         return cls(topic=topic, loss=loss, record=[one | {"players": rounds[-1].names} for one in record])
 
     @property
     def name(self) -> str:
-        """The same for the same decision, whichever copy of a game it comes from."""
+        """A digest of the decision, which is the same whichever copy of a game it comes from."""
         decision = [self.record[-1].get(key) for key in ("round", "leader", "deal", "jokers", "moves", "rules")]
         return hashlib.sha256(json.dumps(decision, sort_keys=True).encode()).hexdigest()[:20]
 
@@ -88,14 +88,14 @@ def _read_puzzle(text: str, name: str) -> Puzzle:
 
 
 class Drills:
-    """A file for each puzzle. A fresh one gets its file only when it is answered wrongly."""
+    """Stores each puzzle in a file. A fresh one gets its file only when it is answered wrongly."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.RLock()
         self._fresh: dict[str, Puzzle] = {}
 
     def _stored(self) -> tuple[dict[str, Puzzle], list[str]]:
-        """By name, and the files that cannot be read. Those are left alone."""
+        """The puzzles by name, and the files that cannot be read. Those are left alone."""
         puzzles, damaged = {}, []
         for path in sorted(self._folder.glob("*.json")):
             try:
@@ -132,7 +132,7 @@ class Drills:
         raise NotFound("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:
-        """Repetitions come before new ones, and among the new ones the costliest comes first."""
+        """The puzzle to do next: repetitions before new ones, and among the new ones the costliest first."""
         with self._lock:
             due = [puzzle for puzzle in self._stored()[0].values() if puzzle.due <= time.time()]
         return min(due, key=lambda puzzle: (puzzle.answers == 0, puzzle.due, -puzzle.loss), default=None)

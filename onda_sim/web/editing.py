@@ -67,7 +67,7 @@ def _list_edits(text: str, parts: list[_Value], before: list[Any], after: list[A
 
 
 def _edits(text: str, value: _Value, before: Any, after: Any) -> Iterator[Edit]:
-    """A list of cards is written anew, as the person may have put them in another order."""
+    """The edits that change a value. A list of cards is written anew, as the person may have ordered it otherwise."""
     if before == after:
         return
     both = type(after) if type(before) is type(after) and value.parts and after else None

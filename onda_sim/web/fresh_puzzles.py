@@ -35,7 +35,7 @@ def _is_on(topic: str, choice: Packed) -> bool:
 
 
 def _is_about(topic: str, observation: Observation) -> bool:
-    """Going out is no puzzle."""
+    """Whether a decision offers a choice on this topic. Going out is no puzzle."""
     if topic == "jokers" or observation.now.phase == LAYING_JOKERS:
         return topic == "jokers" and observation.now.phase == LAYING_JOKERS
     choices = legal_choices(observation)
@@ -44,7 +44,7 @@ def _is_about(topic: str, observation: Observation) -> bool:
 
 
 def _decisions(judge: Judge, rules: Rules, topic: str) -> Iterator[Game]:
-    """Of one first round. The game changes as it is played on."""
+    """Plays a first round, and yields its one changing game at each decision on the topic."""
     game = Game(puzzle_table(rules), secrets.randbits(53), rules)
     while not rounds_of(game)[0].finished and (topic != "jokers" or game.choosing_jokers):
         if _is_about(topic, rounds_of(game)[0].end.observation):

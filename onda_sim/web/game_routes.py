@@ -31,7 +31,7 @@ _STILL_THINKING = 202
 
 
 class AsSeen(Body):
-    """It names the version that its page shows, so a stale or doubled request changes nothing."""
+    """A request that names the version that its page shows, so a stale or doubled one changes nothing."""
 
     version: Count
 

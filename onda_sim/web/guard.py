@@ -47,7 +47,7 @@ def _below_secret(app: WSGIApplication, secret: str) -> WSGIApplication:
 
 
 def guard(app: flask.Flask, port: int, secret: str | None) -> None:
-    """Any page that the person has open can send requests to this computer, so only our own page is answered.
+    """Makes an app answer only its own page, as any page that the person has open can send it requests.
 
     A shared table has many host names. There the secret, which no other page knows, takes the place of that check.
     """

@@ -21,7 +21,7 @@ def level_at(loss: float) -> str:
 
 
 def half_width(*samples: Sequence[float]) -> float:
-    """Of the 95% interval of a sample's mean, or of the difference of two."""
+    """Half the width of the 95% interval of a sample's mean, or of the difference of two."""
     variance = sum(statistics.variance(sample) / len(sample) for sample in samples)
     return float(scipy.special.stdtrit(min(map(len, samples)) - 1, 0.975)) * math.sqrt(variance)
 
@@ -37,7 +37,7 @@ def _trend(losses: Sequence[float]) -> Json | None:
 
 
 def level_of(losses: Sequence[float]) -> Json | None:
-    """`losses` go by round, the oldest first."""
+    """A person's level and trend, from their loss in each round, the oldest first."""
     if not losses:
         return None
     recent = losses[-RECENT_ROUNDS:]

@@ -46,7 +46,7 @@ def possibilities(observation: Observation) -> dict[str, list[str]]:
 
 
 def _fits(choice: Packed, cards: int, jokers: int) -> bool:
-    """For a turn, the joker to take may be picked or not, and it may be one of the cards that are played."""
+    """Whether the picked cards are a choice's. A turn's joker may be picked or not, and may be a card that it plays."""
     code, played, spent = choice
     take = take_of(max(code, 0))
     if take and jokers == add(spent, take):
@@ -90,7 +90,7 @@ def _why_nothing(observation: Observation, cards: int, jokers: int) -> str:
 
 
 def offers_for(observation: Observation, cards: int, jokers: int) -> dict[str, Any]:
-    """An offer is one action. It has several options only where it is open what a joker stands for."""
+    """The actions that some cards allow, each with an option for each value that a joker may stand for."""
     if not cards and not jokers:
         return {"offers": [], "reason": ""}
     groups: dict[tuple[int, int], list[Packed]] = {}

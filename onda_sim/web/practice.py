@@ -91,7 +91,7 @@ class PracticeGame(SavedGame):
         return max((decision.step for decision in self.rounds[-1].decisions(self.person)), default=None)
 
     def take_back(self, step: int) -> None:
-        """The person's last choice, and all that the others have done since."""
+        """Undoes the person's last choice, and all that the others have done since."""
         if step != self.last_own_step:
             raise Refused("That move is no longer your last one, so nothing was changed.")
         for _ in self.rounds[-1].choices[step:]:
@@ -122,7 +122,7 @@ class PracticeGame(SavedGame):
         self.notes.rounds_closed = len(self._finished)
 
     def replay(self, name: str, number: int, step: int) -> "PracticeGame":
-        """The same deal from one of the person's decisions, to the end of that round."""
+        """A new game with the same deal, from one of the person's decisions to the end of that round."""
         recorded, own = self.finished_rounds(number)[-1], self.notes
         if step not in [decision.step for decision in recorded.decisions(self.person)]:
             raise InputError("A replay starts at one of your own decisions.")

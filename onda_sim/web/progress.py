@@ -34,19 +34,19 @@ _ANCHORED_PLAYERS = 4
 
 
 class _Losses(pydantic.BaseModel):
-    """By the key of a round. They only save time: any that are lost are worked out again."""
+    """The losses by the key of a round. They only save time: any that are lost are worked out again."""
 
     format: int = LOSSES_FORMAT
     losses: dict[str, float] = {}
 
 
 def _round_keys(records: list[Json], judge_key: str) -> list[str]:
-    """One for each round that counts, which also tells its judge."""
+    """A key for each round that counts, which also tells its judge."""
     return [f"{key} {judge_key}" for key in round_keys([read_round(record, {}) for record in records]) if key]
 
 
 def _is_replay(notes: Notes) -> bool:
-    """A replay does not count, as the person knew its cards."""
+    """Whether a game is a replay, which does not count, as the person knew its cards."""
     return isinstance(notes, PracticeNotes) and notes.replay_of is not None
 
 
@@ -71,7 +71,7 @@ class _PastGame:
 
 @functools.lru_cache(maxsize=5000)
 def _past_game(text: str, judge_key: str) -> _PastGame:
-    """Without playing it again, which would make a long list slow."""
+    """Reads what the list of games needs of a file. Playing each game again would make a long list slow."""
     records = read_records(text)
     rounds = [read_round(record, {}) for record in records]
     first, notes = rounds[0], Notes()
@@ -139,7 +139,7 @@ class Progress:
         return remove([self._library.path(game.name), *self.drills.files(names)])
 
     def _past_games(self) -> tuple[dict[str, _PastGame], dict[str, Path]]:
-        """By name, the oldest first and without replays; and the files that cannot be read."""
+        """The games by name, the oldest first and without replays; and the files that cannot be read."""
         games, damaged = {}, {}
         for name, path in sorted(self._library.files().items()):
             try:
@@ -170,7 +170,7 @@ class Progress:
                     return
 
     def _line(self, name: str, path: Path, game: _PastGame) -> Json:
-        """A game's loss is given only when it counts every finished round."""
+        """A game's entry in the list. It has a loss only when every finished round has been reviewed."""
         reviewed = game.keys and all(key in self._losses for key in game.keys)
         opponents = game.notes.opponents if isinstance(game.notes, PracticeNotes) else []
         return {

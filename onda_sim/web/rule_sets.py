@@ -41,7 +41,7 @@ def _checked_name(typed: str) -> str:
 
 
 class RuleSets:
-    """`given` are the rules of the command line, and `flags` its words for them. They hold until others are chosen."""
+    """The sets of a folder, and which is in force. At first that is `given`, if the command line has `flags` for it."""
 
     def __init__(self, folder: Path, given: Rules, flags: Sequence[str]) -> None:
         self._folder, self._given, self._flags, self._lock = folder, given, flags, threading.RLock()
@@ -51,7 +51,7 @@ class RuleSets:
                 self._chosen = parsing.read_text(folder / _IN_FORCE).strip()
 
     def _files(self) -> dict[str, Path]:
-        """By name, with the drafts last. A request picks one of these, and so never names a path."""
+        """The files by name, with the drafts last. A request picks one of these, and so never names a path."""
         paths = [path for path in self._folder.glob("*") if path.suffix.lower() == _SUFFIX and path.is_file()]
         return {path.stem: path for path in sorted(paths, key=lambda path: (bool(_DRAFT.match(path.stem)), path))}
 

@@ -72,7 +72,7 @@ def _field(option: Option) -> Json:
 
 
 def _typed(key: str, value: Any) -> Any:
-    """Numbers side by side are a list. A text in brackets is TOML, as browsers remember it from an earlier form."""
+    """A field's text as an option's value: numbers side by side are a list, and a text in brackets is TOML."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with contextlib.suppress(InputError):
             return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]

@@ -39,7 +39,7 @@ class Refused(InputError):
 
 @contextlib.contextmanager
 def kept_from_the_page(kind: type[OndaError], summary: str) -> Iterator[None]:
-    """For errors whose text may name hidden cards."""
+    """Prints an error whose text may name hidden cards, and gives the page only a summary."""
     try:
         yield
     except kind as error:
@@ -114,7 +114,7 @@ class SavedGame(abc.ABC):
     @property
     @abc.abstractmethod
     def rounds(self) -> Sequence[RoundHistory]:
-        """Up to the one that lies on the table."""
+        """The rounds up to the one that lies on the table."""
 
     @property
     @abc.abstractmethod
@@ -123,7 +123,7 @@ class SavedGame(abc.ABC):
 
     @abc.abstractmethod
     def records(self) -> list[Json]:
-        """As `onda review` reads them."""
+        """The rounds as `onda review` reads them."""
 
     @property
     def table(self) -> tuple[Rules, int]:
@@ -145,7 +145,7 @@ class SavedGame(abc.ABC):
         return Observation.from_buffer_copy(self.rounds[-1].end.observation)
 
     def finished_rounds(self, last: int) -> list[RecordedRound]:
-        """Up to the one at this place in the record."""
+        """The rounds up to the one at this place in the record, which must be over."""
         if not (last < len(self.rounds) and self.rounds[last].finished):
             raise Refused("That round is not over, so its cards are still hidden.")
         return replayed(self.records()[: last + 1])

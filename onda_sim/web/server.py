@@ -63,7 +63,7 @@ def network_hosts() -> list[str]:
 
 
 class TableServer:
-    """`address` is the one to give out. Of a shared table, `other_addresses` are those in further networks."""
+    """A table on its port. `address` is the one to give out, and `other_addresses` are those in further networks."""
 
     def __init__(self, bench: Bench, folder: Path, form: RulesForm, port: int | None, share: bool = False) -> None:
         try:
@@ -81,5 +81,5 @@ class TableServer:
         self._server = waitress.create_server(app, sockets=[listening], max_request_body_size=1 << 20, threads=_THREADS)
 
     def run(self) -> None:
-        """Until Ctrl-C."""
+        """Serves until Ctrl-C."""
         self._server.run()

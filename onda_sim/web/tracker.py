@@ -65,7 +65,7 @@ class TrackedGame(SavedGame):
 
     @classmethod
     def begin(cls, name: str, players: Sequence[str], rules: Rules, leader: int, deal: list[str]) -> "TrackedGame":
-        """The person sits at seat 0."""
+        """A game of which only the first deal is known. The person sits at seat 0."""
         record = {"format": ONE_SEAT_FORMAT, "players": list(players), "rules": rules.differences(Rules())}
         record |= {"leader": leader, "deal": [deal, *[None] * (len(players) - 1)]}
         return cls(name, TrackerNotes(), [_checked(record, None)])
@@ -87,7 +87,7 @@ class TrackedGame(SavedGame):
 
     @property
     def _record(self) -> Json:
-        """That of the round in play."""
+        """The record of the round in play."""
         return self._rounds[-1].seen_by(self.person)
 
     def records(self) -> list[Json]:
@@ -179,7 +179,7 @@ class TrackedGame(SavedGame):
         return not written.moves and not written.laid[self.person]
 
     def undo(self) -> None:
-        """The last entry: a move, the jokers laid down, or a later round's deal."""
+        """Takes back the last entry: a move, the jokers laid down, or a later round's deal."""
         moves = self._record["moves"]
         if moves:
             self._rounds[-1] = self._changed(moves=moves[:-1])

@@ -30,7 +30,7 @@ def _load(spec: str) -> None:
 
 
 def _choose(name: str, spec: str, game: Game) -> Json:
-    """A game that has only gone on is stepped forward, so a player with memory need not see it all again."""
+    """Asks the strategy. A game that has only gone on is stepped forward, so a player with memory need not restart."""
     known = _followed.get((name, spec), game)
     if known.history == game.history[: len(known.history)]:
         for choice in game.history[len(known.history) :]:
@@ -111,7 +111,7 @@ class Visitors:
         return question.answer.result()
 
     def _thinking(self, question: _Question) -> Thinking:
-        """The position of a stuck strategy shows its hand, so that goes to the terminal."""
+        """What to tell the page meanwhile. A stuck strategy's position shows its hand, so that goes to the terminal."""
         if question.loading and question.loaded.done():
             question.loading, question.since = False, time.monotonic()
         for wait in question.worker.waits():

@@ -23,7 +23,7 @@ function latinLetter({ key, code }) {
   return letter.toLowerCase();
 }
 
-/** A subclass gives `address`, `play(move)`, `drawDock()`, and `heading()` and `footer()` for the side. */
+/** Draws a round. A subclass gives `address`, `play(move)`, `drawDock()`, `heading()` and `footer()`. */
 export class Board {
   picked = new Set(); // keys such as "cards/3", the fourth hand card
   offered = NOTHING_PICKED;
@@ -198,7 +198,7 @@ export class Board {
     return button(text, () => this.take(options), { class: `offer ${action}`, "data-key": `offer/${index}` });
   }
 
-  /** `first` is a button before the offers, and `said` takes the place of the usual prompt. */
+  /** Draws the prompt and the offers. `first` is a button before them, and `said` takes the place of the usual prompt. */
   drawChoosing(first, said) {
     const { possible } = this.game;
     const { offers, reason } = this.offered;

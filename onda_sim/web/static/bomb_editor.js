@@ -43,7 +43,7 @@ function drawCounts(counts, letter, change) {
   return el("div", { class: "field wide" }, title, el("div", { class: "counts" }, all.map(step)));
 }
 
-/** `change` is called with each new list. The result has `element`, and `showChecks` for the server's answer. */
+/** Makes an editor, with its `element` and `showChecks` for the server's answer. `change` gets each new list. */
 export function bombEditor(initial, most, change) {
   let bombs = initial;
   let checks = [];

@@ -4,7 +4,7 @@ import { button, para, sentence } from "./controls.js";
 import { openResults, resultTitle } from "./results.js";
 import { ask, closeSheet, openSheet } from "./shell.js";
 
-/** A subclass gives `undo()`, `drawOnward()` and `heading()`. */
+/** Sends a game's moves and draws its hints. A subclass gives `undo()`, `drawOnward()` and `heading()`. */
 export class SavedGame extends Board {
   constructor(root, signal, undoText) {
     super(root, signal);
@@ -77,7 +77,7 @@ export class SavedGame extends Board {
     ];
   }
 
-  /** `word` is what this kind of game calls a hint. */
+  /** Draws the dock for the person's move. `word` is what this kind of game calls a hint. */
   drawOwnMove(word, said = null) {
     const asking = button(word, () => this.askHint(), {
       id: "hint",

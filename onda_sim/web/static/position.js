@@ -30,7 +30,7 @@ function emptyPosition({ hand_sizes: sizes, options: { jokers } }, players = 4) 
   return { ...zones, ...trick, round: 0, score: 0, leader: 0, others: range(2, players).map(other) };
 }
 
-/** As `onda advise` reads it. A whole deal without jokers asks which to lay down. */
+/** A position as `onda advise` reads it. A whole deal without jokers asks which to lay down. */
 function written({ jokers, table, seen, ...rest }) {
   const faceUp = [...seen, ...table.filter((face) => !face.endsWith("j"))];
   return {

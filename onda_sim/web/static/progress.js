@@ -99,7 +99,7 @@ function drawPastGame(game) {
   );
 }
 
-/** `redraw` is called when a game has been removed. */
+/** Lists the games. `redraw` is called when one has been removed. */
 export function drawPastGames({ games, damaged, folder }, redraw) {
   const unreadable = (file) => el("a", { href: gameAddress(file.id) }, `${file.file} cannot be read as a game`);
   const drop = ({ id, file }) =>

@@ -33,7 +33,7 @@ function drawSummary({ luck, loss, rest, margin, grades, decisions }) {
   ];
 }
 
-/** `drawOnward` gives the button for what comes after the round. */
+/** Opens a round's result and review. `drawOnward` gives the button for what comes after the round. */
 export function openResults(game, round, drawOnward) {
   const review = el("div", { class: "review" }, el("p", {}, "Reviewing your decisions…"));
   const rounds = game.points.map((_, number) => [number, ordinal(game.first_round + number + 1)]);

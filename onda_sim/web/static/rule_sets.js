@@ -11,7 +11,7 @@ async function addFile(file) {
   return ask("rule-sets/add", { name: file.name, content: btoa(String.fromCharCode(...bytes)) });
 }
 
-/** The result has the elements `opening` and `saving`, and `show` for what the server says of the sets. */
+/** Makes a form's controls: the elements `opening` and `saving`, and `show` for what the server says of the sets. */
 export function ruleSets(form) {
   const [list, inForce] = [el("div"), el("div")];
   const [openProblem, saveProblem] = [1, 2].map(() => el("p", { class: "problem", role: "alert" }));

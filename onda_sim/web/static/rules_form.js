@@ -12,7 +12,7 @@ export class RulesForm {
   draft = null; // the set in which the server keeps what is typed here
   checking = Promise.resolve();
 
-  /** `players` gives the table size, and `checked` is called after each check. */
+  /** Makes the form. `players` gives the table size, and `checked` is called after each check. */
   constructor(form, players, checked = () => {}) {
     Object.assign(this, { form, players, checked, usual: form.usual });
     this.values = form.in_force; // by field, as typed

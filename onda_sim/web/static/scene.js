@@ -102,7 +102,7 @@ export function moveSentence(move, game) {
   return `${nameOf(game, move.seat)} ${verb}${joint}${article}${move.formation}`.trim();
 }
 
-/** `fresh` is whether the cards have only just been played. */
+/** Draws the cards on the table. `fresh` is whether they have only just been played. */
 export function drawPile(game, fresh) {
   const { scene, me } = game;
   const { lying } = scene;

@@ -57,7 +57,7 @@ export class Tracker extends SavedGame {
     return this.game.may_undo ? this.change("undo") : this.openDeal(true);
   }
 
-  /** Some rules count the values of the cards left, which only their players know. */
+  /** Sends a move. If it ends a round whose scoring counts unseen cards, this asks for the others' points. */
   enter(action, move, given = []) {
     return this.once(async () => {
       try {
@@ -116,7 +116,7 @@ export class Tracker extends SavedGame {
     keepingFocus(() => this.drawDock());
   }
 
-  /** A turn shows the joker that it takes. */
+  /** Asks which joker a turn has taken. */
   askTake(move) {
     const take = (face) => this.enter("seen", { ...move, take: face });
     const deck = drawDeck(this.game.rules.options.values, ["?", "a", "b"], take);

@@ -80,7 +80,7 @@ function stepName({ number, choice }, moves) {
   return number ? `Move ${number} of ${moves}` : "Jokers";
 }
 
-/** It opens at the costliest of those mistakes. `replay`, if given, is offered the number of a reviewed seat's step. */
+/** A viewer, which opens at the costliest mistake. `replay`, if given, is offered a reviewed seat's step. */
 function roundViewer(round, replay = null) {
   const { steps, names } = round;
   const graded = mistakesOf(round);
