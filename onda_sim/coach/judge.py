@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.rollouts import MARGIN, WIN
-from ..formats.notation import choice_text
+from ..formats.notation import choice_text, faces_of
 from ..formats.rules import Rules
 from ..formats.settings import DEFAULT_SEED
 from ..game.moves import Packed
 from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
-from ..players.bots import BotLoader
+from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate
 from .picking import Pick, pick_by_halving
 from .playouts import Playouts
-from .reasons import reason, why_better, win_clause
+from .reasons import Reasons, win_clause
 
 JUDGE = "expert:to_win=false"  # prices are in points, so it must play for them even where the game is decided
 ROLLOUTS_A_DECISION = 4500
@@ -60,7 +60,7 @@ class Price:
 
     @property
     def close(self) -> bool:
-        """Too close to call."""
+        """Whether the gap is too small to call."""
         return self.gap.low <= 0
 
 
@@ -91,7 +91,7 @@ class Hint:
 
 
 def grade_limits(rules: Rules) -> dict[str, float]:
-    """Where a round is played for more points, a mistake must cost more."""
+    """The least loss of each grade. Where a round is played for more points, a mistake must cost more."""
     return {name: loss * rules.stakes for name, loss in GRADES.items()}
 
 
@@ -101,10 +101,10 @@ def rollouts_to_measure_in(deals: int) -> int:
     return with_search if with_search >= FEWEST_TO_SEARCH else 2 * deals
 
 
-def load_checklist() -> Rollouts:
-    """To ask what the checklist would choose. It is the bundled one, whatever files lie about."""
-    checklist = BotLoader().load("checklist")
-    return Rollouts(checklist, checklist, False, DEFAULT_SEED, 1, "the same command")
+def _alike(one: Packed, other: Packed) -> bool:
+    """Whether two choices differ at most in the suits that they play, or in which jokers they spend."""
+    values, other_values = ([face.value for face in faces_of(cards)] for _, cards, _ in (one, other))
+    return one[0] == other[0] and values == other_values
 
 
 def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
@@ -124,8 +124,12 @@ class Judge:
 
     @classmethod
     def of(cls, rollouts: Rollouts, budget: int = ROLLOUTS_A_DECISION) -> "Judge":
-        """With the checklist at hand for a second opinion."""
-        return cls(rollouts, budget, load_checklist())
+        """A judge with the bundled checklist at hand for a second opinion."""
+        return cls(rollouts, budget).following(BotLoader().load("checklist"))
+
+    def following(self, card: Bot) -> "Judge":
+        """The same judge, with the player of this card as its checklist."""
+        return dataclasses.replace(self, checklist=Rollouts(card, card, False, DEFAULT_SEED, 1, "the same command"))
 
     def knowing(self, scores: bool) -> "Judge":
         """The same judge, for a position in which the game's scores are known or not."""
@@ -156,7 +160,7 @@ class Judge:
         return max(measuring // 2, 2)
 
     def _rollouts_at(self, observation: Observation) -> Rollouts:
-        """Each position has deals of its own, so that the noise of many decisions cancels."""
+        """The rollouts with this position's own deals, so that the noise of many decisions cancels."""
         now = observation.now
         return self.rollouts.for_decision(observation.hand, observation.jokers, now.move_count, now.formation)
 
@@ -169,11 +173,15 @@ class Judge:
         return Pick([own], own)
 
     def play_out(self, observation: Observation, rules: Rules, choices: Sequence[Packed]) -> Playouts:
-        """In the deals that choices are measured in."""
+        """Plays some choices out, in the deals that choices are measured in."""
         return Playouts(self._rollouts_at(observation), observation, rules, choices, range(self.deals))
 
     def checklists_choice(self, observation: Observation, rules: Rules) -> list[Packed]:
         return self.checklist.preferred(observation) if self.checklist else []
+
+    def reasons(self, observation: Observation, rules: Rules) -> Reasons:
+        card = self.checklist.me.card if self.checklist else None
+        return Reasons(observation, rules, card, self.checklists_choice(observation, rules))
 
     def _price(self, playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
         rival = picked.best
@@ -197,15 +205,12 @@ class Judge:
         price = dataclasses.replace(price, remark=_remark(playouts, picked, price))
         if not price.grade:
             return price
-        second_opinion = None
-        for other in self.checklists_choice(observation, rules):
-            if other == choice:
-                second_opinion = price
-            elif other != rival:
-                second_opinion = self._price(self.play_out(observation, rules, [rival, other]), rules, picked, other)
-        return dataclasses.replace(
-            price, why=reason(observation, playouts, rival, choice), second_opinion=second_opinion
-        )
+        reasons, second_opinion = self.reasons(observation, rules), None
+        for other in reasons.its_choice:
+            if not _alike(other, rival):
+                played = playouts if other == choice else self.play_out(observation, rules, [rival, other])
+                second_opinion = self._price(played, rules, picked, other)
+        return dataclasses.replace(price, why=reasons.reason(playouts, rival, choice), second_opinion=second_opinion)
 
     def hint(self, observation: Observation, rules: Rules, count: int = 3) -> Hint:
         """The `count` best choices. Of those that differ only in which joker they spend, the better stands for both."""
@@ -213,13 +218,14 @@ class Judge:
         for choice in (picked.best, *picked.by_points):
             distinct.setdefault(choice[:2], choice)
         best, *others = list(distinct.values())[: count + _SPARE_OPTIONS]
-        seconds = [choice for choice in self.checklists_choice(observation, rules) if choice[:2] != best[:2]]
+        reasons = self.reasons(observation, rules)
+        seconds = [choice for choice in reasons.its_choice if not _alike(choice, best)]
         playouts = self.play_out(observation, rules, [best, *others, *seconds])
         goal = picked.goal
 
         def option(choice: Packed) -> Option:
             price = self._price(playouts, rules, picked, choice)
-            why = why_better(observation, playouts, best, choice, goal)
+            why = reasons.why_better(playouts, best, choice, goal)
             win = playouts.value(WIN, choice) if self.knows_scores else None
             return Option(choice, playouts.value(MARGIN, choice), win, price.loss, price.grade, not why, why)
 
@@ -229,10 +235,10 @@ class Judge:
 
 
 def _why_first(options: Sequence[Option]) -> str:
-    """Against the next best that is clearly worse."""
+    """The first option's reason against the next best that is clearly worse, and if possible not only by a suit."""
     if len(options) == 1:
         return "There is no other choice."
-    for option in options[1:]:
+    for option in sorted(options[1:], key=lambda option: _alike(option.choice, options[0].choice)):
         if option.why:
             return f"Against “{choice_text(option.choice)}”: {option.why[0].lower()}{option.why[1:]}"
     return "The next best choices are about as good: the play-outs cannot tell them apart."

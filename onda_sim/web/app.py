@@ -9,28 +9,31 @@ import pydantic
 import segno
 from werkzeug.exceptions import HTTPException
 
-from ..coach.review.drawing import drawn_hint
+from ..coach.review.drawing import drawn_price
 from ..coach.review.report import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
 from ..formats.position import read_position
-from ..formats.rules import Rules
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import coach
-from .bench import Bench, NotYet
-from .fresh_puzzles import find_puzzle, topics_under
+from .bench import Bench, NotYet, card_for
+from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
 from .game_routes import Chosen, Picked, add_game_routes
 from .guard import Body, body, guard
-from .library import Library, NoSuchGame, new_name
+from .library import Library, NotFound, new_name, remove
 from .offers import check_allowed, offers_for
 from .practice import Opponents, PracticeGame, PracticeNotes
 from .progress import Progress
-from .rules_form import RulesForm
+from .rule_routes import Ruled, add_rule_routes
+from .rule_sets import RuleSets
+from .rules_form import RulesForm, described
 from .saved import Count, Json, Refused
 from .tracker import TrackedGame
+from .wording import errors_in_words
 
 _MOST_REQUEST_BYTES = 64 << 10
-_STATUS = {NotYet: 503, NoSuchGame: 404, Refused: 409, InputError: 400, OndaError: 500}
+_USUAL_PLAYERS = 4
+_STATUS = {NotYet: 503, NotFound: 404, Refused: 409, InputError: 400, OndaError: 500}
 # Python asks Windows' registry for these, which other programs spoil, and a browser runs no script of another type.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
@@ -41,31 +44,27 @@ class Sharing:
     address: str
 
 
-class _Ruled(Body):
-    rules: Json = {}
-
-
-class _Table(_Ruled):
-    players: int | None = None
-
-
-class _NewGame(_Ruled):
+class _NewGame(Ruled):
     opponents: Opponents
     coach: bool = False
 
 
-class _RealGame(_Ruled):
+class _RealGame(Ruled):
     players: Annotated[list[str], pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)]
     leader: Count
     deal: list[str]
 
 
-class _Asked(_Ruled):
+class _Asked(Ruled):
     position: Any
 
 
 class _Topic(Body):
     topic: str
+
+
+class _Removed(Body):
+    mark: str
 
 
 def _explain_errors(app: flask.Flask) -> None:
@@ -83,17 +82,18 @@ def _explain_errors(app: flask.Flask) -> None:
         return {"error": f"It could not be saved, so nothing was changed: {error.strerror}."}, 500
 
 
-def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules: Rules) -> None:
+def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, sets: RuleSets) -> None:
     drills = progress.drills
 
     @app.post("/api/drills")
     def next_puzzle() -> Json:
+        rules = sets.in_force
         topic, topics = body(_Topic).topic, ["mistakes", *topics_under(rules)]
         if topic not in topics:
             raise unknown("topic", topic, topics)
         if topic == "mistakes":
             puzzle = drills.next_due()
-        elif puzzle := find_puzzle(bench.judge(), rules, topic):
+        elif puzzle := find_puzzle(bench.judge(rules, puzzle_table(rules)), rules, topic):
             drills.offer(puzzle)
         else:
             raise NotYet("Looking for a position with one clear answer…")
@@ -105,17 +105,23 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, rules:
 
     @app.post("/api/drills/<name>/move")
     def answer_puzzle(name: str) -> Json:
-        """An answer is right if a review would not grade it."""
-        chosen, current, judge = body(Chosen), drills.find(name).round(), bench.judge()
-        observation, choice = current.end.observation, chosen.packed()
+        chosen, puzzle = body(Chosen), drills.find(name)
+        current, choice = puzzle.round(), chosen.packed()
+        observation, rules = current.end.observation, current.written.rules
         check_allowed(observation, choice)
-        price = judge.price(observation, current.written.rules, choice)
+        judge = bench.judge(rules, len(current.seats)).knowing(current.scores_known)
+        price = judge.price(observation, rules, choice)
         return {
-            "verdict": coach.drawn_verdict(price),
-            "hint": drawn_hint(judge.hint(observation, current.written.rules)),
-            "again_in": drills.answer(name, chosen.version, right=price.grade is None),
+            "verdict": drawn_price(price) | {"right": puzzle.is_solved_by(price)},
+            "hint": coach.hint(judge, observation, rules),
+            "again_in": drills.answer(name, chosen.version, puzzle.is_solved_by(price)),
             "counts": drills.counts(),
         }
+
+    @app.post("/api/drills/<name>/remove")
+    def remove_puzzle(name: str) -> Json:
+        body(Body)
+        return {"mark": remove(drills.files([name]))}
 
 
 def create_app(
@@ -129,7 +135,9 @@ def create_app(
     guard(app, port, sharing.secret if sharing else None)
     _explain_errors(app)
     add_game_routes(app, bench, library, progress)
-    _add_drill_routes(app, bench, progress, form.proposed)
+    sets = RuleSets(library.folder, form.given, form.flags)
+    add_rule_routes(app, form, sets)
+    _add_drill_routes(app, bench, progress, sets)
 
     @app.get("/")
     def page() -> flask.Response:
@@ -141,20 +149,23 @@ def create_app(
 
     @app.get("/api/lobby")
     def lobby() -> Json:
+        rules = sets.in_force
         code = sharing and segno.make(sharing.address).svg_data_uri(scale=5, light="#fff")
         return {
             "opponents": [
                 {"id": spec, "name": name, "about": about} for spec, (name, about) in bench.opponents.items()
             ],
             "preferred": bench.preferred,
-            "form": form.shown(),
-            "topics": topics_under(form.proposed),
+            "form": form.shown(rules),
+            "rules": described(rules),
+            "topics": topics_under(rules),
             "shared": sharing and {"address": sharing.address, "code": code},
         }
 
     @app.get("/api/checklist")
     def checklist() -> Json:
-        return bench.checklist()
+        players = flask.request.args.get("players", _USUAL_PLAYERS, int)
+        return coach.drawn_card(card_for(sets.in_force, players))
 
     @app.get("/api/games")
     def past_games() -> Json:
@@ -166,10 +177,10 @@ def create_app(
         progress.catch_up()
         return progress.shown()
 
-    @app.post("/api/rules")
-    def check_rules() -> Json:
-        table = body(_Table)
-        return form.checked(table.rules, table.players)
+    @app.post("/api/restore")
+    def restore() -> Json:
+        library.restore(body(_Removed).mark)
+        return {}
 
     @app.post("/api/games")
     def new_game() -> Json:
@@ -190,8 +201,9 @@ def create_app(
     def advise() -> Json:
         asked = body(_Asked)
         rules = form.read(asked.rules)
-        position = read_position(asked.position, rules)
-        untrained = bench.untrained([], rules, position.observation.rules.players)
-        return coach.advice(bench.judge(), position, rules) | untrained
+        with errors_in_words():
+            position = read_position(asked.position, rules)
+        players = position.observation.rules.players
+        return coach.advice(bench.judge(rules, players), position, rules) | bench.sit_down([], rules, players)
 
     return app

@@ -1,22 +1,23 @@
 """A person's mistakes as puzzles, which come back at growing intervals: spaced repetition with Leitner boxes."""
 
+import datetime
+import functools
 import hashlib
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import pydantic
 
+from ..coach.judge import Price
 from ..engine.replaying import RecordedRound
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
-from .library import NoSuchGame, read_records
-from .offers import possibilities
-from .rules_form import described
+from .library import REMOVED, NotFound, read_records
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
 
 PUZZLE_FORMAT = 1
@@ -26,12 +27,20 @@ INTERVALS = (600, _DAY, 3 * _DAY, 7 * _DAY, 21 * _DAY, 60 * _DAY)
 _MOST_FRESH = 50
 
 
+def _due_after(seconds: int) -> float:
+    """The time at which a wait ends. One of whole days ends as its last day begins, by the local clock."""
+    if seconds < _DAY:
+        return time.time() + seconds
+    day = datetime.date.fromtimestamp(time.time()) + datetime.timedelta(seconds=seconds)
+    return time.mktime(day.timetuple())
+
+
 class Puzzle(pydantic.BaseModel):
     """A decision. It is one seat's record up to there, so it outlasts its game's file and hides what was hidden."""
 
     format: int = PUZZLE_FORMAT
     topic: str  # "mistakes" for one of the person's own, or else that of a fresh puzzle
-    loss: float = 0.0  # of the mistake
+    loss: float = 0.0  # of the mistake, or in a fresh one of the next best choice
     box: Annotated[int, pydantic.Field(ge=0, lt=len(INTERVALS))] = 0
     due: float = 0.0  # a new one is due at once
     answers: Count = 0
@@ -39,59 +48,58 @@ class Puzzle(pydantic.BaseModel):
 
     @classmethod
     def at(cls, rounds: Sequence[RecordedRound], seat: int, step: int, topic: str, loss: float = 0.0) -> "Puzzle":
-        """Before this step of the last of these rounds. The earlier ones give the scores."""
+        """The puzzle before a step of the last of these rounds. The earlier ones give the scores."""
         record = [*(one.seen_by(seat) for one in rounds[:-1]), rounds[-1].seen_by(seat, step)]
         return cls(topic=topic, loss=loss, record=[one | {"players": rounds[-1].names} for one in record])
 
     @property
     def name(self) -> str:
-        """The same for the same decision, whichever copy of a game it comes from."""
+        """A digest of the decision, which is the same whichever copy of a game it comes from."""
         decision = [self.record[-1].get(key) for key in ("round", "leader", "deal", "jokers", "moves", "rules")]
         return hashlib.sha256(json.dumps(decision, sort_keys=True).encode()).hexdigest()[:20]
 
     def round(self) -> RecordedRound:
         return replayed(self.record)[-1]
 
+    def is_solved_by(self, price: Price) -> bool:
+        """Whether a review would not grade an answer, and it measures better than the mistake."""
+        wins_less_often = price.remark is not None and not price.plays_to_win
+        beats_the_mistake = price.plays_to_win or not self.loss or price.loss.value < self.loss
+        return price.grade is None and beats_the_mistake and not wins_less_often
+
     def shown(self) -> Json:
         current = self.round()
-        observation = current.end.observation
-        return {
+        board = seen_from(current, current.end.observation.now.seat, current.written.rules, True)
+        return board | {
             "id": self.name,
             "version": self.answers,
             "awaits": "you",
-            **seen_from(current.end, observation.now.seat),
-            "possible": possibilities(observation),
-            "totals": observation.scores[: len(current.seats)],
-            "rounds": observation.rules.rounds,
-            "rules": described(current.written.rules),
             "names": current.names,
-            "topic": self.topic,
+            "first_round": self.record[0].get("round"),
         }
 
 
+@functools.lru_cache(maxsize=5000)
+def _read_puzzle(text: str, name: str) -> Puzzle:
+    puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
+    if puzzle.name != name:
+        raise InputError(f"{name}.json does not hold the puzzle that it is named after")
+    return puzzle
+
+
 class Drills:
-    """A file for each puzzle. A fresh one gets its file only when it is answered wrongly."""
+    """Stores each puzzle in a file. A fresh one gets its file only when it is answered wrongly."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.RLock()
         self._fresh: dict[str, Puzzle] = {}
-        self._read: dict[Path, tuple[str, Puzzle]] = {}  # each with the text of its file
-
-    def _puzzle_in(self, path: Path) -> Puzzle:
-        text = parsing.read_text(path)
-        if path not in self._read or self._read[path][0] != text:
-            puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
-            if puzzle.name != path.stem:
-                raise InputError(f"{path.name} does not hold the puzzle that it is named after")
-            self._read[path] = text, puzzle
-        return self._read[path][1]
 
     def _stored(self) -> tuple[dict[str, Puzzle], list[str]]:
-        """By name, and the files that cannot be read. Those are left alone."""
+        """The puzzles by name, and the files that cannot be read. Those are left alone."""
         puzzles, damaged = {}, []
         for path in sorted(self._folder.glob("*.json")):
             try:
-                puzzles[path.stem] = self._puzzle_in(path)
+                puzzles[path.stem] = _read_puzzle(parsing.read_text(path), path.stem)
             except InputError:
                 damaged.append(str(path))
         return puzzles, damaged
@@ -99,10 +107,15 @@ class Drills:
     def _path(self, puzzle: Puzzle) -> Path:
         return self._folder / f"{puzzle.name}.json"
 
+    def files(self, names: Iterable[str]) -> list[Path]:
+        """The files of those puzzles that are stored. A request picks among these, and so never names a path."""
+        stored = {path.stem: path for path in self._folder.glob("*.json")}
+        return [stored[name] for name in names if name in stored]
+
     def add(self, puzzle: Puzzle) -> None:
-        """One that is there already keeps its place in the boxes."""
+        """Stores a puzzle. One that is there already keeps its place in the boxes, and a removed one stays removed."""
         with self._lock:
-            if not self._path(puzzle).exists():
+            if not self._path(puzzle).exists() and not any(self._folder.glob(f"{puzzle.name}.*{REMOVED}")):
                 write_atomically(self._path(puzzle), puzzle.model_dump_json())
 
     def offer(self, puzzle: Puzzle) -> None:
@@ -114,13 +127,12 @@ class Drills:
         with self._lock:
             if name in self._fresh:
                 return self._fresh[name]
-            for path in self._folder.glob("*.json"):
-                if path.stem == name:
-                    return self._puzzle_in(path)
-        raise NoSuchGame("There is no such puzzle.")
+            for path in self.files([name]):
+                return _read_puzzle(parsing.read_text(path), name)
+        raise NotFound("There is no such puzzle.")
 
     def next_due(self) -> Puzzle | None:
-        """Repetitions come before new ones, and among the new ones the costliest comes first."""
+        """The puzzle to do next: repetitions before new ones, and among the new ones the costliest first."""
         with self._lock:
             due = [puzzle for puzzle in self._stored()[0].values() if puzzle.due <= time.time()]
         return min(due, key=lambda puzzle: (puzzle.answers == 0, puzzle.due, -puzzle.loss), default=None)
@@ -134,7 +146,7 @@ class Drills:
             if self._fresh.pop(name, None) and right:
                 return None
             box = min(puzzle.box + 1, len(INTERVALS) - 1) if right else 0
-            later = puzzle.model_copy(update={"box": box, "due": time.time() + INTERVALS[box], "answers": version + 1})
+            later = puzzle.model_copy(update={"box": box, "due": _due_after(INTERVALS[box]), "answers": version + 1})
             write_atomically(self._path(puzzle), later.model_dump_json())
             return INTERVALS[box]
 

@@ -20,6 +20,11 @@ _TABLE_SIZES = (4, 3, 2)  # the first that the rules allow
 _SEARCH_SECONDS = 2.0
 
 
+def puzzle_table(rules: Rules) -> int:
+    """The number of players in a fresh puzzle."""
+    return next(filter(rules.fits, _TABLE_SIZES))
+
+
 def topics_under(rules: Rules) -> list[str]:
     possible = {"jokers": rules.jokers > 0, "tide": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
     return [topic for topic in possible if possible[topic] and any(map(rules.fits, _TABLE_SIZES))]
@@ -30,7 +35,7 @@ def _is_on(topic: str, choice: Packed) -> bool:
 
 
 def _is_about(topic: str, observation: Observation) -> bool:
-    """Going out is no puzzle."""
+    """Whether a decision offers a choice on this topic. Going out is no puzzle."""
     if topic == "jokers" or observation.now.phase == LAYING_JOKERS:
         return topic == "jokers" and observation.now.phase == LAYING_JOKERS
     choices = legal_choices(observation)
@@ -39,28 +44,33 @@ def _is_about(topic: str, observation: Observation) -> bool:
 
 
 def _decisions(judge: Judge, rules: Rules, topic: str) -> Iterator[Game]:
-    """Of one first round. The game changes as it is played on."""
-    players = next(filter(rules.fits, _TABLE_SIZES))
-    game = Game(players, secrets.randbits(53), rules)
+    """Plays a first round, and yields its one changing game at each decision on the topic."""
+    game = Game(puzzle_table(rules), secrets.randbits(53), rules)
     while not rounds_of(game)[0].finished and (topic != "jokers" or game.choosing_jokers):
         if _is_about(topic, rounds_of(game)[0].end.observation):
             yield game
         game.step(game.ask(judge.rollouts.me))
 
 
-def _puzzle(game: Game, topic: str) -> Puzzle:
+def _puzzle(game: Game, topic: str, loss: float) -> Puzzle:
     names = [PRACTICE_NAMES[(seat - game.seat) % game.players] for seat in range(game.players)]
     rounds = replayed([record | {"players": names} for record in game.record(unfinished=True)])
-    return Puzzle.at(rounds, game.seat, len(game.history), topic)
+    return Puzzle.at(rounds, game.seat, len(game.history), topic, loss)
 
 
 def find_puzzle(judge: Judge, rules: Rules, topic: str) -> Puzzle | None:
-    """None if a short search has found none. A turn or a bomb must be the best choice or one of its closest rivals."""
+    """A decision whose best choice clearly beats the next best, for a reason that shows in the cards.
+
+    A turn or a bomb must be among those choices. None if a short search has found no such decision.
+    """
     deadline = time.monotonic() + _SEARCH_SECONDS
     while True:
         for game in _decisions(judge, rules, topic):
-            hint = judge.hint(Observation.from_buffer_copy(rounds_of(game)[0].end.observation), rules)
-            if hint.clear and (topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)):
-                return _puzzle(game, topic)
+            observation = Observation.from_buffer_copy(rounds_of(game)[0].end.observation)
+            hint, reasons = judge.hint(observation, rules), judge.reasons(observation, rules)
+            best, *others = hint.options
+            on_topic = topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)
+            if hint.clear and on_topic and all(reasons.about_the_cards(best.choice, one.choice) for one in others):
+                return _puzzle(game, topic, others[0].loss.value)
         if time.monotonic() > deadline:
             return None

@@ -8,9 +8,10 @@ import scipy.special
 
 from .saved import Json
 
-# The points a round that each level's player loses to the default judge, with four players and the default rules.
-# `python tests/benchmarks/levels.py` measures them.
-ANCHORS = {"Beginner": 2.75, "Club player": 1.40, "Expert": 0.91}
+# The points a round that each level's player loses to the default judge, against three Beginners.
+# `python tests/benchmarks/levels.py` measures them, under the default rules.
+ANCHORS = {"Beginner": 4.05, "Club player": 1.76, "Expert": 0.69}
+ANCHORS_OPPONENT = "greedy"
 RECENT_ROUNDS = 20
 _FEWEST_FOR_A_RANGE = 4
 
@@ -20,7 +21,7 @@ def level_at(loss: float) -> str:
 
 
 def half_width(*samples: Sequence[float]) -> float:
-    """Of the 95% interval of a sample's mean, or of the difference of two."""
+    """Half the width of the 95% interval of a sample's mean, or of the difference of two."""
     variance = sum(statistics.variance(sample) / len(sample) for sample in samples)
     return float(scipy.special.stdtrit(min(map(len, samples)) - 1, 0.975)) * math.sqrt(variance)
 
@@ -36,7 +37,7 @@ def _trend(losses: Sequence[float]) -> Json | None:
 
 
 def level_of(losses: Sequence[float]) -> Json | None:
-    """`losses` go by round, the oldest first."""
+    """A person's level and trend, from their loss in each round, the oldest first."""
     if not losses:
         return None
     recent = losses[-RECENT_ROUNDS:]

@@ -6,32 +6,38 @@ import json
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import move, write_atomically
 from ..formats import parsing
+from .editing import edited
 from .practice import PracticeGame
-from .saved import SavedGame, kept_from_the_page
+from .saved import Refused, SavedGame, kept_from_the_page
 from .tracker import TrackedGame
 
+REMOVED = ".removed"
 _SUFFIXES = (".jsonl", ".json")
 _MOST_BYTES = 16 << 20
 _MOST_OPEN = 20
 
 
-class NoSuchGame(InputError):
-    pass
+class NotFound(InputError):
+    """A request names a game, a puzzle or a rule set that is not there."""
 
 
 def new_name() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
-def _text_of(game: SavedGame) -> str:
-    return "".join(f"{json.dumps(record)}\n" for record in game.records())
+def remove(paths: Iterable[Path]) -> str:
+    """Renames some files so that the table overlooks them. Gives the mark by which `Library.restore` finds them."""
+    mark = f".{secrets.token_hex(4)}{REMOVED}"
+    for path in paths:
+        move(path, path.with_name(path.name + mark))
+    return mark
 
 
 def read_records(text: str) -> list[dict[str, Any]]:
@@ -56,14 +62,14 @@ class Library:
         self._own_lock = threading.Lock()
 
     def files(self) -> dict[str, Path]:
-        """By the games' names. A request picks one of these, and so never names a path."""
+        """The files by the games' names. A request picks one of these, and so never names a path."""
         paths = [path for path in self.folder.glob("*") if path.suffix.lower() in _SUFFIXES and path.is_file()]
         return {path.name.removesuffix(".jsonl"): path for path in paths}
 
     def path(self, name: str) -> Path:
         path = self.files().get(name)
         if path is None:
-            raise NoSuchGame("There is no such game. If its file has been renamed, Games lists it under the new name.")
+            raise NotFound("There is no such game. If its file has been renamed, Games lists it under the new name.")
         return path
 
     def text(self, path: Path) -> str:
@@ -76,11 +82,20 @@ class Library:
                 del self._open[old]
 
     def add(self, game: SavedGame) -> None:
-        write_atomically(self.folder / f"{game.name}.jsonl", _text_of(game))
+        text = "".join(f"{json.dumps(record)}\n" for record in game.records())
+        write_atomically(self.folder / f"{game.name}.jsonl", text)
+
+    def restore(self, mark: str) -> None:
+        for path in [*self.folder.glob(f"*{REMOVED}"), *self.folder.glob(f"*/*{REMOVED}")]:
+            original = path.with_suffix("").with_suffix("")
+            if path.name == original.name + mark:
+                if original.exists():
+                    raise Refused(f"There is another {original.name} now, so yours stays as {path.name}.")
+                move(path, original)
 
     @contextlib.contextmanager
     def opened(self, name: str) -> Iterator[SavedGame]:
-        """One request a game at a time. Its changes are saved, unless it fails: then the game is what its file says."""
+        """Holds a game for one request. Its changes are saved, unless it fails: then the game is what its file says."""
         path = self.path(name)
         with self._own_lock:
             lock = self._locks[name]
@@ -92,9 +107,9 @@ class Library:
                 if game is None or known != text:
                     with parsing.located(path):
                         game = read_game(name, text)
-            before = _text_of(game)
+            before = game.records()
             yield game
-            if (after := _text_of(game)) != before:
-                write_atomically(path, after)
-                text = after
+            if (after := game.records()) != before:
+                text = edited(text, before, after)
+                write_atomically(path, text)
             self._keep(text, game)

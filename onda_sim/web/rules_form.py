@@ -1,19 +1,18 @@
 """The rule options as a form for the page, the rules that such a form gives, and those rules in words."""
 
+import contextlib
 import functools
 import re
-import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..coach.review.scenes import drawn_bombs
+from ..coach.review.scenes import drawn_bombs, with_suit_names
 from ..errors import InputError
 from ..formats import parsing
 from ..formats.patterns import BombPattern
 from ..formats.rules import RULE_KEYS, Rules
 from ..formats.settings import rules_from_flags
 from ..game.options import (
-    FIXED_ASSUMPTIONS,
     MAX_BOMBS,
     MAX_PLAYERS,
     MIN_PLAYERS,
@@ -29,33 +28,14 @@ from ..game.options import (
     WholeOrAsOther,
     WholeOrNoLimit,
 )
+from .wording import in_words, label
 
 Json = dict[str, Any]
 _TABLE_SIZES = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-_LABELS = {
-    "hand_size": "Cards dealt",
-    "values": "Highest value",
-    "max_jokers_per_play": "Jokers in one play",
-    "max_jokers_per_bomb": "Jokers in one bomb",
-    "jokers_after_turn": "Jokers in a turn",
-    "turns": "Turning the tide",
-    "out_bonus": "Bonus for going out",
-    "all_joker_plays": "Jokers alone",
-}
-# The options that mean nothing without jokers, turns or bombs.
-_NEEDS = {
-    "jokers": ("max_jokers_per_play", "max_jokers_per_bomb", "joker_penalty", "all_joker_plays"),
-    "turns": ("turns", "jokers_after_turn", "play_after_turn"),
-    "bombs": ("bomb_rotation", "max_jokers_per_bomb"),
-}
-
-
-def _label(key: str) -> str:
-    return _LABELS.get(key, key.replace("_", " ").capitalize())
 
 
 def _sentence(option: Option, value: Any) -> str:
-    """`Rules` words only what differs from other rules, so this compares with some other value."""
+    """An option's value in words. `Rules` words only differences, so this compares it with some other value."""
     other = next(one for one in _choices(option) if one != value)
     return Rules().updated({option.key: value}).sentences(Rules().updated({option.key: other}))[0]
 
@@ -73,8 +53,8 @@ def _choices(option: Option) -> list[Any]:
     return []
 
 
-def _field(option: Option, value: Any) -> Json:
-    field = {"key": option.key, "label": _label(option.key), "value": value, "assumed": option.source == "A"}
+def _field(option: Option) -> Json:
+    field = {"key": option.key, "label": label(option.key), "assumed": option.source == "A"}
     about = option.help.partition(". ")[0].rstrip(".")
     match option.kind:
         case Patterns():
@@ -86,100 +66,95 @@ def _field(option: Option, value: Any) -> Json:
             ways = f"{least} to {most}, the word value, or a number for each value, as in 1 1 2 2 …"
             return field | {"kind": "text", "help": f"{about}: {ways}"}
         case WholeByTableSize(least, most):
-            return field | {"kind": "by size", "help": f"{about}: {least} to {most}.", "usual": option.default}
+            return field | {"kind": "by size", "help": f"{about}: {least} to {most}."}
         case Whole(least, most):
             return field | {"kind": "number", "help": f"{about}: {least} to {most}."}
 
 
 def _typed(key: str, value: Any) -> Any:
-    """Numbers side by side are a list. A text in brackets is TOML, as browsers remember it from an earlier form."""
+    """A field's text as an option's value: numbers side by side are a list, and a text in brackets is TOML."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]
+        with contextlib.suppress(InputError):
+            return rules_from_flags([f"{key}={' '.join(value.split())}"])[key]
     if isinstance(value, str) and key == "card_penalty" and re.fullmatch(r"\s*\d+([\s,;]+\d+)+[\s,;]*", value):
         return re.findall(r"\d+", value)
     return value
 
 
-def _in_words(error: InputError, key: str) -> str:
-    """Without the keys and the TOML of a config, which the form does not show."""
-    text = str(error).removeprefix(f"{key}: ").partition(". The nearest that can")[0]
-    text = re.sub(r"\b([a-z_]+) = (\d+)", lambda found: f"“{_label(found[1])}: {found[2]}”", text)
-    text = re.sub(r"a hand_size of at most (\d+)", r"at most \1 cards", text).replace(", not ''", "")
-    text = text.replace("card_penalty", "it").replace("table size", "at a table of")
-    return f"{text[0].upper()}{text[1:].rstrip('.')}."
-
-
-def _bomb_check(written: Any) -> Json:
+def _bomb_check(written: Any, rules: Rules) -> Json:
+    """A bomb card's picture, or else why these rules cannot have it. The usual cards are never refused."""
     try:
-        BombPattern.read(written)
+        bomb = BombPattern.read(written)
+        if rules.bombs != Rules().bombs:
+            bomb.check(rules.values, rules.jokers_in_a_bomb)
     except InputError as error:
-        return {"error": _in_words(error, "counts").replace("Lows:", "Lowest card:")}
-    return drawn_bombs(Rules().updated({"bombs": [written]}))[0]
+        return {"error": in_words(str(error).removeprefix("counts: "))}
+    return drawn_bombs(rules.updated({"bombs": [written]}))[0]
 
 
 @functools.lru_cache(maxsize=32)
 def described(rules: Rules) -> Json:
-    """For the page that teaches them. The sentences are those that a source confirms, and the others."""
+    """Some rules for the page that teaches them. The sentences are those that a source confirms, and the others."""
     changed, options = rules.differences(Rules()), rules.to_table()
-    present = {"jokers": rules.jokers > 0, "turns": rules.turns and rules.jokers > 0, "bombs": bool(rules.bombs)}
-    idle = {key for subject, keys in _NEEDS.items() if not present[subject] for key in keys}
-    said = {}
-    for option in OPTIONS:
-        if option.key not in idle and option.key != "bombs":
-            assumed = option.source == "A" or option.key in changed
-            said[_sentence(option, options[option.key])] = assumed
+    sourced = [option for option in OPTIONS if option.source != "A" and option.key not in changed]
+    confirmed = [_sentence(option, options[option.key]) for option in sourced]
     return {
         "options": options,
-        "has": present,
+        "has": {f"{word}s": word not in rules.switched_off for word in ("joker", "turn", "bomb")},
         "hand_sizes": {players: rules.hand_size_for(players) for players in _TABLE_SIZES},
         "rounds": {players: rules.rounds_for(players) for players in _TABLE_SIZES},
         "bombs": drawn_bombs(rules),
-        "confirmed": [text for text, assumed in said.items() if not assumed],
-        "assumed": [
-            *(text for text, assumed in said.items() if assumed),
-            *(text for text in FIXED_ASSUMPTIONS if present["jokers"] or "joker" not in text),
-        ],
+        "confirmed": [text for text in confirmed if not rules.is_idle(text)],
+        "assumed": list(map(with_suit_names, rules.assumptions())),
     }
 
 
 class RulesForm:
-    """`given` are the options of the command line, which the form proposes."""
+    """Reads what a form sends. `given` are the options of the command line, and `flags` its words for them."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        self.proposed = Rules().updated(given)
-        # What a browser remembers of earlier visits must not beat the command line, so it is kept under this mark.
-        self._start = secrets.token_hex(4) if given else None
+    def __init__(self, given: Mapping[str, Any], flags: Sequence[str] = ()) -> None:
+        self.given = Rules().updated(given)
+        self.flags = list(flags) or self.given.flags()
 
-    def shown(self) -> Json:
-        values = self.proposed.to_table()
+    def shown(self, in_force: Rules) -> Json:
         return {
-            "fields": [_field(option, values[option.key]) for option in OPTIONS],
+            "fields": list(map(_field, OPTIONS)),
             "presets": PRESETS,
-            "start": self._start,
-            "given": self.proposed.sentences(),
+            "usual": Rules().to_table(),
+            "given": self.given.to_table() if self.flags else None,
+            "in_force": in_force.to_table(),
         }
 
-    def read(self, changes: Json) -> Rules:
-        table = parsing.table(changes, RULE_KEYS, "rule")
-        return self.proposed.updated({key: _typed(key, value) for key, value in table.items()})
+    def as_typed(self, values: Json) -> Rules:
+        """The rules of some fields, which need not go together yet. The command line gives those that are left out."""
+        table = parsing.table(values, RULE_KEYS, "rule")
+        return self.given.updated({key: _typed(key, value) for key, value in table.items()})
 
-    def checked(self, changes: Json, players: int | None) -> Json:
+    def read(self, values: Json) -> Rules:
+        """The rules for a new game."""
+        rules = self.as_typed(values)
+        rules.check_bombs()
+        return rules
+
+    def checked(self, values: Json, players: int | None) -> Json:
         """The rules in words, or else the error of each field. `bombs` has a picture or an error for each card."""
-        errors, valid = {}, {}
-        for key, value in parsing.table(changes, RULE_KEYS, "rule").items():
+        errors, rules = {}, self.given
+        for key, value in parsing.table(values, RULE_KEYS, "rule").items():
             try:
-                valid[key] = self.read({key: value}).to_table().get(key)
+                rules = rules.updated({key: _typed(key, value)})
             except InputError as error:
-                errors[key] = _in_words(error, key)
-        bombs = valid.get("bombs", changes.get("bombs", self.proposed.to_table()["bombs"]))
-        checks = list(map(_bomb_check, bombs[:MAX_BOMBS])) if isinstance(bombs, list) else []
+                errors[key] = in_words(str(error).removeprefix(f"{key}: "))
+        valid = {key: value for key, value in rules.to_table().items() if key not in errors}
+        bombs = valid.get("bombs", values.get("bombs"))
+        checks = [_bomb_check(bomb, rules) for bomb in bombs[:MAX_BOMBS]] if isinstance(bombs, list) else []
+        if not errors:
+            if impossible := [check["error"] for check in checks if "error" in check]:
+                errors["bombs"] = impossible[0]
+            try:
+                rules.check(players or MIN_PLAYERS)
+            except InputError as error:
+                errors["card_penalty" if str(error).startswith("card_penalty") else "hand_size"] = in_words(error)
         answer = {"errors": errors, "bombs": checks, "values": valid}
         if errors:
             return answer
-        rules = self.read(changes)
-        try:
-            rules.check(players or MIN_PLAYERS)
-        except InputError as error:
-            key = "card_penalty" if str(error).startswith("card_penalty") else "hand_size"
-            return answer | {"errors": {key: _in_words(error, key)}}
-        return answer | {"rules": described(rules), "changes": rules.sentences(self.proposed)}
+        return answer | {"rules": described(rules), "changes": list(map(with_suit_names, rules.sentences()))}

@@ -1,21 +1,21 @@
 // A table with the person's hand, for games and for puzzles.
 // The server says what is legal: this only gathers the picked cards and shows what it offers for them.
-import { drawBombStack, drawComingBombs, drawOpponents, drawPile, drawTide, moveSentence } from "./scene.js";
-import {
-  ask,
-  button,
-  classes,
-  closeSheet,
-  keepingFocus,
-  notTwice,
-  openSheet,
-  para,
-  sentence,
-  sheetIsOpen,
-  tell,
-} from "./shell.js";
 
-export const NOTHING_PICKED = { offers: [], reason: "" };
+import { button, classes, keepingFocus, para, sentence } from "./controls.js";
+import { drawHint } from "./hints.js";
+import {
+  drawBombStack,
+  drawComingBombs,
+  drawLog,
+  drawOpponents,
+  drawPile,
+  drawScores,
+  drawTide,
+  moveSentence,
+} from "./scene.js";
+import { ask, closeSheet, openSheet, sheetIsOpen, tell } from "./shell.js";
+
+const NOTHING_PICKED = { offers: [], reason: "" };
 
 /** The letter on the key, or where that is no Latin one, the letter that has its place on a Latin keyboard. */
 function latinLetter({ key, code }) {
@@ -23,7 +23,7 @@ function latinLetter({ key, code }) {
   return letter.toLowerCase();
 }
 
-/** A subclass gives `address`, `play(move)` and `drawSide()`. */
+/** Draws a round. A subclass gives `address`, `play(move)`, `drawDock()`, `heading()` and `footer()`. */
 export class Board {
   picked = new Set(); // keys such as "cards/3", the fourth hand card
   offered = NOTHING_PICKED;
@@ -55,6 +55,13 @@ export class Board {
     return ask(`${this.address}/${action}`, { version: this.game.version, ...body }, this.signal);
   }
 
+  /** Sends a choice. A sheet in which it was made closes only if it is accepted, so nothing typed is lost. */
+  async send(action, body) {
+    const answer = await this.post(action, body);
+    closeSheet();
+    return answer;
+  }
+
   isAt(game) {
     return this.game === game && !this.signal.aborted;
   }
@@ -76,6 +83,7 @@ export class Board {
   show(game) {
     const before = this.game;
     this.game = game;
+    this.hint = null;
     this.offered = NOTHING_PICKED;
     this.picked = new Set();
     const latest = before?.id === game.id && game.moves.length > before.moves.length ? game.moves.at(-1) : null;
@@ -91,8 +99,13 @@ export class Board {
   redraw() {
     keepingFocus(() => {
       this.drawDock();
-      this.drawSide();
+      fill(this.help, this.hint && [el("h2", {}, "The best choices"), this.drawWholeHint()]);
+      fill(this.side, this.heading(), drawScores(this.game), drawLog(this.game), this.footer());
     });
+  }
+
+  drawWholeHint() {
+    return drawHint(this.hint, this.game.possible && ((choice) => this.follow(choice)));
   }
 
   pickedFaces(kind) {
@@ -143,11 +156,7 @@ export class Board {
     if (options.length === 1) return this.play(options[0].move);
     const entry = (option, index) => {
       const content = [drawCards(option.faces), el("small", {}, option.formation || "no play")];
-      return button(
-        content,
-        notTwice(() => this.play(option.move)),
-        { "data-first": index === 0 },
-      );
+      return button(content, () => this.play(option.move), { "data-first": index === 0 });
     };
     const question = options[0].spent.length ? "What does the joker stand for?" : "What do you play?";
     openSheet(question, el("div", { class: "options" }, options.map(entry)));
@@ -173,9 +182,7 @@ export class Board {
   /** What the person may do, whose move it is. */
   task() {
     const { scene, possible, rules } = this.game;
-    if (scene.phase === "jokers") {
-      return `Pick ${plural(rules.options.jokers, "card")} to lay down. A joker can stand for any card.`;
-    }
+    if (scene.phase === "jokers") return `Pick ${plural(rules.options.jokers, "card")} to lay face down.`;
     if (scene.leading) return "Your lead: pick a single card, a set or a run.";
     const ways = { play: `go ${scene.tide === "high" ? "higher" : "lower"}`, turn: "turn the tide", bomb: "bomb" };
     const open = possible.actions.map((action) => ways[action]).filter(Boolean);
@@ -191,47 +198,35 @@ export class Board {
     return button(text, () => this.take(options), { class: `offer ${action}`, "data-key": `offer/${index}` });
   }
 
-  /** `first` is a button before the offers, and `said` takes the place of the usual prompt. */
+  /** Draws the prompt and the offers. `first` is a button before them, and `said` takes the place of the usual prompt. */
   drawChoosing(first, said) {
     const { possible } = this.game;
     const { offers, reason } = this.offered;
     fill(this.prompt, reason ? sentence("reason", reason) : said || para(this.task()));
     const mayPass = Boolean(possible?.actions.includes("pass"));
-    const mustPass = mayPass && possible.actions.length === 1;
-    const pass = { id: "pass", disabled: !mayPass, class: mustPass && "primary", "data-key": "pass" };
-    fill(
-      this.actions,
+    const buttons = offers.map((options, index) => this.drawOffer(options, index));
+    this.drawActions(
       first,
-      el(
-        "div",
-        { class: "offers" },
-        offers.map((options, index) => this.drawOffer(options, index)),
-      ),
-      button(
-        "Pass",
-        notTwice(() => this.play({ action: "pass" })),
-        pass,
-      ),
+      buttons,
+      () => this.play({ action: "pass" }),
+      mayPass,
+      mayPass && possible.actions.length === 1,
     );
   }
 
-  /** Closes the sheet first, as a choice may have been made in one. */
-  request(work) {
-    return this.once(() => {
-      closeSheet();
-      return work();
+  drawActions(first, offers, pass, mayPass, mustPass = false) {
+    const passing = button("Pass", pass, {
+      id: "pass",
+      disabled: !mayPass,
+      class: mustPass && "primary",
+      "data-key": "pass",
     });
+    fill(this.actions, first, el("div", { class: "offers" }, offers), passing);
   }
 
   async onKey(event) {
-    if (
-      sheetIsOpen() ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      event.target.matches("select, input[type=text]")
-    )
-      return;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (sheetIsOpen() || modified || event.target.matches("select, input[type=text]")) return;
     const cards = [...this.hand.children];
     const at = cards.indexOf(document.activeElement);
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,5 +1,5 @@
 // Edits the list of bomb cards. The server draws each one, or says what is wrong with it.
-import { button, dropdown, keepingFocus, range } from "./shell.js";
+import { button, dropdown, field, keepingFocus, range, textInput } from "./controls.js";
 
 const MOST_OF_A_VALUE = 4;
 const WIDEST_PATTERN = 8;
@@ -43,7 +43,7 @@ function drawCounts(counts, letter, change) {
   return el("div", { class: "field wide" }, title, el("div", { class: "counts" }, all.map(step)));
 }
 
-/** `change` is called with each new list. The result has `element`, and `showChecks` for the server's answer. */
+/** Makes an editor, with its `element` and `showChecks` for the server's answer. `change` gets each new list. */
 export function bombEditor(initial, most, change) {
   let bombs = initial;
   let checks = [];
@@ -51,9 +51,10 @@ export function bombEditor(initial, most, change) {
 
   function showChecks(found) {
     checks = found;
-    for (const [index, picture] of element.querySelectorAll(".picture").entries()) {
-      const { error, faces, text } = checks[index] ?? { faces: [] };
-      fill(picture, error ? el("span", { class: "problem" }, error) : [drawCards(faces), el("small", {}, text)]);
+    for (const [index, bomb] of element.querySelectorAll(".bomb").entries()) {
+      const { error, faces = [], text } = checks[index] ?? {};
+      fill(bomb.querySelector(".picture"), drawCards(faces), el("small", {}, text));
+      fill(bomb.querySelector(".problem"), error);
     }
   }
 
@@ -67,11 +68,8 @@ export function bombEditor(initial, most, change) {
     const letter = String.fromCharCode("A".charCodeAt(0) + index);
     const edit = (changed) => set(bombs.with(index, changed));
     const text = (label, key, shown, read, placeholder) => {
-      const input = el("input", { type: "text", value: shown, placeholder, name: `${key}-${letter}` });
-      input.addEventListener("input", () =>
-        set(bombs.with(index, withText(bombs[index], key, read(input.value))), false),
-      );
-      return el("label", { class: "field" }, el("span", {}, label), input);
+      const change = (typed) => set(bombs.with(index, withText(bombs[index], key, read(typed))), false);
+      return field(label, textInput({ value: shown, placeholder, name: `${key}-${letter}` }, change));
     };
     const tool = (sign, label, action, disabled = false) =>
       button(sign, action, { "aria-label": `${label} bomb ${letter}`, disabled, "data-key": `${label}/${letter}` });
@@ -99,6 +97,7 @@ export function bombEditor(initial, most, change) {
         "any",
       ),
       text("Name", "name", bomb.name, (typed) => typed.trim(), "none"),
+      el("p", { class: "problem wide", role: "alert" }), // last, so that no control moves when it appears
     );
   }
 

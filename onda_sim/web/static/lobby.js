@@ -1,22 +1,11 @@
 // Sets up a game, and shows the past ones.
+
+import { button, columns, dropdown, keepingFocus, link, panel, para, range, tableSizes, toggle } from "./controls.js";
 import { drawBars, drawLevel, drawPastGames, followProgress } from "./progress.js";
 import { RulesForm } from "./rules_form.js";
-import {
-  ask,
-  button,
-  dropdown,
-  gameAddress,
-  keepingFocus,
-  para,
-  range,
-  recall,
-  remember,
-  segments,
-  tell,
-  toggle,
-} from "./shell.js";
+import { ask, begin, gameAddress, recall, remember } from "./shell.js";
 
-const USUAL_OPPONENT = "playbook:lines=3";
+const USUAL_OPPONENT = "greedy";
 
 function firstSeats(lobby, wish) {
   const known = wish.seats.filter((id) => lobby.opponents.some((one) => one.id === id));
@@ -47,39 +36,20 @@ async function newGamePanel(lobby) {
     const choice = (id, index) =>
       dropdown(`Opponent ${index + 1}`, levels, id, (other) => seat(seats.with(index, other)));
     keepingFocus(() => {
-      fill(
-        choices,
-        el("h3", {}, "Players, you included"),
-        segments(
-          "Players",
-          range(2, 5).map((count) => [count, count]),
-          seats.length + 1,
-          resize,
-        ),
-        el("h3", {}, "Opponents"),
-        el("div", { class: "levels" }, lobby.opponents.map(level)),
-      );
+      const opponents = el("div", { class: "levels" }, lobby.opponents.map(level));
+      fill(choices, tableSizes(seats.length + 1, resize), el("h3", {}, "Opponents"), opponents);
       fill(bySeat, seats.map(choice));
     });
     return form.check();
   }
 
-  async function deal({ currentTarget: dealing }) {
-    dealing.disabled = true;
-    try {
-      const game = await ask("games", { opponents: seats, rules: await form.validChanges(), coach: wish.coach });
-      remember("new game", { seats, coach: wish.coach });
-      location.assign(gameAddress(game.id));
-    } catch (error) {
-      if (!form.wrongFields()) problem.textContent = error.message;
-      dealing.disabled = false;
-    }
+  function deal(event) {
+    remember("new game", { seats, coach: wish.coach });
+    return begin("games", { opponents: seats, coach: wish.coach }, form, event.currentTarget, problem);
   }
 
   await seat(seats);
-  const panel = el(
-    "section",
-    { class: "panel" },
+  const element = panel(
     el("h2", {}, "New game"),
     choices,
     toggle("A coach warns me of blunders", wish.coach, (coach) => Object.assign(wish, { coach })),
@@ -88,14 +58,11 @@ async function newGamePanel(lobby) {
     problem,
     button("Deal", deal, { class: "primary big", id: "deal" }),
   );
-  return { panel, form };
+  return { element, form };
 }
 
 function drawHero([latest]) {
-  const goOn =
-    latest &&
-    !latest.over &&
-    el("a", { class: "button primary", href: gameAddress(latest.id) }, "Go on with your game");
+  const goOn = latest && !latest.over && link("Go on with your game", gameAddress(latest.id));
   const learn = button("Learn the rules", () => document.querySelector("#open-rules").click());
   return el(
     "section",
@@ -133,16 +100,23 @@ const drawShared = ({ address, code }) =>
 
 export async function showLobby(root, signal) {
   const [lobby, first] = await Promise.all([ask("lobby"), ask("games")]);
-  const { panel, form } = await newGamePanel(lobby);
-  const past = el("section", { class: "panel" });
+  const { element, form } = await newGamePanel(lobby);
+  const past = panel();
   const drawPast = (progress) => {
     const { due } = progress.drills;
-    const drill =
-      due > 0 && para(el("a", { class: "button", href: "#/drills/mistakes" }, `Drill ${plural(due, "mistake")}`));
-    fill(past, el("h2", {}, "Your games"), drawLevel(progress), drill, drawBars(progress), drawPastGames(progress));
+    const drill = due > 0 && para(link(`Drill ${plural(due, "mistake")}`, "#/drills/mistakes", { class: "button" }));
+    fill(
+      past,
+      el("h2", {}, "Your games"),
+      drawLevel(progress),
+      drill,
+      drawBars(progress),
+      drawPastGames(progress, redraw),
+    );
   };
-  followProgress(first, signal, drawPast).catch((error) => signal.aborted || tell(error.message));
+  const redraw = async () => drawPast(await ask("games"));
+  followProgress(first, signal, drawPast);
   const second = el("div", { class: "stack" }, lobby.shared && drawShared(lobby.shared), past);
-  fill(root, drawHero(first.games), el("div", { class: "page columns" }, panel, second));
+  fill(root, drawHero(first.games), columns(element, second));
   return { rules: () => form.rulesToTeach() };
 }

@@ -6,12 +6,13 @@ import { PracticeTable } from "./practice.js";
 import { drawUntrained, openRules } from "./rules.js";
 import { ask, closeSheet, openSheet, sheetIsOpen, tell } from "./shell.js";
 import { showTrackerStart, Tracker } from "./tracker.js";
+import "./taps.js";
 
 async function showGame(root, signal, id) {
   const game = await ask(`games/${id}`);
   const table = new (game.kind === "tracker" ? Tracker : PracticeTable)(root, signal);
   table.show(game);
-  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to the computer", drawUntrained(game.untrained));
+  if (game.untrained && !sheetIsOpen()) openSheet("These rules are new to your player", drawUntrained(game.untrained));
   return { rules: () => game.rules };
 }
 
@@ -44,7 +45,7 @@ async function route() {
 document.querySelector("#open-rules").addEventListener("click", async () => {
   try {
     const { rules } = await page;
-    openRules(rules ? await rules() : (await ask("rules", {})).rules);
+    openRules(rules ? await rules() : (await ask("lobby")).rules);
   } catch (error) {
     tell(error.message);
   }

@@ -1,21 +1,9 @@
 // A game against the computer.
+
+import { button, dropdown, link, para, toggle } from "./controls.js";
 import { SavedGame } from "./game.js";
 import { drawBetter, drawCost } from "./hints.js";
-import {
-  ask,
-  button,
-  closeSheet,
-  dropdown,
-  gameAddress,
-  notTwice,
-  para,
-  pause,
-  recall,
-  remember,
-  sheetIsOpen,
-  tell,
-  toggle,
-} from "./shell.js";
+import { ask, gameAddress, pause, recall, remember, sheetIsOpen, tell, tellError } from "./shell.js";
 
 const PACES = [
   [1600, "Slow"],
@@ -23,7 +11,6 @@ const PACES = [
   [350, "Fast"],
   [0, "At once"],
 ];
-const DOUBLE_TAP = 400; // milliseconds after a pass, before the next one can be due
 const SECONDS_UNTIL_STUCK = 5;
 const SUBSTITUTE = "expert";
 
@@ -54,14 +41,14 @@ export class PracticeTable extends SavedGame {
   }
 
   drawTools() {
-    const switchCoach = (on) => ask(`${this.address}/coach`, { on }).catch((error) => tell(error.message));
+    const switchCoach = (on) => ask(`${this.address}/coach`, { on }).catch(tellError);
     const pace = dropdown("Pace", PACES, this.pace, (chosen) => remember("pace", chosen));
     fill(this.tools, toggle("Coach", this.game.coach, switchCoach), pace);
   }
 
   undo() {
     const place = { round: this.game.scene.round, step: this.game.last_own_step };
-    return this.request(async () => this.show(await ask(`${this.address}/take-back`, place)));
+    return this.once(async () => this.show(await ask(`${this.address}/take-back`, place)));
   }
 
   setTrouble(game, text, lasting) {
@@ -70,19 +57,18 @@ export class PracticeTable extends SavedGame {
     this.redraw();
   }
 
-  waitFor(game, { strategy, loading, seconds }) {
+  waitFor(game, { strategy, loading, seconds, line }) {
     const who = `${game.names[game.scene.seat]}'s strategy, ${strategy},`;
     if (loading && seconds > 1) {
       this.setTrouble(game, `${who} is being loaded. Compiling can take a minute.`, seconds > SECONDS_UNTIL_STUCK);
     } else if (seconds > SECONDS_UNTIL_STUCK) {
-      this.setTrouble(game, `${who} has not answered for a while. It may be stuck.`, true);
+      const where = line ? ` at ${line} (the terminal shows the position)` : "";
+      this.setTrouble(game, `${who} has not answered for a while. It may be stuck${where}.`, true);
     }
   }
 
   async letOpponentMove(game) {
-    const last = game.moves.at(-1);
-    const usual = game.scene.phase === "jokers" ? 0 : this.pace * (game.scene.leading ? 1.4 : 1);
-    await pause(last?.seat === game.me && last.action === "pass" ? Math.max(usual, DOUBLE_TAP) : usual);
+    await pause(game.scene.phase === "jokers" ? 0 : this.pace * (game.scene.leading ? 1.4 : 1));
     while (this.isAt(game)) {
       try {
         const answer = await this.post("opponent");
@@ -109,19 +95,9 @@ export class PracticeTable extends SavedGame {
   drawWarning() {
     const { warning } = this.game;
     fill(this.prompt, el("div", { class: "coach" }, drawCost(warning), drawBetter(warning)));
-    const takeBack = button(
-      "Take it back",
-      notTwice(() => this.undo()),
-      { class: "primary" },
-    );
-    fill(
-      this.actions,
-      button(
-        "Play on",
-        notTwice(() => this.change("play-on")),
-      ),
-      takeBack,
-    );
+    const takeBack = button("Take it back", () => this.undo(), { class: "primary" });
+    const playOn = button("Play on", () => this.change("play-on"));
+    fill(this.actions, takeBack, playOn);
     takeBack.focus({ preventScroll: true });
   }
 
@@ -142,8 +118,7 @@ export class PracticeTable extends SavedGame {
     const { awaits, replay_of: original } = this.game;
     if (awaits === "next round")
       return button("Next round", () => this.change("next"), { class: "primary", ...properties });
-    const [href, text] = original ? [gameAddress(original), "Back to your game"] : ["#/", "New game"];
-    return el("a", { class: "button primary", href, onclick: closeSheet, ...properties }, text);
+    return original ? link("Back to your game", gameAddress(original), properties) : link("New game", "#/", properties);
   }
 
   heading() {

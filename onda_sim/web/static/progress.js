@@ -1,16 +1,14 @@
 // The person's level and past games.
-import { ask, gameAddress, para } from "./shell.js";
+import { button, listOf, para } from "./controls.js";
+import { ask, gameAddress, removeWithUndo, tellError } from "./shell.js";
 
 const MOST_BARS = 30;
 
 /** Calls `draw` with the past games, and again as rounds are reviewed that nobody had looked at. */
-export async function followProgress(first, signal, draw) {
-  let progress = first;
-  draw(progress);
-  while (progress.unreviewed && !signal.aborted) {
-    progress = await ask("reviews", {}, signal);
-    draw(progress);
-  }
+export function followProgress(first, signal, draw) {
+  draw(first);
+  if (!first.unreviewed || signal.aborted) return;
+  ask("reviews", {}, signal).then((progress) => followProgress(progress, signal, draw), tellError);
 }
 
 function trendSentence(trend) {
@@ -48,7 +46,7 @@ export function drawLevel({ level, unreviewed }) {
     weakest !== strongest && `On so few rounds, yours may be anything from ${weakest} to ${strongest}.`,
     level.helped && "You had hints or took moves back, which flatters it.",
     !level.like_anchors &&
-      "The levels were measured with four players, the usual rules and the usual coach, so for your games they are rough.",
+      "The levels were measured against three Beginners, with the usual rules and coach, so for your games they are rough.",
   ];
   return el(
     "div",
@@ -81,7 +79,10 @@ export function drawBars({ games }) {
 function drawPastGame(game) {
   const own = game.totals[game.me];
   const place = 1 + game.totals.filter((total) => total > own).length;
-  const result = game.over ? `${ordinal(place)} with ${points(own)}` : `Go on with round ${game.rounds_played + 1}`;
+  const ending = game.first_round
+    ? `From round ${game.first_round + 1}: ${points(own)}`
+    : `${ordinal(place)} with ${points(own)}`;
+  const result = game.over ? ending : `Go on with round ${game.first_round + game.rounds_played + 1}`;
   const facts = [
     game.started > 0 && new Date(1000 * game.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
     `${game.players} players`,
@@ -98,15 +99,17 @@ function drawPastGame(game) {
   );
 }
 
-export function drawPastGames({ games, damaged, folder }) {
+/** Lists the games. `redraw` is called when one has been removed. */
+export function drawPastGames({ games, damaged, folder }, redraw) {
   const unreadable = (file) => el("a", { href: gameAddress(file.id) }, `${file.file} cannot be read as a game`);
-  const entries = [...games.map(drawPastGame), ...damaged.map(unreadable)];
+  const drop = ({ id, file }) =>
+    removeWithUndo(`games/${encodeURIComponent(id)}`, `${file} is removed.`, redraw).catch(tellError);
+  const entry = (game) => [
+    drawPastGame(game),
+    button("✕", () => drop(game), { class: "close", "aria-label": `Remove ${game.file}` }),
+  ];
   return [
-    el(
-      "ul",
-      { class: "past" },
-      entries.map((entry) => el("li", {}, entry)),
-    ),
+    listOf("ul", [...games.map(entry), ...damaged.map(unreadable)], { class: "past" }),
     el("small", {}, `Saved in ${folder}. Each file opens in `, el("code", {}, "onda review"), ", and may be renamed."),
   ];
 }

@@ -1,10 +1,12 @@
 // The sheet after a round: its points, and its review.
+
+import { segments } from "./controls.js";
 import { drawScores, nameOf } from "./scene.js";
-import { ask, gameAddress, openSheet, segments, tell } from "./shell.js";
+import { ask, gameAddress, openSheet, tellError } from "./shell.js";
 
 export function resultTitle(game) {
   const { totals, scene, me } = game;
-  if (game.awaits !== "nobody" || game.replay_of) {
+  if (game.awaits !== "nobody" || game.replay_of || game.first_round) {
     return scene.seat === me ? "You went out first!" : `${game.names[scene.seat]} went out`;
   }
   const winners = [...totals.keys()].filter((seat) => totals[seat] === Math.max(...totals));
@@ -31,10 +33,10 @@ function drawSummary({ luck, loss, rest, margin, grades, decisions }) {
   ];
 }
 
-/** `drawOnward` gives the button for what comes after the round. */
+/** Opens a round's result and review. `drawOnward` gives the button for what comes after the round. */
 export function openResults(game, round, drawOnward) {
   const review = el("div", { class: "review" }, el("p", {}, "Reviewing your decisions…"));
-  const rounds = game.points.map((_, number) => [number, ordinal(number + 1)]);
+  const rounds = game.points.map((_, number) => [number, ordinal(game.first_round + number + 1)]);
   const choice =
     rounds.length > 1 &&
     !game.replay_of &&
@@ -44,22 +46,14 @@ export function openResults(game, round, drawOnward) {
     between ? resultTitle(game) : "The rounds so far",
     [
       el("div", { class: "result" }, drawScores(game), between && drawOnward({ "data-first": true })),
-      el("div", { class: "row spread" }, el("h3", {}, `Your ${ordinal(round + 1)} round`), choice),
+      el("div", { class: "row spread" }, el("h3", {}, `Your ${rounds[round][1]} round`), choice),
       review,
     ],
     true,
   );
   const address = `games/${encodeURIComponent(game.id)}`;
-  let replaying = false;
-  async function replay(step) {
-    if (replaying) return;
-    replaying = true;
-    await ask(`${address}/replay`, { round, step }).then(
-      (again) => location.assign(gameAddress(again.id)),
-      (error) => tell(error.message),
-    );
-    replaying = false;
-  }
+  const replay = (step) =>
+    ask(`${address}/replay`, { round, step }).then((again) => location.assign(gameAddress(again.id)), tellError);
   ask(`${address}/review`, { round }).then(
     (found) => fill(review, drawSummary(found.summary), roundViewer(found, game.kind === "practice" ? replay : null)),
     (error) => fill(review, el("p", { class: "problem" }, error.message)),
