@@ -18,7 +18,7 @@ from ..game.state import Observation
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import Address, words
 from .facts import FACTS, fact_at
-from .moves import Move
+from .moves import PASS, Move
 from .vocabulary import Fact
 
 MOST_CHARACTERS = 1000
@@ -225,6 +225,12 @@ class Condition:
         """For a card player, as in "it turns the tide and you hold at least 6 cards"."""
         said = _words(self.tree, top)
         return said[1:-1] if isinstance(self.tree, ast.Compare) and said.startswith("(it ") else said
+
+    def value_at(self, value: int) -> int:
+        """What it comes to where each of its facts has this value."""
+        program, stack = self.program.copy(), np.empty(MOST_STEPS, np.int64)
+        program[program[:, 0] == _FACT] = _NUMBER, value
+        return value_of(program.ctypes.data, Observation(), PASS, stack.ctypes.data)
 
     def fits(self, seen: Observation, move: Move) -> bool:
         stack = np.empty(MOST_STEPS, np.int64)
