@@ -126,6 +126,8 @@ def stretches_with(values: int, some: int) -> int:
 @jitable_cold
 def fewest_groups(cards: int, suited_runs: int) -> int:
     """The fewest singles, sets and runs that the cards split into. A gap in the values parts two separate problems."""
+    if not suited_runs and ((whole := plays_needed(cards)) <= 2 or not values_held_times(cards, 2)):
+        return whole
     values, total = values_held(cards), 0
     while values:
         stretch = values & ~(values + (values & -values))

@@ -120,7 +120,7 @@ def _move_by(card: _Card, line: _Line, kinds: int, view: View, stack: Address) -
     for number in range(line.first, line.first_of_move):
         if not _value(card, nth(_Term, card.terms, number), seen, PASS, stack):
             return Move(NO_MOVE, 0, 0)
-    count, most_jokers = 0, 0 if card.thrifty and view.leading else MAX_JOKERS
+    count, most_jokers = 0, 0 if card.thrifty else MAX_JOKERS
     while count == 0 and most_jokers <= MAX_JOKERS:
         count = _listed(view, kinds, most_jokers)
         for number in range(line.first_of_move, line.end):
