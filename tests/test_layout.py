@@ -22,8 +22,7 @@ def nodes(path, kind):
 @pytest.mark.parametrize("folder", ["strategies", "experiments"])
 def test_bundled_files_use_only_the_public_api(folder):
     public = {"onda_sim": set(onda_sim.__all__), "onda_sim.agent": set(agent.__all__)}
-    forwarders = {ROOT / f"strategies/expert_{name}.py" for name in ("features", "network", "lessons")}
-    for path in set((ROOT / folder).glob("*.py")) - forwarders:
+    for path in (ROOT / folder).glob("*.py"):
         for node in nodes(path, ast.ImportFrom):
             if node.module.startswith("onda_sim"):
                 assert {alias.name for alias in node.names} <= public[node.module]
@@ -54,15 +53,7 @@ def members(cls):
     ],
 )
 def test_each_member_heads_a_row_of_its_own_table(cls, page, heading):
-    described_elsewhere = {
-        "imagine",
-        "preferred",
-        "preferred_jokers",
-        "save",
-    }  # under Search, Questions and From Python
-    assert members(getattr(onda_sim, cls)) - described_elsewhere <= names_in(
-        row[0] for row in table_rows(page, heading)
-    )
+    assert members(getattr(onda_sim, cls)) <= names_in(row[0] for row in table_rows(page, heading))
 
 
 @pytest.mark.parametrize("cls", ["Move", "Card", "Cards", "Values"])
@@ -83,13 +74,20 @@ def test_each_public_name_imports_and_is_shown_as_code():
 
 
 def test_each_fact_has_its_row():
-    rows = [*table_rows("facts.md", "Facts of the position"), *table_rows("facts.md", "Facts of the move")]
+    rows = [*table_rows("card.md", "Facts of the position"), *table_rows("card.md", "Facts of the move")]
     assert names_in(row[0] for row in rows) == set(FACTS)
+
+
+def test_the_manual_prints_the_bundled_card():
+    card = tomllib.loads((ROOT / "strategies/checklist.toml").read_text(encoding="utf-8"))
+    printed = [row[1].strip() for row in table_rows("card.md", "The bundled card")[2:]]
+    said = [part["say"] for part in (card["jokers"], *card["lines"], card["ties"])]
+    assert printed[: len(said)] == said
 
 
 def test_each_command_and_each_column_has_its_row(onda):
     commands = next(action.choices for action in build_parser()._actions if action.dest == "command")
-    assert set(commands) <= names_in(row[0] for row in table_rows("commands.md", "Commands and configs"))
+    assert set(commands) <= names_in(row[0] for row in table_rows("commands.md", "Commands"))
     documented = names_in(row[1] for row in table_rows("python.md", "Rows"))
     for rows in ("game", "round", "decision"):
         columns = onda_sim.play("greedy,greedy", 1, rows=rows).columns
@@ -97,7 +95,7 @@ def test_each_command_and_each_column_has_its_row(onda):
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             path = page.parent / target if target else page
             assert path.exists(), (page.name, target)
@@ -112,7 +110,7 @@ def test_links_between_pages_lead_somewhere():
 def test_the_manuals_examples_of_rules_and_of_python_work():
     assert len(Rules().updated(tomllib.loads(code_blocks("docs/rules.md", "toml")[0])).bombs) == 4
     found = {}
-    for block in code_blocks("docs/python.md"):
+    for block in code_blocks("docs/python.md")[:-4]:  # tests/engine/test_vector.py runs the rest
         exec(block, found)
     assert (
         all(len(found[name]) for name in ("standings", "decisions", "gains", "moves", "advice")) and found["game"].over

@@ -1,15 +1,18 @@
-"""Every command and flag that the manual names exists."""
+"""Every command and flag that the manual names exists, and its examples run."""
 
 import argparse
 import re
 import shlex
+from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, code_blocks
 
+from onda_sim import Rules
+from onda_sim.checklist.library import Library
 from onda_sim.cli.main import build_parser
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 (COMMANDS,) = (one.choices for one in build_parser()._actions if isinstance(one, argparse._SubParsersAction))
@@ -59,6 +62,24 @@ def test_each_command_in_the_manual_parses(page):
         except SystemExit as stop:
             assert stop.code == 0, words
     assert list(mistakes_in_prose(read(page))) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["advice", "card", "commands", "players", "rules", "strategies", "studies"])
+def test_a_pages_opening_example_runs(onda, write, page):
+    """Those of the other pages are Python, which tests/test_layout.py runs, a server, tests or benchmarks."""
+    commands = list(typed_commands(read(ROOT / f"docs/{page}.md").partition("\n## ")[0]))
+    assert commands
+    for words in commands:
+        assert onda(*words, *(["--games", 8] if "--games" in FLAGS[words[0]] else [])).out
+
+
+@pytest.mark.slow
+def test_the_manuals_card_plays_and_its_candidate_and_policy_are_read(onda, write):
+    card, candidate, policies = code_blocks("docs/card.md", "toml")
+    assert "mine.toml" in onda("compare", write("mine.toml", card), "greedy", "--games", 8).out
+    assert len(Library.read(Path(write("lines.toml", candidate)), Rules()).lines) == 2
+    assert "Turn only late" in onda("run", write("ways.toml", policies), "--games", 8).out
 
 
 def test_the_search_finds_commands_and_mistakes():

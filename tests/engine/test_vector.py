@@ -27,7 +27,7 @@ LED = [[1], [2], [3], [4], [1, 1], [1, 1, 1], [1, 1, 1, 1]]
 
 
 def id_of(view, move):
-    """As docs/learning.md gives it."""
+    """As docs/python.md gives it."""
     if move.action == Action.PASS:
         return 0
     if move.action == Action.TURN:
@@ -245,7 +245,7 @@ def test_the_environment_is_the_same_game_as_a_row():
 @pytest.mark.slow
 def test_the_manuals_model_learns_and_plays(write):
     """A short training must already beat none. The manual's own takes minutes."""
-    opening, loop, train, model = code_blocks("docs/learning.md")
+    opening, loop, train, model = code_blocks("docs/python.md")[-4:]
     assert "= 1500, " in train
     margins = []
     for updates in (0, 60):
