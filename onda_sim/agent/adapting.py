@@ -35,7 +35,7 @@ def _shipped() -> Trained:
 
 
 def knows(rules: Rules) -> bool:
-    """Whether the shipped weights need no training here. docs/training.md has what a training gains just beyond."""
+    """Whether the shipped weights need no training here. docs/players.md has what a training gains just beyond."""
     unknown = {key: value for key, value in rules.differences(Rules()).items() if value not in _KNOWN.get(key, ())}
     bombs = unknown.pop("bombs", [])
     return not unknown and sorted(map(str, bombs)) in ([], sorted(map(str, Rules().to_table()["bombs"])))

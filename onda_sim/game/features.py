@@ -1,6 +1,6 @@
 """What the seat to move knows, as a row of small numbers for models. It is made from the `Observation` alone.
 
-A row is written a word, or eight columns, at a time. docs/learning.md describes each field.
+A row is written a word, or eight columns, at a time. docs/python.md describes each field.
 """
 
 from ..jit.declare import jitable
