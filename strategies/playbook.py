@@ -1,28 +1,10 @@
 """A point count of 10 lines that a person can follow: make the move with the most points.
 
-`onda run playbook` wrote this file. Its sheet prints the sentences below, and explains their words.
 `lines=3` follows the first three lines, `skip=4` all but line 4, and `only=2:base=tidy` gives line 2 to `tidy`.
 """
 
+import playbook_library as library
 from playbook_basics import followed_lines, is_best_call, joker_rating, other_kinds, rating
-from playbook_library import (
-    adds_no_group,
-    already_turned,
-    bombing,
-    end_cards,
-    fewer_cards,
-    fewer_groups,
-    fewest_groups_from_4,
-    leading,
-    leaves_one_play,
-    long_plays,
-    outermost_cards,
-    playing_strong,
-    plays_the_best,
-    someone_has_4,
-    spending_jokers,
-    turning,
-)
 
 from onda_sim import NO_CARDS, NO_MOVE, Cards, Move, View
 
@@ -32,75 +14,61 @@ PARAMS = {"lines": 10, "skip": 0, "only": 0, "base": "greedy"}
 def line_1(view: View, cards: Cards) -> int:
     """Lay down as jokers cards from 4 to 12 if you can: those that leave you the fewest groups, and between equals
     those nearest to 8."""
-    return fewest_groups_from_4(view, cards)
+    return library.fewest_groups_from_4(view, cards)
 
 
 def line_2(view: View, move: Move) -> int:
     """Turn the tide when you then play the best value (1 at low tide, 15 at high tide): such a turn counts +8."""
-    each = 8 if plays_the_best(view, move) else 0
-    return each * turning(view, move)
+    each = 8 if library.plays_the_best(view, move) else 0
+    return each * library.turning(view, move)
 
 
 def line_3(view: View, move: Move) -> int:
     """Bomb when it leaves you no more groups than before: such a bomb counts +7."""
-    each = 7 if adds_no_group(view, move) else 0
-    return each * bombing(view, move)
+    each = 7 if library.adds_no_group(view, move) else 0
+    return each * library.bombing(view, move)
 
 
 def line_4(view: View, move: Move) -> int:
     """Count +8 for each group fewer in your hand."""
-    return 8 * fewer_groups(view, move)
+    return 8 * library.fewer_groups(view, move)
 
 
 def line_5(view: View, move: Move) -> int:
     """Count +7 for each card fewer in your hand."""
-    return 7 * fewer_cards(view, move)
+    return 7 * library.fewer_cards(view, move)
 
 
 def line_6(view: View, move: Move) -> int:
     """Count −3 for each 1 or 15 fewer in your hand, or +5 each if the tide was turned earlier in this trick."""
-    each = 5 if already_turned(view, move) else -3
-    return each * outermost_cards(view, move)
+    each = 5 if library.already_turned(view, move) else -3
+    return each * library.outermost_cards(view, move)
 
 
 def line_7(view: View, move: Move) -> int:
     """Count −8 for each joker that you play or turn with, but nothing if the move leaves you one group at most (here
     your remaining jokers may fill gaps in a run)."""
-    each = 0 if leaves_one_play(view, move) else -8
-    return each * spending_jokers(view, move)
+    each = 0 if library.leaves_one_play(view, move) else -8
+    return each * library.spending_jokers(view, move)
 
 
 def line_8(view: View, move: Move) -> int:
     """Count +4 for each of the values 8, 13 and 15 that your best card played reaches or passes (at low tide 8, 3 and
     1, going down), or +1 each if you lead."""
-    each = 1 if leading(view, move) else 4
-    return each * playing_strong(view, move)
+    each = 1 if library.leading(view, move) else 4
+    return each * library.playing_strong(view, move)
 
 
 def line_9(view: View, move: Move) -> int:
     """Count −3 for each 1, 2, 3, 13, 14 or 15 fewer in your hand."""
-    return -3 * end_cards(view, move)
+    return -3 * library.end_cards(view, move)
 
 
 def line_10(view: View, move: Move) -> int:
     """Count −3 for each card that you put on the table, jokers included, or +3 each if an opponent holds 4 cards or
     fewer."""
-    each = 3 if someone_has_4(view, move) else -3
-    return each * long_plays(view, move)
-
-
-LINES = [
-    ("Laying down jokers", line_1),
-    ("The tide", line_2),
-    ("Bombs", line_3),
-    ("Fewer groups", line_4),
-    ("Fewer cards", line_5),
-    ("Outermost cards", line_6),
-    ("Spending jokers", line_7),
-    ("Playing strong", line_8),
-    ("End cards", line_9),
-    ("Long plays", line_10),
-]
+    each = 3 if library.someone_has_4(view, move) else -3
+    return each * library.long_plays(view, move)
 
 
 def points(view: View, move: Move) -> int:

@@ -1,9 +1,8 @@
-"""The candidates that `onda run playbook` builds its lines from. Each docstring is the wording on the sheet.
+"""The measures, conditions and ways to choose jokers that `playbook` and stored fitted players are made of.
 
 A line on moves gives points for a measure, and may give other points when a condition holds. A way to choose jokers
 rates each choice. In a docstring, {top} is the deck's highest value, {second} to {fifth} are those below it, and
-{middle} is the middle one. Stored playbooks import these functions, so none ever changes its meaning.
-They are built on the facts, which a checklist reads directly.
+{middle} is the middle one. Stored players import these functions, so none ever changes its meaning.
 """
 
 from playbook_basics import groups, tide_after
@@ -275,55 +274,3 @@ def plays_the_best(view: View, move: Move) -> bool:
 def plays_near_the_best(view: View, move: Move) -> bool:
     """you then play one of the 3 best values (1 to 3 at low tide, {third} to {top} at high tide)"""
     return reach(view, move) <= 2
-
-
-JOKER_WAYS = [
-    lowest_cards,
-    middle_cards,
-    fewest_groups_then_lowest,
-    fewest_groups_then_middle,
-    fewest_groups_from_3,
-    fewest_groups_from_4,
-    fewest_groups_from_5,
-    most_in_runs,
-]
-MEASURES = [
-    turning,
-    bombing,
-    fewer_groups,
-    fewer_cards,
-    spending_jokers,
-    playing_strong,
-    end_cards,
-    staying_in,
-    wild_jokers,
-    last_joker,
-    hard_to_beat,
-    long_plays,
-    outsizing,
-    outermost_cards,
-    middling_cards,
-    lone_cards,
-    the_next_bomb,
-    leading_high,
-    a_second_play,
-]
-CONDITIONS = [
-    leading,
-    stuck,
-    someone_has_2,
-    someone_has_3,
-    someone_has_4,
-    anyone_has_5,
-    you_have_4,
-    behind,
-    one_rival,
-    already_turned,
-    sheds_a_group,
-    adds_no_group,
-    leaves_two_groups,
-    leaves_one_play,
-    no_wild_joker,
-    plays_the_best,
-    plays_near_the_best,
-]
