@@ -25,7 +25,7 @@ _PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0, 1.0, 2.0)  # seconds
 
 
 def move(source: Path, target: Path) -> None:
-    """Windows refuses to replace a file while a virus scanner or a spreadsheet holds it open, so this tries again."""
+    """Renames a file, with retries: Windows refuses while a virus scanner or a spreadsheet holds it open."""
     for pause in _PAUSES:
         try:
             source.replace(target)
@@ -48,7 +48,7 @@ def _remove_if_possible(path: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """After a crash or on a full disk, `path` holds either the old content or the new."""
+    """Writes a file so that, after a crash or on a full disk, it holds either the old content or the new."""
     data = content.encode("utf-8") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial_of(path)

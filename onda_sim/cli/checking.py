@@ -1,23 +1,24 @@
 """`onda check`."""
 
-from __future__ import annotations
-
 import dataclasses
-import json
 import time
 from argparse import Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import InputError, NotCompilable, StrategyError
-from .flags import USUAL, Commands
+from ..formats.settings import Settings
+from ..game.moves import Kind
+from ..jit.dependencies import is_plug_in
+from ..jit.program import obstacles
+from ..jobs.executors import Cores
+from ..jobs.jobs import Job, Totals, as_seated, every_order
+from ..jobs.runner import Runner
+from ..jobs.timing import decisions_a_second
+from ..lab.standings import Standings
+from ..players.bots import Bot, BotLoader
+from ..players.glossary import GLOSSARY
+from ..players.strategies import Strategy
 from .shared import Output, columns, settings_of, typed_command
-
-if TYPE_CHECKING:
-    from ..formats.settings import Settings
-    from ..jobs.jobs import Job, Totals
-    from ..jobs.runner import Runner
-    from ..players.bots import Bot
-    from ..players.strategies import Strategy
 
 _PATIENCE_SECONDS = 10.0
 _SECONDS_A_TRIAL = 0.4
@@ -50,10 +51,6 @@ _TRIALS: list[tuple[int, dict[str, Any]]] = [
 
 def _obstacles(strategy: Strategy) -> list[NotCompilable]:
     """Every line that keeps it from being compiled."""
-    from ..jit.dependencies import is_plug_in
-    from ..jit.program import obstacles
-    from ..players.glossary import GLOSSARY
-
     if not strategy.refusal:
         return []
     is_plain = strategy.player is None and not strategy.batched and all(map(is_plug_in, strategy.functions.values()))
@@ -75,9 +72,7 @@ def _compare_with_python(job: Job, runner: Runner) -> None:
 
 
 def _played_briefly(job: Job, runner: Runner) -> Totals:
-    """Ever more deals, while the pace so far says that they fit into a trial's time."""
-    from ..jobs.jobs import Totals
-
+    """Plays ever more deals, while the pace so far says that they fit into a trial's time."""
     totals, most = Totals.empty(job.cells), job.deals_for(_MOST_GAMES)
     seconds, more = 0.0, 1
     while more > 0:
@@ -89,12 +84,9 @@ def _played_briefly(job: Job, runner: Runner) -> Totals:
 
 
 def _trials(
-    bot: Bot, greedy: Bot, settings: Settings, debug: bool, runner: Runner, speed: float
+    bots: tuple[Bot, ...], settings: Settings, debug: bool, runner: Runner, speed: float
 ) -> list[dict[str, Any]]:
     """Plays under each trial's rules. Without `--games` a slow strategy plays fewer games, or a single round."""
-    from ..jobs.jobs import Job, every_order
-    from ..lab.standings import Standings
-
     trials, end = [], time.monotonic() + _SECONDS_IN_ALL
     for players, changes in _TRIALS:
         rules, orders = settings.game_rules.updated(changes), every_order([0] + [1] * (players - 1))
@@ -103,7 +95,7 @@ def _trials(
         decisions_a_deal = players * rules.rounds_for(players) * _DECISIONS_A_ROUND
         if not settings.games and (decisions_a_deal > speed * _SECONDS_A_TRIAL or time.monotonic() > end):
             rules, orders = rules.updated({"rounds": 1}), (orders[0][:1],)
-        job = Job((bot, greedy), orders, rules, settings.seed_or_default, debug=debug)
+        job = Job(bots, orders, rules, settings.seed_or_default, debug=debug)
         totals = runner.play(job, job.deals_for(settings.games)) if settings.games else _played_briefly(job, runner)
         standings = Standings(job, totals)
         margin = standings.players[0].margin.value
@@ -112,13 +104,6 @@ def _trials(
 
 
 def check_command(args: Namespace) -> Output:
-    from ..game.moves import Kind
-    from ..jobs.executors import Cores
-    from ..jobs.jobs import Job, as_seated
-    from ..jobs.runner import Runner
-    from ..jobs.timing import decisions_a_second
-    from ..players.bots import BotLoader
-
     settings, loader = settings_of(args), BotLoader()
     bot, greedy, seed = _unadapted(loader.load(args.strategy)), loader.load("greedy"), settings.seed_or_default
     uncompilable = [] if args.debug else _obstacles(bot.strategy)
@@ -130,29 +115,22 @@ def check_command(args: Namespace) -> Output:
     runner = Runner(Cores(settings.threads), command=typed_command(args), progress=False, patience=_PATIENCE_SECONDS)
     alone = Job((bot,), as_seated([0] * 2), settings.game_rules, seed, debug=args.debug)
     one_round = dataclasses.replace(alone, rules=alone.rules.updated({"rounds": 1}))
-    own_speed, greedy_speed = (
-        decisions_a_second(
-            dataclasses.replace(one_round, bots=(one,), orders=as_seated([0] * 4)),
-            dataclasses.replace(runner, executor=Cores(1)),
-        )
-        for one in (bot, greedy)
-    )
-    trials = _trials(bot, greedy, settings, args.debug, runner, own_speed)
+    timed = (dataclasses.replace(one_round, bots=(one,), orders=as_seated([0] * 4)) for one in (bot, greedy))
+    own_speed, greedy_speed = (decisions_a_second(job, dataclasses.replace(runner, executor=Cores(1))) for job in timed)
+    trials = _trials((bot, greedy), settings, args.debug, runner, own_speed)
     narrowed = dataclasses.replace(one_round, bots=(dataclasses.replace(bot, kinds=Kind.PASS | Kind.PLAIN_PLAY),))
     _played_briefly(narrowed, runner)  # studies ask with some kinds of move left out
     if own_speed > _SLOWEST_TO_DEBUG and bot.strategy.program:
         _compare_with_python(alone, runner)
     if args.json:
-        yield json.dumps(
-            {
-                "strategy": bot.label,
-                "compiled": not (args.debug or bot.strategy.refusal),
-                "obstacles": [vars(one) for one in uncompilable],
-                "trials": trials,
-                "decisions_a_second": own_speed,
-                "greedy_decisions_a_second": greedy_speed,
-            }
-        )
+        yield {
+            "strategy": bot.label,
+            "compiled": not (args.debug or bot.strategy.refusal),
+            "obstacles": [vars(one) for one in uncompilable],
+            "trials": trials,
+            "decisions_a_second": own_speed,
+            "greedy_decisions_a_second": greedy_speed,
+        }
         return
     rows = [
         [str(one["players"]), f"{one['games']:,}", f"{one['margin']:+.2f}", " ".join(one["rules"])[:70] or "default"]
@@ -161,10 +139,3 @@ def check_command(args: Namespace) -> Output:
     yield columns([["players", "games", "margin against greedy", "rules"], *rows])
     yield f"{bot.label} made only legal moves in all {len(trials)} trials."
     yield f"Speed: {own_speed:,.0f} decisions a second on one core; greedy makes {greedy_speed:,.0f}."
-
-
-def declare(command: Commands) -> None:
-    check = command(
-        "check", check_command, "try a strategy under many rules and table sizes, and time it", *USUAL, "--debug"
-    )
-    check.add_argument("strategy", metavar="STRATEGY")

@@ -1,56 +1,33 @@
 """`onda simulate` and `onda replay`."""
 
-from __future__ import annotations
-
-import json
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
+from ..coach.transcripts import written_round
+from ..engine import games
+from ..engine import transcript as column
 from ..errors import InputError
-from .flags import USUAL, Commands
-from .shared import Output, columns, settings_of, typed_command, whole_flag
+from ..formats.notation import cards_text, move_text
+from ..formats.rules import BOMB_LETTERS
+from ..formats.settings import MAX_GAMES, Settings
+from ..game.cards import remove
+from ..jobs.jobs import Job
+from ..lab.lab import Lab, command_lab
+from ..lab.rows import Rows, frames_of, move_of, played_rounds, typed_job
+from ..lab.standings import Standings
+from ..report.tables import csv_cell
+from .shared import Output, columns, settings_of, typed_command, whole_flag, with_interval
 
-if TYPE_CHECKING:
-    from ..formats.settings import Settings
-    from ..jobs.jobs import Job
-    from ..lab.lab import Lab
-
-
-def declare(command: Commands) -> None:
-    flags = ("--players", *USUAL, "--fixed-seats", "--debug")
-    simulate = command("simulate", simulate_command, "play games and print the standings", *flags, "--precision")
-    simulate.add_argument("--rows", choices=["game", "round", "decision"], help="print a row for each of these, as CSV")
-    simulate.add_argument("--facts", action="store_true", help="with --rows decision: a column for every fact")
-    replay = command("replay", replay_command, "print the same games move by move", *flags)
-    for parser in (simulate, replay):
-        parser.add_argument(
-            "--deal",
-            metavar="CARDS",
-            action="append",
-            default=[],
-            help="a seat's cards in the first round; one for each seat",
-        )
-    replay.add_argument("--first-game", metavar="N", default="0", help="start at this game (default: 0)")
-
-
-Rows = list[list[int]]
 _GAMES_A_CHUNK = 2000
 
 
 def _table(args: Namespace, settings: Settings) -> tuple[Lab, Job, int]:
     """The typed table, its job, and how many deals that gets."""
-    from ..lab.lab import command_lab
-    from ..lab.rows import typed_job
-
     lab = command_lab(args.players, settings, typed_command(args), args.debug)
     return lab, *typed_job(lab, args.fixed_seats, [cards for typed in args.deal for cards in typed.split("/")] or None)
 
 
 def _row_lines(lab: Lab, job: Job, deals: int, args: Namespace) -> Output:
     """The rows as CSV, or with --json as a line of JSON for each."""
-    from ..lab.rows import frames_of
-    from ..report.tables import csv_cell
-
     for number, frame in enumerate(frames_of(lab, job, deals, args.rows, _GAMES_A_CHUNK, args.facts)):
         if args.json:
             yield frame.to_json(orient="records", lines=True).rstrip("\n")
@@ -61,9 +38,6 @@ def _row_lines(lab: Lab, job: Job, deals: int, args: Namespace) -> Output:
 
 
 def simulate_command(args: Namespace) -> Output:
-    from ..engine import games
-    from ..lab.standings import Standings
-
     if args.facts and args.rows != "decision":
         raise InputError("--facts goes with --rows decision")
     lab, job, deals = _table(args, settings_of(args))
@@ -75,24 +49,11 @@ def simulate_command(args: Namespace) -> Output:
     if args.json:
         counts = {name: totals[getattr(games, name.upper())].total for name in ("decisions", "turns", "bombs")}
         players = [
-            {
-                "strategy": one.strategy,
-                "score": one.score.value,
-                "score_ci": [one.score.low, one.score.high],
-                "win_rate": one.win_rate.value,
-                "win_rate_ci": [one.win_rate.low, one.win_rate.high],
-            }
+            {"strategy": one.strategy, **with_interval("score", one.score), **with_interval("win_rate", one.win_rate)}
             for one in standings.players
         ]
-        yield json.dumps(
-            {
-                "games": standings.games,
-                "rounds": standings.rounds,
-                **counts,
-                "seconds": totals.seconds,
-                "players": players,
-            }
-        )
+        size = {"games": standings.games, "rounds": standings.rounds}
+        yield {**size, **counts, "seconds": totals.seconds, "players": players}
         return
     rows = [
         [one.strategy, str(one.score), f"{one.win_rate.value:.1%} ({one.win_rate.low:.1%} to {one.win_rate.high:.1%})"]
@@ -106,36 +67,12 @@ def simulate_command(args: Namespace) -> Output:
     )
 
 
-def _round_json(job: Job, seats: Rows, moves: Rows) -> str:
-    from ..engine import transcript as column
-    from ..formats.records import round_record
-    from ..lab.rows import move_of
-
-    game, number, leader = (seats[0][index] for index in (column.GAME, column.ROUND, column.LEADER))
-    dealt, laid, scores = ([row[index] for row in seats] for index in (column.HAND, column.JOKERS, column.POINTS))
-    players, made = (
-        [job.bots[row[column.BOT]].label for row in seats],
-        [(row[column.SEAT], move_of(row)) for row in moves],
-    )
-    record = round_record(game, number, leader, players, dealt, laid, made, scores, job.rules)
-    notes = {"jokers": list(map(column.note_of, seats)), "moves": list(map(column.note_of, moves))}
-    return json.dumps({**record, "notes": notes} if any(map(any, notes.values())) else record)
-
-
 def _note_text(row: list[int]) -> str:
-    from ..engine.transcript import note_of
-
-    note = note_of(row)
+    note = column.note_of(row)
     return f"  ({' '.join(note.split())})" if note else ""
 
 
 def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
-    from ..engine import transcript as column
-    from ..formats.notation import cards_text, move_text
-    from ..formats.rules import BOMB_LETTERS
-    from ..game.cards import remove
-    from ..lab.rows import move_of
-
     hands = [
         [
             f"  seat {row[column.SEAT]}",
@@ -156,10 +93,7 @@ def _round_text(job: Job, seats: Rows, moves: Rows) -> str:
 
 
 def replay_command(args: Namespace) -> Output:
-    from ..formats.settings import MAX_GAMES
-    from ..lab.rows import played_rounds
-
     settings, first_game = settings_of(args), whole_flag(args, "first_game", 0, MAX_GAMES)
     lab, job, _ = _table(args, settings)
     for seats, moves in played_rounds(lab, job, range(first_game, first_game + (settings.games or 1))):
-        yield (_round_json if args.json else _round_text)(job, seats, moves)
+        yield written_round(job, seats, moves).to_json() if args.json else _round_text(job, seats, moves)

@@ -1,10 +1,12 @@
 """Dispatches a command, and turns errors into messages and exit statuses."""
 
-import argparse
 import contextlib
 import errno
+import json
 import os
+import pkgutil
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -13,24 +15,11 @@ from typing import NoReturn
 from ..errors import OndaError
 from ..players.fallback import compiled_only
 from ..players.plain import HASH_SEED
-from ..version import VERSION
-from .flags import Commands
+from .arguments import build_parser
 
 INTERRUPTED = 130
 _STARTER = "ONDA_STARTED_BY"  # on Windows: the process id of the first Python
 _SECONDS_TO_EXIT = 2
-
-
-def build_parser() -> argparse.ArgumentParser:
-    """A command imports what it needs only when it runs, so that `--help` is instant."""
-    from . import checking, comparing, experiments, games, positions, review, starters, table, training, tuning
-
-    parser = argparse.ArgumentParser(prog="onda", description="A Monte Carlo toolkit for the card game ONDA.")
-    parser.add_argument("--version", action="version", version=f"onda_sim {VERSION}")
-    commands = Commands(parser.add_subparsers(dest="command", metavar="COMMAND", required=True))
-    for topic in (experiments, table, positions, review, games, comparing, starters, checking, tuning, training):
-        topic.declare(commands)
-    return parser
 
 
 @contextlib.contextmanager
@@ -50,11 +39,11 @@ def main(arguments: Sequence[str]) -> int:
         args.words = ["onda", *arguments]
         results = sys.stdout
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
-        printed = sys.stderr if getattr(args, "json", False) else results
-        with contextlib.redirect_stdout(printed), compiled_only(getattr(args, "compiled", False)):
-            for text in args.work(args):
+        printed = sys.stderr if args.json else results
+        with contextlib.redirect_stdout(printed), compiled_only(args.compiled):
+            for result in pkgutil.resolve_name(args.work)(args):
                 with _writing_results():
-                    print(text, file=results)
+                    print(result if isinstance(result, str) else json.dumps(result), file=results)
         with _writing_results():
             results.flush()
     except KeyboardInterrupt as stop:
@@ -79,8 +68,6 @@ def _start_again_unsalted() -> None:
     command, environment = [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONHASHSEED": HASH_SEED}
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
-    import subprocess
-
     with subprocess.Popen(command, env=environment | {_STARTER: str(os.getpid())}) as child:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.exit(child.wait())

@@ -1,42 +1,24 @@
 """`onda review`."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import sys
 from argparse import Namespace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from .flags import USUAL, Commands
-from .positions import declare_playing_on
-from .shared import Output, columns, settings_of, typed_command, whole_flag
-
-if TYPE_CHECKING:
-    from ..coach.judge import Price
-    from ..coach.review.findings import Findings
-    from ..coach.review.rounds import RoundReview
-    from ..coach.review.whole import ReviewOfRecords, ReviewOfStrategy
-    from ..engine.replaying import Decision
-
-
-def declare(command: Commands) -> None:
-    job = "price each decision of recorded games, or find the costly habits of a strategy"
-    review = command("review", review_command, job, *USUAL, "--fixed-seats", "--debug")
-    review.add_argument(
-        "files", metavar="FILE", nargs="*", help="rounds as `onda replay --json` writes them, or a folder; - is stdin"
-    )
-    review.add_argument(
-        "--players", metavar="A,B,..", help="in place of FILE: review A in fresh games (default: 1,000)"
-    )
-    review.add_argument("--seat", metavar="N", help="review only this seat of the records, from 0")
-    review.add_argument("--rollouts", metavar="N", help="for each decision (default: 4,500, or fewer for many games)")
-    review.add_argument(
-        "--out", metavar="PAGE", help="the report, or its folder (default: in reports/; none with --json)"
-    )
-    declare_playing_on(review)
-
+from ..coach.judge import Price
+from ..coach.positions import PlayingOn
+from ..coach.review.findings import Findings
+from ..coach.review.page import method, page_path, usual_page_path, write_page
+from ..coach.review.records import RecordsReview
+from ..coach.review.rounds import RoundReview, move_number
+from ..coach.review.strategy import StrategyReview
+from ..coach.review.whole import begin_review
+from ..engine.replaying import Decision
+from ..files import claimed
+from ..formats.notation import choice_text
+from ..formats.position import position_json
+from ..jobs.supervising import progress
+from .shared import Output, columns, settings_of, typed_command
 
 _MOST_LISTED, _MOST_POSITIONS = 12, 3  # the report has them all
 
@@ -47,10 +29,8 @@ def _ordinal(number: int) -> str:
 
 
 def _decision_text(review: RoundReview, decision: Decision, price: Price, with_game: bool) -> str:
-    from ..formats.notation import choice_text
-
-    written, number = review.recorded.written, decision.observation.now.move_count + 1
-    place = [f"{_ordinal(written.number + 1)} round", "jokers" if decision.choice[0] < 0 else f"move {number}"]
+    written, number = review.recorded.written, move_number(decision.observation)
+    place = [f"{_ordinal(written.number + 1)} round", f"move {number}" if number else "jokers"]
     if with_game:
         place.insert(0, f"game {written.game}")
     lines = [
@@ -66,15 +46,13 @@ def _decision_text(review: RoundReview, decision: Decision, price: Price, with_g
     return "\n    ".join(filter(None, [*lines, price.remark]))
 
 
-def _advise_command(review: ReviewOfRecords, one: RoundReview, decision: Decision) -> str:
-    file, game = review.records.sources[one.recorded.written.game]
-    moment = (
-        f"--seat {decision.seat}" if decision.choice[0] < 0 else f"--move {decision.observation.now.move_count + 1}"
-    )
+def _advise_command(review: RecordsReview, one: RoundReview, decision: Decision) -> str:
+    file, game = review.sources[one.recorded.written.game]
+    moment = f"--move {number}" if (number := move_number(decision.observation)) else f"--seat {decision.seat}"
     return f"onda advise {shlex.quote(file)} --game {game} --round {one.recorded.written.number} {moment}"
 
 
-def _records_text(review: ReviewOfRecords) -> Output:
+def _records_text(review: RecordsReview) -> Output:
     rows = [["seat", "player", "loss a round", "inaccuracies", "mistakes", "blunders", "luck", "the rest", "margin"]]
     for one in review.seats:
         loss = f"{one.loss.value:.2f} ({one.loss.low:.2f} to {one.loss.high:.2f})"
@@ -93,20 +71,16 @@ def _records_text(review: ReviewOfRecords) -> Output:
     listed = sorted(graded, key=lambda entry: -entry[2].loss.value)[:_MOST_LISTED]
     yield f"Graded decisions{whose}: {len(graded)}. The costliest come first."
     for entry in listed:
-        yield _decision_text(*entry, with_game=len(review.records.sources) > 1)
+        yield _decision_text(*entry, with_game=len(review.sources) > 1)
     yield f"\nTo rank all the choices of the costliest: {_advise_command(review, *listed[0][:2])}"
 
 
 def _notes_text(found: Findings) -> Output:
-    from ..coach.review import report
-    from ..formats.notation import choice_text
-    from ..formats.position import position_json
-
     rows = [[one.note or "(no note)", f"{one.share:.1%}", str(one.loss)] for one in found.notes]
     if rows:
         yield "\n" + columns([["rule (view.note)", "of its decisions", "loss a round (95% interval)"], *rows])
     if found.never_fired:
-        yield report.never_fired_sentence(found)
+        yield found.never_fired_sentence
     for rule in [one for one in found.notes if one.examples][:_MOST_POSITIONS]:
         worst = rule.examples[0]
         yield f"\nA costly position of “{rule.note or 'no note'}”, as `onda advise` reads it:"
@@ -115,20 +89,13 @@ def _notes_text(found: Findings) -> Output:
         yield f"    better: {choice_text(worst.price.best)}. {worst.price.why}"
 
 
-def _strategy_text(review: ReviewOfStrategy) -> Output:
-    from ..coach.review import report
-
-    yield report.strategy_headline(review) + "\n"
+def _strategy_text(review: StrategyReview) -> Output:
+    yield review.headline + "\n"
     found = review.findings
     for place, one in enumerate(found.habits, 1):
-        lines = [
-            f"{place}. It {one.words}.",
-            f"Cure: {one.cure}",
-            report.cure_sentence(one),
-            report.habit_sentence(one),
-        ]
-        yield "\n   ".join(filter(None, [*lines, one.command]))
-    yield report.cures_sentence(found)
+        lines = [f"{place}. It {one.words}.", f"Cure: {one.cure}", one.played, one.cost, one.command]
+        yield "\n   ".join(filter(None, lines))
+    yield found.cures
     for failure in found.clinic.failures[:1]:
         print(f"Held to a cure, {failure}", file=sys.stderr)
     yield from _notes_text(found)
@@ -136,34 +103,18 @@ def _strategy_text(review: ReviewOfStrategy) -> Output:
     yield "\n" + columns([["kind of decision", "loss a round (95% interval)"], *rows])
 
 
-def _priced_rounds(review: ReviewOfRecords | ReviewOfStrategy, as_json: bool) -> Output:
-    from ..jobs.supervising import progress
-
-    for one in progress(review.rounds(), "Reviewing", "rounds", total=review.round_count):
-        if as_json:
-            yield from map(json.dumps, one.lines())
-
-
 def review_command(args: Namespace) -> Output:
-    from ..coach.positions import PlayingOn
-    from ..coach.review import report
-    from ..coach.review.whole import LIMITS, ReviewOfRecords, begin_review
-    from ..files import claimed
-
-    seat, budget = (None if getattr(args, name) is None else whole_flag(args, name, *LIMITS[name]) for name in LIMITS)
     command = typed_command(args)
     playing_on = PlayingOn.load(args.player, args.opponents, args.chosen_jokers, command)
-    seating = {"fixed_seats": args.fixed_seats, "debug": args.debug}
-    review = begin_review(args.files or None, args.players, settings_of(args), seat, budget, playing_on, **seating)
-    path = report.page_path(args.out) if args.out else None
-    if not (path or args.json):
-        path = report.usual_page_path(Path(review.subject).stem, review.identity)
+    review = begin_review(vars(args) | {"records": args.files or None}, settings_of(args), playing_on, "--")
+    path = page_path(args.out) if args.out else None if args.json else usual_page_path(review)
     for sentence in review.assumed:
         print(sentence, file=sys.stderr)
     with claimed(*filter(None, [path])):
-        yield from _priced_rounds(review, args.json)
+        for one in progress(review.rounds(), "Reviewing", "rounds", total=review.round_count):
+            yield from one.lines() if args.json else ()
         if path:
-            review.write(path, command)
+            write_page(review, path, command)
     if not args.json:
-        yield from _records_text(review) if isinstance(review, ReviewOfRecords) else _strategy_text(review)
-        yield f"\n{report.method(review.judge)}\nReport: {path}"
+        yield from _records_text(review) if isinstance(review, RecordsReview) else _strategy_text(review)
+        yield f"\n{method(review.judge)}\nReport: {path}"

@@ -2,34 +2,21 @@
 
 import ast
 import contextlib
-import json
 from argparse import Namespace
 from pathlib import Path
 
 from ..errors import InputError, shorten, unknown
-from .flags import Commands
+from ..files import EXPERIMENTS, STRATEGIES
+from ..formats.config import bundled_configs
+from ..game.cards import MAX_VALUE
+from ..players.joker_ways import WAYS
+from ..players.listing import bundled_file, bundled_strategies, strategies_in, summary_of
+from ..view.facts import FACTS
+from ..view.vocabulary import with_values
 from .shared import Output, columns
 
 
-def declare(command: Commands) -> None:
-    command("list", list_command, "list the strategies, studies, configs, ways to lay jokers and facts", "--json")
-    command("new", new_command, "write NAME.py, a commented strategy that runs as it is").add_argument(
-        "name", metavar="NAME"
-    )
-    copy = command("copy", copy_command, "copy a bundled strategy, config or study as a starting point")
-    copy.add_argument("name", metavar="NAME", help="as in greedy, tide (the config) or tide.py (the study)")
-    copy.add_argument("target", metavar="FILE", nargs="?", help="default: my_NAME.py or my_NAME.toml")
-
-
 def list_command(args: Namespace) -> Output:
-    from ..files import EXPERIMENTS
-    from ..formats.config import bundled_configs
-    from ..game.cards import MAX_VALUE
-    from ..players.joker_ways import WAYS
-    from ..players.listing import bundled_strategies, strategies_in, summary_of
-    from ..view.facts import FACTS
-    from ..view.vocabulary import with_values
-
     configs = bundled_configs()
     own = {f"{name}.py": summary for name, summary in strategies_in(Path()).items()}
     listing = {
@@ -40,7 +27,7 @@ def list_command(args: Namespace) -> Output:
         "facts": {name: fact.meaning for name, fact in FACTS.items()},
     }
     if args.json:
-        yield json.dumps(listing)
+        yield listing
         return
     for kind, entries in listing.items():
         heading = "Ways to lay down jokers, for a card" if kind == "ways" else kind.capitalize()
@@ -70,10 +57,6 @@ def new_command(args: Namespace) -> Output:
 
 
 def copy_command(args: Namespace) -> Output:
-    from ..files import EXPERIMENTS, STRATEGIES
-    from ..formats.config import bundled_configs
-    from ..players.listing import bundled_file, bundled_strategies
-
     files = {path.name: path for path in (*STRATEGIES.glob("[!_]*.*"), *EXPERIMENTS.glob("*.py"))}
     files |= {name: EXPERIMENTS / f"{stem}.toml" for stem in bundled_configs() for name in (stem, f"{stem}.toml")}
     files |= {name: bundled_file(name) for name in bundled_strategies()}

@@ -1,38 +1,22 @@
 """`onda play`."""
 
-from __future__ import annotations
-
 import sys
 import threading
+import webbrowser
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from .flags import Commands
+import platformdirs
+import segno
+
+from ..formats.settings import split_players
+from ..web.bench import Bench
+from ..web.rules_form import RulesForm
+from ..web.server import TableServer
 from .shared import Output, settings_of, whole_flag
-
-if TYPE_CHECKING:
-    from ..web.server import TableServer
-
-
-def declare(command: Commands) -> None:
-    play = command("play", play_command, "open a practice table in the browser", "--rule", "--rules", "--threads")
-    play.add_argument("--port", metavar="N", help="0 is any free one (default: 8642, if it is free)")
-    play.add_argument("--no-browser", action="store_true", help="only print the address")
-    play.add_argument("--share", action="store_true", help="let a phone on the same network in, by a secret address")
-    play.add_argument("--opponents", metavar="A,B,..", help="strategies to offer besides the bundled ones")
-    play.add_argument(
-        "--judge",
-        metavar="NAME",
-        default="expert:to_win=false",
-        help="who plays on in hints and reviews (default: %(default)s)",
-    )
-    play.add_argument("--folder", metavar="DIR", help="where games are saved (default: your data folder)")
 
 
 def _tell_how_to_join(server: TableServer) -> None:
-    import segno
-
     segno.make(server.address).terminal(sys.stderr, compact=True)
     lines = [
         "Scan this with a phone on the same network. Whoever has the address can see and play your games.",
@@ -46,16 +30,7 @@ def _tell_how_to_join(server: TableServer) -> None:
 
 
 def play_command(args: Namespace) -> Output:
-    import webbrowser
-
-    import platformdirs
-
-    from ..formats.settings import split_players
-    from ..web.bench import Bench
-    from ..web.rules_form import RulesForm
-    from ..web.server import TableServer
-
-    settings, port = settings_of(args), None if args.port is None else whole_flag(args, "port", 0, 65535)
+    settings, port = settings_of(args), whole_flag(args, "port", 0, 65535)
     folder = Path(args.folder or platformdirs.user_data_path("onda_sim", appauthor=False) / "games").absolute()
     bench = Bench(split_players(args.opponents) if args.opponents else [], args.judge, settings.threads)
     flags = [word for file in args.rules for word in ("--rules", str(Path(file).absolute()))]

@@ -1,43 +1,29 @@
 """`onda train`."""
 
-from __future__ import annotations
-
 import functools
-import json
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .flags import USUAL, Commands
-from .shared import Output, settings_of, typed_command, whole_flag
+from tqdm import tqdm
 
-if TYPE_CHECKING:
-    from ..agent.train.training import Plan
-    from ..formats.settings import Settings
-    from ..players.bots import BotLoader
-
-
-def declare(command: Commands) -> None:
-    train = command(
-        "train", train_command, "train expert's network: from scratch, for other rules, or against a player", *USUAL
-    )
-    train.add_argument("--against", metavar="PLAYER", help="learn a best response to this player, and report its gain")
-    train.add_argument("--table-size", metavar="N", help="default: 4 with --against, else every size that fits")
-    train.add_argument("--generations", metavar="N", help="default: 1500 from scratch, else 150")
-    train.add_argument("--yardstick", metavar="PLAYER", help="measure each champion against this player too")
-    train.add_argument("--out", metavar="FILE", help="the player; its weights and checkpoint go beside it")
-
+from ..agent.train.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
+from ..agent.train.files import TrainingFiles, usual_name
+from ..agent.train.training import Plan, Training
+from ..files import claimed
+from ..formats.settings import Settings
+from ..game.options import MAX_PLAYERS, MIN_PLAYERS
+from ..jobs.executors import Cores
+from ..jobs.runner import Runner
+from ..players.bots import BotLoader
+from .shared import Output, settings_of, typed_command, whole_flag, with_interval
 
 _GENERATIONS, _FINE_TUNING_GENERATIONS = 1500, 150
 _GATE_GAMES = 8000
 
 
 def _plan(args: Namespace, settings: Settings, loader: BotLoader) -> Plan:
-    from ..agent.train.curriculum import SPARRING_PARTNERS, USUAL_SIZE, Everything, OneGame
-    from ..agent.train.training import Plan
-    from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-
     rules, opponent = settings.game_rules, loader.load(args.against) if args.against else None
     from_scratch = not (settings.rules or args.rules or opponent or args.table_size)
     if args.table_size:
@@ -48,24 +34,14 @@ def _plan(args: Namespace, settings: Settings, loader: BotLoader) -> Plan:
     rules.check(sizes[0])
     usual = _GENERATIONS if from_scratch else _FINE_TUNING_GENERATIONS
     return Plan(
-        Everything([loader.load(name) for name in SPARRING_PARTNERS])
-        if from_scratch
-        else OneGame(rules, sizes, opponent),
-        whole_flag(args, "generations", 1, 10**6) if args.generations else usual,
+        Everything(list(map(loader.load, SPARRING_PARTNERS))) if from_scratch else OneGame(rules, sizes, opponent),
+        whole_flag(args, "generations", 1, 10**6) or usual,
         settings.seed_or_default,
         settings.games or _GATE_GAMES,
         from_scratch,
         opponent,
         loader.load(args.yardstick) if args.yardstick else None,
     )
-
-
-def _usual_name(args: Namespace, plan: Plan) -> str:
-    from ..agent.train.files import usual_name
-
-    if plan.opponent:
-        return usual_name(plan.opponent)
-    return "expert_weights" if plan.from_scratch else "adapted_expert"
 
 
 def _curve_line(entry: dict[str, Any]) -> str:
@@ -77,18 +53,10 @@ def _curve_line(entry: dict[str, Any]) -> str:
 
 
 def train_command(args: Namespace) -> Output:
-    from tqdm import tqdm
-
-    from ..agent.train.files import TrainingFiles
-    from ..agent.train.training import Training
-    from ..files import claimed
-    from ..jobs.executors import Cores
-    from ..jobs.runner import Runner
-    from ..players.bots import BotLoader
-
     settings, loader = settings_of(args), BotLoader()
     plan, shipped = _plan(args, settings, loader), loader.load("expert").with_parameters({"adapt": 0})
-    files = TrainingFiles(Path(args.out or _usual_name(args, plan)))
+    alone = "expert_weights" if plan.from_scratch else "adapted_expert"
+    files = TrainingFiles(Path(args.out or (usual_name(plan.opponent) if plan.opponent else alone)))
     runner = Runner(Cores(settings.threads), command=typed_command(args), progress=False)
     with claimed(files.weights, files.player, files.checkpoint):
         training = Training(plan, shipped, runner, files.resume(plan.fingerprint, plan.opponent))
@@ -108,10 +76,9 @@ def train_command(args: Namespace) -> Output:
         verdict = training.verdict(opponent)
     margin, won = verdict.players[0].margin, verdict.players[0].win_rate
     if args.json:
-        result = {"gain": margin.value, "gain_ci": [margin.low, margin.high]}
-        result |= {"win_rate": won.value, "win_rate_ci": [won.low, won.high]}
+        result = with_interval("gain", margin) | with_interval("win_rate", won)
         about = {"file": str(files.player), "weights": str(files.weights), "opponent": opponent.label, "players": size}
-        yield json.dumps({**about, "games": verdict.games, **result, "curve": training.progress.curve})
+        yield {**about, "games": verdict.games, **result, "curve": training.progress.curve}
         return
     against = opponent.label if plan.opponent else "the shipped expert"
     yield (

@@ -1,31 +1,17 @@
 """`onda tune`."""
 
 import itertools
-import json
 from argparse import Namespace
 from pathlib import Path
 
-from .flags import CONTEST, Commands
+from ..files import claimed_new
+from ..formats.settings import split_players
+from ..lab.tuning import MAX_GENERATIONS, Tuning, claimed_tuned_file, tuning_lab
+from ..players.bots import split_spec
 from .shared import Output, columns, percent, settings_of, table_sentence, typed_command, whole_flag
 
 
-def declare(command: Commands) -> None:
-    tune = command("tune", tune_command, "fit a strategy's PARAMS, within its BOUNDS", *CONTEST, "--debug")
-    tune.add_argument("strategy", metavar="STRATEGY")
-    tune.add_argument("--generations", metavar="N", default="30", help="default: 30")
-    tune.add_argument("--only", metavar="A,B,..", help="tune just these parameters")
-    tune.add_argument(
-        "--for", dest="goal", metavar="GOAL", default="margin", help="margin, or win for games won (default: margin)"
-    )
-    tune.add_argument("--out", metavar="FILE", help="default: <name>.tuned.json")
-
-
 def tune_command(args: Namespace) -> Output:
-    from ..files import claimed_new
-    from ..formats.settings import split_players
-    from ..lab.tuning import MAX_GENERATIONS, Tuning, claimed_tuned_file, tuning_lab
-    from ..players.bots import split_spec
-
     generations = whole_flag(args, "generations", 1, MAX_GENERATIONS)
     lab = tuning_lab(args.strategy, args.opponents, settings_of(args), typed_command(args), args.debug)
     tuning = Tuning(lab, args.goal, split_players(args.only) if args.only else [])
@@ -34,7 +20,7 @@ def tune_command(args: Namespace) -> Output:
     with claimed_tuned_file(Path(args.out)) if args.out else claimed_new(usual) as path:
         verdict, about = tuning.run(generations, path)
     if args.json:
-        yield json.dumps({"file": str(path), "params": tuning.values, **about})
+        yield {"file": str(path), "params": tuning.values, **about}
         return
     opponents, margin = lab.players[1:], verdict.margins[0]
     changes = [[name, f"{tuning.untuned.parameters[name]}", f"{value}"] for name, value in tuning.values.items()]

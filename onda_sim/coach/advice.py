@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..engine.rollouts import MARGIN, SCORE, WIN
+from ..formats.choices import ESTIMATES
 from ..formats.notation import choice_json
 from ..formats.rules import Rules
 from ..game.moves import Packed
@@ -38,7 +39,7 @@ class Advice:
 
     def to_json(self) -> dict[str, Any]:
         found = {**choice_json(self.choice), "score": self.score}
-        for name in ("margin", "loss", "win", "win_loss"):
+        for name in ESTIMATES:
             estimate = getattr(self, name)
             found |= {name: estimate and estimate.value, f"{name}_ci": estimate and [estimate.low, estimate.high]}
         return {**found, "deals": self.margin.n, "why": self.why, "checklist": self.is_checklists}
@@ -94,7 +95,7 @@ class Ranking:
         return one.win.value if one.win and self.goal == WIN else one.margin.value, one.margin.value
 
     def _of_many(self, choices: list[Packed], contenders: list[Packed]) -> list[Advice]:
-        """Any other choice that looks better on its few deals is measured properly too, on other deals."""
+        """Measures the contenders, and on other deals any further choice that looks better on its few."""
         few, many = _deals_within(_ROUGH_ROLLOUTS, len(choices)), _deals_within(_MAIN_ROLLOUTS, 2 * _CONTENDERS)
         rough = self._play(choices, range(few))
         others = [one for one in rough.ranked(self.goal) if one not in contenders]

@@ -18,7 +18,7 @@ def legal_choices(observation: Observation) -> list[Packed]:
 
 
 def has_choice(observation: Observation) -> bool:
-    """Whether there is more than one."""
+    """Whether a position has more than one legal choice."""
     if observation.now.phase != LAYING_JOKERS:
         families = np.empty((MOST_FAMILIES, MOVE_WORDS), np.int64)
         if list_families(observation, Kind.ANY.value, MAX_JOKERS, families.ctypes.data) > 1:

@@ -73,8 +73,7 @@ class Option:
     win: Estimate | None  # None without the game's scores
     loss: Estimate
     grade: str | None
-    close: bool  # neither its points nor its chance to win tell it from the first
-    why: str | None  # how the first differs from it, unless they are close
+    why: str | None  # how the first differs from it. None if neither their points nor their chances tell them apart
 
 
 @dataclass(frozen=True)
@@ -83,11 +82,6 @@ class Hint:
     why: str
     second_opinion: Option | None  # the checklist's choice, if it is not the first
     assumes: str
-
-    @property
-    def clear(self) -> bool:
-        """Whether each of the other options would be graded."""
-        return len(self.options) > 1 and all(option.grade for option in self.options[1:])
 
 
 def grade_limits(rules: Rules) -> dict[str, float]:
@@ -193,10 +187,8 @@ class Judge:
         reached = [name for name, least in grade_limits(rules).items() if gap.value >= least]
         return Price(choice, rival, gap, reached[0] if reached and gap.sign() > 0 else None)
 
-    def price(self, observation: Observation, rules: Rules, choice: Packed) -> Price:
-        return self.price_against(observation, rules, choice, self.pick(observation, rules))
-
-    def price_against(self, observation: Observation, rules: Rules, choice: Packed, picked: Pick) -> Price:
+    def price(self, observation: Observation, rules: Rules, choice: Packed, picked: Pick | None = None) -> Price:
+        picked = picked or self.pick(observation, rules)
         rival = picked.best
         if choice == rival:
             return Price(choice, rival)
@@ -221,15 +213,14 @@ class Judge:
         reasons = self.reasons(observation, rules)
         seconds = [choice for choice in reasons.its_choice if not _alike(choice, best)]
         playouts = self.play_out(observation, rules, [best, *others, *seconds])
-        goal = picked.goal
 
         def option(choice: Packed) -> Option:
             price = self._price(playouts, rules, picked, choice)
-            why = reasons.why_better(playouts, best, choice, goal)
+            why = reasons.why_better(playouts, best, choice, picked.goal)
             win = playouts.value(WIN, choice) if self.knows_scores else None
-            return Option(choice, playouts.value(MARGIN, choice), win, price.loss, price.grade, not why, why)
+            return Option(choice, playouts.value(MARGIN, choice), win, price.loss, price.grade, why)
 
-        rest = [choice for choice in playouts.ranked(goal) if choice in others]
+        rest = [choice for choice in playouts.ranked(picked.goal) if choice in others]
         options = [option(choice) for choice in (best, *rest[: count - 1])]
         return Hint(options, _why_first(options), next(map(option, seconds), None), self.assumes)
 

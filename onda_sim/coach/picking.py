@@ -64,7 +64,7 @@ def _hopeless(margins: np.ndarray, leader: int) -> np.ndarray:
 
 
 def pick_by_halving(rollouts: Rollouts, observation: Observation, rules: Rules, budget: int) -> Pick:
-    """Each stage keeps the better half by margin, and the choice that wins the game most often."""
+    """Picks in stages. Each keeps the better half by margin, and the choice that wins the game most often."""
     favourites = rollouts.preferred(observation, [kinds.value for kinds in _KINDS])
     width = max(budget // _ROLLOUTS_A_CANDIDATE, _FEWEST_CANDIDATES)
     alive = list(dict.fromkeys([*favourites, *_by_promise(observation)]))[:width]

@@ -21,18 +21,18 @@ CLEAR_WIN_GAIN = 0.02  # a smaller gain in the chance to win is not worth a word
 
 
 def _dot(one: list[int], other: list[int]) -> int:
-    """In Python's integers, which cannot overflow."""
+    """A dot product in Python's integers, which cannot overflow."""
     return sum(map(operator.mul, one, other))
 
 
 def moments_of(counts: list[int], totals: list[int]) -> Moments:
-    """From how often a figure was observed in each independent unit, and what it added up to there."""
+    """The sums, from how often a figure was observed in each independent unit, and what it added up to there."""
     squares = _dot(counts, counts), _dot(counts, totals), _dot(totals, totals)
     return Moments(len(counts), sum(counts), sum(totals), *squares)
 
 
 class Playouts:
-    """A `figure` is a word of a rollout's outcome, such as `MARGIN`.
+    """The outcomes of some choices. A `figure` is a word of a rollout's outcome, such as `MARGIN`.
 
     Outcomes are summed by blocks of deals, and intervals come from those. A block is one deal, unless that would take
     too much memory.
@@ -57,16 +57,16 @@ class Playouts:
         return self._sums[:, self._index[choice], figure]
 
     def ranked(self, goal: int) -> list[Packed]:
-        """Best first. Where the game is as good as won or lost, the margin breaks the tie."""
+        """The choices, best first. Where the game is as good as won or lost, the margin breaks the tie."""
         totals = self._sums.sum(axis=0).tolist()
         return sorted(self._index, key=lambda one: (-totals[self._index[one]][goal], -totals[self._index[one]][MARGIN]))
 
     def average(self, figure: int, choice: Packed) -> float:
-        """Of the score, or of something that happens or not."""
+        """The mean of the score, or of something that happens or not."""
         return int(self._by_block(figure, choice).sum()) / self.deals
 
     def value(self, figure: int, choice: Packed) -> Estimate:
-        """Of the margin or the win."""
+        """The estimate of the margin or the win."""
         sums = moments_of(self._counts, self._by_block(figure, choice).tolist())
         return rate(sums, WIN_PARTS) if figure == WIN else mean(sums, MARGIN_UNIT, self._limits)
 

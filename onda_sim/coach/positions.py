@@ -28,21 +28,14 @@ Placed = tuple[str, Any]  # where a position or a record stands, for errors, and
 
 
 def read_positions(file: str, what: str = "position") -> list[Placed]:
-    """One position, one a line, or a JSON list of them. Records of rounds are read in the same way."""
+    """Reads the positions, or the recorded rounds, of a file."""
     name = "stdin" if file == "-" else file
     with located(name):
-        stdin = file == "-"
-        text = (
-            parsing.read_stream(sys.stdin.buffer, MAX_POSITION_BYTES)
-            if stdin
-            else parsing.read_text(Path(file), MAX_POSITION_BYTES)
-        )
-        documents = parsing.parse_json_documents(text)
-        if not documents:
-            raise InputError(f"it holds no {what}")
-    if len(documents) == 1 and isinstance(documents[0][1], list) and documents[0][1]:
-        return [(f"{name}, {what} {number}", one) for number, one in enumerate(documents[0][1], 1)]
-    return [(f"{name}, line {line}", one) for line, one in documents]
+        if file == "-":
+            text = parsing.read_stream(sys.stdin.buffer, MAX_POSITION_BYTES)
+        else:
+            text = parsing.read_text(Path(file), MAX_POSITION_BYTES)
+        return [(f"{name}, {place}", one) for place, one in parsing.json_entries(text, what)]
 
 
 def tables_of(positions: Sequence[Placed], read: Callable[[Any, Rules], T], rules: Rules) -> Iterator[T]:
@@ -64,7 +57,7 @@ def assumed_of_round(recorded: RecordedRound) -> list[str]:
 
 
 def recorded_position(recorded: RecordedRound, move: int | None, seat: int | None) -> Observation:
-    """Before a move (from 1), or at a seat's joker choice, or with neither, where an unfinished round stands."""
+    """The position before a move (from 1), or at a seat's joker choice, or where an unfinished round stands."""
     observation = Observation.from_buffer_copy(_position_in(recorded, move, seat))
     if observation.now.seat not in recorded.known:
         raise InputError(f"that decision is seat {observation.now.seat}'s, whose cards are not in the record")
@@ -119,8 +112,7 @@ class Adviser:
     def __init__(self, playing_on: PlayingOn, settings: Settings, goal: str | None) -> None:
         with located("the goal (--for)"):
             self._goal = None if goal is None else GOALS[parsing.one_of(goal, GOALS)]
-        with located("games"):
-            self._deals = settings.games and parsing.whole_number(settings.games, 1, MAX_ADVICE_DEALS)
+        self._deals = parsing.optional_whole(settings.games, 1, MAX_ADVICE_DEALS, "games")
         self.judge = playing_on.judge(settings)
 
     def rank(self, position: Position, rules: Rules) -> Ranking:

@@ -1,10 +1,9 @@
 """A card as it is written: a few sentences, each with the condition that it stands for."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import tomli_w
 
-from ..errors import InputError
 from . import parsing
 from .schema import Schema, read_by
 
@@ -14,12 +13,6 @@ MOST_TIES = 20
 
 Sentence = Annotated[str, read_by(lambda say: " ".join(parsing.text(say, 1000).split()))]
 Expression = Annotated[str, read_by(parsing.text, 2000)]
-
-
-def _known_format(value: Any) -> int:
-    if (version := parsing.whole_number(value, 1, 10**6)) > CARD_FORMAT:
-        raise InputError(f"it is {version}, and this onda_sim reads up to {CARD_FORMAT}. Update onda_sim")
-    return version
 
 
 class Jokers(Schema):
@@ -44,14 +37,14 @@ class Answers(Schema):
 
 
 class CardFile(Schema):
-    format: Annotated[int, read_by(_known_format)] = CARD_FORMAT
+    format: Annotated[int, read_by(parsing.known_format, CARD_FORMAT)] = CARD_FORMAT
     jokers: Jokers = Jokers()
     lines: Annotated[tuple[Line, ...], read_by(parsing.items, 0, MOST_LINES)]
     ties: Ties = Ties()
     answers: Answers = Answers()
 
     def as_toml(self) -> str:
-        """Each line is a table of its own, however short it is."""
+        """The card as TOML, in which each line is a table of its own, however short it is."""
         given = self.model_dump(exclude_defaults=True)
         parts = [f"format = {CARD_FORMAT}\n" + ("" if self.lines else "lines = []\n")]
         tables = [("[jokers]", given.get("jokers")), *(("[[lines]]", line) for line in given["lines"])]

@@ -31,22 +31,9 @@ from .rules import BOMB_LETTERS
 
 _ACTIONS = [action.name.lower() for action in Action]
 _FORMATION_KEYS = ("shape", "length", "low", "counts")
+ESTIMATES = ("margin", "loss", "win", "win_loss")  # of a line of advice
 # Output that has a choice in it, such as a replayed move or a line of advice, reads as that choice.
-_IGNORED = (
-    "seat",
-    "score",
-    "margin",
-    "margin_ci",
-    "loss",
-    "loss_ci",
-    "win",
-    "win_ci",
-    "win_loss",
-    "win_loss_ci",
-    "deals",
-    "why",
-    "checklist",
-)
+_IGNORED = ("seat", "score", "deals", "why", "checklist", *ESTIMATES, *(f"{name}_ci" for name in ESTIMATES))
 
 
 def read_choice(value: Any) -> Packed:
@@ -54,10 +41,9 @@ def read_choice(value: Any) -> Packed:
     if not isinstance(value, Mapping):
         return LAY_JOKERS, parse_cards(value), 0
     given = parsing.table(value, ("action", *_FORMATION_KEYS, "cards", "jokers", "take", *_IGNORED))
+    implied = "jokers" if set(given) == {"jokers"} else None
     with located("action"):
-        name = parsing.one_of(
-            given.get("action", "jokers" if set(given) == {"jokers"} else None), [*_ACTIONS, "jokers"]
-        )
+        name = parsing.one_of(given.get("action", implied), [*_ACTIONS, "jokers"])
     faces = {}
     for key in ("cards", "jokers", "take"):
         with located(key):

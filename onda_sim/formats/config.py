@@ -25,12 +25,12 @@ _SCRIPT_DEFAULTS = {"players": ["expert"] * 4, "games": _SCRIPT_GAMES}
 
 @functools.cache
 def bundled_configs() -> dict[str, dict[str, Any]]:
-    """Each bundled study has a config of its own name, which holds its defaults."""
+    """The bundled configs by name. Each holds the defaults of the study of that name."""
     return {path.stem: parsing.parse_toml(path.read_text("utf-8")) for path in sorted(EXPERIMENTS.glob("*.toml"))}
 
 
 def _keys_read_by(study: str) -> list[str]:
-    """A script may read them all. A grid is a way to write variants."""
+    """The study keys that a study reads. A script may read them all, and a grid is a way to write variants."""
     own = bundled_configs().get(study, _STUDY_KEYS)
     return [key for key in _STUDY_KEYS if key in own or (key == "grid" and "variants" in own)]
 
@@ -54,7 +54,7 @@ class Config:
     policies: tuple[Mapping[str, str], ...] = ()  # each has a `name`, and a condition under `never` or `always`
 
     def __post_init__(self) -> None:
-        """A variant need only fit the smallest table: the study says where it does not fit."""
+        """Checks the rules. A variant need only fit the smallest table: the study says where it does not fit."""
         with located("rules"):
             self.rules.check(min(self.table_sizes))
         for name, rules in self.variants.items():
@@ -152,7 +152,7 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
 
 
 def script_config(given: dict[str, Any], flags: Settings) -> Config:
-    """For a study that is typed into Python, and has no file. It is given a `title` and a table of `players`."""
+    """The config of a study that is typed into Python. It is given a `title` and a table of `players`."""
     with located("title"):
         title = parsing.text(given["title"], 2000)
     players = tuple(given["players"])

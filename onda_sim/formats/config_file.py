@@ -46,7 +46,7 @@ class Policy(Schema):
 
 
 class ConfigFile(Schema):
-    """The context is the folder in which a rules file is looked for."""
+    """The keys of a config. The context is the folder in which a rules file is looked for."""
 
     study: Annotated[str, read_by(_path_text)] = ""
     title: Annotated[str, read_by(text, 2000)] = ""
@@ -67,7 +67,7 @@ class ConfigFile(Schema):
     threads: Annotated[int, read_by(SHARED_READERS["threads"])] | None = None
 
     def over(self, defaults: "ConfigFile") -> "ConfigFile":
-        """Some keys go together: to give one of them sets aside the default of the other."""
+        """This config over its defaults. Of keys that go together, to give one sets aside the other's default."""
         given = {key: getattr(self, key) for key in self.model_fields_set}
         if self.games and self.precision:
             raise InputError("give games or precision, not both")
@@ -87,14 +87,14 @@ class ConfigFile(Schema):
         return self.model_copy(update={"players": filled(self.players, size), "table_sizes": []})
 
     def seated_sizes(self) -> tuple[int, ...]:
-        """Without a size of its own, the table is the players."""
+        """The table sizes to play. Without a size of its own, the table is the players."""
         sizes = self.table_sizes or ([self.table_size] if self.table_size else [])
         with located("players"):
             items(self.players, MIN_PLAYERS, MAX_ENTRANTS if sizes else MAX_PLAYERS)
         return tuple(sorted(set(sizes or [len(self.players)])))
 
     def rules_of_variants(self, base: Rules) -> dict[str, Rules]:
-        """By name. A variant without a name is called by what it changes."""
+        """The variants' rules by name. A variant without a name is called by what it changes."""
         found = []
         for number, entry in enumerate(self.variants, 1):
             with located(f"variants, entry {number}"):

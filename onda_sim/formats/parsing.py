@@ -85,14 +85,11 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise InputError("it is nested too deeply, or a number in it is too long") from None
 
 
-def _toml_pair(key: str, value: Any) -> str:
-    return f"{key if key.isascii() and key.isidentifier() else toml_value(key)} = {toml_value(value)}"
-
-
 def toml_value(value: Any) -> str:
     """The text on one line that reads back as this value, for a flag."""
     if isinstance(value, Mapping):
-        return "{" + ", ".join(_toml_pair(*pair) for pair in value.items()) + "}"
+        keys = {key: key if key.isascii() and key.isidentifier() else toml_value(key) for key in value}
+        return "{" + ", ".join(f"{keys[key]} = {toml_value(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps("none" if value is None else value, ensure_ascii=False, default=str)
@@ -112,9 +109,9 @@ def parse_json_documents(text: str) -> list[tuple[int, Any]]:
         try:
             value = pyjson5.decode_io(stream, MAX_NESTING, some=True)
         except pyjson5.Json5DecoderException as error:
-            if error.message.startswith("No JSON data"):
+            problem = re.sub(r"( starting)? near \d+.*|b?'", "", str(error.message))
+            if problem.startswith("No JSON data"):
                 return documents
-            problem = re.sub(r"( starting)? near \d+.*|b?'", "", error.message)
             if isinstance(error, pyjson5.Json5NestingTooDeep):
                 problem = f"it is nested deeper than the limit of {MAX_NESTING} levels"
             raise _syntax_error("JSON", text, len(text[: stream.tell()].rstrip()) - 1, problem) from None
@@ -123,6 +120,16 @@ def parse_json_documents(text: str) -> list[tuple[int, Any]]:
         with located(f"line {documents[-1][0]}"), contextlib.suppress(ValueError):
             json.loads(source, object_pairs_hook=_refuse_repeats)  # pyjson5 would take the last of two in silence
         line += source.count("\n")
+
+
+def json_entries(text: str, what: str) -> list[tuple[str, Any]]:
+    """The entries of a text that holds one, one a line, or a list of them. Each comes with where it stands."""
+    documents = parse_json_documents(text)
+    if not documents:
+        raise InputError(f"it holds no {what}")
+    if len(documents) == 1 and isinstance(documents[0][1], list) and documents[0][1]:
+        return [(f"{what} {number}", one) for number, one in enumerate(documents[0][1], 1)]
+    return [(f"line {line}", one) for line, one in documents]
 
 
 def plain_name(word: object) -> str:
@@ -165,13 +172,25 @@ def _decimal(value: Any) -> Decimal | None:
     return number if number.is_finite() else None
 
 
-def whole_number(value: Any, least: int, most: int) -> int:
+def whole_number(value: Any, least: int, most: int, place: str = "") -> int:
+    """A whole number within limits, as people type it. An error starts with `place`."""
+    place, number = place and f"{place}: ", _decimal(value)
     if isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*", value):
-        raise InputError(f"{shorten(value)} could mean two numbers. Write it without the point")
-    number = _decimal(value)
+        raise InputError(f"{place}{shorten(value)} could mean two numbers. Write it without the point")
     if number is None or not least <= number <= most or number != number.to_integral_value():
-        raise InputError(f"expected a whole number from {least:,} to {most:,}, not {shorten(value)}")
+        raise InputError(f"{place}expected a whole number from {least:,} to {most:,}, not {shorten(value)}")
     return int(number)
+
+
+def optional_whole(value: Any, least: int, most: int, place: str) -> int | None:
+    return None if value is None else whole_number(value, least, most, place)
+
+
+def known_format(value: Any, newest: int) -> int:
+    """The number of a stored format. One of a later release is refused."""
+    if (version := whole_number(value, 1, 10**6)) > newest:
+        raise InputError(f"it is {version}, and this onda_sim reads up to {newest}. Update onda_sim")
+    return version
 
 
 def real_number(value: Any, least: float = -1e300, most: float = 1e300) -> float:

@@ -1,11 +1,11 @@
 """Patterns as users write them: a bomb card, or the formation of a move or of the table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError, shorten, unknown
+from ..errors import InputError, shorten
 from ..game.cards import ALL_CARDS, LANE, MAX_VALUE, ONCE, SUIT_A, SUIT_B, value_bit
 from ..game.moves import is_variant, with_low
 from ..game.options import MAX_JOKERS, BombCard
@@ -90,7 +90,7 @@ def _read_shape_and_length(given: Mapping[str, Any]) -> Counts:
 
 
 def read_pattern(given: Mapping[str, Any]) -> Counts:
-    """From `counts`, or from `shape` and `length`. Where both are given, they must agree."""
+    """Reads a pattern from `counts`, or from `shape` and `length`. Where both are given, they must agree."""
     if given.get("counts") is None:
         return _read_shape_and_length(given)
     with located("counts"):
@@ -98,17 +98,15 @@ def read_pattern(given: Mapping[str, Any]) -> Counts:
     shape, length = SHAPES[shape_from(counts)], sum(counts)
     if parsing.plain_name(given.get("shape", shape)) not in (shape, "pattern"):
         raise InputError(f"counts = {list(counts)} is a {shape}, so leave `shape` out")
-    with located("length"):
-        if parsing.whole_number(given.get("length", length), 1, 99) != length:
-            raise InputError(f"counts = {list(counts)} takes {length} cards, so leave `length` out")
+    if parsing.whole_number(given.get("length", length), 1, 99, "length") != length:
+        raise InputError(f"length: counts = {list(counts)} takes {length} cards, so leave `length` out")
     return counts
 
 
 def read_formation(value: Any, values: int = MAX_VALUE) -> int:
     given = parsing.table(value, ("shape", "length", "low", "counts"))
     counts = read_pattern(given)
-    with located("low"):
-        return with_low(code_of(counts), parsing.whole_number(given.get("low"), 1, values + 1 - len(counts)))
+    return with_low(code_of(counts), parsing.whole_number(given.get("low"), 1, values + 1 - len(counts), "low"))
 
 
 def pattern_json(counts: Counts) -> dict[str, Any]:
@@ -116,8 +114,13 @@ def pattern_json(counts: Counts) -> dict[str, Any]:
     return {**plain, "counts": list(counts)} if shape_from(counts) == Shape.PATTERN else plain
 
 
+def counts_in(values: Sequence[int]) -> Counts:
+    """The pattern that some values make."""
+    return tuple(values.count(value) for value in range(min(values, default=1), max(values, default=0) + 1))
+
+
 def values_text(counts: Counts, low: int) -> str:
-    """As in "3 3 4 4"."""
+    """A pattern's values, as in "3 3 4 4"."""
     return " ".join(str(low + place) for place, count in enumerate(counts) for _ in range(count))
 
 
@@ -130,12 +133,9 @@ class BombPattern:
 
     @classmethod
     def read(cls, value: Any) -> "BombPattern":
-        if not isinstance(value, Mapping):
-            _refuse_known_wish(value)
-        for key in value if isinstance(value, Mapping) else ():
-            if parsing.plain_name(key) not in _BOMB_KEYS:
-                _refuse_known_wish({key: value[key]})
-                raise unknown("key", key, _BOMB_KEYS)
+        is_table = isinstance(value, Mapping)
+        strange = {key: value[key] for key in value if parsing.plain_name(key) not in _BOMB_KEYS} if is_table else value
+        _refuse_known_wish(strange)
         given = parsing.table(value, _BOMB_KEYS)
         if not given.keys() & {"shape", "counts"}:
             _refuse_known_wish(given.get("name"))
@@ -191,9 +191,7 @@ class BombPattern:
     def _masks(self) -> list[int]:
         if self.suits == "alternating" and self.shape == "run":
             return [_ODD_VALUES | (_EVEN_VALUES << 16), _EVEN_VALUES | (_ODD_VALUES << 16)]
-        if (
-            self.suits == "alternating" and self.length == 2
-        ):  # with two copies of a card, no larger set is too one-sided
+        if self.suits == "alternating" and self.length == 2:  # with two copies a card, no larger set is too one-sided
             return [ONCE, ONCE]
         return {"same": [SUIT_A, SUIT_B], "a": [SUIT_A] * 2, "b": [SUIT_B] * 2}.get(self.suits, [ALL_CARDS] * 2)
 

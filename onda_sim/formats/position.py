@@ -11,9 +11,8 @@ from ..game.cards import add, count_of, remove
 from ..game.options import MAX_CARDS, MAX_JOKERS
 from ..game.state import LAYING_JOKERS, Observation, every_seat, has_passed, seat_bit
 from ..jit.primitives import popcount
-from . import parsing
 from .notation import add_checked, card_names, formation_json
-from .parsing import located
+from .parsing import located, optional_whole, whole_number
 from .rules import BOMB_LETTERS, Rules
 from .suits import COPIES_OF_A_VALUE, WrittenCards, check_suits_are_idle, give_suits
 
@@ -25,7 +24,7 @@ _USUAL_PLAYERS = 4
 
 @dataclass
 class Position:
-    """The player sits at seat 0."""
+    """A position that has been read, with the player at seat 0."""
 
     observation: Observation = field(default_factory=Observation)
     assumed: list[str] = field(default_factory=list)  # sentences on what was left out, and what stands in for it
@@ -33,7 +32,7 @@ class Position:
 
 
 def _with_table(seen: WrittenCards, table: WrittenCards) -> tuple[WrittenCards, list[int]]:
-    """`seen` may or may not list the table's cards. Also gives the table's bare values that it does not list."""
+    """Adds the table's cards to `seen`, which may list them already. Also gives the bare values that it does not."""
     unlisted = remove(table.suited, table.suited & seen.suited)
     stand_ins = Counter({value: count_of(unlisted, value) for value in seen.bare})
     merged = WrittenCards(add(seen.suited, unlisted), tuple((Counter(seen.bare) - stand_ins).elements()))
@@ -88,7 +87,7 @@ def _empty_position(rules: Rules, players: int) -> Position:
 
 
 def read_own_position(value: Any, rules: Rules) -> Observation:
-    """What the legal moves depend on. The player sits at seat 0."""
+    """Reads what the legal moves depend on. The player sits at seat 0."""
     from .position_file import OwnPosition
 
     position = _empty_position(rules, _USUAL_PLAYERS)
@@ -97,7 +96,7 @@ def read_own_position(value: Any, rules: Rules) -> Observation:
 
 
 def _largest_hand(rules: Rules, players: int) -> int:
-    """A turn leaves one card more in the hand if it plays nothing, or nothing but jokers."""
+    """The most cards that a hand can hold. A turn adds one if it plays nothing, or nothing but jokers."""
     dealt = rules.hand_size_for(players)
     if rules.turns and rules.play_after_turn == "optional":
         return dealt
@@ -111,11 +110,8 @@ def _read_other(given: Other, observation: Observation, seat: int, rules: Rules)
     if now.phase == LAYING_JOKERS:
         now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
     else:
-        with located("hand"):
-            most = _largest_hand(rules, observation.rules.players)
-            now.hand_sizes[seat] = parsing.whole_number(given.hand, 1, most)
-        with located("jokers"):
-            now.joker_counts[seat] = parsing.whole_number(given.jokers, 0, rules.jokers)
+        now.hand_sizes[seat] = whole_number(given.hand, 1, _largest_hand(rules, observation.rules.players), "hand")
+        now.joker_counts[seat] = whole_number(given.jokers, 0, rules.jokers, "jokers")
         if given.passed:
             now.in_trick ^= seat_bit(seat)
     most_shown = min(now.hand_sizes[seat], rules.jokers - now.joker_counts[seat])
@@ -127,19 +123,14 @@ def _read_other(given: Other, observation: Observation, seat: int, rules: Rules)
 
 
 def _read_game(observation: Observation, given: WholePosition) -> None:
-    rules = observation.rules
+    rules, now = observation.rules, observation.now
     observation.scores[0] = given.score or 0
-    if given.round is not None:
-        with located("round (the first is 0)"):
-            observation.round_number = parsing.whole_number(given.round, 0, rules.rounds - 1)
-    if given.leader is not None:
-        with located("leader (0 is you, and 1 the next seat)"):
-            observation.now.first_leader = parsing.whole_number(given.leader, 0, rules.players - 1)
+    observation.round_number = optional_whole(given.round, 0, rules.rounds - 1, "round (the first is 0)") or 0
+    now.first_leader = optional_whole(given.leader, 0, rules.players - 1, "leader (0 is you, and 1 the next seat)") or 0
     if given.trick is not None:
-        with located("trick (the first is 0)"):
-            observation.now.trick = parsing.whole_number(given.trick, 0, MAX_CARDS)
+        now.trick = whole_number(given.trick, 0, MAX_CARDS, "trick (the first is 0)")
     elif not (rules.bombs_rotate_when_played or rules.keep_between_rounds):
-        observation.now.trick = observation.now.bomb  # each trick has turned up the next card
+        now.trick = now.bomb  # each trick has turned up the next card
 
 
 def _cards_gone(observation: Observation) -> int:
@@ -226,7 +217,7 @@ def read_position(value: Any, rules: Rules) -> Position:
             now.hand_sizes[seat], now.joker_counts[seat] = now.hand_sizes[0], now.joker_counts[0]
     _check_possible(observation, rules)
     position.assumed[:0] = _assumptions(observation, given)
-    position.scores_known = not observation.round_number or any(one.score is not None for one in (given, *others))
+    position.scores_known = not observation.round_number or {given.score, *(one.score for one in others)} != {None}
     return position
 
 

@@ -8,7 +8,7 @@ from ..errors import InputError, shorten
 from ..game.options import MAX_PLAYERS
 from . import parsing
 from .notation import parse_cards
-from .patterns import read_formation
+from .patterns import counts_in, read_formation
 from .rules import BOMB_LETTERS, Rules
 from .schema import Schema, Score, read_by, read_in_context
 from .suits import WrittenCards, read_written_cards
@@ -23,15 +23,6 @@ def _read_bomb(value: Any, rules: Rules) -> int:
     return letters.index(parsing.one_of(value, letters))
 
 
-def _formation_of(values: list[int]) -> dict[str, Any]:
-    counts = [values.count(value) for value in range(min(values), max(values) + 1)]
-    if len(counts) == 1:
-        return {"shape": "set" if len(values) > 1 else "single", "length": len(values), "low": min(values)}
-    if set(counts) == {1}:
-        return {"shape": "run", "length": len(values), "low": min(values)}
-    return {"shape": "pattern", "counts": counts, "low": min(values)}
-
-
 def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
     """A formation, or its cards as in `8a 9 10j`, where `10j` is a joker. Also gives those that lie face up."""
     if value is None:
@@ -42,11 +33,9 @@ def _read_table(value: Any, rules: Rules) -> tuple[int, WrittenCards]:
     face_up = read_written_cards(_JOKER_ON_TABLE.sub(" ", text), rules.values)
     values = [int(value) for value in _JOKER_ON_TABLE.findall(text)]
     values += [value for value in range(1, rules.values + 1) for _ in range(face_up.count(value))]
-    if values:
-        written = _formation_of(values)
-        bombs = [list(bomb.counts) for bomb in rules.bombs]
-        if written["shape"] != "pattern" or written["counts"] in bombs:
-            return read_formation(written, rules.values), face_up
+    counts = counts_in(values)
+    if len(counts) == 1 or set(counts) == {1} or counts in [bomb.counts for bomb in rules.bombs]:
+        return read_formation({"counts": counts, "low": min(values)}, rules.values), face_up
     raise InputError(f"{shorten(text)} is not a single, set, run or bomb. Give each card's value, as in '8 9 10'")
 
 
@@ -55,7 +44,7 @@ Truth = Annotated[bool, read_by(parsing.truth)]
 
 
 class Other(Schema):
-    """The limits of `hand` and `jokers` depend on the table, and before the jokers are laid down neither is read."""
+    """Another player. The limits of `hand` and `jokers` depend on the table, and a joker choice reads neither."""
 
     hand: Any = None
     jokers: Any = 0

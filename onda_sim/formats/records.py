@@ -1,8 +1,8 @@
 """A round as `onda replay --json` and `Game.record` write it, and as `onda review` reads it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from ..errors import InputError, shorten
 from ..game.moves import Packed, jokers_in, seat_of
@@ -21,42 +21,14 @@ PRACTICE_NAMES = ("You", "Crab", "Octopus", "Turtle", "Dolphin")  # by seat, at 
 _ANY_CARDS = ["1a", "2a", "3a", "4a"]
 
 
-def round_record(
-    game: int,
-    number: int,
-    leader: int,
-    players: Sequence[str],
-    dealt: Sequence[int],
-    laid: Sequence[int],
-    moves: Iterable[tuple[int, Packed]],
-    scores: Sequence[int],
-    rules: Rules,
-) -> dict[str, Any]:
-    """`moves` are (seat, move), and the other lists go by seat. `rules` holds what differs from the defaults."""
-    return {
-        "game": game,
-        "round": number,
-        "leader": leader,
-        "players": list(players),
-        "deal": [card_names(cards) for cards in dealt],
-        "jokers": [card_names(cards) for cards in laid],
-        "moves": [{"seat": seat, **move_json(move)} for seat, move in moves],
-        "scores": list(scores),
-        "format": RECORD_FORMAT,
-        "rules": rules.differences(Rules()),
-    }
-
-
 def state_record(state: GameState, game: int, players: Sequence[str], rules: Rules) -> dict[str, Any]:
     """The round so far. Until it ends it has no scores, and no jokers for a seat that has yet to lay them down."""
-    observation, now, seats = state.observation, state.observation.now, slice(len(players))
+    observation, now, seats = state.observation, state.observation.now, range(len(players))
     moves = [(seat_of(observation.past_codes[at]), past_move(state, at)) for at in range(now.move_count)]
-    number, dealt, laid, points = observation.round_number, state.dealt[seats], state.laid[seats], now.points[seats]
-    record = round_record(game, number, now.first_leader, players, dealt, laid, moves, points, rules)
-    if now.phase == ROUND_OVER:
-        return record
-    jokers = [None if now.to_lay & seat_bit(seat) else cards for seat, cards in enumerate(record["jokers"])]
-    return record | {"jokers": jokers, "scores": None}
+    laid = [None if now.to_lay & seat_bit(seat) else state.laid[seat] for seat in seats]
+    dealt, scores = state.dealt[: len(seats)], now.points[: len(seats)] if now.phase == ROUND_OVER else None
+    number, leader = observation.round_number, now.first_leader
+    return WrittenRound(game, number, leader, list(players), dealt, laid, moves, scores, rules).to_json()
 
 
 def one_seats_record(record: dict[str, Any], seat: int) -> dict[str, Any]:
@@ -104,10 +76,27 @@ class WrittenRound:
     moves: Sequence[tuple[int | None, Packed | SeenMove]]  # each with its seat, where that is written
     scores: list[int] | None  # None for a round that is still being played
     rules: Rules
-    practice: bool = False  # whether it opens a game of the practice table
     joker_notes: Sequence[str | None] = ()  # the strategies' own notes by seat, if there are any
     move_notes: Sequence[str | None] = ()  # and by move
+    practice: bool = False  # whether it opens a game of the practice table
     replay: bool = False  # whether it opens a practice game that was played again with the same cards
+
+    def to_json(self) -> dict[str, Any]:
+        """The record of a round in which nothing is unknown. `rules` holds what differs from the defaults."""
+        notes = {"jokers": self.joker_notes, "moves": self.move_notes}
+        return {
+            "game": self.game,
+            "round": self.number,
+            "leader": self.leader,
+            "players": self.players,
+            "deal": [card_names(cards or 0) for cards in self.dealt],
+            "jokers": [None if cards is None else card_names(cards) for cards in self.laid],
+            "moves": [{"seat": seat, **move_json(cast(Packed, move))} for seat, move in self.moves],
+            "scores": self.scores,
+            "format": RECORD_FORMAT,
+            "rules": self.rules.differences(Rules()),
+            **({"notes": notes} if any(map(any, notes.values())) else {}),
+        }
 
 
 def is_record(value: Any) -> bool:
@@ -133,13 +122,12 @@ def _read_move(value: Any, dealt: Sequence[int | None], rules: Rules) -> tuple[i
     if not isinstance(value, Mapping):
         raise InputError(f'expected a move, as in {{"seat": 0, "action": "pass"}}, not {shorten(value)}')
     move = {parsing.plain_name(key): item for key, item in value.items()}
-    with located("seat"):
-        seat = None if move.get("seat") is None else parsing.whole_number(move["seat"], 0, len(dealt) - 1)
+    seat = parsing.optional_whole(move.get("seat"), 0, len(dealt) - 1, "seat")
     return seat, _read_seen_move(move, rules.values) if None in dealt else read_choice(value)
 
 
 def _padded(notes: list[str | None], count: int) -> list[str | None]:
-    """Notes change no price, so it is no fault if they outlast moves that someone has cut from the record."""
+    """Pads or cuts notes to a count. They change no price, so it is no fault if they outlast moves that were cut."""
     return [*notes, *[None] * count][:count]
 
 
@@ -163,16 +151,14 @@ def read_deal(value: Any, rules: Rules, with_unknown: bool = False) -> list[Any]
 
 
 def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
-    """`changes` are rule options that go over the record's own. Format 1 has none of its own."""
+    """Reads a record's line. `changes` are rule options that go over its own, of which format 1 has none."""
     from .record_file import RecordFile
 
     if not is_record(value):
         raise InputError(f"expected a round as `onda replay --json` writes it, with its 'deal', not {shorten(value)}")
     written = next((item for key, item in value.items() if parsing.plain_name(key) == "format"), ONE_SEAT_FORMAT)
     with located("format"):
-        version = parsing.whole_number(written, 1, 10**6)
-        if version > ONE_SEAT_FORMAT:
-            raise InputError(f"it is {written}, and this onda_sim reads up to {ONE_SEAT_FORMAT}. Update onda_sim")
+        version = parsing.known_format(written, ONE_SEAT_FORMAT)
     given = RecordFile.read(value)
     rules = (given.rules or Rules()).updated(changes)
     with located("deal"):
@@ -185,10 +171,8 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
     for index, move in enumerate(given.moves or [], 1):
         with located(f"move {index}"):
             moves.append(_read_move(move, dealt, rules))
-    with located("round"):
-        number = 0 if given.round is None else parsing.whole_number(given.round, 0, rules.rounds_for(players) - 1)
-    with located("leader"):
-        leader = number % players if given.leader is None else parsing.whole_number(given.leader, 0, players - 1)
+    number = parsing.optional_whole(given.round, 0, rules.rounds_for(players) - 1, "round") or 0
+    leader = number % players if given.leader is None else parsing.whole_number(given.leader, 0, players - 1, "leader")
     return WrittenRound(
         given.game or 0,
         number,
@@ -199,8 +183,8 @@ def read_round(value: Any, changes: Mapping[str, Any]) -> WrittenRound:
         moves,
         given.scores,
         rules,
-        "practice" in given.model_fields_set,
         _padded(given.notes.jokers, players),
         _padded(given.notes.moves, len(moves)),
+        "practice" in given.model_fields_set,
         isinstance(given.practice, Mapping) and given.practice.get("replay_of") is not None,
     )

@@ -84,7 +84,7 @@ def _read_option(option: Option, value: Any) -> Any:
 
 
 def _written(option: Option, value: Any) -> Any:
-    """As a user would write it."""
+    """An option's value as a user would write it."""
     if isinstance(option.kind, Patterns):
         return [bomb.to_table() for bomb in value]
     if isinstance(option.kind, WholeByTableSize) and isinstance(value, tuple):
@@ -117,7 +117,7 @@ def rule_flag(key: str, value: Any) -> str:
 
 
 def _with_plurals(sentence: str) -> str:
-    """ "1 joker(s)" becomes "1 joker", and "2 joker(s)" becomes "2 jokers"."""
+    """Settles each plural: "1 joker(s)" becomes "1 joker", and "2 joker(s)" becomes "2 jokers"."""
     return re.sub(r"\b(\d+)( \w+)\(s\)", lambda found: found[1] + found[2] + ("" if found[1] == "1" else "s"), sentence)
 
 
@@ -173,7 +173,7 @@ class Rules(_Values):
 
     @property
     def jokers_in_a_bomb(self) -> int:
-        """The most that a player can spend on one."""
+        """The most jokers that a player can spend on one bomb."""
         return min(self.jokers, self._word(_BY_KEY["max_jokers_per_bomb"], MIN_PLAYERS))
 
     @property
@@ -260,7 +260,7 @@ class Rules(_Values):
         return {name: getattr(target, name) for name in sorted(SETTINGS)}
 
     def score_range(self) -> tuple[int, int]:
-        """No round gives a player fewer or more points than these, at any table size."""
+        """The fewest and the most points that a round can give a player, at any table size."""
         target = RuleSet()
         self.fill(target, max(range(MIN_PLAYERS, MAX_PLAYERS + 1), key=self.hand_size_for))
         return score_range(target)
@@ -287,7 +287,6 @@ class Rules(_Values):
         """The rules in force that no source confirms: our own guesses, and whatever was changed."""
         changed = self.differences(Rules())
         unconfirmed = [option for option in OPTIONS if option.source == "A" or option.key in changed]
-        said = {self._sentence(option): option.key in changed for option in unconfirmed} | dict.fromkeys(
-            FIXED_ASSUMPTIONS, False
-        )
+        said = {self._sentence(option): option.key in changed for option in unconfirmed}
+        said |= dict.fromkeys(FIXED_ASSUMPTIONS, False)
         return [sentence for sentence, is_changed in said.items() if is_changed or not self.is_idle(sentence)]

@@ -17,13 +17,20 @@ def _run(reader: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def read_by(reader: Callable[..., Any], *more: Any) -> pydantic.BeforeValidator:
-    """For `Annotated`: the field is `reader(value, *more)`, as in `read_by(parsing.whole_number, 0, 4)`."""
+    """A validator for `Annotated`: the field is `reader(value, *more)`, as in `read_by(parsing.whole_number, 0, 4)`."""
     return pydantic.BeforeValidator(lambda value: _run(reader, value, *more))
 
 
 def read_in_context(reader: Callable[[Any, Any], Any]) -> pydantic.PlainValidator:
     """The same for `reader(value, context)`, with the context that `Schema.read` was given."""
     return pydantic.PlainValidator(lambda value, info: _run(reader, value, info.context))
+
+
+def first_fault(errors: pydantic.ValidationError) -> InputError:
+    first = errors.errors()[0]
+    place = "".join(f", entry {part + 1}" if isinstance(part, int) else f": {part}" for part in first["loc"])
+    cause = first["ctx"]["error"] if first["type"] == "value_error" else first["msg"]
+    return InputError(f"{place}: {cause}".removeprefix(": "))
 
 
 Score = Annotated[int, read_by(parsing.score)]
@@ -44,7 +51,4 @@ class Schema(pydantic.BaseModel):
         try:
             return cls.model_validate(value, context=context)
         except pydantic.ValidationError as errors:
-            first = errors.errors()[0]
-        place = "".join(f", entry {part + 1}" if isinstance(part, int) else f": {part}" for part in first["loc"])
-        cause = first.get("ctx", {}).get("error", first["msg"])
-        raise InputError(f"{place}: {cause}".removeprefix(": "))
+            raise first_fault(errors) from None

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ..errors import InputError, shorten
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
 from . import parsing
@@ -69,8 +71,7 @@ def _without_format(written: Any) -> Any:
     options = {key: value for key, value in written.items() if parsing.plain_name(key) != "format"}
     for key in written.keys() - options.keys():
         with located("format"):
-            if (version := parsing.whole_number(written[key], 1, 10**6)) > RULES_FORMAT:
-                raise InputError(f"it is {version}, and this onda_sim reads up to {RULES_FORMAT}. Update onda_sim")
+            parsing.known_format(written[key], RULES_FORMAT)
     return options
 
 
@@ -83,8 +84,6 @@ def parse_rules(text: str) -> Mapping[str, Any]:
 
 def rules_text(rules: Rules) -> str:
     """The text of a rules file, with the options that differ from the defaults."""
-    import tomli_w
-
     return tomli_w.dumps({"format": RULES_FORMAT, **rules.differences(Rules())})
 
 

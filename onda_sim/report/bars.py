@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .plots import COLOURS, Chart, merged_order
+from .plots import COLOURS, Chart, extent, merged_order
 
 _GAIN, _LOSS, _UNCLEAR = COLOURS[0], COLOURS[1], "#9aa3ad"
 
@@ -16,12 +16,10 @@ def _colour(point: dict[str, Any]) -> str:
 def bars_of(chart: Chart) -> dict[str, Any]:
     points = [point for point in chart["points"] if point["value"] is not None]
     series = merged_order(points) if len(chart["keys"]) > 1 else []
-    ends = [0, *(point["value"] for point in points)]
-    ends += [point[end] for point in points for end in ("low", "high") if not point["thin"] and point[end] is not None]
-    least, span = min(ends), max(ends) - min(ends) or 1
+    least, most = extent(points)
 
     def stretch(one: float, other: float) -> str:
-        left, right = (min(max(100 * (end - least) / span, 0), 100) for end in sorted((one, other)))
+        left, right = (min(max(100 * (end - least) / (most - least or 1), 0), 100) for end in sorted((one, other)))
         return f"left: {left:.1f}%; width: {right - left:.1f}%"
 
     rows: dict[str, list[dict[str, Any]]] = {}

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, shorten, unknown
 from ..stats.estimates import NO_DATA, Estimate
@@ -13,24 +13,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from ..lab.effects import Effects
+
+Estimates = Mapping[Any, Estimate]  # by label, or by pair of labels
 REPORT_FORMAT = 4
 POINTS = "points a round"  # what a whole way of playing gains
 DECISION_POINTS = "points a decision"  # the effect of one choice, from a fork
-EFFECT_COLUMNS = ["question", "feature", "level", "n", "effect", "low", "high"]
 _LINE_KEYS = ("number", "topic", "advice", "worth", "example", "note", "page")
 _VERDICT_COLUMNS = ["finding", "setting", "verdict", "n", "gain", "low", "high"]
 _CARD_NAME = re.compile(r"\d{1,2}[ab]?|★")
-
-
-class Effects(Protocol):
-    """What a fork found, as far as a report needs to know it."""
-
-    @property
-    def question(self) -> Any: ...
-    @property
-    def overall(self) -> Estimate: ...
-    def by(self, feature: Any) -> dict[Any, Estimate]: ...
-    def by_way(self) -> dict[Any, Estimate]: ...
 
 
 def _plain(value: Any) -> Any:
@@ -48,8 +39,12 @@ def _numbers(estimate: Estimate) -> dict[str, Any]:
     return {**ends, "n": estimate.n, "thin": estimate.thin}
 
 
+def _point(key: Any, estimate: Estimate) -> dict[str, Any]:
+    return {"keys": list(map(str, key if isinstance(key, tuple) else (key,))), **_numbers(estimate)}
+
+
 def is_percent(heading: str) -> bool:
-    """Under such a heading or unit, a share of 0.25 is shown as 25."""
+    """Whether a share of 0.25 is shown as 25 under a heading or unit."""
     return heading.startswith("%") or heading.endswith("%")
 
 
@@ -107,7 +102,7 @@ def _verdict(estimate: Estimate, claims: int, worth_having: float | None) -> str
 
 
 class Report:
-    """Blocks appear in the order in which they are added; answers always come first."""
+    """A page of a study. Blocks appear in the order in which they are added; answers always come first."""
 
     def __init__(self, title: str) -> None:
         self.data: dict[str, Any] = {
@@ -136,8 +131,7 @@ class Report:
         stem = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:60] or "table"
         taken = self.data["tables"]
         name = next(one for one in [stem, *(f"{stem}_{n}" for n in range(2, len(taken) + 3))] if one not in taken)
-        taken[name] = {"columns": list(map(str, columns)), "rows": [list(map(_plain, row)) for row in rows]}
-        return name
+        return self._extend(name, list(map(str, columns)), rows)
 
     def _extend(self, name: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
         table = self.data["tables"].setdefault(name, {"columns": list(columns), "rows": []})
@@ -165,7 +159,7 @@ class Report:
         self._add("text", text=str(paragraph))
 
     def link(self, text: str, page: str) -> None:
-        """To another page or file of the run folder, by its relative path."""
+        """A link to another page or file of the run folder, by its relative path."""
         self._add("link", text=str(text), page=page)
 
     def explain(self, meanings: Mapping[str, str]) -> None:
@@ -189,7 +183,7 @@ class Report:
         self._add("cards", groups=groups, caption=str(caption))
 
     def fold(self, summary: str) -> None:
-        """What follows, up to the next section or fold, is hidden until the reader opens it."""
+        """Hides what follows, up to the next section or fold, until the reader opens it."""
         self._add("fold", title=str(summary))
 
     def table(
@@ -201,7 +195,7 @@ class Report:
         sortable: bool = False,
         shown: bool = True,
     ) -> None:
-        """Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
+        """A table. Cells may be `Estimate`s; the CSV file gives each its interval's ends in columns of their own.
 
         A column whose heading ends in % holds shares, which the page and the CSV file both show in per cent. A table
         that is not `shown` is only a CSV file, to which the page links if it has a `how`.
@@ -223,12 +217,8 @@ class Report:
         elif how and name:
             self._add("download", title=title, how=how, csv=name)
 
-    def _chart(self, kind: str, title: str, estimates: Mapping[Any, Estimate], keys: list[str], **about: Any) -> None:
-        points = [
-            {"keys": list(map(str, key if isinstance(key, tuple) else (key,))), **_numbers(estimate)}
-            for key, estimate in estimates.items()
-            if estimate.n
-        ]
+    def _chart(self, kind: str, title: str, estimates: Estimates, keys: list[str], **about: Any) -> None:
+        points = [_point(key, estimate) for key, estimate in estimates.items() if estimate.n]
         if not points:
             self.text(f"{title}: this never came up in these games.")
             return
@@ -240,13 +230,7 @@ class Report:
         self._add(kind, title=title, keys=keys, points=points, csv=name, **about)
 
     def plot(
-        self,
-        title: str,
-        estimates: Mapping[Any, Estimate],
-        how: str,
-        unit: str = POINTS,
-        by: str = "",
-        series: str = "",
+        self, title: str, estimates: Estimates, how: str, unit: str = POINTS, by: str = "", series: str = ""
     ) -> None:
         """A dot and its interval for each label, or each (label, series); `by` and `series` say what those are.
 
@@ -255,31 +239,19 @@ class Report:
         self._chart("plot", title, estimates, [by or "label", series or "series"], how=how, unit=unit, by=by)
 
     def bars(
-        self,
-        title: str,
-        estimates: Mapping[Any, Estimate],
-        how: str,
-        unit: str = POINTS,
-        by: str = "",
-        series: str = "",
+        self, title: str, estimates: Estimates, how: str, unit: str = POINTS, by: str = "", series: str = ""
     ) -> None:
         """Like `plot`, as a price list: each label may be a sentence, and has a bar and its figure below it."""
         self._chart("bars", title, estimates, [by or "label", series or "series"], how=how, unit=unit, by=by)
 
-    def curve(
-        self, title: str, estimates: Mapping[Any, Estimate], how: str, by: str, unit: str = POINTS, series: str = ""
-    ) -> None:
+    def curve(self, title: str, estimates: Estimates, how: str, by: str, unit: str = POINTS, series: str = "") -> None:
         """Like `plot`, but the labels are numbers, and lie along a true axis."""
         for key in estimates:
             if not _is_number(key[0] if isinstance(key, tuple) else key):
-                raise InputError(
-                    f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot` for those."
-                )
+                raise InputError(f"'{title}': a curve needs numbers as labels, not {shorten(key)}. Use `plot`.")
         self._chart("curve", title, estimates, [by, series or "series"], how=how, unit=unit, by=by)
 
-    def map(
-        self, title: str, estimates: Mapping[Any, Estimate], rows: str, columns: str, how: str, unit: str = POINTS
-    ) -> None:
+    def map(self, title: str, estimates: Estimates, rows: str, columns: str, how: str, unit: str = POINTS) -> None:
         """A coloured square for each (row label, column label)."""
         self._chart("map", title, estimates, [rows, columns], how=how, unit=unit)
 
@@ -295,12 +267,7 @@ class Report:
             self._add("forks", examples=list(examples))
 
     def verdicts(
-        self,
-        title: str,
-        estimates: Mapping[tuple[str, str], Estimate],
-        how: str,
-        worth_having: float | None = None,
-        claims: int = 0,
+        self, title: str, estimates: Estimates, how: str, worth_having: float | None = None, claims: int = 0
     ) -> None:
         """For each (finding, setting): does the finding hold (above 0), reverse, or is it too small to tell?
 
@@ -308,19 +275,11 @@ class Report:
         `claims` is the number of such checks on the page, if that is more than these.
         """
         cells = [
-            {
-                "keys": list(key),
-                "verdict": _verdict(estimate, claims or len(estimates), worth_having),
-                **_numbers(estimate),
-            }
-            for key, estimate in estimates.items()
+            _point(key, one) | {"verdict": _verdict(one, claims or len(estimates), worth_having)}
+            for key, one in estimates.items()
         ]
         rows = [[*cell["keys"], cell["verdict"], cell["n"], cell["value"], cell["low"], cell["high"]] for cell in cells]
-        name = (
-            self._store(title, _VERDICT_COLUMNS, rows)
-            if title
-            else self._extend("finding_by_finding", _VERDICT_COLUMNS, rows)
-        )
+        name = (self._store if title else self._extend)(title or "finding_by_finding", _VERDICT_COLUMNS, rows)
         self._add("verdicts", title=title, how=how, cells=cells, csv=name)
 
     def checklist(
@@ -370,17 +329,14 @@ class Report:
         """Write this page as index.html too, so that its folder can be served as a web site."""
         self.data["index"] = True
 
-    def record(self, question: str, effects: Effects | None = None, ways: Sequence[str] = ()) -> None:
+    def record(self, question: str, effects: "Effects | None" = None, ways: Sequence[str] = ()) -> None:
         """Add a fork's effects to tables/effects.csv. Without any, the rows say that nothing was forked."""
         found: dict[tuple[str, str], Estimate] = {("rule", way): NO_DATA for way in ways} or {("all", "all"): NO_DATA}
-        if effects:
-            named = len(effects.question.options) > 1
-            found = (
-                {("rule", way): one for way, one in effects.by_way().items()}
-                if named
-                else {("all", "all"): effects.overall}
-            )
-            for feature in () if named else effects.question.by:
+        if effects and len(effects.question.options) > 1:
+            found = {("rule", way): one for way, one in effects.by_way().items()}
+        elif effects:
+            found = {("all", "all"): effects.overall}
+            for feature in effects.question.by:
                 found.update({(feature.name, level): one for level, one in effects.by(feature).items()})
         rows = [[question, *key, one.n, one.value, one.low, one.high] for key, one in found.items()]
-        self._extend("effects", EFFECT_COLUMNS, rows)
+        self._extend("effects", ["question", "feature", "level", "n", "effect", "low", "high"], rows)

@@ -43,7 +43,7 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator["RunFolder"]:
-        """The system drops the lock when a process dies, so `kill -9` leaves none behind."""
+        """Holds the folder for one run. The system drops a dead process's lock, so `kill -9` leaves none behind."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
@@ -65,9 +65,7 @@ class RunFolder:
         if (self.path / MANIFEST).exists():
             self.manifest = read_stored(self.path / MANIFEST, RUN_FORMAT)
             files = self.manifest.get("files")
-            if not isinstance(files, list) or not all(
-                isinstance(one, str) and _OWN_NAME.fullmatch(one) for one in files
-            ):
+            if not isinstance(files, list) or not all(isinstance(x, str) and _OWN_NAME.fullmatch(x) for x in files):
                 raise InputError(f"{self.path / MANIFEST} was not written by onda. Use another folder.")
         for folder in {self.path, self.path / CHECKPOINTS, *((self.path / name).parent for name in self.files)}:
             for partial in folder.glob(f".*{PARTIAL_SUFFIX}"):
@@ -81,17 +79,13 @@ class RunFolder:
         self.manifest = {**self.manifest, **changes}
         write_atomically(self.path / MANIFEST, json.dumps(self.manifest, indent=2, default=str) + "\n")
 
-    def _earlier(self, name: str) -> Path:
-        """The first folder of earlier results that has no such file."""
-        places = (self.path / EARLIER / str(number) for number in itertools.count(1))
-        return next(place for place in places if not (place / name).exists())
-
     def _checkpoints(self) -> list[str]:
         return [f"{CHECKPOINTS}/{path.name}" for path in (self.path / CHECKPOINTS).glob("*.checkpoint.json")]
 
     def _set_aside(self) -> None:
-        """`run.json` moves last, so a move that is cut short goes on into the same place."""
-        target = self._earlier(MANIFEST)
+        """Moves the results to `earlier/`. `run.json` goes last, so a move that is cut short goes on there."""
+        places = (self.path / EARLIER / str(number) for number in itertools.count(1))
+        target = next(place for place in places if not (place / MANIFEST).exists())
         names = [name for name in [*self.files, *self._checkpoints()] if (self.path / name).exists()]
         if names or target.exists():
             for name in [*names, MANIFEST]:
@@ -122,7 +116,7 @@ class RunFolder:
                 raise InputError(f"{path} was not written by this run. Move it away, or choose another --out.")
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Names are listed before their files exist, so that a crash never leaves a file of ours unlisted."""
+        """Writes some files. Their names are listed first, so that a crash never leaves a file of ours unlisted."""
         self._refuse_foreign(list(files))
         if not set(files) <= set(self.files):
             self._save_manifest(files=sorted({*self.files, *files}))

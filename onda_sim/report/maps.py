@@ -16,7 +16,7 @@ def _square(point: dict[str, Any], middle: float, reach: float) -> dict[str, Any
     lean = (point["value"] - middle) / reach
     red, green, blue = (round(255 + (part - 255) * abs(lean)) for part in (_BLUE if lean > 0 else _ORANGE))
     return {
-        "text": f"{point['value']:.1f}".replace("-0.0", "0.0").replace("-", "−"),
+        "text": f"{point['value']:z.1f}".replace("-", "−"),
         "colour": f"#{red:02x}{green:02x}{blue:02x}",
         "clear": not point["low"] <= 0 <= point["high"],
     }

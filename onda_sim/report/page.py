@@ -8,12 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
-from markupsafe import Markup, escape
 
 from .bars import bars_of
 from .document import DECISION_POINTS, is_percent
 from .maps import laid_out
-from .outline import nested, other_pages
 from .plots import distinct, svg_of
 from .tables import csv_bytes
 
@@ -31,10 +29,8 @@ def _number(value: Any, unit: str = "") -> str:
     if isinstance(value, str):
         return value
     if is_percent(unit):
-        return f"{round(100 * value, 1) + 0.0:.1f}%".replace("-", "−")
-    return (
-        (f"{value:,}" if isinstance(value, int) else f"{value + 0.0:,.2f}").replace("-0.00", "0.00").replace("-", "−")
-    )
+        return f"{value:z.1%}".replace("-", "−")
+    return (f"{value:,}" if isinstance(value, int) else f"{value:z,.2f}").replace("-", "−")
 
 
 def _signed(value: float | None, unit: str = "") -> str:
@@ -42,9 +38,40 @@ def _signed(value: float | None, unit: str = "") -> str:
     return f"+{shown}" if value is not None and value > 0 and re.search("[1-9]", shown) else shown
 
 
-def _with_bold_counts(advice: str) -> Markup:
-    """In a point count, the numbers that a player adds up."""
-    return Markup(re.sub(r"(?<!\w)[+−]\d+", r"<b>\g<0></b>", escape(advice)))
+def _nested(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Gives each section an `anchor` of its own, and each fold the `blocks` that it hides."""
+    page: list[dict[str, Any]] = []
+    anchors = {"menu", "method", "if-you-own-the-game"}
+    filling = page
+    for block in blocks:
+        if block["kind"] == "section":
+            anchor = block["title"].lower().replace(" ", "-")
+            while anchor in anchors:
+                anchor += "-again"
+            anchors.add(anchor)
+            page.append({**block, "anchor": anchor})
+            filling = page
+        elif block["kind"] == "fold":
+            filling = []
+            page.append({**block, "blocks": filling})
+        else:
+            filling.append(block)
+    return page
+
+
+def _other_pages(about: dict[str, Any]) -> list[dict[str, Any]]:
+    """The run's pages, each named after its folder, as seen from this one. Formats 1 and 2 know only the way back."""
+    here, titles = about.get("folder", ""), about.get("pages", {})
+    if len(titles) < 2:
+        back = about["front_page"]
+        return [{"name": "← Front page", "title": "", "path": back, "current": False}] if back else []
+    pages = []
+    for folder, title in titles.items():
+        name = folder.rstrip("/").rpartition("/")[2].replace("_", " ").capitalize()
+        front = "← Front page" if here else "Front page"
+        path = "../" * here.count("/") + folder + "report.html"
+        pages.append({"name": name or front, "title": title, "path": path, "current": folder == here})
+    return pages
 
 
 def draw(report: dict[str, Any]) -> dict[str, bytes]:
@@ -57,14 +84,14 @@ def draw(report: dict[str, Any]) -> dict[str, bytes]:
         lstrip_blocks=True,
     )
     environment.filters.update(image=_image, number=_number, signed=_signed, laid_out=laid_out, distinct=distinct)
-    environment.filters.update(bars=bars_of, with_bold_counts=_with_bold_counts, fragment=quote)
+    environment.filters.update(bars=bars_of, fragment=quote)
     environment.tests["unbroken"] = lambda text: bool(_LONG_WORD.search(str(text)))
     environment.filters["relative"] = lambda page: quote(page, safe="/#")  # no colon is left, so no scheme either
     html = environment.get_template("report.html").render(
         {"questions": [], **report},
-        blocks=nested(report["blocks"]),
+        blocks=_nested(report["blocks"]),
         off=report["about"].get("switched_off", []),
-        pages=other_pages(report["about"]),
+        pages=_other_pages(report["about"]),
         by_decision=DECISION_POINTS in json.dumps(report),
     )
     tables = {f"tables/{name}.csv": csv_bytes(table) for name, table in report["tables"].items()}

@@ -19,6 +19,7 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _SHORT_NAME = 16  # letters: two such names fit side by side in a legend
 _MARKERS = "osD^vP*X"
 _GREY = "#5b6470"
+_LEGEND: Any = {"loc": "outside upper center", "frameon": False}
 _STYLE: Any = {
     "font.size": 10.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
@@ -47,11 +48,8 @@ def _label(text: str, width: int = 18) -> str:
 def distinct(points: list[dict[str, Any]], position: int) -> list[str]:
     """The labels at one position of the points' keys: numbers in order, and anything else as it comes."""
     labels = list(dict.fromkeys(point["keys"][position] for point in points))
-    return (
-        sorted(labels, key=lambda label: int(label.rstrip("+")))
-        if all(re.fullmatch(r"\d+\+?", x) for x in labels)
-        else labels
-    )
+    are_numbers = all(re.fullmatch(r"\d+\+?", label) for label in labels)
+    return sorted(labels, key=lambda label: int(label.rstrip("+"))) if are_numbers else labels
 
 
 def merged_order(points: list[dict[str, Any]]) -> list[str]:
@@ -65,16 +63,23 @@ def merged_order(points: list[dict[str, Any]]) -> list[str]:
     return distinct([{"keys": [label]} for label in order], 0)
 
 
-def _scale(axes: Axes, points: list[dict[str, Any]], unit: str) -> None:
-    """Thin cells may run off the plot, rather than squeeze the rest."""
+def extent(points: list[dict[str, Any]]) -> tuple[float, float]:
+    """The ends of an axis through 0. The intervals of thin points may run off it, rather than squeeze the rest."""
     solid = [point for point in points if not point["thin"]] or points
-    ends = [
-        0,
-        *(point["value"] for point in points),
-        *(p[end] for p in solid for end in ("low", "high") if p[end] is not None),
-    ]
-    pad = 0.06 * (max(ends) - min(ends)) or 0.1
-    axes.set_xlim(min(ends) - pad, max(ends) + pad)
+    ends = [0, *(point["value"] for point in points), *(point[end] or 0 for point in solid for end in ("low", "high"))]
+    return min(ends), max(ends)
+
+
+def _marks(index: int, thin: bool = False) -> dict[str, Any]:
+    """How the points of a series are drawn. A thin one is hollow."""
+    colour = COLOURS[index % len(COLOURS)]
+    return {"color": colour, "marker": _MARKERS[index % len(_MARKERS)], "markerfacecolor": "white" if thin else colour}
+
+
+def _scale(axes: Axes, points: list[dict[str, Any]], unit: str) -> None:
+    least, most = extent(points)
+    pad = 0.06 * (most - least) or 0.1
+    axes.set_xlim(least - pad, most + pad)
     axes.axvline(0, color=_GREY, linewidth=0.9)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if unit.startswith("%"):
@@ -96,23 +101,11 @@ def _intervals(chart: Chart) -> Figure:
     axes, handles = figure.subplots(), {}
     for point in points:
         row, index = labels.index(point["keys"][0]), series.index(point["keys"][1]) if len(point["keys"]) > 1 else 0
-        height, colour = row + 0.75 * ((index + 0.5) / len(series) - 0.5), COLOURS[index % len(COLOURS)]
+        height, marks = row + 0.75 * ((index + 0.5) / len(series) - 0.5), _marks(index, point["thin"])
         if point["low"] is not None:
-            axes.plot(
-                [point["low"], point["high"]],
-                [height] * 2,
-                color=colour,
-                linewidth=1.8,
-                alpha=0.4 if point["thin"] else 1,
-            )
-        (handles[index],) = axes.plot(
-            point["value"],
-            height,
-            _MARKERS[index % len(_MARKERS)],
-            color=colour,
-            markerfacecolor="white" if point["thin"] else colour,
-            markersize=6 if len(series) < 3 else 5,
-        )
+            alpha = 0.4 if point["thin"] else 1
+            axes.plot([point["low"], point["high"]], [height] * 2, color=marks["color"], linewidth=1.8, alpha=alpha)
+        (handles[index],) = axes.plot(point["value"], height, ls="", markersize=6 if len(series) < 3 else 5, **marks)
     for row in range(0, len(labels), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
     _scale(axes, points, chart["unit"])
@@ -126,26 +119,22 @@ def _intervals(chart: Chart) -> Figure:
     counts.tick_params(length=0, labelsize=10, labelcolor=_GREY)
     counts.spines["right"].set_visible(False)
     if len(series) > 1:
-        names = [_label(series[index]) for index in sorted(handles)]
-        figure.legend(
-            [handles[index] for index in sorted(handles)], names, loc="outside upper center", ncols=2, frameon=False
-        )
+        figure.legend([handles[index] for index in range(len(series))], list(map(_label, series)), ncols=2, **_LEGEND)
     return figure
 
 
 def _curve(axes: Axes, points: list[dict[str, Any]], index: int) -> Line2D:
-    """One series. Its intervals form a band, which leaves out thin points, as they would squeeze the rest."""
-    points = sorted(points, key=_place)
-    colour, marker = COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)]
+    """Draws one series. Its intervals form a band, which leaves out thin points, as they would squeeze the rest."""
+    points, colour = sorted(points, key=_place), _marks(index)["color"]
     solid = [point for point in points if not point["thin"] and point["low"] is not None]
     places, lows, highs = list(map(_place, solid)), [one["low"] for one in solid], [one["high"] for one in solid]
     axes.fill_between(places, lows, highs, color=colour, alpha=0.18, linewidth=0)
     axes.vlines(places, lows, highs, color=colour, alpha=0.5, linewidth=1)
     values = [point["value"] for point in points]
-    (line,) = axes.plot(list(map(_place, points)), values, color=colour, linewidth=2, marker=marker, markersize=5)
+    (line,) = axes.plot(list(map(_place, points)), values, linewidth=2, markersize=5, **_marks(index))
     for point in points:
         if point["thin"]:
-            axes.plot(_place(point), point["value"], marker, color=colour, markerfacecolor="white", markersize=5)
+            axes.plot(_place(point), point["value"], markersize=5, **_marks(index, thin=True))
     return line
 
 
@@ -175,7 +164,7 @@ def _curves(chart: Chart) -> Figure:
     axes.set(xlabel=_label(chart["by"], 40), ylabel=_label(chart["unit"], 30))
     axes.grid(color="#e3e6ea")
     if len(series) > 1:
-        figure.legend(handles, names, loc="outside upper center", ncols=columns, frameon=False)
+        figure.legend(handles, names, ncols=columns, **_LEGEND)
     return figure
 
 

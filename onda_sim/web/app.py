@@ -1,8 +1,9 @@
 """The practice table's pages and requests. The browser draws and asks; every rule is applied here."""
 
 import mimetypes
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import flask
 import pydantic
@@ -10,61 +11,34 @@ import segno
 from werkzeug.exceptions import HTTPException
 
 from ..coach.review.drawing import drawn_price
-from ..coach.review.report import TEMPLATES
+from ..coach.review.page import TEMPLATES
 from ..engine.replaying import PointsNeeded
 from ..errors import InputError, OndaError, unknown
+from ..formats.notation import parse_cards
 from ..formats.position import read_position
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from . import coach
-from .bench import Bench, NotYet, card_for
+from .bench import Bench, NotYet, card_for, drawn_card, hint_of
+from .drills import Drills
 from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
-from .game_routes import Chosen, Picked, add_game_routes
-from .guard import Body, body, guard
+from .game_routes import add_game_routes
+from .guard import guard, post
 from .library import Library, NotFound, new_name, remove
-from .offers import check_allowed, offers_for
+from .offers import allowed_choice, offers_for
 from .practice import Opponents, PracticeGame, PracticeNotes
 from .progress import Progress
-from .rule_routes import Ruled, add_rule_routes
 from .rule_sets import RuleSets
 from .rules_form import RulesForm, described
 from .saved import Count, Json, Refused
 from .tracker import TrackedGame
-from .wording import errors_in_words
+from .wording import errors_in_words, in_words
 
 _MOST_REQUEST_BYTES = 64 << 10
-_USUAL_PLAYERS = 4
+_USUAL_PLAYERS, _PIECES_OF_ADVICE = 4, 6
+_NO_CHANGES: Json = {}
+_Players = Annotated[list[str], pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)]
 _STATUS = {NotYet: 503, NotFound: 404, Refused: 409, InputError: 400, OndaError: 500}
 # Python asks Windows' registry for these, which other programs spoil, and a browser runs no script of another type.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
-
-
-@dataclass(frozen=True)
-class Sharing:
-    secret: str
-    address: str
-
-
-class _NewGame(Ruled):
-    opponents: Opponents
-    coach: bool = False
-
-
-class _RealGame(Ruled):
-    players: Annotated[list[str], pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)]
-    leader: Count
-    deal: list[str]
-
-
-class _Asked(Ruled):
-    position: Any
-
-
-class _Topic(Body):
-    topic: str
-
-
-class _Removed(Body):
-    mark: str
 
 
 def _explain_errors(app: flask.Flask) -> None:
@@ -82,14 +56,36 @@ def _explain_errors(app: flask.Flask) -> None:
         return {"error": f"It could not be saved, so nothing was changed: {error.strerror}."}, 500
 
 
-def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, sets: RuleSets) -> None:
-    drills = progress.drills
+def _add_rule_routes(app: flask.Flask, form: RulesForm, sets: RuleSets) -> None:
+    post(app, "rule-sets/add")(sets.add_file)
+    post(app, "rule-sets/<name>/open")(sets.open)
+    post(app, "rule-sets/<name>/remove")(lambda name: {"mark": remove([sets.path(name)])})
 
-    @app.post("/api/drills")
-    def next_puzzle() -> Json:
+    @post(app, "rules")
+    def check_rules(rules: Json, players: int | None = None) -> Json:
+        return form.checked(rules, players)
+
+    @post(app, "rule-sets/keep")
+    def keep_rules(rules: Json, players: int, draft: str | None = None) -> Json:
+        draft = sets.keep(form.as_typed(rules), draft)
+        return sets.shown(players) | {"draft": draft}
+
+    @post(app, "rule-sets/save")
+    def save_rules(name: str, rules: Json, replace: bool = False) -> None:
+        sets.save(name, form.read(rules), replace)
+
+    @app.get("/api/rule-sets/<name>/file")
+    def download_set(name: str) -> flask.Response:
+        return flask.send_file(sets.path(name).absolute(), "application/toml", as_attachment=True)
+
+
+def _add_drill_routes(app: flask.Flask, bench: Bench, drills: Drills, sets: RuleSets) -> None:
+    post(app, "drills/<name>/remove")(lambda name: {"mark": remove(drills.files([name]))})
+
+    @post(app, "drills")
+    def next_puzzle(topic: str) -> Json:
         rules = sets.in_force
-        topic, topics = body(_Topic).topic, ["mistakes", *topics_under(rules)]
-        if topic not in topics:
+        if topic not in (topics := ["mistakes", *topics_under(rules)]):
             raise unknown("topic", topic, topics)
         if topic == "mistakes":
             puzzle = drills.next_due()
@@ -99,45 +95,41 @@ def _add_drill_routes(app: flask.Flask, bench: Bench, progress: Progress, sets: 
             raise NotYet("Looking for a position with one clear answer…")
         return {"puzzle": puzzle and puzzle.shown(), "counts": drills.counts()}
 
-    @app.post("/api/drills/<name>/offers")
-    def puzzle_offers(name: str) -> Json:
-        return offers_for(drills.find(name).round().end.observation, *body(Picked).packed())
+    @post(app, "drills/<name>/offers")
+    def puzzle_offers(name: str, version: Count, cards: list[str], jokers: Sequence[str] = ()) -> Json:
+        return offers_for(drills.find(name).round().end.observation, parse_cards(cards), parse_cards(jokers))
 
-    @app.post("/api/drills/<name>/move")
-    def answer_puzzle(name: str) -> Json:
-        chosen, puzzle = body(Chosen), drills.find(name)
-        current, choice = puzzle.round(), chosen.packed()
+    @post(app, "drills/<name>/move")
+    def answer_puzzle(name: str, version: Count, move: Any) -> Json:
+        puzzle = drills.find(name)
+        current = puzzle.round()
         observation, rules = current.end.observation, current.written.rules
-        check_allowed(observation, choice)
-        judge = bench.judge(rules, len(current.seats)).knowing(current.scores_known)
+        choice, judge = allowed_choice(observation, move), bench.judge(rules, len(current.seats), current.scores_known)
         price = judge.price(observation, rules, choice)
         return {
             "verdict": drawn_price(price) | {"right": puzzle.is_solved_by(price)},
-            "hint": coach.hint(judge, observation, rules),
-            "again_in": drills.answer(name, chosen.version, puzzle.is_solved_by(price)),
+            "hint": hint_of(judge, observation, rules),
+            "again_in": drills.answer(name, version, puzzle.is_solved_by(price)),
             "counts": drills.counts(),
         }
 
-    @app.post("/api/drills/<name>/remove")
-    def remove_puzzle(name: str) -> Json:
-        body(Body)
-        return {"mark": remove(drills.files([name]))}
 
-
-def create_app(
-    bench: Bench, library: Library, form: RulesForm, port: int, sharing: Sharing | None = None
-) -> flask.Flask:
+def create_app(bench: Bench, library: Library, form: RulesForm, port: int, shared_at: str = "") -> flask.Flask:
+    """The table's app. If it is shared, `shared_at` is its address, whose path is the secret."""
     for suffix, kind in _FILE_TYPES.items():
         mimetypes.add_type(kind, suffix)
     app, progress = flask.Flask(__name__), Progress(library, bench)
+    sets = RuleSets(library.folder, form.given, form.flags)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    guard(app, port, sharing.secret if sharing else None)
+    guard(app, port, urlsplit(shared_at).path.strip("/"))
     _explain_errors(app)
     add_game_routes(app, bench, library, progress)
-    sets = RuleSets(library.folder, form.given, form.flags)
-    add_rule_routes(app, form, sets)
-    _add_drill_routes(app, bench, progress, sets)
+    _add_rule_routes(app, form, sets)
+    _add_drill_routes(app, bench, progress.drills, sets)
+    app.get("/api/games")(progress.shown)
+    post(app, "reviews")(progress.catch_up)
+    post(app, "restore")(library.restore)
 
     @app.get("/")
     def page() -> flask.Response:
@@ -149,61 +141,37 @@ def create_app(
 
     @app.get("/api/lobby")
     def lobby() -> Json:
-        rules = sets.in_force
-        code = sharing and segno.make(sharing.address).svg_data_uri(scale=5, light="#fff")
+        rules, code = sets.in_force, shared_at and segno.make(shared_at).svg_data_uri(scale=5, light="#fff")
+        opponents = [{"id": spec, "name": name, "about": about} for spec, (name, about) in bench.opponents.items()]
         return {
-            "opponents": [
-                {"id": spec, "name": name, "about": about} for spec, (name, about) in bench.opponents.items()
-            ],
+            "opponents": opponents,
             "preferred": bench.preferred,
             "form": form.shown(rules),
             "rules": described(rules),
             "topics": topics_under(rules),
-            "shared": sharing and {"address": sharing.address, "code": code},
+            "shared": {"address": shared_at, "code": code} if shared_at else None,
         }
 
     @app.get("/api/checklist")
     def checklist() -> Json:
-        players = flask.request.args.get("players", _USUAL_PLAYERS, int)
-        return coach.drawn_card(card_for(sets.in_force, players))
+        return drawn_card(card_for(sets.in_force, flask.request.args.get("players", _USUAL_PLAYERS, int)))
 
-    @app.get("/api/games")
-    def past_games() -> Json:
-        return progress.shown()
+    @post(app, "games")
+    def new_game(opponents: Opponents, coach: bool = False, rules: Json = _NO_CHANGES) -> Json:
+        notes = PracticeNotes(opponents=list(map(bench.check, opponents)), coach=coach)
+        return {"id": library.add(PracticeGame(new_name(), form.read(rules), notes))}
 
-    @app.post("/api/reviews")
-    def catch_up() -> Json:
-        body(Body)
-        progress.catch_up()
-        return progress.shown()
+    @post(app, "tracked")
+    def track_game(players: _Players, leader: Count, deal: list[str], rules: Json = _NO_CHANGES) -> Json:
+        return {"id": library.add(TrackedGame.begin(new_name(), players, form.read(rules), leader, deal))}
 
-    @app.post("/api/restore")
-    def restore() -> Json:
-        library.restore(body(_Removed).mark)
-        return {}
-
-    @app.post("/api/games")
-    def new_game() -> Json:
-        asked = body(_NewGame)
-        notes = PracticeNotes(opponents=list(map(bench.check, asked.opponents)), coach=asked.coach)
-        game = PracticeGame(new_name(), form.read(asked.rules), notes)
-        library.add(game)
-        return {"id": game.name}
-
-    @app.post("/api/tracked")
-    def track_game() -> Json:
-        real = body(_RealGame)
-        game = TrackedGame.begin(new_name(), real.players, form.read(real.rules), real.leader, real.deal)
-        library.add(game)
-        return {"id": game.name}
-
-    @app.post("/api/advice")
-    def advise() -> Json:
-        asked = body(_Asked)
-        rules = form.read(asked.rules)
+    @post(app, "advice")
+    def advise(position: Any, rules: Json = _NO_CHANGES) -> Json:
+        in_force = form.read(rules)
         with errors_in_words():
-            position = read_position(asked.position, rules)
-        players = position.observation.rules.players
-        return coach.advice(bench.judge(rules, players), position, rules) | bench.sit_down([], rules, players)
+            read = read_position(position, in_force)
+        players, assumed = read.observation.rules.players, list(map(in_words, read.assumed))
+        hint = hint_of(bench.judge(in_force, players, read.scores_known), read.observation, in_force, _PIECES_OF_ADVICE)
+        return hint | {"assumed": assumed} | bench.sit_down([], in_force, players)
 
     return app

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..agent.train.adapting import LESSONS
-from ..checklist.fit import bundled_card, known_card
+from ..checklist.fit import FILE_NAME, bundled_card, known_card
 from ..coach.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
 from ..coach.positions import PlayingOn
+from ..coach.review.drawing import drawn_hint
 from ..errors import InputError, OndaError, unknown
 from ..formats.rules import Rules
 from ..formats.settings import Settings
+from ..game.state import Observation
 from ..players.bots import Bot, BotLoader, find_player_file, split_spec
 from ..players.handles import SeatedBot
 from ..players.trained import outside_training, seated_under, training_command
@@ -49,6 +51,20 @@ def _identity(spec: str) -> object:
 def card_for(rules: Rules, players: int) -> Bot:
     """The checklist's player at a table: the card that a run has fitted to it, or else the bundled one."""
     return known_card(rules, players) or bundled_card(rules)
+
+
+def drawn_card(player: Bot) -> Json:
+    """The sentences of a card's player, and whether they were fitted to this table."""
+    card = player.card
+    assert card
+    lines = [line.say for line in card.lines]
+    return {"jokers": card.jokers.say, "lines": lines, "ties": card.ties.say, "fitted": player.label == FILE_NAME}
+
+
+def hint_of(judge: Judge, observation: Observation, rules: Rules, count: int = 3) -> Json:
+    """The best choices, with the card that gave the second opinion."""
+    assert judge.checklist
+    return drawn_hint(judge.hint(observation, rules, count)) | {"card": drawn_card(judge.checklist.me)}
 
 
 def _learning() -> str:
@@ -109,8 +125,7 @@ class Bench:
 
     def _make_judge(self) -> Judge:
         bot = self._bots[self.judge_spec]
-        playing_on = PlayingOn(bot, bot, True, "onda review on this game's record")
-        return playing_on.judge(Settings(threads=self._threads), ROLLOUTS_A_DECISION)
+        return PlayingOn(bot, bot, True, "onda review on this game's record").judge(Settings(threads=self._threads))
 
     def check(self, spec: str) -> str:
         if spec not in self.opponents:
@@ -151,11 +166,11 @@ class Bench:
         self._compiled(f"the player {spec}", self._compile, spec)
         return self.adapted(spec, rules, players)
 
-    def judge(self, rules: Rules, players: int) -> Judge:
+    def judge(self, rules: Rules, players: int, knows_scores: bool = True) -> Judge:
         """The judge for this table, which gives the second opinion of this table's card."""
         judge = self._compiled("the coach", self._make_judge)
         self.adapted(self.judge_spec, rules, players)
-        return judge.following(card_for(rules, players))
+        return judge.following(card_for(rules, players)).knowing(knows_scores)
 
     def close(self) -> None:
         self.visitors.close()

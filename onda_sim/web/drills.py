@@ -20,7 +20,6 @@ from ..formats import parsing
 from .library import REMOVED, NotFound, read_records
 from .saved import Count, Json, Refused, read_stored, replayed, seen_from
 
-PUZZLE_FORMAT = 1
 _DAY = 24 * 3600
 # By box, the seconds until a puzzle is due again. A wrong answer puts it into box 0, and a right one into the next.
 INTERVALS = (600, _DAY, 3 * _DAY, 7 * _DAY, 21 * _DAY, 60 * _DAY)
@@ -38,7 +37,7 @@ def _due_after(seconds: int) -> float:
 class Puzzle(pydantic.BaseModel):
     """A decision. It is one seat's record up to there, so it outlasts its game's file and hides what was hidden."""
 
-    format: int = PUZZLE_FORMAT
+    format: int = 1
     topic: str  # "mistakes" for one of the person's own, or else that of a fresh puzzle
     loss: float = 0.0  # of the mistake, or in a fresh one of the next best choice
     box: Annotated[int, pydantic.Field(ge=0, lt=len(INTERVALS))] = 0
@@ -68,20 +67,14 @@ class Puzzle(pydantic.BaseModel):
         return price.grade is None and beats_the_mistake and not wins_less_often
 
     def shown(self) -> Json:
-        current = self.round()
-        board = seen_from(current, current.end.observation.now.seat, current.written.rules, True)
-        return board | {
-            "id": self.name,
-            "version": self.answers,
-            "awaits": "you",
-            "names": current.names,
-            "first_round": self.record[0].get("round"),
-        }
+        *_, current = rounds = replayed(self.record)
+        board = seen_from(rounds, current.end.observation.now.seat, current.written.rules, "you")
+        return board | {"id": self.name, "version": self.answers, "names": current.names}
 
 
 @functools.lru_cache(maxsize=5000)
 def _read_puzzle(text: str, name: str) -> Puzzle:
-    puzzle = read_stored(read_records(text)[0], Puzzle, PUZZLE_FORMAT)
+    puzzle = read_stored(read_records(text)[0], Puzzle)
     if puzzle.name != name:
         raise InputError(f"{name}.json does not hold the puzzle that it is named after")
     return puzzle
@@ -104,9 +97,6 @@ class Drills:
                 damaged.append(str(path))
         return puzzles, damaged
 
-    def _path(self, puzzle: Puzzle) -> Path:
-        return self._folder / f"{puzzle.name}.json"
-
     def files(self, names: Iterable[str]) -> list[Path]:
         """The files of those puzzles that are stored. A request picks among these, and so never names a path."""
         stored = {path.stem: path for path in self._folder.glob("*.json")}
@@ -115,11 +105,11 @@ class Drills:
     def add(self, puzzle: Puzzle) -> None:
         """Stores a puzzle. One that is there already keeps its place in the boxes, and a removed one stays removed."""
         with self._lock:
-            if not self._path(puzzle).exists() and not any(self._folder.glob(f"{puzzle.name}.*{REMOVED}")):
-                write_atomically(self._path(puzzle), puzzle.model_dump_json())
+            if not self.files([puzzle.name]) and not any(self._folder.glob(f"{puzzle.name}.*{REMOVED}")):
+                write_atomically(self._folder / f"{puzzle.name}.json", puzzle.model_dump_json())
 
     def offer(self, puzzle: Puzzle) -> None:
-        """Keep a fresh one until it is answered."""
+        """Keeps a fresh puzzle until it is answered."""
         with self._lock:
             self._fresh = dict([*self._fresh.items(), (puzzle.name, puzzle)][-_MOST_FRESH:])
 
@@ -138,7 +128,7 @@ class Drills:
         return min(due, key=lambda puzzle: (puzzle.answers == 0, puzzle.due, -puzzle.loss), default=None)
 
     def answer(self, name: str, version: int, right: bool) -> float | None:
-        """Moves it on in the boxes, and gives the seconds until it comes back, if it does."""
+        """Moves a puzzle on in the boxes, and gives the seconds until it comes back, if it does."""
         with self._lock:
             puzzle = self.find(name)
             if puzzle.answers != version:
@@ -147,7 +137,7 @@ class Drills:
                 return None
             box = min(puzzle.box + 1, len(INTERVALS) - 1) if right else 0
             later = puzzle.model_copy(update={"box": box, "due": _due_after(INTERVALS[box]), "answers": version + 1})
-            write_atomically(self._path(puzzle), later.model_dump_json())
+            write_atomically(self._folder / f"{puzzle.name}.json", later.model_dump_json())
             return INTERVALS[box]
 
     def counts(self) -> Json:

@@ -11,7 +11,6 @@ from ..formats.records import PRACTICE_NAMES
 from ..formats.rules import Rules
 from ..game.moves import Action, Packed, action_of
 from ..game.state import LAYING_JOKERS, Observation
-from ..jit.primitives import popcount
 from .drills import Puzzle
 from .saved import replayed
 
@@ -39,7 +38,7 @@ def _is_about(topic: str, observation: Observation) -> bool:
     if topic == "jokers" or observation.now.phase == LAYING_JOKERS:
         return topic == "jokers" and observation.now.phase == LAYING_JOKERS
     choices = legal_choices(observation)
-    goes_out = any(popcount(cards & observation.hand) == popcount(observation.hand) for _, cards, _ in choices)
+    goes_out = any(cards & observation.hand == observation.hand for _, cards, _ in choices)
     return not goes_out and any(_is_on(topic, choice) for choice in choices)
 
 
@@ -70,7 +69,8 @@ def find_puzzle(judge: Judge, rules: Rules, topic: str) -> Puzzle | None:
             hint, reasons = judge.hint(observation, rules), judge.reasons(observation, rules)
             best, *others = hint.options
             on_topic = topic == "jokers" or any(_is_on(topic, option.choice) for option in hint.options)
-            if hint.clear and on_topic and all(reasons.about_the_cards(best.choice, one.choice) for one in others):
+            is_clear = others and all(one.grade for one in others)
+            if is_clear and on_topic and all(reasons.about_the_cards(best.choice, one.choice) for one in others):
                 return _puzzle(game, topic, others[0].loss.value)
         if time.monotonic() > deadline:
             return None

@@ -1,17 +1,18 @@
 """Who may ask the table anything, and how a request's body is read."""
 
+import inspect
+import re
 import secrets
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import flask
 import pydantic
 from werkzeug.exceptions import Forbidden, UnsupportedMediaType
 
-from .saved import first_fault
+from ..formats.schema import first_fault
 
-T = TypeVar("T", bound=pydantic.BaseModel)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -20,17 +21,34 @@ _HEADERS = {
 }
 
 
-class Body(pydantic.BaseModel, extra="forbid", strict=True):
-    """What a request sends. Our own page wrote it, so it is read as strict JSON and nothing is repaired."""
+def body_reader(work: Callable[..., Any], *left_out: str, **more: Any) -> Callable[[], dict[str, Any]]:
+    """Makes the reader of a request's body, which has a key for each of a function's parameters and of `more`.
+
+    Our own page wrote it, so it is read as strict JSON and nothing is repaired.
+    """
+    taken = [one for one in inspect.signature(work).parameters.values() if one.name not in left_out]
+    keys = {one.name: (one.annotation, ... if one.default is one.empty else one.default) for one in taken}
+    schema = pydantic.create_model("Body", __config__={"extra": "forbid", "strict": True}, **keys | more)
+
+    def read() -> dict[str, Any]:
+        if flask.request.mimetype != "application/json":
+            raise UnsupportedMediaType("Send JSON, as application/json.")
+        try:
+            return dict(schema.model_validate_json(flask.request.get_data()))
+        except pydantic.ValidationError as error:
+            raise first_fault(error) from None
+
+    return read
 
 
-def body(schema: type[T]) -> T:
-    if flask.request.mimetype != "application/json":
-        raise UnsupportedMediaType("Send JSON, as application/json.")
-    try:
-        return schema.model_validate_json(flask.request.get_data())
-    except pydantic.ValidationError as error:
-        raise first_fault(error) from None
+def post(app: flask.Flask, path: str) -> Callable[[Callable[..., Any]], None]:
+    """Declares the function for `POST api/PATH`. Its parameters are the parts of that path and the body's keys."""
+
+    def declare(work: Callable[..., Any]) -> None:
+        read = body_reader(work, *re.findall(r"<(\w+)>", path))
+        app.add_url_rule(f"/api/{path}", path, lambda **parts: work(**parts, **read()) or {}, methods=["POST"])
+
+    return declare
 
 
 def _below_secret(app: WSGIApplication, secret: str) -> WSGIApplication:
@@ -46,7 +64,7 @@ def _below_secret(app: WSGIApplication, secret: str) -> WSGIApplication:
     return serve
 
 
-def guard(app: flask.Flask, port: int, secret: str | None) -> None:
+def guard(app: flask.Flask, port: int, secret: str) -> None:
     """Makes an app answer only its own page, as any page that the person has open can send it requests.
 
     A shared table has many host names. There the secret, which no other page knows, takes the place of that check.

@@ -4,8 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
-import scipy.special
-
+from ..stats.estimates import critical_value
 from .saved import Json
 
 # The points a round that each level's player loses to the default judge, against three Beginners.
@@ -23,7 +22,7 @@ def level_at(loss: float) -> str:
 def half_width(*samples: Sequence[float]) -> float:
     """Half the width of the 95% interval of a sample's mean, or of the difference of two."""
     variance = sum(statistics.variance(sample) / len(sample) for sample in samples)
-    return float(scipy.special.stdtrit(min(map(len, samples)) - 1, 0.975)) * math.sqrt(variance)
+    return critical_value(min(map(len, samples))) * math.sqrt(variance)
 
 
 def _trend(losses: Sequence[float]) -> Json | None:

@@ -20,8 +20,7 @@ from .tracker import TrackedGame
 
 REMOVED = ".removed"
 _SUFFIXES = (".jsonl", ".json")
-_MOST_BYTES = 16 << 20
-_MOST_OPEN = 20
+MOST_BYTES = 16 << 20
 
 
 class NotFound(InputError):
@@ -41,10 +40,8 @@ def remove(paths: Iterable[Path]) -> str:
 
 
 def read_records(text: str) -> list[dict[str, Any]]:
-    records = [record for _, record in parsing.parse_json_documents(text)]
-    if len(records) == 1 and isinstance(records[0], list):
-        records = records[0]
-    if not records or not all(isinstance(record, dict) for record in records):
+    records = [record for _, record in parsing.json_entries(text, "round")]
+    if not all(isinstance(record, dict) for record in records):
         raise InputError("expected a round on each line")
     return records
 
@@ -57,7 +54,7 @@ def read_game(name: str, text: str) -> SavedGame:
 class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._open: dict[str, tuple[str, SavedGame]] = {}  # each with the text of its file
+        self._last: dict[tuple[str, str], SavedGame] = {}  # the game that was opened last, by its name and text
         self._locks = collections.defaultdict[str, threading.Lock](threading.Lock)
         self._own_lock = threading.Lock()
 
@@ -72,18 +69,10 @@ class Library:
             raise NotFound("There is no such game. If its file has been renamed, Games lists it under the new name.")
         return path
 
-    def text(self, path: Path) -> str:
-        return parsing.read_text(path, _MOST_BYTES)
-
-    def _keep(self, text: str, game: SavedGame) -> None:
-        with self._own_lock:
-            self._open[game.name] = text, game
-            for old in list(self._open)[:-_MOST_OPEN]:
-                del self._open[old]
-
-    def add(self, game: SavedGame) -> None:
+    def add(self, game: SavedGame) -> str:
         text = "".join(f"{json.dumps(record)}\n" for record in game.records())
         write_atomically(self.folder / f"{game.name}.jsonl", text)
+        return game.name
 
     def restore(self, mark: str) -> None:
         for path in [*self.folder.glob(f"*{REMOVED}"), *self.folder.glob(f"*/*{REMOVED}")]:
@@ -101,15 +90,12 @@ class Library:
             lock = self._locks[name]
         with lock:
             with kept_from_the_page(InputError, f"The file {path.name} is damaged, and is left as it is"):
-                text = self.text(path)
-                with self._own_lock:
-                    known, game = self._open.pop(name, ("", None))
-                if game is None or known != text:
-                    with parsing.located(path):
-                        game = read_game(name, text)
+                with parsing.located(path):
+                    text = parsing.read_text(path, MOST_BYTES)
+                    game = self._last.pop((name, text), None) or read_game(name, text)
             before = game.records()
             yield game
             if (after := game.records()) != before:
                 text = edited(text, before, after)
                 write_atomically(path, text)
-            self._keep(text, game)
+            self._last = {(name, text): game}

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..coach.choices import legal_choices
-from ..coach.review.scenes import drawn_choice
+from ..coach.review.scenes import drawn_offer
 from ..errors import InputError
-from ..formats.choices import why_illegal
-from ..formats.notation import Face, card_names, choice_json, faces_of
+from ..formats.choices import read_choice, why_illegal
+from ..formats.notation import Face, card_names, faces_of
+from ..formats.parsing import located
 from ..game.cards import add, count_of, strays
 from ..game.legality import may_bomb, top_bomb
 from ..game.moves import (
@@ -30,9 +31,13 @@ LONGEST_LEAD = 4
 _LEADS = [code_of(counts) for length in range(1, LONGEST_LEAD + 1) for counts in ((length,), (1,) * length)]
 
 
-def check_allowed(observation: Observation, choice: Packed) -> None:
+def allowed_choice(observation: Observation, move: Any) -> Packed:
+    """Reads the choice that a page has sent, which must be legal."""
+    with located("move"):
+        choice = read_choice(move)
     if reason := why_illegal(observation, choice):
         raise InputError(f"That is not allowed: {reason}.")
+    return choice
 
 
 def possibilities(observation: Observation) -> dict[str, list[str]]:
@@ -94,15 +99,9 @@ def offers_for(observation: Observation, cards: int, jokers: int) -> dict[str, A
     if not cards and not jokers:
         return {"offers": [], "reason": ""}
     groups: dict[tuple[int, int], list[Packed]] = {}
-    for choice in legal_choices(observation):
-        if _fits(choice, cards, jokers):
-            code = choice[0]
-            groups.setdefault((code, 0) if code == LAY_JOKERS else (action_of(code), take_of(code)), []).append(choice)
-    offers = [
-        [
-            {"move": choice_json(choice), **drawn_choice(choice)}
-            for choice in sorted(options, key=lambda one: (length_of(one[0]), shape_of(one[0]), low_of(one[0])))
-        ]
-        for _, options in sorted(groups.items())
-    ]
+    fitting = [choice for choice in legal_choices(observation) if _fits(choice, cards, jokers)]
+    for choice in sorted(fitting, key=lambda one: (length_of(one[0]), shape_of(one[0]), low_of(one[0]))):
+        code = choice[0]
+        groups.setdefault((code, 0) if code == LAY_JOKERS else (action_of(code), take_of(code)), []).append(choice)
+    offers = [list(map(drawn_offer, options)) for _, options in sorted(groups.items())]
     return {"offers": offers, "reason": "" if offers else _why_nothing(observation, cards, jokers)}

@@ -16,7 +16,6 @@ from ..formats.rules import Rules
 from ..game.moves import Packed
 from .saved import Count, Json, Notes, Refused, SavedGame
 
-PRACTICE_FORMAT = 2  # format 1 had no `taken_back`, and had the `losses` that are now worked out from the moves
 Opponents = Annotated[list[str], pydantic.Field(min_length=1, max_length=len(PRACTICE_NAMES) - 1)]
 
 
@@ -32,7 +31,7 @@ class PracticeNotes(Notes):
     taken_back: Json | None = None  # that warning, from the take-back until the person chooses again
     replay_of: str | None = None  # the game whose deal this one replays
     last_round: int | None = None  # of a replay: the later deals are still hidden in its original
-    format: int = PRACTICE_FORMAT
+    format: int = 2  # format 1 had no `taken_back`, and had the `losses` that are now worked out from the moves
 
 
 class PracticeGame(SavedGame):
@@ -40,8 +39,9 @@ class PracticeGame(SavedGame):
     person = 0
 
     def __init__(self, name: str, rules: Rules, notes: PracticeNotes, game: Game | None = None) -> None:
-        self.name, self.rules, self.notes = name, rules, notes
+        self.name, self.rules, self.notes, self.opponents = name, rules, notes, notes.opponents
         self._game = game or Game(["you", *notes.opponents], notes.seed, rules)
+        self.names = list(PRACTICE_NAMES[: self._game.players])
 
     @classmethod
     def from_records(cls, name: str, records: Sequence[Any]) -> "PracticeGame":
@@ -132,10 +132,6 @@ class PracticeGame(SavedGame):
         for _ in recorded.choices[step:]:
             game.undo()
         return PracticeGame(name, self.rules, notes, game)
-
-    @property
-    def names(self) -> list[str]:
-        return list(PRACTICE_NAMES[: self._game.players])
 
     def shown(self) -> Json:
         every_hand = {"scene": open_scene(self.rounds[-1].end)} if self.between_rounds else {}

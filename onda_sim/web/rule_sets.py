@@ -11,6 +11,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pydantic
+
 from ..errors import InputError
 from ..files import write_atomically
 from ..formats import parsing
@@ -133,19 +135,25 @@ class RuleSets:
             for draft in filter(self._is_draft, set(alike) - {name}):
                 self.path(draft).unlink()
 
-    def add_file(self, file_name: str, content: bytes) -> Rules:
+    def open(self, name: str) -> Json:
+        """Puts a set in force, and gives its options."""
+        rules = self.read(name)
+        self.choose(name)
+        return rules.to_table()
+
+    def add_file(self, name: str, content: pydantic.Base64Bytes) -> Json:
         """Copies a file that the person has picked into the folder, with its comments, and puts it in force."""
-        with parsing.located(file_name):
+        with parsing.located(name):
             text = parsing.decode(content)
             rules = Rules().updated(parse_rules(text))
             rules.check_bombs()
         try:
-            name = _checked_name(file_name.rpartition(".")[0] or file_name)
+            name = _checked_name(name.rpartition(".")[0] or name)
         except InputError:
             name = "opened"
         with self._lock:
             self.choose(name if name in self._names_of(rules) else self._write_new(name, text))
-        return rules
+        return rules.to_table()
 
     def shown(self, players: int) -> Json:
         """The sets, the one in force, and the command that writes the guide to it."""

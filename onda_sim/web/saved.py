@@ -13,8 +13,9 @@ from ..coach.review.scenes import open_scene, public_moves
 from ..engine.history import RoundHistory
 from ..engine.replaying import RecordedRound, replay_records
 from ..errors import InputError, OndaError
-from ..formats.parsing import located
+from ..formats.parsing import known_format, located
 from ..formats.rules import Rules
+from ..formats.schema import first_fault
 from ..game.state import Observation
 from .offers import possibilities
 from .rules_form import described
@@ -47,16 +48,10 @@ def kept_from_the_page(kind: type[OndaError], summary: str) -> Iterator[None]:
         raise kind(f"{summary}. The terminal that runs `onda play` says why.") from None
 
 
-def first_fault(error: pydantic.ValidationError) -> InputError:
-    fault = error.errors()[0]
-    return InputError(": ".join([*map(str, fault["loc"]), fault["msg"]]))
-
-
-def read_stored(value: Any, schema: type[T], newest: int) -> T:
-    """Something that the table wrote, which has a `format` of at most `newest`."""
-    version = value.get("format") if isinstance(value, dict) else None
-    if isinstance(version, int) and version > newest:
-        raise InputError(f"its format is {version}, and this onda_sim reads up to {newest}. Update onda_sim")
+def read_stored(value: Any, schema: type[T]) -> T:
+    """Reads something that the table wrote. The default of its schema's `format` is the newest."""
+    with located("format"):
+        known_format(value.get("format", 1) if isinstance(value, dict) else 1, schema.model_fields["format"].default)
     try:
         return schema.model_validate(value)
     except pydantic.ValidationError as error:
@@ -77,7 +72,7 @@ class Notes(pydantic.BaseModel):
     def read(cls, first_round: Json) -> Self:
         """The notes in a record's first line. A record that the table did not begin has none."""
         with located(cls.key):
-            return read_stored(first_round.get(cls.key, {"started": 0}), cls, cls.model_fields["format"].default)
+            return read_stored(first_round.get(cls.key, {"started": 0}), cls)
 
     def count_change(self, rounds: Sequence[RoundHistory]) -> None:
         """Notes a change of the game, which has left it with these rounds."""
@@ -90,15 +85,17 @@ def replayed(records: Sequence[Any]) -> list[RecordedRound]:
     return list(replay_records([(f"round {number}", one) for number, one in enumerate(records, 1)], {}))
 
 
-def seen_from(current: RoundHistory, seat: int, rules: Rules, to_move: bool) -> Json:
-    """What the board draws of a round, in a game or in a puzzle. The only hidden cards in it are this seat's."""
-    observation = current.end.observation
+def seen_from(rounds: Sequence[RoundHistory], seat: int, rules: Rules, awaits: str) -> Json:
+    """What the board draws of the last round, in a game or a puzzle. The only hidden cards in it are this seat's."""
+    current, observation = rounds[-1], rounds[-1].end.observation
     written = current.written.moves if isinstance(current, RecordedRound) else ()
     return {
         "scene": open_scene(current.end, [seat], written),
         "moves": public_moves(observation, written),
         "me": seat,
-        "possible": possibilities(observation) if to_move else None,
+        "possible": possibilities(observation) if awaits == "you" else None,
+        "awaits": awaits,
+        "first_round": rounds[0].number,
         "totals": [observation.scores[one] + (current.points[one] if current.finished else 0) for one in current.seats],
         "rounds": observation.rules.rounds,
         "rules": described(rules),
@@ -110,6 +107,7 @@ class SavedGame(abc.ABC):
     rules: Rules
     notes: Notes
     person: int  # the seat
+    opponents: Sequence[str] = ()  # the strategies at a practice table
 
     @property
     @abc.abstractmethod
@@ -130,13 +128,8 @@ class SavedGame(abc.ABC):
         """The rules and the number of players."""
         return self.rules, len(self.rounds[0].seats)
 
-    @property
-    def knows_scores(self) -> bool:
-        """Whether its record goes back to the game's first round."""
-        return self.rounds[0].number == 0
-
-    def expect(self, *awaited: str) -> None:
-        if self.awaits not in awaited:
+    def expect(self, awaited: str) -> None:
+        if self.awaits != awaited:
             raise Refused(f"{_NOT_NOW[self.awaits]}, so nothing was changed.")
 
     def own_position(self) -> Observation:
@@ -153,11 +146,5 @@ class SavedGame(abc.ABC):
     def shown(self) -> Json:
         """All that the browser is told. Until the round is over, the only hidden cards in it are the person's own."""
         points = [one.points for one in self.rounds if one.finished]
-        board = seen_from(self.rounds[-1], self.person, self.rules, self.awaits == "you")
-        return board | {
-            "id": self.name,
-            "version": self.notes.version,
-            "awaits": self.awaits,
-            "points": points,
-            "first_round": self.rounds[0].number,
-        }
+        board = seen_from(self.rounds, self.person, self.rules, self.awaits)
+        return board | {"id": self.name, "version": self.notes.version, "points": points}

@@ -12,7 +12,7 @@ import psutil
 import waitress
 
 from ..errors import InputError
-from .app import Sharing, create_app
+from .app import create_app
 from .bench import Bench
 from .library import Library
 from .rules_form import RulesForm
@@ -77,7 +77,7 @@ class TableServer:
         self.local_address = f"http://{THIS_COMPUTER}{place}"
         self.address, *self.other_addresses = [f"http://{host}{place}" for host in hosts or [THIS_COMPUTER]]
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's files arrive faster than the threads
-        app = create_app(bench, Library(folder), form, port, Sharing(secret, self.address) if share else None)
+        app = create_app(bench, Library(folder), form, port, self.address if share else "")
         self._server = waitress.create_server(app, sockets=[listening], max_request_body_size=1 << 20, threads=_THREADS)
 
     def run(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ..engine.replaying import PointsNeeded, RecordedRound
 from ..errors import InputError
 from ..formats.notation import Face, choice_json, face_name, parse_faces
-from ..formats.patterns import pattern_json
+from ..formats.patterns import counts_in, pattern_json
 from ..formats.records import ONE_SEAT_FORMAT, read_round
 from ..formats.rules import Rules
 from ..game import scoring
@@ -20,12 +20,11 @@ from .offers import LONGEST_LEAD, why_no_formation
 from .saved import Json, Notes, Refused, SavedGame, replayed
 from .wording import errors_in_words
 
-TRACKER_FORMAT = 1
+Points = Sequence[int | None]  # by seat, where a round cannot be scored without them
 
 
 class TrackerNotes(Notes):
     key = "tracker"
-    format: int = TRACKER_FORMAT
 
 
 def _move_of(faces: Sequence[str], values: int) -> Json:
@@ -33,7 +32,7 @@ def _move_of(faces: Sequence[str], values: int) -> Json:
     cards = parse_faces([face for face in faces if not face.endswith("j")], values)
     jokers = parse_faces([face.removesuffix("j") for face in faces if face.endswith("j")], values)
     played = [face.value for face in (*cards, *jokers)]
-    counts = tuple(played.count(value) for value in range(min(played, default=1), max(played, default=0) + 1))
+    counts = counts_in(played)
     if not played or len(played) > MAX_PATTERN_CARDS or len(counts) > MAX_PATTERN_VALUES or max(counts) > MAX_COUNT:
         raise InputError("These cards make no single, set, run or bomb.")
     shown = {"cards": list(map(face_name, sorted(cards, key=lambda face: face.value))), "jokers": [None] * len(jokers)}
@@ -95,7 +94,7 @@ class TrackedGame(SavedGame):
         records[0]["tracker"] = self.notes.model_dump()
         return records
 
-    def _changed(self, points: Sequence[int | None] = (), **changes: Any) -> RecordedRound:
+    def _changed(self, points: Points = (), **changes: Any) -> RecordedRound:
         """The round in play, with some keys of its record changed. It is played again, and so checked.
 
         `points` go by seat. They are needed where the round ends and its scoring depends on unseen cards.
@@ -112,26 +111,24 @@ class TrackedGame(SavedGame):
     def _own(self, cards: list[str] | None) -> list[list[str] | None]:
         return [cards if seat == self.person else None for seat in self._rounds[-1].seats]
 
-    def _after(self, move: Json, points: Sequence[int | None] = ()) -> RecordedRound:
+    def _after(self, move: Json, points: Points = ()) -> RecordedRound:
         return self._changed(points, moves=[*self._record["moves"], move])
 
-    def choose(self, choice: Packed, points: Sequence[int | None]) -> None:
+    def choose(self, choice: Packed, points: Points) -> None:
         if choice[0] == LAY_JOKERS:
             self._rounds[-1] = self._changed(jokers=self._own(choice_json(choice)["jokers"]))
         else:
             self._rounds[-1] = self._after(choice_json(choice), points)
 
-    def other_moves(self, move: Json, points: Sequence[int | None]) -> None:
+    def other_moves(self, move: Json, points: Points = ()) -> None:
         self.expect("other")
         self._rounds[-1] = self._after(move, points)
 
     def _why_not(self, move: Json) -> str | None:
         try:
             self._after(move)
-        except PointsNeeded:
-            return None
         except InputError as error:
-            return str(error)
+            return None if isinstance(error, PointsNeeded) else str(error)
         return None
 
     def offers_of_other(self, faces: Sequence[str]) -> Json:

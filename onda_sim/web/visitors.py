@@ -57,14 +57,6 @@ class _Question:
     line: str | None = None  # once it has been found stuck
 
 
-@dataclass(frozen=True)
-class Thinking:
-    strategy: str
-    loading: bool
-    seconds: float
-    line: str | None = None  # where it hangs
-
-
 class Visitors:
     def __init__(self) -> None:
         self._idle: dict[str, Worker] = {}  # by strategy
@@ -98,8 +90,8 @@ class Visitors:
                 question.worker.end(kill=True)
             return True
 
-    def ask(self, name: str, version: int, spec: str, game: Game) -> Json | Thinking:
-        """The choice of the seat to move. Until there is one, the same question may be put again and again."""
+    def ask(self, name: str, version: int, spec: str, game: Game) -> Json:
+        """The choice of the seat to move. Until there is one it gives `thinking`, and may be asked again and again."""
         question = self._put(name, version, spec, game)
         if not futures.wait([question.answer], PATIENCE).done:
             return self._thinking(question)
@@ -110,7 +102,7 @@ class Visitors:
             raise StrategyError(str(error) if isinstance(error, OndaError) else f"{spec} has crashed: {error!r}")
         return question.answer.result()
 
-    def _thinking(self, question: _Question) -> Thinking:
+    def _thinking(self, question: _Question) -> Json:
         """What to tell the page meanwhile. A stuck strategy's position shows its hand, so that goes to the terminal."""
         if question.loading and question.loaded.done():
             question.loading, question.since = False, time.monotonic()
@@ -118,7 +110,8 @@ class Visitors:
             if wait.position and question.line is None:
                 question.line = wait.line
                 print(f"onda: {wait.who} has not answered for a while.{wait.details}", file=sys.stderr, flush=True)
-        return Thinking(question.spec, question.loading, time.monotonic() - question.since, question.line)
+        state = {"strategy": question.spec, "loading": question.loading, "line": question.line}
+        return {"thinking": state | {"seconds": time.monotonic() - question.since}}
 
     def stop(self, name: str) -> None:
         """Ends the thinking about this game."""

@@ -74,7 +74,7 @@ def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
     position = read_whole_position(SURE_WIN, rules)
     hint = judge.hint(position, rules)
     first, second = hint.options[:2]
-    assert choice_json(first.choice)["cards"] == ["9a", "10a"] and first.win.value == 1 and not second.close
+    assert choice_json(first.choice)["cards"] == ["9a", "10a"] and first.win.value == 1 and second.why
     assert "wins the game more often: 100% against 8" in hint.why and "like greedy" in hint.assumes
     assert not judge.price(position, rules, first.choice).grade
     for_points = judge.price(position, rules, single("13a"))
@@ -92,7 +92,7 @@ def test_a_second_opinion_that_differs_only_in_suits_is_not_given():
     seen = read_whole_position(position, rules)
     (its_own,) = judge.checklists_choice(seen, rules)
     (twin,) = [one for one in legal_choices(seen) if one != its_own and without_suits(one) == without_suits(its_own)]
-    price = judge.price_against(seen, rules, single("5a"), Pick([twin], twin))
+    price = judge.price(seen, rules, single("5a"), Pick([twin], twin))
     assert price.grade and price.second_opinion is None
 
 

@@ -1,56 +1,38 @@
 """Hints, prices and reviewed rounds as data for a page to draw."""
 
-import dataclasses
 from typing import Any
 
 from ...engine.replaying import RecordedRound
-from ...formats.notation import choice_json
 from ...game.moves import LAY_JOKERS
-from ...game.state import LAYING_JOKERS
 from ..judge import Hint, Option, Price
-from .rounds import RoundReview, SeatSummary
-from .scenes import drawn_bombs, drawn_choice, open_scene, public_moves
+from .rounds import RoundReview, move_number
+from .scenes import drawn_bombs, drawn_choice, drawn_offer, open_scene, public_moves
 
 
 def _drawn_option(option: Option) -> dict[str, Any]:
-    return {
-        "move": choice_json(option.choice),
-        **drawn_choice(option.choice),
-        "margin": option.margin.value,
-        "win": option.win and option.win.value,
-        "loss": option.loss.value,
-        "close": option.close,
-        "grade": option.grade,
-        "why": option.why,
-    }
+    figures = {"margin": option.margin.value, "win": option.win and option.win.value, "loss": option.loss.value}
+    verdict = {"close": not option.why, "grade": option.grade, "why": option.why}
+    return drawn_offer(option.choice) | figures | verdict
 
 
 def drawn_hint(hint: Hint) -> dict[str, Any]:
-    return {
-        "choices": [_drawn_option(option) for option in hint.options],
-        "why": hint.why,
-        "second_opinion": hint.second_opinion and _drawn_option(hint.second_opinion),
-        "assumes": hint.assumes,
-    }
-
-
-def _drawn_second_opinion(second: Price, own: Price) -> dict[str, Any]:
-    verdict = {"loss": second.loss.value, "close": second.close, "same": second.choice == own.choice}
-    return drawn_choice(second.choice) | verdict
+    choices, second = list(map(_drawn_option, hint.options)), hint.second_opinion and _drawn_option(hint.second_opinion)
+    return {"choices": choices, "why": hint.why, "second_opinion": second, "assumes": hint.assumes}
 
 
 def drawn_price(price: Price) -> dict[str, Any]:
     loss, second = price.loss, price.second_opinion
+    verdict = second and {"loss": second.loss.value, "close": second.close, "same": second.choice == price.choice}
     return {
         "choice": drawn_choice(price.choice),
-        "best": drawn_choice(price.rival) | {"move": choice_json(price.rival)} if price.gap.value > 0 else None,
+        "best": drawn_offer(price.rival) if price.gap.value > 0 else None,
         "loss": loss.value,
         "loss_ci": [loss.low, loss.high],
         "grade": price.grade,
         "why": price.why,
         "remark": price.remark,
         "plays_to_win": price.plays_to_win,
-        "second_opinion": second and _drawn_second_opinion(second, price),
+        "second_opinion": second and verdict and drawn_choice(second.choice) | verdict,
     }
 
 
@@ -66,20 +48,18 @@ def _seen_choice(recorded: RecordedRound, step: int, seat: int) -> dict[str, Any
 
 
 def drawn_round(review: RoundReview) -> dict[str, Any]:
-    """A step for each choice, and one for the end, with every hand open that the record knows."""
+    """A reviewed round, with a step for each choice and one for the end. Every hand that the record knows is open."""
     recorded, prices = review.recorded, {decision.step: price for decision, price in review.priced}
-    steps = []
-    for step, state in enumerate(recorded.states()):
-        now = state.observation.now
-        steps.append(
-            {
-                "scene": open_scene(state, recorded.known, recorded.written.moves),
-                "number": None if now.phase == LAYING_JOKERS else now.move_count + 1,
-                "choice": _seen_choice(recorded, step, now.seat),
-                "price": drawn_price(prices[step]) if step in prices else None,
-                "note": recorded.note_at(step) if step < len(recorded.choices) else None,
-            }
-        )
+    steps = [
+        {
+            "scene": open_scene(state, recorded.known, recorded.written.moves),
+            "number": move_number(state.observation),
+            "choice": _seen_choice(recorded, step, state.observation.now.seat),
+            "price": drawn_price(prices[step]) if step in prices else None,
+            "note": recorded.note_at(step) if step < len(recorded.choices) else None,
+        }
+        for step, state in enumerate(recorded.states())
+    ]
     return {
         "game": recorded.written.game,
         "round": recorded.written.number,
@@ -90,7 +70,3 @@ def drawn_round(review: RoundReview) -> dict[str, Any]:
         "focus": review.focus,
         "steps": steps,
     }
-
-
-def drawn_summary(summary: SeatSummary) -> dict[str, Any]:
-    return {**dataclasses.asdict(summary), "rest": summary.rest}

@@ -16,9 +16,7 @@ _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "==": operator.eq, "!=": o
 
 @dataclass(frozen=True)
 class Test:
-    """Of one fact, as in `hand_cards <= 5`."""
-
-    __test__ = False  # nothing for pytest
+    """A test of one fact, as in `hand_cards <= 5`."""
 
     name: str
     comparison: str
@@ -29,7 +27,7 @@ class Test:
         return FACTS[self.name]
 
     def holds(self, facts: np.ndarray) -> np.ndarray:
-        """For each row of facts."""
+        """Whether it holds, for each row of facts."""
         number = self.fact.words.index(self.value) if isinstance(self.value, str) else self.value
         return _COMPARISONS[self.comparison](facts[..., _COLUMNS[self.name]], number)
 
@@ -59,7 +57,7 @@ class Habit:
 
     @property
     def policy(self) -> dict[str, str]:
-        """As `whatif` takes it."""
+        """The cure, as `whatif` takes it."""
         return {"always" if self.always else "never": " and ".join(map(str, self.tests))}
 
     def narrowed(self, test: Test) -> "Habit":
@@ -83,39 +81,32 @@ class Habit:
         return f"When {_listed(when)}, {order}." if when else f"{order[0].upper()}{order[1:]}."
 
 
-def _always(kind: str, words: str, *tests: Test) -> Habit:
-    return Habit(kind, words, True, tests)
-
-
-def _never(kind: str, words: str, *tests: Test) -> Habit:
-    return Habit(kind, words, False, tests)
-
-
+_ALWAYS, _NEVER = True, False
 _PASS, _TURN, _BOMB = (Test("action", "==", action) for action in ("pass", "turn", "bomb"))
 _LEADING, _FOLLOWING = Test("leading", "==", True), Test("leading", "==", False)
 _VERBS = {_PASS: "pass", _TURN: "turn the tide", _BOMB: "bomb"}
-_STRONG = Test("from_best", "<=", 2)
+_STRONG, _SPENDS = Test("from_best", "<=", 2), Test("jokers_spent", ">=", 1)
 
 # Each is narrowed to where the games show it. Where two explain the same decisions, the earlier is the cause.
 HABITS = (
-    _always("bomb", "does not bomb when it should", _BOMB),
-    _never("bomb", "bombs when it should not", _BOMB),
-    _always("turn", "does not turn the tide when it should", _TURN),
-    _never("turn", "turns the tide when it should not", _TURN),
-    _always("wild card", "keeps jokers that it should spend", Test("jokers_spent", ">=", 1)),
-    _never("wild card", "spends jokers that it should keep", Test("jokers_spent", ">=", 1)),
-    _never("pass", "passes when it should stay in the trick", _PASS),
-    _always("pass", "stays in the trick when it should pass", _PASS),
-    _always("lead", "leads too few cards", _LEADING, Test("length", ">=", 2)),
-    _never("lead", "leads too many cards", _LEADING, Test("length", ">=", 2)),
-    _always("lead", "breaks up its sets and runs to lead", _LEADING, Test("groups_shed", ">=", 1)),
-    _never("lead", "leads stronger cards than it should", _LEADING, _STRONG),
-    _always("lead", "leads weaker cards than it should", _LEADING, _STRONG),
-    _never("lead", "leads the end cards that it should keep", _LEADING, Test("end_cards", ">=", 1)),
-    _never("follow", "breaks up its sets and runs to follow", _FOLLOWING, Test("groups_shed", "<=", -1)),
-    _never("follow", "follows with stronger cards than it should", _FOLLOWING, _STRONG),
-    _always("follow", "follows with weaker cards than it should", _FOLLOWING, _STRONG),
-    _never("bomb", "breaks up the next bomb", Test("breaks_next_bomb", "==", True)),
+    Habit("bomb", "does not bomb when it should", _ALWAYS, (_BOMB,)),
+    Habit("bomb", "bombs when it should not", _NEVER, (_BOMB,)),
+    Habit("turn", "does not turn the tide when it should", _ALWAYS, (_TURN,)),
+    Habit("turn", "turns the tide when it should not", _NEVER, (_TURN,)),
+    Habit("wild card", "keeps jokers that it should spend", _ALWAYS, (_SPENDS,)),
+    Habit("wild card", "spends jokers that it should keep", _NEVER, (_SPENDS,)),
+    Habit("pass", "passes when it should stay in the trick", _NEVER, (_PASS,)),
+    Habit("pass", "stays in the trick when it should pass", _ALWAYS, (_PASS,)),
+    Habit("lead", "leads too few cards", _ALWAYS, (_LEADING, Test("length", ">=", 2))),
+    Habit("lead", "leads too many cards", _NEVER, (_LEADING, Test("length", ">=", 2))),
+    Habit("lead", "breaks up its sets and runs to lead", _ALWAYS, (_LEADING, Test("groups_shed", ">=", 1))),
+    Habit("lead", "leads stronger cards than it should", _NEVER, (_LEADING, _STRONG)),
+    Habit("lead", "leads weaker cards than it should", _ALWAYS, (_LEADING, _STRONG)),
+    Habit("lead", "leads the end cards that it should keep", _NEVER, (_LEADING, Test("end_cards", ">=", 1))),
+    Habit("follow", "breaks up its sets and runs to follow", _NEVER, (_FOLLOWING, Test("groups_shed", "<=", -1))),
+    Habit("follow", "follows with stronger cards than it should", _NEVER, (_FOLLOWING, _STRONG)),
+    Habit("follow", "follows with weaker cards than it should", _ALWAYS, (_FOLLOWING, _STRONG)),
+    Habit("bomb", "breaks up the next bomb", _NEVER, (Test("breaks_next_bomb", "==", True),)),
 )
 
 

@@ -1,5 +1,6 @@
 """The priced decisions of a strategy, as arrays, and the loss a round of any part of them."""
 
+import functools
 from collections import Counter
 from dataclasses import dataclass
 
@@ -36,17 +37,16 @@ class Suspect:
     note: str | None
 
 
-@dataclass(frozen=True)
-class Columns:
-    """A row for each priced decision."""
-
-    deals: np.ndarray
-    gaps: np.ndarray  # in `_UNIT`s
-    differs: np.ndarray  # whether another choice was picked
-    is_move: np.ndarray
-    notes: np.ndarray  # "" for none
-    chosen: np.ndarray  # the facts of the move; for a joker choice, the groups left and the sum of the values laid
-    better: np.ndarray
+# A row for each priced decision
+_ROW = [
+    ("deals", np.int64),
+    ("gaps", np.int64),  # in `_UNIT`s
+    ("differs", bool),  # whether another choice was picked
+    ("is_move", bool),
+    ("notes", object),  # "" for none
+    ("chosen", np.int8, FACT_COUNT),  # the move's facts; for jokers, the groups left and the sum of the values laid
+    ("better", np.int8, FACT_COUNT),
+]
 
 
 def _joker_traits(observation: Observation, choice: Packed) -> np.ndarray:
@@ -64,9 +64,6 @@ class Ledger:
         self._rounds, self._rows = Counter[int](), list[tuple[int, int, bool, bool, str, np.ndarray, np.ndarray]]()
         self._suspects, self._sampled_moves = list[Suspect](), 0
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
     @property
     def rounds(self) -> int:
         return self._rounds.total()
@@ -78,7 +75,7 @@ class Ledger:
             note = review.recorded.note_at(decision.step)
             counted = 0.0 if price.for_the_win else price.gap.value
             if counted > 0:
-                self._suspects.append(Suspect(len(self), decision, price, note))
+                self._suspects.append(Suspect(len(self._rows), decision, price, note))
             gap, is_move = round(_UNIT * counted), price.choice[0] != LAY_JOKERS
             chosen, better = self._facts(decision.observation, price)
             self._rows.append((deal, gap, price.rival != price.choice, is_move, note or "", chosen, better))
@@ -92,10 +89,10 @@ class Ledger:
             chosen, better = self._facts_of(observation, [price.choice, price.rival])
             return chosen, better
         moves = list(dict.fromkeys([price.choice, price.rival, *legal_choices(observation)]))
-        sampled = Sampled(self._facts_of(observation, moves), 0, moves.index(price.rival), price.gap.value)
+        sampled = Sampled(self._facts_of(observation, moves), moves.index(price.rival), price.gap.value)
         self.sample.append(sampled)
         self._sampled_moves += len(moves)
-        return sampled.facts[sampled.chosen], sampled.facts[sampled.better]
+        return sampled.facts[0], sampled.facts[sampled.better]
 
     def _worst_suspects(self) -> list[Suspect]:
         """The worst of all, and the few worst of each note and of the joker choices."""
@@ -108,18 +105,17 @@ class Ledger:
         return kept[:_MOST_SUSPECTS]
 
     def suspects(self, among: np.ndarray) -> list[Suspect]:
-        """Worst first."""
+        """The suspects among some decisions, worst first."""
         return sorted((one for one in self._suspects if among[one.index]), key=lambda one: -one.price.gap.low)
 
-    def columns(self) -> Columns:
-        kinds = np.int64, np.int64, bool, bool, object, np.int8, np.int8
-        *flat, chosen, better = (np.array([row[at] for row in self._rows], kind) for at, kind in enumerate(kinds))
-        deals, gaps, differs, is_move, notes = flat
-        return Columns(deals, gaps, differs, is_move, notes, *(one.reshape(-1, FACT_COUNT) for one in (chosen, better)))
+    @functools.cached_property
+    def rows(self) -> np.recarray:
+        """The decisions as one array. Nothing may be added after it has been read."""
+        return np.array(self._rows, _ROW).view(np.recarray)
 
-    def loss(self, columns: Columns, among: np.ndarray) -> Estimate:
-        """Of some of the decisions, in margin a round."""
-        totals = np.bincount(columns.deals[among], columns.gaps[among], len(self._rounds)).astype(np.int64)
+    def loss(self, among: np.ndarray) -> Estimate:
+        """The loss of some of the decisions, in margin a round."""
+        totals = np.bincount(self.rows.deals[among], self.rows.gaps[among], len(self._rounds)).astype(np.int64)
         sums = moments_of([self._rounds[deal] for deal in range(len(totals))], totals.tolist())
         least, most = self._rules.score_range()
         return mean(sums, _UNIT, (2 * (least - most), 2 * (most - least)))

@@ -15,20 +15,18 @@ _WORTH_A_TEST = 1.15  # a longer condition must promise so much more
 class Sampled:
     """A decision, with the facts of all its legal moves."""
 
-    facts: np.ndarray
-    chosen: int  # rows of `facts`
-    better: int
+    facts: np.ndarray  # the first row is the move that was chosen
+    better: int  # a row
     gap: float
 
 
 class Narrower:
-    """A cure promises the gaps that it mends, less `harm` for each decision where it forbids the better move too."""
+    """Narrows habits. A cure promises the gaps that it mends, less `harm` wherever it forbids the better move too."""
 
     def __init__(self, sample: Sequence[Sampled], harm: float) -> None:
         self._sizes = np.array([len(one.facts) for one in sample])
-        starts = np.cumsum(self._sizes) - self._sizes
-        self._chosen = starts + [one.chosen for one in sample]
-        self._better = starts + [one.better for one in sample]
+        self._chosen = np.cumsum(self._sizes) - self._sizes
+        self._better = self._chosen + [one.better for one in sample]
         self._decision_of = np.repeat(np.arange(len(sample)), self._sizes)
         self._facts = np.concatenate([one.facts for one in sample])
         self._gaps, self._harm = np.array([one.gap for one in sample], np.float32), harm
@@ -53,7 +51,7 @@ class Narrower:
         return self._gaps[met] @ (changed & better_allowed), (changed & ~better_allowed).sum(axis=0)
 
     def narrowed(self, habit: Habit) -> tuple[Habit, float]:
-        """With up to two more tests, and the points that it then promises."""
+        """A habit with up to two more tests, and the points that it then promises."""
         mended, harmed = self._effects(habit)
         promise = mended - self._harm * harmed
         best = int(promise[:-1].argmax())

@@ -10,7 +10,7 @@ from ...view.context import NOTE_CHARACTERS
 
 
 def _texts(node: ast.expr, constants: Mapping[str, Any]) -> Iterator[str]:
-    """Those that an expression can stand for. Text that is put together while playing is not found."""
+    """The texts that an expression can stand for. One that is put together while playing is not found."""
     match node:
         case ast.Constant(value=str(text)):
             yield text

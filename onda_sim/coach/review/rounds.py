@@ -1,9 +1,11 @@
 """Reviews recorded rounds: the price of each decision, and each seat's loss and luck."""
 
+import hashlib
 import itertools
 import math
+import statistics
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +13,19 @@ from ...engine.replaying import Decision, RecordedRound
 from ...engine.rollouts import MARGIN
 from ...formats.notation import choice_json
 from ...formats.position import position_json
+from ...formats.records import WrittenRound
 from ...game.scoring import MARGIN_UNIT, round_margin
+from ...game.state import LAYING_JOKERS, Observation
 from ...stats.estimates import Estimate
 from ..choices import has_choice
 from ..judge import GRADES, Judge, Price
-from .counting import loss_a_round
 
 _ROUNDS_AT_ONCE = 16
+
+
+def move_number(observation: Observation) -> int | None:
+    """The number of the move that is due, from 1. None for a joker choice."""
+    return None if observation.now.phase == LAYING_JOKERS else observation.now.move_count + 1
 
 
 @dataclass(frozen=True)
@@ -26,12 +34,9 @@ class RoundReview:
     priced: list[tuple[Decision, Price]]  # the decisions that had a choice
     luck: dict[int, float]  # by seat: the margin that its cards were worth with the best choice, before it chose
 
-    def margin(self, seat: int) -> float:
-        return round_margin(self.recorded.end.observation, seat) / MARGIN_UNIT
-
     @property
     def seats(self) -> list[int]:
-        """Those that were reviewed."""
+        """The seats that were reviewed."""
         return sorted({*self.luck, *(decision.seat for decision, _ in self.priced)})
 
     @property
@@ -55,10 +60,9 @@ class RoundReview:
         return graded + max(sum(price.gap.value for price in prices if not price.grade), 0.0)
 
     def lines(self) -> Iterator[dict[str, Any]]:
-        """As `onda review --json` prints them."""
+        """The priced decisions, as `onda review --json` prints them."""
         written = self.recorded.written
         for decision, found in self.priced:
-            is_move = decision.choice[0] >= 0
             yield {
                 "game": written.game,
                 "round": written.number,
@@ -68,7 +72,7 @@ class RoundReview:
                 "loss": found.loss.value,
                 "loss_ci": [found.loss.low, found.loss.high],
                 "grade": found.grade,
-                "move_number": decision.observation.now.move_count + 1 if is_move else None,
+                "move_number": move_number(decision.observation),
                 "position": position_json(decision.observation),
                 "note": self.recorded.note_at(decision.step),
                 "why": found.why,
@@ -77,7 +81,7 @@ class RoundReview:
 
 @dataclass(frozen=True)
 class SeatSummary:
-    """All figures are margin a round. The margin is luck, less loss, plus the rest."""
+    """A seat's figures, in margin a round. The margin is luck, less loss, plus the rest."""
 
     name: str  # as at the table
     player: str  # as in the record, where it may name a strategy
@@ -89,11 +93,7 @@ class SeatSummary:
     loss: Estimate  # its interval is that of the imagined deals: it says nothing of other games
     luck: float
     margin: float | None  # None while a round is unfinished
-
-    @property
-    def rest(self) -> float | None:
-        """How the hidden cards lay, and what the others did."""
-        return None if self.margin is None else self.margin - self.luck + self.loss.value
+    rest: float | None  # how the hidden cards lay, and what the others did
 
 
 def review_round(judge: Judge, recorded: RecordedRound, seat: int | None, with_luck: bool = True) -> RoundReview:
@@ -113,10 +113,28 @@ def review_round(judge: Judge, recorded: RecordedRound, seat: int | None, with_l
 def review_rounds(
     judge: Judge, rounds: Iterable[tuple[RecordedRound, int | None]], with_luck: bool = True
 ) -> Iterator[RoundReview]:
-    """Each round comes with the seat to review, or None for all."""
+    """Reviews rounds side by side. Each comes with the seat to review, or None for all."""
     waiting = iter(rounds)
     while some := list(itertools.islice(waiting, _ROUNDS_AT_ONCE)):
         yield from judge.rollouts.each(lambda one: review_round(judge, *one, with_luck), some)
+
+
+def round_keys(game: Sequence[WrittenRound]) -> list[str | None]:
+    """A key for each round of one game, which the same round in a copy of that game shares.
+
+    It is None where the round does not count: it is unfinished, or of a replay, whose cards the player knew.
+    """
+    digest, keys = hashlib.sha256(), list[str | None]()
+    for one in game:
+        played = one.game, one.number, one.leader, one.dealt, one.laid, [move for _, move in one.moves], one.scores
+        digest.update(repr((played, one.rules.changes())).encode())
+        keys.append(None if one.scores is None or game[0].replay else digest.hexdigest()[:24])
+    return keys
+
+
+def loss_a_round(keys: Iterable[str | None], costs: Mapping[str, float]) -> float:
+    """The mean cost of the rounds that count, each taken once. `onda review` and the practice table both give it."""
+    return statistics.fmean(costs[key] for key in set(keys) if key)
 
 
 def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
@@ -127,6 +145,8 @@ def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
     rounds, loss = len(reviews), loss_a_round(costs, costs)
     half = math.hypot(*(found.gap.half_width for found in prices)) / rounds
     counts, finished = Counter(found.grade for found in prices), all(one.recorded.finished for one in reviews)
+    luck = sum(review.luck.get(seat, 0.0) for review in reviews) / rounds
+    margin = sum(round_margin(one.recorded.end.observation, seat) / MARGIN_UNIT for one in reviews) / rounds
     return SeatSummary(
         reviews[0].recorded.names[seat],
         reviews[0].recorded.written.players[seat],
@@ -136,13 +156,14 @@ def summarize_seat(reviews: Sequence[RoundReview], seat: int) -> SeatSummary:
         len(prices),
         {grade: counts[grade] for grade in reversed(GRADES)},
         Estimate(loss, max(loss - half, 0.0), loss + half, len(prices), rounds),
-        sum(review.luck.get(seat, 0.0) for review in reviews) / rounds,
-        sum(review.margin(seat) for review in reviews) / rounds if finished else None,
+        luck,
+        margin if finished else None,
+        margin - luck + loss if finished else None,
     )
 
 
 def summarize_seats(reviews: Sequence[RoundReview], only: int | None) -> list[SeatSummary]:
-    """One for each player in each seat that it had. The person whose games they are comes first."""
+    """A summary for each player in each seat that it had. The person whose games they are comes first."""
     sat: dict[tuple[bool, int, str], list[RoundReview]] = {}
     for review in reviews:
         recorded = review.recorded

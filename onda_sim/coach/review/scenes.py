@@ -3,21 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...formats.notation import card_name, card_names, face_name, formation_text
+from ...formats.notation import card_name, card_names, choice_json, face_name, formation_text
 from ...formats.records import SeenMove
 from ...formats.rules import BOMB_LETTERS, Rules
 from ...game.cards import count_of
-from ...game.moves import (
-    LAY_JOKERS,
-    Action,
-    Packed,
-    action_of,
-    length_of,
-    low_of,
-    seat_of,
-    take_of,
-    without_seat,
-)
+from ...game.moves import LAY_JOKERS, Action, Packed, action_of, length_of, low_of, seat_of, take_of, without_seat
 from ...game.patterns import counts_of
 from ...game.state import LAYING_JOKERS, PLAYING, GameState, Observation, has_passed
 
@@ -53,6 +43,11 @@ def drawn_choice(choice: Packed) -> dict[str, Any]:
     }
 
 
+def drawn_offer(choice: Packed) -> dict[str, Any]:
+    """A drawn choice that the page can send back."""
+    return {"move": choice_json(choice), **drawn_choice(choice)}
+
+
 def drawn_bombs(rules: Rules) -> list[dict[str, Any]]:
     """The bomb cards, each with an example that the deck can make."""
     drawn = []
@@ -79,10 +74,12 @@ def public_moves(observation: Observation, written: Written = ()) -> list[dict[s
     return moves
 
 
-def _public_scene(observation: Observation, written: Written) -> dict[str, Any]:
+def scene_with(observation: Observation, cards: dict[int, tuple[int, int]], written: Written = ()) -> dict[str, Any]:
+    """What everyone sees, with the hand and the jokers of some seats."""
     now, moves = observation.now, public_moves(observation, written)
     taken = {(move["seat"], move["take"]) for move in moves}
     last = {move["seat"]: move for move in moves}
+    held = {seat: {"cards": card_names(hand), "joker_cards": card_names(laid)} for seat, (hand, laid) in cards.items()}
     return {
         "phase": {LAYING_JOKERS: "jokers", PLAYING: "playing"}.get(now.phase, "over"),
         "round": observation.round_number,
@@ -104,18 +101,11 @@ def _public_scene(observation: Observation, written: Written) -> dict[str, Any]:
                 ],
                 "score": observation.scores[seat],
                 "last": last.get(seat),
+                **held.get(seat, {}),
             }
             for seat in range(observation.rules.players)
         ],
     }
-
-
-def scene_with(observation: Observation, cards: dict[int, tuple[int, int]], written: Written = ()) -> dict[str, Any]:
-    """What everyone sees, with the hand and the jokers of some seats."""
-    scene = _public_scene(observation, written)
-    for seat, (hand, jokers) in cards.items():
-        scene["seats"][seat] |= {"cards": card_names(hand), "joker_cards": card_names(jokers)}
-    return scene
 
 
 def open_scene(state: GameState, seats: Iterable[int] | None = None, written: Written = ()) -> dict[str, Any]:
