@@ -25,15 +25,13 @@ try:
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
-    raise ImportError(
-        "onda_sim.environment needs PettingZoo: install onda_sim with its extra, as in '.[rl]'"
-    ) from error
+    raise ImportError("this needs PettingZoo: install onda_sim with its extra, as in '.[rl]'") from error
 
 __all__ = ["env", "raw_env"]
 
 
 class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
-    """An episode is a game. When a round ends, each player's reward is its points."""
+    """The environment without wrappers. An episode is a game, and each round's points are the rewards."""
 
     metadata = {"name": "onda_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}  # noqa: RUF012
 
@@ -65,7 +63,7 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        """With a seed, its first game. Without, the next game of the seed before, or of a fresh one at first."""
+        """Begin a seed's first game. Without one, the next game of the seed before, or of a fresh one at first."""
         if seed is not None:
             self._seed, self._number = Settings.read({"seed": seed}).seed_or_default, -1
         elif self._seed is None:
@@ -100,7 +98,7 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
         return operator.index(action)
 
     def step(self, action: Any) -> None:
-        """An illegal action raises `InputError`, and changes nothing."""
+        """Take an action id. An illegal one raises `InputError`, and changes nothing."""
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
@@ -134,7 +132,7 @@ class raw_env(AECEnv):  # PettingZoo's name for the environment without wrappers
         return None
 
     def close(self) -> None:
-        """It holds nothing to release."""
+        """Do nothing, as it holds nothing to release."""
 
 
 def env(players: int = 4, rules: Any = None, render_mode: str | None = None) -> Any:

@@ -12,8 +12,7 @@ from ..jit.dependencies import is_plug_in
 from ..jit.program import obstacles
 from ..jobs.executors import Cores
 from ..jobs.jobs import Job, Totals, as_seated, every_order
-from ..jobs.runner import Runner
-from ..jobs.timing import decisions_a_second
+from ..jobs.runner import Runner, decisions_a_second
 from ..lab.standings import Standings
 from ..players.bots import Bot, BotLoader
 from ..players.glossary import GLOSSARY

@@ -16,9 +16,8 @@ from ..view.asking import begin_decision, consult
 from ..view.context import ASK_JOKERS, Match
 from ..view.sieve import same_move
 from .forks import play_branch
-from .games import DECISION, KEEP_WATCHING, MOST_VARIANTS, STANDING_CELLS, Batch, played_choice
+from .games import DECISION, KEEP_WATCHING, MOST_VARIANTS, STANDING_CELLS, Batch, Observer, played_choice
 from .hiding import is_hidden
-from .observers import Observer
 from .tally import CellPlan, count
 
 _plan = CellPlan(STANDING_CELLS)

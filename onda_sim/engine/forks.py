@@ -6,8 +6,6 @@ Every branch has the same hidden cards, strategies and random streams. The branc
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import numpy as np
-
 from ..game.flow import step
 from ..game.legality import legal_choice
 from ..game.moves import Packed, action_of
@@ -15,13 +13,12 @@ from ..game.scoring import round_margin
 from ..game.state import LAYING_JOKERS, Observation, Snapshot, restore, save
 from ..game.win_chance import FITTED, win_chance_after_round
 from ..jit.declare import Record, jitable, jitable_rare, record
-from ..jit.primitives import address_of, at, call, high_product
+from ..jit.primitives import Address, address_of, at, call, high_product
 from ..view.asking import PlayerFailed, begin_decision, finish_round
-from ..view.context import FORKED, REPLAYED, BotHandle, Match, begin_branch, decision_word
+from ..view.context import FORKED, REPLAYED, BotHandle, Match, begin_branch, decision_word, untouched_memory
 from ..view.sieve import same_move
-from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, new_row, played_choice
-from .observers import Observer
-from .probes import MOST_PROBE_ROWS, OPTION, PROBE_ROW_WORDS, levels_of, probe_row
+from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, Observer, new_row, played_choice
+from .probes import OPTION, PROBE_BYTES, levels_of, probe_row
 from .tally import CellPlan, count
 
 MAX_GROUPS = 96
@@ -127,7 +124,7 @@ def _write_row(batch: Batch, forking: Forking, levels: list[int], effect: int) -
 
 
 @jitable
-def probing_handle(batch: Batch, forking: Forking, match: Match) -> int:
+def probing_handle(batch: Batch, forking: Forking, match: Match) -> Address:
     """What the probe's view is built on: the deciding bot, with the study's parameters if it has any."""
     bot = match.bots[match.state.observation.now.seat]
     if forking.parameters_bot < 0:
@@ -173,7 +170,7 @@ def _fork(batch: Batch, forking: Forking, match: Match) -> None:
 
 
 @jitable
-def watch_and_fork(batch_address: int, record_address: int, event: int) -> int:
+def watch_and_fork(batch_address: Address, record_address: Address, event: int) -> int:
     batch, forking = at(Batch, batch_address), at(Forking, record_address)
     match = at(Match, batch.match)
     now = match.state.observation.now
@@ -206,12 +203,12 @@ class ForkObserver(Observer):
         name = f"{self.name} for the win, by {FITTED}" if self.for_win else self.name
         return name, self.row_width, self.question, *sampling, self.groups, self.first_bot_only
 
-    def new_record(self, probe: int) -> Forking:
-        rows = np.zeros((MOST_PROBE_ROWS, PROBE_ROW_WORDS), np.int64)
-        forking = Forking(probe, rows.ctypes.data, self.forks_jokers, self.one_in, self.first_bot_only, self.for_win)
+    def new_record(self, probe: Address) -> Forking:
+        memory, rows = untouched_memory(PROBE_BYTES)
+        forking = Forking(probe, rows, self.forks_jokers, self.one_in, self.first_bot_only, self.for_win)
         forking.with_origin = self.with_origin
         forking.parameters_bot = -1 if self.parameters_bot is None else self.parameters_bot
-        forking.group_count, forking.owned_rows = len(self.groups), rows
+        forking.group_count, forking.owned_rows = len(self.groups), memory
         for group, (first_cell, *rest) in zip(forking.groups, self.groups, strict=False):
             group.first_cell, group.columns[:], group.sizes[:] = first_cell, rest[:2], rest[2:]
         return forking

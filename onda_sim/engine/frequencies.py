@@ -1,16 +1,15 @@
 """The observer that counts how often things happen: jokers, turns, bombs, seats and lead changes."""
 
 from ..game.cards import MAX_VALUE, lowest_card, remove, value_of
-from ..game.legality import bombing_lows, joker_allowance, may_bomb, may_turn, top_bomb, turning_lows
-from ..game.moves import Action, Packed, action_of, take_of
-from ..game.options import MAX_BOMBS, MAX_CARDS, MAX_PLAYERS
+from ..game.movegen import list_families
+from ..game.moves import Action, Kind, action_of, jokers_in
+from ..game.options import MAX_BOMBS, MAX_CARDS, MAX_JOKERS, MAX_PLAYERS
 from ..game.scoring import round_margin
 from ..game.state import PLAYING, Observation, seat_bit
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import at, popcount
+from ..jit.primitives import Address, at, popcount
 from ..view.context import Match
-from .games import KEEP_WATCHING, MAX_BOTS, ROUND_END, STANDING_CELLS, Batch, played_choice
-from .observers import Observer
+from .games import KEEP_WATCHING, MAX_BOTS, ROUND_END, STANDING_CELLS, Batch, Observer, played_choice
 from .tally import CellPlan, Tally, count
 
 FATES = ("wild in a play", "wild in a bomb", "taken to turn", "never used")
@@ -21,7 +20,6 @@ MOST_IN_HAND = MAX_CARDS // 2 + 1
 
 _plan = CellPlan(STANDING_CELLS)
 POSITION_MARGIN = _plan.reserve(MAX_PLAYERS)  # by seats after the round's first leader
-TRICKS = _plan.reserve()
 LEAD_CHANGES = _plan.reserve()
 LAID_VALUE = _plan.reserve(MAX_BOTS * MAX_VALUE)
 FATE_BY_BOT = _plan.reserve(MAX_BOTS * FATE_COUNT)
@@ -30,10 +28,8 @@ TURNS_BY_BOT = _plan.reserve(MAX_BOTS)
 BOMBS_BY_BOT = _plan.reserve(MAX_BOTS)
 TURNED_IN_TRICK = _plan.reserve(MOST_TRICKS)
 TURN_TAKEN_BY_HAND = _plan.reserve(MOST_IN_HAND)
-BOMB_HELD = _plan.reserve(MAX_BOMBS)
 BOMB_PLAYABLE = _plan.reserve(MAX_BOMBS)
 BOMB_PLAYED = _plan.reserve(MAX_BOMBS)
-BOMB_TAKES_TRICK = _plan.reserve(MAX_BOMBS)
 FREQUENCY_CELLS = _plan.size
 
 
@@ -44,7 +40,7 @@ class Trick(Record):
     number: int
     bomb: int  # the top bomb card at its start
     bomb_was_playable: int
-    bomber: int  # -1 for nobody
+    bombed: int
     turned: int
 
 
@@ -63,10 +59,7 @@ def _leaders(observation: Observation, with_this_round: int) -> int:
 @jitable
 def _count_seat(batch: Batch, end: Observation, seat: int) -> None:
     tally, bot, rules, jokers = batch.tally, batch.bot_of_seat[seat], end.rules, batch.played.laid[seat]
-    hand = remove(batch.played.dealt[seat], jokers)
     count(tally, POSITION_MARGIN + (seat - end.now.first_leader) % rules.players, round_margin(end, seat), 1)
-    for bomb in range(rules.bomb_count):
-        count(tally, BOMB_HELD + bomb, bombing_lows(rules.bombs[bomb], hand, 0, rules.values) != 0, 1)
     count(tally, FATE_BY_BOT + bot * FATE_COUNT + KEPT, end.now.joker_counts[seat], 0)
     while joker := lowest_card(jokers):
         count(tally, LAID_VALUE + bot * MAX_VALUE + value_of(joker) - 1, 1, 0)
@@ -74,89 +67,54 @@ def _count_seat(batch: Batch, end: Observation, seat: int) -> None:
 
 
 @jitable
-def _can_turn(observation: Observation) -> bool:
-    jokers, lows = observation.jokers * may_turn(observation), 0
-    while take := lowest_card(jokers):
-        lows, jokers = (
-            lows | turning_lows(observation, take, joker_allowance(observation, Action.TURN)),
-            remove(jokers, take),
-        )
-    return lows != 0
-
-
-@jitable
-def _can_bomb(observation: Observation) -> bool:
-    wild = joker_allowance(observation, Action.BOMB)
-    return (
-        may_bomb(observation)
-        and bombing_lows(top_bomb(observation), observation.hand, wild, observation.rules.values) != 0
-    )
-
-
-@jitable
-def _count_move(batch: Batch, observation: Observation, move: Packed) -> None:
-    tally, bot, action, wild = (
-        batch.tally,
-        batch.bot_of_seat[observation.now.seat],
-        action_of(move[0]),
-        popcount(move[2]),
-    )
-    fates = FATE_BY_BOT + bot * FATE_COUNT
-    if _can_turn(observation):
+def _count_move(batch: Batch, trick: Trick, observation: Observation, room: Address) -> None:
+    tally, bot, code = batch.tally, batch.bot_of_seat[observation.now.seat], played_choice(batch, observation)[0]
+    action, wild, fates = action_of(code), jokers_in(code), FATE_BY_BOT + bot * FATE_COUNT
+    trick.bomb_was_playable |= list_families(observation, Kind.BOMB, MAX_JOKERS, room) > 0
+    if list_families(observation, Kind.TURN, MAX_JOKERS, room):
         count(tally, TURN_TAKEN_BY_HAND + popcount(observation.hand), action == Action.TURN, 1)
     if wild:
         count(tally, fates + (WILD_IN_BOMB if action == Action.BOMB else WILD_IN_PLAY), wild, 0)
         count(tally, WILDS_BY_BOT + bot, wild, 0)
-    if take_of(move[0]):
+    if action == Action.TURN:
+        trick.turned = 1
         count(tally, fates + TAKEN, 1, 0)
         count(tally, TURNS_BY_BOT + bot, 1, 0)
     if action == Action.BOMB:
+        trick.bombed = 1
         count(tally, BOMBS_BY_BOT + bot, 1, 0)
 
 
 @jitable
-def _count_trick(tally: Tally, trick: Trick, taker: int) -> None:
+def _count_trick(tally: Tally, trick: Trick) -> None:
     count(tally, TURNED_IN_TRICK + min(trick.number, MOST_TRICKS - 1), trick.turned, 1)
     count(tally, BOMB_PLAYABLE + trick.bomb, trick.bomb_was_playable, 1)
-    count(tally, BOMB_PLAYED + trick.bomb, trick.bomber >= 0, 1)
-    if trick.bomber >= 0:
-        count(tally, BOMB_TAKES_TRICK + trick.bomb, trick.bomber == taker, 1)
+    count(tally, BOMB_PLAYED + trick.bomb, trick.bombed, 1)
 
 
 @jitable
 def _count_round(batch: Batch, end: Observation) -> None:
     for seat in range(end.rules.players):
         _count_seat(batch, end, seat)
-    count(batch.tally, TRICKS, end.now.trick + 1, 1)
     overtaken = (_leaders(end, 0) & _leaders(end, 1)) == 0
     count(batch.tally, LEAD_CHANGES, overtaken, end.round_number == 0)
 
 
 @jitable
-def count_frequencies(batch_address: int, record_address: int, event: int) -> int:
+def count_frequencies(batch_address: Address, record_address: Address, event: int) -> int:
     batch, trick = at(Batch, batch_address), at(Trick, record_address)
-    observation = at(Match, batch.match).state.observation
-    now = observation.now
+    match = at(Match, batch.match)
+    observation, now = match.state.observation, match.state.observation.now
     if event == ROUND_END or (now.formation == 0 and now.move_count > 0):
-        _count_trick(batch.tally, trick, now.seat)
+        _count_trick(batch.tally, trick)
     if event == ROUND_END:
         _count_round(batch, observation)
     elif now.phase == PLAYING:
         if now.formation == 0:
-            trick.number, trick.bomb, trick.bomb_was_playable, trick.bomber, trick.turned = (
-                now.trick,
-                now.bomb,
-                0,
-                -1,
-                0,
-            )
-        move = played_choice(batch, observation)
-        _count_move(batch, observation, move)
-        trick.bomb_was_playable |= _can_bomb(observation)
-        trick.turned |= action_of(move[0]) == Action.TURN
-        if action_of(move[0]) == Action.BOMB:
-            trick.bomber = now.seat
+            trick.number, trick.bomb = now.trick, now.bomb
+            trick.bomb_was_playable = trick.bombed = trick.turned = 0
+        _count_move(batch, trick, observation, match.context.move_buffer)
     return KEEP_WATCHING
 
 
-FREQUENCIES = Observer("census", count_frequencies, FREQUENCY_CELLS, record=Trick)
+FREQUENCIES = Observer("frequencies", count_frequencies, FREQUENCY_CELLS, record=Trick)

@@ -1,24 +1,16 @@
 """Plays whole games, keeps the standings, and replays each finished round to an observer."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from ..game.flow import NEXT_ROUND, replace_deal, start, step
 from ..game.moves import LAY_JOKERS, Packed
 from ..game.rng import draw
 from ..game.scoring import margin_units, win_units
-from ..game.state import (
-    LAYING_JOKERS,
-    ROUND_OVER,
-    BySeat,
-    GameState,
-    Observation,
-    Snapshot,
-    past_move,
-    restore,
-    save,
-)
+from ..game.state import LAYING_JOKERS, ROUND_OVER, BySeat, GameState, Observation, Snapshot, past_move, restore, save
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import WORD, address_of, at, call, copy, nth, words
+from ..jit.primitives import WORD, Address, address_of, at, call, copy, words
+from ..players.entry import Entry
 from ..view.asking import PlayerFailed, finish_round
 from ..view.context import PLAYED, REPLAYED, Match
 from .tally import CellPlan, Tally, close_deal, count
@@ -45,11 +37,6 @@ STANDING_CELLS = _plan.size
 
 
 @record
-class Lineup(Record):
-    bot_of_seat: BySeat  # indices into the batch's bots
-
-
-@record
 class Rows(Record):
     """Where an observer writes rows of words. `used` goes on counting when they no longer fit."""
 
@@ -68,7 +55,7 @@ class Batch(Record):
     end_deal: int
     lineup: int
     stop: int
-    lineups: int  # of all orders round the table, one order after the other
+    lineups: int  # by order round the table, lineup and seat: an index into `bots`
     lineup_count: int  # in one order
     order_count: int
     bots: Annotated[list[int], MAX_BOTS + MOST_VARIANTS]
@@ -87,6 +74,29 @@ class Batch(Record):
     played: GameState  # for the observer: the round as it really ended, with its history
 
 
+@dataclass(frozen=True)
+class Observer:
+    """What a job needs to know of an observer."""
+
+    name: str  # part of a checkpoint's key
+    entry: Entry  # see `DECISION`
+    cells: int = STANDING_CELLS
+    row_width: int = 0
+    record: type[Record] = Record  # of its own state
+    settings: tuple[int, ...] = ()  # the first fields of that record
+    probe: Entry | None = None  # users' code that the observer calls, compiled apart from it
+    parameters_bot: int | None = None  # holds the parameters that the probe reads, and never plays
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """All that decides what it counts."""
+        return self.name, self.row_width, *self.settings
+
+    def new_record(self, probe: Address) -> Any:
+        """Its state for one batch. `probe` is the address of the probe's code."""
+        return self.record(*self.settings)
+
+
 @jitable
 def played_choice(batch: Batch, observation: Observation) -> Packed:
     """What was really chosen at the decision that a replay has reached."""
@@ -97,7 +107,7 @@ def played_choice(batch: Batch, observation: Observation) -> Packed:
 
 @jitable
 def new_row(batch: Batch) -> list[int]:
-    """Past the room, every row lands on one spare row, and the batch is run again with more room."""
+    """The next row. Past the room, all land on one spare row, and the batch is run again with more room."""
     rows = batch.rows
     rows.used += 1
     return words(rows.start + min(rows.used - 1, rows.room) * rows.width * WORD)
@@ -105,7 +115,7 @@ def new_row(batch: Batch) -> list[int]:
 
 @jitable
 def _remember_round(played: GameState, state: GameState) -> None:
-    """Copies only the part of the history that is in use, which is a tenth of its room."""
+    """Copy a finished round. Of the history it takes only the part in use, which is a tenth of its room."""
     copy(played.observation.now, state.observation.now)
     copy(played.hidden, state.hidden)
     played.observation.round_number = state.observation.round_number
@@ -128,7 +138,7 @@ def _tell_observer(batch: Batch, event: int) -> int:
 
 @jitable
 def _replay_round(batch: Batch, state: GameState) -> None:
-    """The one replay loop. An observer may play on from any decision, if it restores the state afterwards."""
+    """Replay a round to the observer, which may play on from any decision if it restores the state afterwards."""
     _remember_round(batch.played, state)
     restore(batch.round_start, state)
     while state.observation.now.phase != ROUND_OVER and _tell_observer(batch, DECISION) == KEEP_WATCHING:
@@ -168,9 +178,9 @@ def _with_choices(checksum: int, state: GameState) -> int:
 @jitable
 def _play_game(batch: Batch, match: Match) -> None:
     state, now, rules = match.state, match.state.observation.now, match.state.observation.rules
-    lineup = nth(Lineup, batch.lineups, batch.deal % batch.order_count * batch.lineup_count + batch.lineup)
+    lineup = batch.deal % batch.order_count * batch.lineup_count + batch.lineup
     for seat in range(rules.players):
-        batch.bot_of_seat[seat] = lineup.bot_of_seat[seat]
+        batch.bot_of_seat[seat] = words(batch.lineups)[lineup * rules.players + seat]
         match.bots[seat] = batch.bots[batch.bot_of_seat[seat]]
     start(state, draw(batch.deal_key, batch.deal))
     if batch.first_hands[0]:
@@ -199,7 +209,7 @@ def _play_game(batch: Batch, match: Match) -> None:
 
 
 @jitable
-def play_deals(address: int, _second: int, _third: int) -> int:
+def play_deals(address: Address, _second: int, _third: int) -> int:
     """Play each deal of a `Batch` once in every lineup of its order round the table."""
     batch = at(Batch, address)
     while batch.deal < batch.end_deal and not batch.stop:

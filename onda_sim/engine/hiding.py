@@ -8,8 +8,7 @@ from ..jit.primitives import Address, at
 from ..view.asking import begin_decision
 from ..view.context import Match, free_buffer
 from ..view.sieve import IS_HIDDEN, sift
-from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, played_choice
-from .observers import Observer
+from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, STANDING_CELLS, Batch, Observer, played_choice
 from .tally import CellPlan, count
 
 HELD_BOT, FREE_BOT = range(2)
@@ -30,7 +29,7 @@ def is_hidden(match: Match, holder: Address, choice: Packed) -> int:
 
 
 @jitable
-def count_hidden(batch_address: int, _record: int, event: int) -> int:
+def count_hidden(batch_address: Address, _record: Address, event: int) -> int:
     batch = at(Batch, batch_address)
     match = at(Match, batch.match)
     now = match.state.observation.now

@@ -31,7 +31,7 @@ def set_up(state: GameState, leader: int, dealt: Sequence[int]) -> None:
 
 
 class RoundHistory:
-    """`known` are the seats whose cards are real. Those of the others were made up to fit what was seen."""
+    """A round so far. `known` are the seats whose cards are real; the others' were made up to fit what was seen."""
 
     def __init__(self, start: GameState, known: Sequence[int] | None = None) -> None:
         self.start: GameState = start
@@ -58,7 +58,7 @@ class RoundHistory:
         return self.end.observation.now.points[: len(self.seats)]
 
     def make(self, choice: Packed) -> None:
-        """The choice must be legal."""
+        """Make a choice, which must be legal."""
         step(self.end, choice)
         self.choices.append(choice)
 
@@ -85,7 +85,7 @@ class RoundHistory:
         yield state
 
     def decisions(self, seat: int | None = None) -> Iterator[Decision]:
-        """Those of one seat, or of all whose cards are known."""
+        """The decisions of one seat, or of all whose cards are known."""
         for index, (state, choice) in enumerate(zip(self.states(), self.choices, strict=False)):
             mover = state.observation.now.seat
             if mover in self.known and seat in (None, mover):

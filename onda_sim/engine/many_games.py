@@ -1,17 +1,14 @@
 """Steps many games by one action each, in compiled code. `vector.VectorGame` is its Python face."""
 
-import ctypes
-
 from ..game.actions import ACTIONS, choice_of, is_allowed, is_unfinished, write_mask
 from ..game.features import FEATURES, write_features
 from ..game.flow import NEXT_ROUND, start, step
 from ..game.legality import top_bomb
 from ..game.moves import Kind
-from ..game.options import RuleSet
 from ..game.rng import draw
-from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, BySeat, GameState, Hidden, Observation
+from ..game.state import GAME_OVER, LAYING_JOKERS, ROUND_OVER, BySeat
 from ..jit.declare import Record, jitable, jitable_cold, record
-from ..jit.primitives import WORD, address_of, at, call, nth, prefetch, words
+from ..jit.primitives import WORD, Address, address_of, at, call, nth, prefetch, words
 from ..view.asking import PlayerFailed, ask_move, begin_decision, lay_own_jokers
 from ..view.context import Match
 
@@ -19,10 +16,6 @@ START, CHECK, STEP = range(3)
 EVERY_SEAT = -1  # in place of the learner's seat, when there are no opponents
 ALL_LEGAL = -1
 _CACHE_LINE = 64
-_HIDDEN_BYTES = ctypes.sizeof(Hidden)
-_OPTION_BYTES = vars(RuleSet)["card_penalties"].offset
-_PAST_CODES, _PAST_CARDS = (vars(Observation)[name].offset for name in ("past_codes", "past_cards"))
-_PAST_SPENT = vars(GameState)["past_spent"].offset
 
 
 @record
@@ -67,7 +60,7 @@ def _set_stream(share: Share, row: Row) -> None:
 
 @jitable_cold
 def _start_game(share: Share, row: Row, number: int) -> None:
-    """The learner moves on one seat with each game."""
+    """Begin a game in a row. The learner moves on one seat with each."""
     row.number, row.starting = number, 1
     match, players = row.match, row.match.state.observation.rules.players
     start(match.state, draw(share.deal_key, row.number))
@@ -81,7 +74,7 @@ def _start_game(share: Share, row: Row, number: int) -> None:
 
 @jitable_cold
 def _play_to_learner(share: Share, row: Row) -> bool:
-    """Until the learner has to choose. False if the game ends first."""
+    """Play until the learner has to choose. False if the game ends first."""
     match, now = row.match, row.match.state.observation.now
     match.context.move_buffer, match.context.deeper = share.move_buffer, share.deeper
     while now.phase != GAME_OVER:
@@ -116,7 +109,7 @@ def _act(share: Share, row: Row, index: int) -> None:
 
 @jitable
 def _play_on(share: Share, row: Row, index: int) -> None:
-    """To the learner's next choice, in this game or a later one. A game in which it never gets to choose is left out.
+    """Play to the learner's next choice, in this game or a later one. A game in which it has none is left out.
 
     After an opponent has failed, a second call goes on from that decision.
     """
@@ -135,29 +128,29 @@ def _play_on(share: Share, row: Row, index: int) -> None:
 
 
 @jitable
-def _prefetch_range(start: int, end: int) -> None:
+def _prefetch_range(start: Address, end: Address) -> None:
     for offset in range(0, end - start + _CACHE_LINE - 1, _CACHE_LINE):
         prefetch(start + offset)
 
 
 @jitable
 def _prefetch_rows(share: Share, index: int) -> None:
-    """The games are too many for the cache. The parts whose place depends on the game are fetched a row later."""
+    """Fetch coming rows, as all are too many for the cache. Parts whose place depends on the game come a row later."""
     far, near = nth(Row, share.rows, index + 4), nth(Row, share.rows, min(index + 2, share.end - 1)).match.state
     prefetch(address_of(far))
-    _prefetch_range(address_of(far.match.state), address_of(far.match.state.observation.rules) + _OPTION_BYTES)
-    _prefetch_range(address_of(far.match.state.hidden), address_of(far.match.state.hidden) + _HIDDEN_BYTES)
+    _prefetch_range(address_of(far.match.state), address_of(far.match.state.observation.rules.card_penalties))
+    _prefetch_range(address_of(far.match.state.hidden), address_of(far.match.state.dealt))
     observation, moves_made = near.observation, WORD * near.observation.now.move_count
     prefetch(address_of(top_bomb(observation)))
     prefetch(address_of(top_bomb(observation)) + _CACHE_LINE)
-    prefetch(address_of(observation) + _PAST_CODES + moves_made)
-    prefetch(address_of(observation) + _PAST_CARDS + moves_made)
-    prefetch(address_of(near) + _PAST_SPENT + moves_made)
+    prefetch(address_of(observation.past_codes) + moves_made)
+    prefetch(address_of(observation.past_cards) + moves_made)
+    prefetch(address_of(near.past_spent) + moves_made)
 
 
 @jitable
-def step_games(address: int, task: int, resuming: int) -> int:
-    """`CHECK` returns the first row whose action is illegal, and changes nothing. `resuming` is for after a failure."""
+def step_games(address: Address, task: int, resuming: int) -> int:
+    """Do a task for some rows, `resuming` after a failure. `CHECK` only returns the first with an illegal action."""
     share = at(Share, address)
     first = share.row if resuming else share.first
     for index in range(first, share.end):

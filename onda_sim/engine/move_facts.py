@@ -16,7 +16,7 @@ _ROW_BYTES = 8 * FACT_COUNT
 
 @jitable
 def _write_table(observation: int, moves: int, table: int) -> int:
-    """The table's first word says how many moves there are, until it is written over."""
+    """Write the facts of some moves. The table's first word says how many there are, until it is written over."""
     for index in range(words(table)[0]):
         write_facts(at(Observation, observation), unpack(get(moves, index)), table + index * _ROW_BYTES)
     return 0

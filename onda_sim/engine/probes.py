@@ -9,7 +9,7 @@ from typing import Any
 from ..game.moves import MOVE_WORDS, Kind
 from ..jit.declare import jitable
 from ..jit.dependencies import cells_of
-from ..jit.primitives import WORD, words
+from ..jit.primitives import WORD, Address, words
 from ..players.entry import Entry
 from ..view.cards import Cards
 from ..view.context import ASK_JOKERS
@@ -19,6 +19,7 @@ from ..view.view import View
 MAX_COLUMNS = 64
 PROBE_ROW_WORDS = MOVE_WORDS + MAX_COLUMNS
 MOST_PROBE_ROWS = 8193  # a baseline and its alternatives
+PROBE_BYTES = MOST_PROBE_ROWS * PROBE_ROW_WORDS * WORD
 OPTION = 0  # the column that numbers the alternatives; the features follow it
 
 Pick = int | Callable[[View], Move]
@@ -26,17 +27,17 @@ Describe = Callable[[View, Any, Any], None]
 
 
 @jitable
-def probe_row(rows: int, index: int) -> list[int]:
+def probe_row(rows: Address, index: int) -> list[int]:
     return words(rows + index * PROBE_ROW_WORDS * WORD)
 
 
 @jitable
-def levels_of(rows: int, index: int) -> list[int]:
+def levels_of(rows: Address, index: int) -> list[int]:
     return words(rows + (index * PROBE_ROW_WORDS + MOVE_WORDS) * WORD)
 
 
 @jitable
-def _write(rows: int, index: int, choice: Move | Cards) -> None:
+def _write(rows: Address, index: int, choice: Move | Cards) -> None:
     row = probe_row(rows, index)
     row[0], row[1], row[2] = choice._as_choice()
 
@@ -73,7 +74,7 @@ def _picker(pick: Pick) -> Callable[[View], Move]:
 
 
 def _probe_of(on_view: Callable[[View, int], int], kinds: int) -> Entry:
-    def probe(context: int, bot: int, rows: int) -> int:
+    def probe(context: Address, bot: Address, rows: Address) -> int:
         return on_view(View(context, bot, kinds), rows)
 
     return probe
@@ -88,7 +89,7 @@ def parts_of(probe: Entry) -> tuple[Callable[[View, int], int], int]:
 def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
     pick_first, pick_second = _picker(first), _picker(second)
 
-    def on_view(view: View, rows: int) -> int:
+    def on_view(view: View, rows: Address) -> int:
         move = pick_first(view)
         if not move:
             return 0
@@ -104,11 +105,6 @@ def pair_probe(first: Pick, second: Pick, describe: Describe) -> Entry:
 
 
 @jitable
-def _own_move(view: View) -> Move:
-    return view.preferred(Kind.ANY)
-
-
-@jitable
 def _own_jokers(view: View) -> Cards:
     return view.preferred_jokers()
 
@@ -116,9 +112,9 @@ def _own_jokers(view: View) -> Cards:
 def options_probe(options: Callable[[View], Any], describe: Describe, jokers: bool) -> Entry:
     """Each of some moves, or joker choices, against the player's own."""
     kinds = ASK_JOKERS if jokers else int(Kind.ANY)
-    own: Callable[[View], Any] = _own_jokers if jokers else _own_move
+    own: Callable[[View], Any] = _own_jokers if jokers else _picker(Kind.ANY)
 
-    def on_view(view: View, rows: int) -> int:
+    def on_view(view: View, rows: Address) -> int:
         baseline, written = own(view), 1
         _write(rows, 0, baseline)
         describe(view, baseline, levels_of(rows, 0))

@@ -18,7 +18,7 @@ from .stand_ins import with_stand_ins
 
 
 class PointsNeeded(InputError):
-    """A finished round of one seat's record has no scores, and the rules do not give them all."""
+    """The error for a finished round of one seat's record that has no scores, where the rules do not give them all."""
 
     def __init__(self, points: list[int | None]) -> None:
         super().__init__("scores: they are needed, as these rules count the values of cards that nobody saw")
@@ -26,7 +26,7 @@ class PointsNeeded(InputError):
 
 
 class RecordedRound(RoundHistory):
-    """`before` is the round that was recorded before it. If that is of the same game, its scores carry over.
+    """A round played from its record. If `before`, the one recorded before it, is of its game, the scores carry over.
 
     In one seat's record, `key` picks the cards that stand in for those that never showed.
     """
@@ -116,9 +116,8 @@ class RecordedRound(RoundHistory):
             raise InputError(f"seat {now.seat} is to move, not seat {seat}")
         if isinstance(move, SeenMove):
             if now.seat not in self.known:  # it got no stand-ins, as it is no move for a leader
-                raise InputError(
-                    f"seat {now.seat} cannot make this move: {why_illegal(observation, (move.code, 0, 0))}"
-                )
+                reason = why_illegal(observation, (move.code, 0, 0))
+                raise InputError(f"seat {now.seat} cannot make this move: {reason}")
             raise InputError(f"seat {now.seat}'s deal is known, so its move needs each suit and each joker's face")
         if now.seat in self.known:
             check_choice(observation, move)
@@ -159,7 +158,7 @@ class RecordedRound(RoundHistory):
 def replay_records(
     records: Iterable[tuple[str, Any]], changes: Mapping[str, Any], key: int = 1
 ) -> Iterator[RecordedRound]:
-    """Each record comes with where it stands, for errors. `changes` go over the records' own rules."""
+    """Play each record again. It comes with where it stands, for errors. `changes` go over the records' own rules."""
     last_of_game: dict[int, RecordedRound] = {}
     for place, record in records:
         with located(place):

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..formats.notation import Face, card_name, faces_of
 from ..formats.records import SeenMove, WrittenRound
-from ..game.cards import ALL_CARDS, add, all_cards_of, card, gather, lowest_cards, remove, values_up_to
+from ..game.cards import ALL_CARDS, Bitboard, add, all_cards_of, card, gather, lowest_cards, remove, values_up_to
 from ..game.dealing import take_from
 from ..game.flow import make_move
 from ..game.legality import suit_masks, suits_fit
@@ -36,7 +36,7 @@ class _Sighting:
     masks: tuple[int, int]  # the played cards lie within one of these
 
 
-def _cards(faces: Iterable[Face]) -> int:
+def _cards(faces: Iterable[Face]) -> Bitboard:
     cards = 0
     for value, suit in faces:
         if suit is not None:
@@ -106,12 +106,11 @@ def _suitings(seen: _Sighting) -> Iterator[_Sighting]:
 
 
 def _with_suits(sightings: list[_Sighting], known: Counter[Face]) -> list[_Sighting]:
-    """A backtracking search. It prefers suits that need the fewest cards, and then those that leave an even mix."""
+    """Fill in unknown suits by backtracking. It prefers those that need the fewest cards, and then an even mix."""
     tries = itertools.count()
     # Moves that need certain suits go first: for the others, some suit is left as long as the deck has the value.
-    open_moves = sorted(
-        (seen for seen in sightings if seen.move.unknown_suits), key=lambda one: one.masks == _ANY_SUITS
-    )
+    open_moves = [seen for seen in sightings if seen.move.unknown_suits]
+    open_moves.sort(key=lambda seen: seen.masks == _ANY_SUITS)
     stuck_at = 0
 
     def search(decided: list[_Sighting], depth: int) -> list[_Sighting] | None:
@@ -150,7 +149,7 @@ def _check_counts(sightings: Sequence[_Sighting], start: GameState) -> None:
             raise InputError(f"move {seen.index + 1}: seat {seen.seat} {cause}")
 
 
-def _packed(move: SeenMove, spent: int) -> Packed:
+def _packed(move: SeenMove, spent: Bitboard) -> Packed:
     if move.code < 0:
         return move.code, spent, 0
     code = move_code(action_of(move.code), move.code, low_of(move.code), _cards(move.take))
@@ -158,7 +157,7 @@ def _packed(move: SeenMove, spent: int) -> Packed:
 
 
 def with_stand_ins(written: WrittenRound, start: GameState, key: int) -> WrittenRound:
-    """`start` has the public side of the round's opening. `key` picks the cards that never showed."""
+    """The round with made-up cards, which `key` picks. `start` has the public side of the round's opening."""
     rules = start.observation.rules
     known = Counter(face for cards in written.dealt for face in faces_of(cards or 0))
     sightings = list(_sightings(written, start))

@@ -186,7 +186,7 @@ class Game:
 
     @property
     def round(self) -> int:
-        """From 0."""
+        """The number of the round, from 0."""
         return self._state.observation.round_number
 
     @property
@@ -218,7 +218,7 @@ class Game:
         return _KeptView(OwningAddress(address_of(matches.top.context), matches), 0, Kind.ANY.value)
 
     def position(self) -> dict[str, Any]:
-        """The same in the form that `onda moves` and `onda advise` read."""
+        """What the seat to move knows, in the form that `onda moves` and `onda advise` read."""
         return position_json(self._state.observation)
 
     def choices(self) -> list[Any]:
@@ -269,7 +269,7 @@ class Game:
             raise StrategyError(describe_failure(matches, [seated])) from None
 
     def _ask_remembering(self, seated: SeatedBot, key: Any) -> Move | Cards:
-        """A second game follows this one up to the present decision, with the player at this seat."""
+        """Ask a player with memory. A second game follows this one up to now, with that player at this seat."""
         seat = self.seat
         if (key, seat) not in self._followers:
             self._followers[key, seat] = _Follower(self._restarted(), Matches())
@@ -364,8 +364,7 @@ class Game:
         twin._go_on()
         return twin
 
-    def __copy__(self) -> "Game":
-        return self.clone()
+    __copy__ = clone
 
     def __deepcopy__(self, memo: Any) -> "Game":
         return self.clone()
@@ -387,7 +386,7 @@ class Game:
             self.step(choice)
 
     def __repr__(self) -> str:
-        """For the person who runs the game, so it shows every hand."""
+        """The game for the person who runs it, so with every hand shown."""
         now, rules, hidden = self._state.observation.now, self._rules, self._state.hidden
         rounds = self._state.observation.rules.rounds
         lines = [f"Round {self.round + 1} of {rounds}, {'high' if now.tide else 'low'} tide"]

@@ -1,7 +1,6 @@
 """The observer that writes rounds down: a row for each seat, and on request one for each move."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from ..game.movegen import list_moves
@@ -9,12 +8,11 @@ from ..game.moves import Kind
 from ..game.options import MAX_PLAYERS
 from ..game.state import PLAYING, GameState, has_passed
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import at, words
+from ..jit.primitives import Address, at, words
 from ..view.context import NOTE_CHARACTERS, Match, note_place
 from ..view.facts import FACT_COUNT, fact_at
 from ..view.moves import Move
-from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, Batch, new_row, played_choice
-from .observers import Observer
+from .games import DECISION, KEEP_WATCHING, SKIP_TO_END, Batch, Observer, new_row, played_choice
 
 GAME, ROUND, SEAT, BOT, POINTS, LEADER, HAND, JOKERS, STEP, CODE, CARDS, SPENT, TRICK, SITUATION = range(14)
 ROW_WIDTH = 14
@@ -52,13 +50,13 @@ def _move_row(batch: Batch, state: GameState) -> list[int]:
 
 
 def other_player(column: Any) -> tuple[Any, Any, Any]:
-    """From one of the others' columns: the hand cards, the jokers, and whether the player has passed."""
+    """The hand cards, the jokers and whether the player has passed, from one of the others' columns."""
     return column // 8, column // 2 % 4, column % 2 == 1
 
 
 @jitable
-def _character_at(address: int, width: int) -> int:
-    """Memory is read in whole words, and a character may lie in two of them."""
+def _character_at(address: Address, width: int) -> int:
+    """The character at an address. Memory is read in whole words, and a character may lie in two of them."""
     character = 0
     for place in range(address, address + width):
         character |= ((words(place & ~7)[0] >> (8 * (place & 7))) & 255) << (8 * (place - address))
@@ -67,7 +65,7 @@ def _character_at(address: int, width: int) -> int:
 
 @jitable
 def _take_note(row: list[int], match: Match, place: int) -> None:
-    """See `primitives.text_word`."""
+    """Move a decision's note from the match into its row: see `primitives.text_word`."""
     address, width = match.notes[place] >> 3, match.notes[place] & 7
     match.notes[place] = 0
     for index in range(NOTE_CHARACTERS if address else 0):
@@ -80,17 +78,13 @@ def _take_note(row: list[int], match: Match, place: int) -> None:
 
 def note_of(row: Sequence[int]) -> str | None:
     """The `view.note` of a row's move or joker choice, if the transcript has notes and the strategy made one."""
-    codes = [
-        (word >> (_CHARACTER_BITS * place)) % (1 << _CHARACTER_BITS)
-        for word in row[NOTE:]
-        if word
-        for place in range(3)
-    ]
+    shifts = range(0, 3 * _CHARACTER_BITS, _CHARACTER_BITS)
+    codes = [(word >> shift) % (1 << _CHARACTER_BITS) for word in row[NOTE:] if word for shift in shifts]
     return "".join(chr(code) for code in codes if code) or None
 
 
 @jitable
-def write_rows(batch_address: int, record_address: int, event: int) -> int:
+def write_rows(batch_address: Address, record_address: Address, event: int) -> int:
     batch, detail = at(Batch, batch_address), at(Detail, record_address).level
     match = at(Match, batch.match)
     state, now = match.state, match.state.observation.now
@@ -111,8 +105,8 @@ def write_rows(batch_address: int, record_address: int, event: int) -> int:
 
 
 @jitable
-def write_situations(batch_address: int, _record: int, event: int) -> int:
-    """Rows for the moves alone."""
+def write_situations(batch_address: Address, _record: Address, event: int) -> int:
+    """The observer that writes a row for each move, with its situation and facts."""
     batch = at(Batch, batch_address)
     match = at(Match, batch.match)
     observation, now, room = match.state.observation, match.state.observation.now, match.context.move_buffer
@@ -128,21 +122,10 @@ def write_situations(batch_address: int, _record: int, event: int) -> int:
     return KEEP_WATCHING
 
 
-@dataclass(frozen=True)
-class Transcriber(Observer):
-    name: str = "transcript"
-    entry: Any = write_rows
-    row_width: int = ROW_WIDTH
-    detail: int = MOVES
-
-    def new_record(self, probe: int) -> Detail:
-        return Detail(self.detail)
+SITUATIONS = Observer("facts", write_situations, row_width=FIRST_FACT + FACT_COUNT)
 
 
-SITUATIONS = Transcriber("facts", write_situations, row_width=FIRST_FACT + FACT_COUNT)
-
-
-def transcriber(with_moves: bool, with_notes: bool = False) -> Transcriber:
-    if with_notes:
-        return Transcriber(row_width=NOTE + NOTE_CHARACTERS // 3, detail=MOVES_WITH_NOTES)
-    return Transcriber(detail=MOVES if with_moves else SEATS_ONLY)
+def transcriber(with_moves: bool, with_notes: bool = False) -> Observer:
+    detail = MOVES_WITH_NOTES if with_notes else MOVES if with_moves else SEATS_ONLY
+    width = NOTE + NOTE_CHARACTERS // 3 if with_notes else ROW_WIDTH
+    return Observer("transcript", write_rows, row_width=width, record=Detail, settings=(detail,))

@@ -30,22 +30,22 @@ class Suit(IntEnum):
 
 
 @jitable
-def value_bit(value: int) -> int:
+def value_bit(value: int) -> Lane:
     return 1 << (value - 1)
 
 
 @jitable
-def values_up_to(value: int) -> int:
+def values_up_to(value: int) -> Lane:
     return (1 << max(value, 0)) - 1
 
 
 @jitable
-def lowest_value(values: int) -> int:
+def lowest_value(values: Lane) -> int:
     return lowest_bit(values) + 1
 
 
 @jitable
-def highest_value(values: int) -> int:
+def highest_value(values: Lane) -> int:
     return highest_bit(values) + 1
 
 
@@ -55,62 +55,62 @@ def without_lowest(bits: int) -> int:
 
 
 @jitable
-def card(value: int, suit: int) -> int:
+def card(value: int, suit: int) -> Bitboard:
     return value_bit(value) << (16 * suit)
 
 
 @jitable
-def value_of(one_card: int) -> int:
+def value_of(one_card: Bitboard) -> int:
     return (lowest_bit(one_card) & 15) + 1
 
 
 @jitable
-def suit_of(one_card: int) -> int:
+def suit_of(one_card: Bitboard) -> int:
     return (lowest_bit(one_card) >> 4) & 1
 
 
 @jitable
-def all_cards_of(values: int) -> int:
+def all_cards_of(values: Lane) -> Bitboard:
     return values * EVERY_LANE
 
 
 @jitable
-def add(cards: int, more: int) -> int:
+def add(cards: Bitboard, more: Bitboard) -> Bitboard:
     return cards | more | ((cards & more & ONCE) << 32)
 
 
 @jitable
-def remove(cards: int, gone: int) -> int:
-    """Taking one of two copies clears the "twice" bit: 7a 7a - 7a = 7a."""
+def remove(cards: Bitboard, gone: Bitboard) -> Bitboard:
+    """Some cards less others. Taking one of two copies clears the "twice" bit: 7a 7a - 7a = 7a."""
     left = cards & ~gone
     return (left & ~(gone << 32)) | (left >> 32)
 
 
 @jitable
-def gather(loose: int) -> int:
+def gather(loose: Bitboard) -> Bitboard:
     """The bitboard of physical cards, where a second copy may stand without the first."""
     return add(loose & ONCE, loose >> 32)
 
 
 @jitable
-def strays(part: int, cards: int) -> int:
-    """Zero exactly when `part` is a well-formed bitboard that `cards` contains."""
+def strays(part: Bitboard, cards: Bitboard) -> int:
+    """The bits of `part` that are amiss: none exactly when it is a well-formed bitboard that `cards` contains."""
     return (part & ~cards) | ((part >> 32) & ~part)
 
 
 @jitable
-def values_held(cards: int) -> int:
+def values_held(cards: Bitboard) -> Lane:
     return (cards | (cards >> 16)) & LANE
 
 
 @jitable
-def values_of(cards: int) -> int:
+def values_of(cards: Bitboard) -> Lane:
     """Like `values_held`, for any bits: all four lanes are folded into one."""
     return values_held(cards | (cards >> 32))
 
 
 @jitable
-def lane_pairs(cards: int) -> int:
+def lane_pairs(cards: Bitboard) -> int:
     """Each lane AND its neighbour, which counts a value's cards: see `COUNTING_LANES`."""
     return cards & rotate_left(cards, 16)
 
@@ -122,32 +122,32 @@ _OWN_LANES, _PAIR_LANES = np.array(COUNTING_LANES, np.int64).T.copy()
 
 
 @jitable
-def values_held_times(cards: int, times: int) -> int:
+def values_held_times(cards: Bitboard, times: int) -> Lane:
     """The values of which there are at least `times` cards, for 1 to 4."""
     return values_of((cards & lookup(_OWN_LANES, times)) | (lane_pairs(cards) & lookup(_PAIR_LANES, times)))
 
 
 @jitable
-def count_of(cards: int, value: int) -> int:
+def count_of(cards: Bitboard, value: int) -> int:
     return popcount(cards & all_cards_of(value_bit(value)))
 
 
 @jitable
-def lowest_card(cards: int) -> int:
-    """Suit a before b; 0 if there is no card."""
+def lowest_card(cards: Bitboard) -> Bitboard:
+    """The lowest card, suit a before b; 0 if there is none."""
     held = values_held(cards)
     as_a = held & -held
     return select(cards & as_a, as_a, as_a << 16)
 
 
 @jitable
-def highest_card(cards: int) -> int:
+def highest_card(cards: Bitboard) -> Bitboard:
     as_b = 1 << 16 << highest_bit(values_held(cards) | 1)
     return select(cards & as_b, as_b, as_b >> 16) & cards
 
 
 @jitable
-def lowest_cards(cards: int, count: int) -> int:
+def lowest_cards(cards: Bitboard, count: int) -> Bitboard:
     if count <= 0:
         return 0
     chosen = lowest_card(cards)
@@ -157,7 +157,7 @@ def lowest_cards(cards: int, count: int) -> int:
 
 
 @jitable
-def highest_cards(cards: int, count: int) -> int:
+def highest_cards(cards: Bitboard, count: int) -> Bitboard:
     chosen = 0
     while popcount(chosen) < count and cards:
         next_card = highest_card(cards)
@@ -166,6 +166,6 @@ def highest_cards(cards: int, count: int) -> int:
 
 
 @jitable
-def without_face(cards: int, one_card: int) -> int:
+def without_face(cards: Bitboard, one_card: Bitboard) -> Bitboard:
     """Drop both copies of a card."""
     return cards & ~(one_card | (one_card << 32))

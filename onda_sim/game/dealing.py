@@ -5,7 +5,7 @@ A pile is a word with one bit for each physical card, so the two copies of a car
 
 from ..jit.declare import jitable
 from ..jit.primitives import deposit, high_product, popcount, select, wrapping_multiply
-from .cards import add, all_cards_of, gather, remove, values_up_to
+from .cards import Bitboard, add, all_cards_of, gather, remove, values_up_to
 from .rng import draw
 from .state import Hidden, Observation
 
@@ -26,7 +26,7 @@ def _pick_places(size: int, count: int, key: int) -> int:
 
 
 @jitable
-def _whole_deck(observation: Observation) -> int:
+def _whole_deck(observation: Observation) -> Bitboard:
     return all_cards_of(values_up_to(observation.rules.values))
 
 
@@ -40,7 +40,7 @@ def deal(observation: Observation, hidden: Hidden, key: int) -> None:
 
 
 @jitable
-def unseen_cards(observation: Observation) -> int:
+def unseen_cards(observation: Observation) -> Bitboard:
     """The cards whose place the seat to move does not know."""
     known = add(add(observation.hand, observation.jokers), add(observation.spent, observation.now.seen))
     for seat in range(observation.rules.players):
@@ -49,7 +49,7 @@ def unseen_cards(observation: Observation) -> int:
 
 
 @jitable
-def take_from(pile: int, count: int, key: int) -> int:
+def take_from(pile: Bitboard, count: int, key: int) -> int:
     return deposit(_pick_places(popcount(pile), count, key), pile)
 
 
@@ -59,11 +59,9 @@ def deal_unseen(observation: Observation, hidden: Hidden, key: int) -> None:
     now, pile = observation.now, unseen_cards(observation)
     for seat in range(observation.rules.players):
         if seat == now.seat:
-            hidden.hands[seat], hidden.jokers[seat], hidden.spent[seat] = (
-                observation.hand,
-                observation.jokers,
-                observation.spent,
-            )
+            hidden.hands[seat] = observation.hand
+            hidden.jokers[seat] = observation.jokers
+            hidden.spent[seat] = observation.spent
             continue
         in_hand, laid = now.hand_sizes[seat] - popcount(now.shown[seat]), now.joker_counts[seat]
         hand = take_from(pile, in_hand, key)

@@ -4,29 +4,17 @@ A row is written a word, or eight columns, at a time. docs/python.md describes e
 """
 
 from ..jit.declare import jitable
-from ..jit.primitives import WORD, deposit, popcount, select, spread, unsigned_shift, words, wrapping_multiply
+from ..jit.primitives import WORD, Address, deposit, popcount, select, spread, unsigned_shift, words, wrapping_multiply
 from .actions import as_bytes
-from .cards import MAX_VALUE, add, remove
+from .cards import MAX_VALUE, Bitboard, add, remove
 from .dealing import unseen_cards
 from .legality import top_bomb
-from .moves import length_of, low_of
+from .moves import MoveCode, length_of, low_of
 from .options import MAX_BOMBS, MAX_PLAYERS
 from .patterns import MAX_PATTERN_VALUES, packed_counts
 from .state import LAYING_JOKERS, Observation, has_passed
 
-_BY_VALUE = (
-    "hand_a",
-    "hand_b",
-    "jokers_a",
-    "jokers_b",
-    "unseen_a",
-    "unseen_b",
-    "seen_a",
-    "seen_b",
-    "shown_a",
-    "shown_b",
-    "table",
-)
+_BY_VALUE = (*(f"{name}_{suit}" for name in ("hand", "jokers", "unseen", "seen", "shown") for suit in "ab"), "table")
 _BY_SEAT = ("hand_sizes", "joker_counts", "passed", "scores")
 _SINGLE = (
     *("laying", "leading", "high_tide", "turned", "bombed", "bomb_one_suit", "bomb_alternating", "table_length"),
@@ -58,14 +46,14 @@ _LOW_NIBBLES = 0x0F0F0F0F0F0F0F0F
 
 
 @jitable
-def _write_by_suit(out: int, first: int, cards: int) -> None:
-    """The copies held of each value of suit a, and then of suit b."""
+def _write_by_suit(out: Address, first: int, cards: Bitboard) -> None:
+    """Write the copies held of each value of suit a, and then of suit b."""
     spread(out + first * WORD, cards, cards >> 32)
 
 
 @jitable
-def _write_table(row: list[int], formation: int) -> None:
-    """The pattern's counts, moved along two words to start at its low."""
+def _write_table(row: list[int], formation: MoveCode) -> None:
+    """Write the pattern's counts, moved along two words to start at its low."""
     counts, shift = deposit(packed_counts(formation), _LOW_NIBBLES), 8 * max(low_of(formation) - 1, 0)
     within = shift & 63
     spilled = unsigned_shift(unsigned_shift(counts, 1), 63 - within)
@@ -74,8 +62,8 @@ def _write_table(row: list[int], formation: int) -> None:
 
 
 @jitable
-def _write_seats(out: int, observation: Observation) -> None:
-    """In playing order, from the seat to move."""
+def _write_seats(out: Address, observation: Observation) -> None:
+    """Write what is known of each seat, in playing order from the one to move."""
     row, now, players, seat = words(out), observation.now, observation.rules.players, observation.now.seat
     hands, jokers, passed, scores, shown = 0, 0, 0, 0, 0
     for place in range(players):
@@ -96,8 +84,8 @@ def _four_bytes(first: int, second: int, third: int, fourth: int) -> int:
 
 
 @jitable
-def write_features(observation: Observation, picked: int, out: int) -> None:
-    """`picked` are the jokers chosen so far, while they are laid down. They count as jokers already."""
+def write_features(observation: Observation, picked: Bitboard, out: Address) -> None:
+    """Write the row. `picked` are the jokers chosen so far, while they are laid down. They count as jokers already."""
     row, now, rules, bomb = words(out), observation.now, observation.rules, top_bomb(observation)
     _write_by_suit(out, _HAND, remove(observation.hand, picked))
     _write_by_suit(out, _JOKERS, observation.jokers | picked)

@@ -2,23 +2,12 @@
 
 from ..jit.declare import jitable, jitable_cold
 from ..jit.primitives import lowest_bit, popcount, select
-from .cards import add, remove, without_lowest
+from .cards import Bitboard, add, remove, without_lowest
 from .dealing import deal
 from .moves import Action, Packed, action_of, formation_of, take_of, with_seat
 from .rng import draw
 from .scoring import next_leader_after, score_round
-from .state import (
-    GAME_OVER,
-    LAYING_JOKERS,
-    PLAYING,
-    ROUND_OVER,
-    GameState,
-    Observation,
-    Round,
-    every_seat,
-    observe,
-    seat_bit,
-)
+from .state import GAME_OVER, LAYING_JOKERS, PLAYING, ROUND_OVER, GameState, Observation, every_seat, observe, seat_bit
 
 NEXT_ROUND = (0, 0, 0)  # nobody chooses between rounds, so `step` ignores its choice there
 
@@ -36,15 +25,16 @@ def _rotate_bombs(observation: Observation) -> None:
 
 
 @jitable
-def _await_jokers(now: Round, seats: int) -> None:
-    """The first of `seats` lays its jokers next. When none is left, the leader plays."""
+def _await_jokers(observation: Observation, seats: int) -> None:
+    """Give the turn to the first of `seats`, to lay its jokers. When none is left, the leader plays."""
+    now = observation.now
     now.to_lay = seats
     now.phase, now.seat = select(seats, LAYING_JOKERS, PLAYING), select(seats, lowest_bit(seats), now.first_leader)
 
 
 @jitable
 def start_round(observation: Observation, number: int, leader: int) -> None:
-    """The public side of a new round. `observation` still shows how the round before it ended."""
+    """Set up the public side of a new round. `observation` still shows how the round before it ended."""
     rules, now = observation.rules, observation.now
     if number == 0 or not rules.keep_between_rounds:
         now.tide, now.bomb = 1, 0
@@ -54,7 +44,7 @@ def start_round(observation: Observation, number: int, leader: int) -> None:
     for seat in range(rules.players):
         now.hand_sizes[seat], now.joker_counts[seat], now.shown[seat] = rules.hand_size - rules.jokers, rules.jokers, 0
     _clear_table(observation)
-    _await_jokers(now, select(rules.jokers, every_seat(rules.players), 0))
+    _await_jokers(observation, select(rules.jokers, every_seat(rules.players), 0))
 
 
 @jitable_cold
@@ -67,7 +57,7 @@ def _deal_round(state: GameState, number: int, leader: int) -> None:
 
 @jitable
 def start(state: GameState, deal_key: int) -> None:
-    """A new game under the rules that `state` holds. The key fixes the cards of every round."""
+    """Begin a new game under the rules that `state` holds. The key fixes the cards of every round."""
     state.deal_key = deal_key
     for seat in range(state.observation.rules.players):
         state.observation.scores[seat] = 0
@@ -84,11 +74,11 @@ def replace_deal(state: GameState, hands: list[int]) -> None:
 
 
 @jitable
-def lay_jokers(state: GameState, cards: int) -> None:
+def lay_jokers(state: GameState, cards: Bitboard) -> None:
     now, hidden = state.observation.now, state.hidden
     seat = now.seat
     hidden.hands[seat], hidden.jokers[seat], state.laid[seat] = remove(hidden.hands[seat], cards), cards, cards
-    _await_jokers(now, now.to_lay & ~seat_bit(seat))
+    _await_jokers(state.observation, now.to_lay & ~seat_bit(seat))
 
 
 @jitable

@@ -4,6 +4,7 @@ A `pattern` or `code` here is a move's code. Small tables, worked out from each 
 branches on shape and length, which the processor could not predict. Other patterns are the business of `patterns`.
 """
 
+import functools
 from collections.abc import Callable
 from enum import IntEnum
 
@@ -11,23 +12,9 @@ import numpy as np
 
 from ..jit.declare import jitable
 from ..jit.primitives import lookup, popcount, select
-from .cards import (
-    ALL_CARDS,
-    COUNTING_LANES,
-    LANE,
-    MAX_VALUE,
-    ONCE,
-    SUIT_A,
-    all_cards_of,
-    highest_value,
-    lane_pairs,
-    lowest_value,
-    values_held,
-    values_held_times,
-    values_of,
-    values_up_to,
-)
-from .moves import ROWS, length_of, low_of, row_of
+from . import cards as board
+from .cards import ALL_CARDS, COUNTING_LANES, LANE, MAX_VALUE, ONCE, SUIT_A, Bitboard, Lane
+from .moves import ROWS, MoveCode, length_of, low_of, row_of
 from .patterns import FORMATIONS, MAX_COUNT, MAX_LENGTH, Shape, code_of
 
 _LOWS = 16
@@ -53,12 +40,10 @@ def _by_row(entry: Callable[[int, int], int]) -> np.ndarray:
     return table
 
 
-def _footprints(low: int) -> np.ndarray:
-    def cards(span: int, depth: int) -> int:
-        in_deck = 1 <= low <= MAX_VALUE + 1 - span
-        return all_cards_of(values_up_to(span) << (low - 1)) & (ONCE if depth == 1 else ALL_CARDS) if in_deck else 0
-
-    return _by_row(cards)
+def _footprint(low: int, span: int, depth: int) -> Bitboard:
+    if not 1 <= low <= MAX_VALUE + 1 - span:
+        return 0
+    return board.all_cards_of(board.values_up_to(span) << (low - 1)) & (ONCE if depth == 1 else ALL_CARDS)
 
 
 def _first_copies(count: int) -> int:
@@ -79,43 +64,43 @@ _FIRST_STEP = _by_row(lambda span, _: span // 2)
 _SECOND_STEP = _by_row(lambda span, _: (span - 1) // 2)
 _RUN_LANE = _by_row(lambda span, _: LANE if span > 1 else 0)
 _SET_LANES = np.concatenate([_used_lanes(suit_a) for suit_a in range(MAX_COUNT + 1)])
-_FOOTPRINTS = np.stack([_footprints(low) for low in range(_LOWS)], axis=1).ravel()
-_WORSE_OR_EQUAL = [values_up_to(low) for low in range(16)]
+_FOOTPRINTS = np.stack([_by_row(functools.partial(_footprint, low)) for low in range(_LOWS)], axis=1).ravel()
+_WORSE_OR_EQUAL = [board.values_up_to(low) for low in range(16)]
 _BETTER = np.array(
     [[lows >> 1 for lows in _WORSE_OR_EQUAL], [LANE ^ lows for lows in _WORSE_OR_EQUAL]], np.int64
 ).ravel()
 
 
 @jitable
-def footprint(code: int) -> int:
+def footprint(code: MoveCode) -> Bitboard:
     """Every card that could be part of a formation; 0 if there is no such formation."""
     return lookup(_FOOTPRINTS, _LOWS * row_of(code) + low_of(code))
 
 
 @jitable
-def repeats_in_run(cards: int, code: int) -> int:
-    """Zero unless a run would hold both suits of one value."""
+def repeats_in_run(cards: Bitboard, code: MoveCode) -> int:
+    """The values of which a run would hold both suits; 0 for any other formation."""
     return cards & (cards >> 16) & lookup(_RUN_LANE, row_of(code))
 
 
 @jitable
-def possible_lows(pattern: int, values: int) -> int:
-    """Runs do not wrap."""
-    return values_up_to(values + 1 - lookup(_SPAN, row_of(pattern)))
+def possible_lows(pattern: MoveCode, values: int) -> Lane:
+    """The lows at which a formation fits into the deck. Runs do not wrap."""
+    return board.values_up_to(values + 1 - lookup(_SPAN, row_of(pattern)))
 
 
 @jitable
-def complete_lows(cards: int, pattern: int) -> int:
+def complete_lows(cards: Bitboard, pattern: MoveCode) -> Lane:
     """The lows of the formations that `cards` make. Values 3 4 5 6 make runs of 3 from 3 and from 4."""
     row = row_of(pattern)
-    lows = values_of((cards & lookup(_OWN_LANES, row)) | (lane_pairs(cards) & lookup(_PAIR_LANES, row)))
+    lows = board.values_of((cards & lookup(_OWN_LANES, row)) | (board.lane_pairs(cards) & lookup(_PAIR_LANES, row)))
     lows &= lows >> lookup(_FIRST_STEP, row)
     return lows & (lows >> lookup(_SECOND_STEP, row))
 
 
 @jitable
-def _gapped_run_lows(held: int, length: int, gaps: int) -> int:
-    """Runs that lack at most `gaps` of their values, for 1 to 3 gaps."""
+def _gapped_run_lows(held: Lane, length: int, gaps: int) -> Lane:
+    """The lows of the runs that lack at most `gaps` of their values, for 1 to 3 gaps."""
     first, second = held, held >> 1
     third, fourth = select(length > 2, held >> 2, LANE), select(length > 3, held >> 3, LANE)
     one_of_front, one_of_back, front, back = first | second, third | fourth, first & second, third & fourth
@@ -125,28 +110,28 @@ def _gapped_run_lows(held: int, length: int, gaps: int) -> int:
 
 
 @jitable
-def lows_within_reach(cards: int, pattern: int, jokers: int, values: int) -> int:
+def lows_within_reach(cards: Bitboard, pattern: MoveCode, jokers: int, values: int) -> Lane:
     """The lows of the formations that `cards` make with the help of at most `jokers` jokers."""
     if jokers == 0:
         return complete_lows(cards, pattern)
     length = length_of(pattern)
-    as_run = _gapped_run_lows(values_held(cards), length, jokers)
-    lows = select(lookup(_RUN_LANE, row_of(pattern)), as_run, values_held_times(cards, max(length - jokers, 0)))
+    as_run = _gapped_run_lows(board.values_held(cards), length, jokers)
+    lows = select(lookup(_RUN_LANE, row_of(pattern)), as_run, board.values_held_times(cards, max(length - jokers, 0)))
     return select(jokers >= length, LANE, lows) & possible_lows(pattern, values)
 
 
 @jitable
-def better_lows(low: int, tide: int) -> int:
+def better_lows(low: int, tide: int) -> Lane:
     return lookup(_BETTER, 16 * tide + low)
 
 
 @jitable
-def weakest_value(values: int, tide: int) -> int:
-    return select(tide, lowest_value(values), highest_value(values))
+def weakest_value(values: Lane, tide: int) -> int:
+    return select(tide, board.lowest_value(values), board.highest_value(values))
 
 
 @jitable
-def cards_towards(cards: int, code: int) -> int:
+def cards_towards(cards: Bitboard, code: MoveCode) -> Bitboard:
     """As many of `cards` as a formation can use, suit a first."""
     useful, row = cards & footprint(code), row_of(code)
     lanes = lookup(_SET_LANES, ROWS * popcount(useful & SUIT_A) + row)
@@ -154,9 +139,9 @@ def cards_towards(cards: int, code: int) -> int:
 
 
 @jitable
-def run_lows(cards: int, length: int) -> int:
+def run_lows(cards: Bitboard, length: int) -> Lane:
     """The lows of the runs that `cards` make, of any length."""
-    lows = values_held(cards)
+    lows = board.values_held(cards)
     for _ in range(length - 1):
         lows &= lows >> 1
     return lows

@@ -6,54 +6,19 @@ The functions write at `out`, and return how many they wrote.
 """
 
 from ..jit.declare import Record, jitable, jitable_cold, jitable_rare, record
-from ..jit.primitives import WORD, lowest_bit, nth, popcount, select
-from .cards import (
-    add,
-    lowest_card,
-    lowest_cards,
-    lowest_value,
-    remove,
-    value_bit,
-    without_face,
-    without_lowest,
-)
+from ..jit.primitives import WORD, Address, lowest_bit, nth, popcount, select
+from . import cards as board
+from . import legality
+from . import moves as codes
+from .cards import Bitboard, Lane, add, lowest_card, lowest_value, remove, without_face, without_lowest
 from .formations import cards_towards, weakest_value
-from .legality import (
-    beating_lows,
-    bombing_lows,
-    is_unusual,
-    joker_allowance,
-    joker_room,
-    may_bomb,
-    may_turn,
-    playing_lows,
-    suit_masks,
-    suits_fit,
-    top_bomb,
-    turning_lows,
-)
-from .moves import (
-    MOVE_WORDS,
-    NO_MOVE,
-    Action,
-    Kind,
-    Packed,
-    action_of,
-    is_among,
-    jokers_in,
-    length_of,
-    low_of,
-    move_code,
-    take_of,
-    with_jokers,
-    with_low,
-)
+from .moves import NO_MOVE, Action, Kind, MoveCode, Packed, action_of, jokers_in, length_of, move_code, take_of
 from .options import MAX_JOKERS
 from .patterns import FORMATIONS, code_of, next_way, pattern_cards
 from .state import Observation
 from .ways import cards_of_way, every_way, ways_to_make
 
-MOVE_BYTES = MOVE_WORDS * WORD
+MOVE_BYTES = codes.MOVE_WORDS * WORD
 MOST_FAMILIES = 32
 MOST_LISTED = 40_960  # above the count for any hand: see test_movegen
 _LEAD_PATTERNS = tuple(map(code_of, FORMATIONS))
@@ -61,7 +26,7 @@ _LEAD_PATTERNS = tuple(map(code_of, FORMATIONS))
 
 @record
 class _Listed(Record):
-    """As a record, LLVM knows it from the observation, and need not read that again after a store.
+    """A move in a list. As a record, LLVM knows it from the observation, and need not read that again after a store.
 
     It also takes the three fields to be apart, so lists in one buffer must start a whole number of moves apart.
     """
@@ -72,78 +37,79 @@ class _Listed(Record):
 
 
 @jitable
-def put(out: int, index: int, move: Packed) -> None:
+def put(out: Address, index: int, move: Packed) -> None:
     slot = nth(_Listed, out, index)
     slot.code, slot.cards, slot.spent = move
 
 
 @jitable
-def get(out: int, index: int) -> Packed:
+def get(out: Address, index: int) -> Packed:
     slot = nth(_Listed, out, index)
     return slot.code, slot.cards, slot.spent
 
 
 @jitable
-def code_at(family: int, low: int) -> int:
+def code_at(family: MoveCode, low: int) -> MoveCode:
     """The code of a family's moves at one of its lows."""
-    return with_low(family, low) if length_of(family) else family
+    return codes.with_low(family, low) if length_of(family) else family
 
 
 @jitable
-def _joker_counts(observation: Observation, action: int, pattern: int, most_jokers: int) -> range:
-    return range(min(most_jokers, joker_allowance(observation, action), joker_room(observation.rules, pattern)) + 1)
+def _joker_counts(observation: Observation, action: int, pattern: MoveCode, most_jokers: int) -> range:
+    allowed = min(most_jokers, legality.joker_allowance(observation, action))
+    return range(min(allowed, legality.joker_room(observation.rules, pattern)) + 1)
 
 
 @jitable
-def _put_family(out: int, count: int, kinds: int, code: int, lows: int) -> int:
+def _put_family(out: Address, count: int, kinds: int, code: MoveCode, lows: Lane) -> int:
     put(out, count, (code, lows, 0))
-    return count + ((lows != 0) & is_among(kinds, action_of(code), jokers_in(code)))
+    return count + ((lows != 0) & codes.is_among(kinds, action_of(code), jokers_in(code)))
 
 
 @jitable
-def _list_leads(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
+def _list_leads(observation: Observation, kinds: int, most_jokers: int, out: Address) -> int:
     count = 0
     for pattern in _LEAD_PATTERNS:
         for jokers in _joker_counts(observation, Action.PLAY, pattern, most_jokers):
-            lows = playing_lows(observation.rules, observation.hand, pattern, jokers)
-            count = _put_family(out, count, kinds, with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows)
+            lows = legality.playing_lows(observation.rules, observation.hand, pattern, jokers)
+            count = _put_family(
+                out, count, kinds, codes.with_jokers(move_code(Action.PLAY, pattern, 0, 0), jokers), lows
+            )
     return count
 
 
 @jitable_cold
-def list_families(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
-    """A pass comes first. Families that differ only in jokers follow each other."""
+def list_families(observation: Observation, kinds: int, most_jokers: int, out: Address) -> int:
+    """List the legal families of some kinds. A pass comes first, and those that differ only in jokers are together."""
     lying = observation.now.formation
     if lying == 0:
         return _list_leads(observation, kinds, most_jokers, out) if kinds & Kind.PLAY else 0
     count = _put_family(out, 0, kinds, 0, 1)
     if kinds & Kind.PLAY:
         for jokers in _joker_counts(observation, Action.PLAY, lying, most_jokers):
-            code = with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
-            count = _put_family(
-                out, count, kinds, code, beating_lows(observation, observation.hand, jokers, observation.now.tide)
-            )
-    untried = select(may_turn(observation) & ((kinds & Kind.TURN) != 0), observation.jokers, 0)
+            code = codes.with_jokers(move_code(Action.PLAY, lying, 0, 0), jokers)
+            lows = legality.beating_lows(observation, observation.hand, jokers, observation.now.tide)
+            count = _put_family(out, count, kinds, code, lows)
+    untried = select(legality.may_turn(observation) & ((kinds & Kind.TURN) != 0), observation.jokers, 0)
     while untried:
         take = lowest_card(untried)
         untried = without_face(untried, take)
         for jokers in _joker_counts(observation, Action.TURN, lying, most_jokers):
-            code = with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
-            count = _put_family(out, count, kinds, code, turning_lows(observation, take, jokers))
+            code = codes.with_jokers(move_code(Action.TURN, lying, 0, take), jokers)
+            count = _put_family(out, count, kinds, code, legality.turning_lows(observation, take, jokers))
         if observation.rules.play_after_turn_optional:
             count = _put_family(out, count, kinds, move_code(Action.TURN, 0, 0, take), 1)
-    if kinds & Kind.BOMB and may_bomb(observation):
-        bomb = top_bomb(observation)
+    if kinds & Kind.BOMB and legality.may_bomb(observation):
+        bomb = legality.top_bomb(observation)
         for jokers in _joker_counts(observation, Action.BOMB, bomb.pattern, most_jokers):
-            code = with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
-            count = _put_family(
-                out, count, kinds, code, bombing_lows(bomb, observation.hand, jokers, observation.rules.values)
-            )
+            code = codes.with_jokers(move_code(Action.BOMB, bomb.pattern, 0, 0), jokers)
+            lows = legality.bombing_lows(bomb, observation.hand, jokers, observation.rules.values)
+            count = _put_family(out, count, kinds, code, lows)
     return count
 
 
 @jitable_cold
-def list_choices(cards: int, size: int, out: int) -> int:
+def list_choices(cards: Bitboard, size: int, out: Address) -> int:
     """Every distinct way to choose 0 to 3 of `cards`, lowest first, as the hand cards of moves."""
     put(out, 0, (0, 0, 0))
     count = 0
@@ -169,39 +135,39 @@ def list_choices(cards: int, size: int, out: int) -> int:
 
 
 @jitable
-def list_spares(observation: Observation, family: int, out: int) -> int:
+def list_spares(observation: Observation, family: MoveCode, out: Address) -> int:
     """The choices of jokers to spend on a family's moves."""
     return list_choices(remove(observation.jokers, take_of(family)), jokers_in(family), out)
 
 
 @jitable
-def allowed_ways(observation: Observation, code: int) -> int:
-    return select(action_of(code) == Action.BOMB, top_bomb(observation).ways[jokers_in(code)], every_way(code))
+def allowed_ways(observation: Observation, code: MoveCode) -> int:
+    return select(action_of(code) == Action.BOMB, legality.top_bomb(observation).ways[jokers_in(code)], every_way(code))
 
 
 @jitable
-def _ways(observation: Observation, code: int) -> int:
+def _ways(observation: Observation, code: MoveCode) -> int:
     return ways_to_make(add(observation.hand, take_of(code)), code) & allowed_ways(observation, code)
 
 
 @jitable_rare
-def _next_unusual_way(observation: Observation, code: int, after: int) -> int:
+def _next_unusual_way(observation: Observation, code: MoveCode, after: Bitboard) -> Bitboard:
     """As `next_way`, of those in suits that the rules allow."""
     hand, size = add(observation.hand, take_of(code)), length_of(code) - jokers_in(code)
     while True:
         after = next_way(hand, code, size, after)
-        if after < 0 or suits_fit(suit_masks(observation, code), after):
+        if after < 0 or legality.suits_fit(legality.suit_masks(observation, code), after):
             return after
 
 
 @jitable
-def _list_family(observation: Observation, family: int, lows: int, out: int, count: int) -> int:
+def _list_family(observation: Observation, family: MoveCode, lows: Lane, out: Address, count: int) -> int:
     spares = out + (MOST_LISTED - MOST_FAMILIES - MAX_JOKERS) * MOVE_BYTES
     for spare in range(list_spares(observation, family, spares)):
         spent, untried = get(spares, spare)[1], lows
         while untried:
-            code, untried = with_low(family, lowest_value(untried)), without_lowest(untried)
-            if is_unusual(observation.rules, code):
+            code, untried = codes.with_low(family, lowest_value(untried)), without_lowest(untried)
+            if legality.is_unusual(observation.rules, code):
                 cards = _next_unusual_way(observation, code, -1)
                 while cards >= 0:
                     put(out, count, (code, cards, spent))
@@ -215,7 +181,7 @@ def _list_family(observation: Observation, family: int, lows: int, out: int, cou
 
 
 @jitable_cold
-def list_moves(observation: Observation, kinds: int, out: int) -> int:
+def list_moves(observation: Observation, kinds: int, out: Address) -> int:
     """Each legal move of some kinds, once. Needs room for `MOST_LISTED` moves."""
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count = 0
@@ -230,21 +196,21 @@ def list_moves(observation: Observation, kinds: int, out: int) -> int:
 
 
 @jitable
-def list_ways(observation: Observation, code: int, out: int) -> int:
+def list_ways(observation: Observation, code: MoveCode, out: Address) -> int:
     """The legal moves that differ from a legal one only in the faces of their cards and jokers."""
     if length_of(code) == 0:
         put(out, 0, (code, 0, 0))
         return 1
-    family = with_jokers(move_code(action_of(code), code, 0, take_of(code)), jokers_in(code))
-    return _list_family(observation, family, value_bit(low_of(code)), out, 0)
+    family = codes.with_jokers(move_code(action_of(code), code, 0, take_of(code)), jokers_in(code))
+    return _list_family(observation, family, board.value_bit(codes.low_of(code)), out, 0)
 
 
 @jitable
-def first_way(observation: Observation, code: int) -> Packed:
+def first_way(observation: Observation, code: MoveCode) -> Packed:
     """The first listed move with this code, which must be that of a legal move."""
     if length_of(code) == 0:
         return code, 0, 0
-    if is_unusual(observation.rules, code):
+    if legality.is_unusual(observation.rules, code):
         cards = _next_unusual_way(observation, code, -1)
     else:
         cards = cards_of_way(lowest_bit(_ways(observation, code)), code)
@@ -252,46 +218,46 @@ def first_way(observation: Observation, code: int) -> Packed:
 
 
 @jitable_rare
-def _cheapest_unusual_cards(observation: Observation, code: int, hand: int) -> int:
-    one_mask, other_mask = suit_masks(observation, code)
-    if action_of(code) == Action.BOMB and top_bomb(observation).flips & ~low_of(code):
+def _cheapest_unusual_cards(observation: Observation, code: MoveCode, hand: Bitboard) -> Bitboard:
+    one_mask, other_mask = legality.suit_masks(observation, code)
+    if action_of(code) == Action.BOMB and legality.top_bomb(observation).flips & ~codes.low_of(code):
         one_mask, other_mask = other_mask, one_mask
     one_way, other_way = pattern_cards(hand & one_mask, code), pattern_cards(hand & other_mask, code)
     return select(popcount(one_way) >= popcount(other_way), one_way, other_way)
 
 
 @jitable
-def _cheapest_cards(observation: Observation, code: int) -> int:
+def _cheapest_cards(observation: Observation, code: MoveCode) -> Bitboard:
     """As many hand cards as a code without jokers can use, suit a first."""
     hand = add(observation.hand, take_of(code))
-    if is_unusual(observation.rules, code):
+    if legality.is_unusual(observation.rules, code):
         return _cheapest_unusual_cards(observation, code, hand)
     if action_of(code) != Action.BOMB:
         return cards_towards(hand, code)
-    bomb = top_bomb(observation)
-    first = bomb.flips & ~low_of(code)
+    bomb = legality.top_bomb(observation)
+    first = bomb.flips & ~codes.low_of(code)
     one_way = cards_towards(hand & bomb.masks[first], code)
     other_way = cards_towards(hand & bomb.masks[first ^ 1], code)
     return select(popcount(one_way) >= popcount(other_way), one_way, other_way)
 
 
 @jitable
-def _lowest_spares(observation: Observation, code: int, count: int) -> int:
-    return lowest_cards(remove(observation.jokers, take_of(code)), count)
+def _lowest_spares(observation: Observation, code: MoveCode, count: int) -> Bitboard:
+    return board.lowest_cards(remove(observation.jokers, take_of(code)), count)
 
 
 @jitable
-def cheapest_way(observation: Observation, code: int) -> Packed:
+def cheapest_way(observation: Observation, code: MoveCode) -> Packed:
     """Make a code without jokers from as many hand cards as possible, and then from the lowest jokers."""
     cards = _cheapest_cards(observation, code)
     missing = length_of(code) - popcount(cards)
     if missing == 0:
         return code, cards, 0
-    return with_jokers(code, missing), cards, _lowest_spares(observation, code, missing)
+    return codes.with_jokers(code, missing), cards, _lowest_spares(observation, code, missing)
 
 
 @jitable_cold
-def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: int) -> int:
+def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: Address) -> int:
     """One move for each action, formation and joker taken: the cheapest way. Needs room for `MOST_LISTED` moves."""
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count, previous, covered = 0, NO_MOVE, 0
@@ -307,14 +273,14 @@ def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: i
         spent = _lowest_spares(observation, family, jokers_in(family))
         while lows:
             low, lows = lowest_value(lows), without_lowest(lows)
-            cards = _cheapest_cards(observation, with_low(plain, low))
-            put(out, count, (with_low(family, low), cards, spent))
+            cards = _cheapest_cards(observation, codes.with_low(plain, low))
+            put(out, count, (codes.with_low(family, low), cards, spent))
             count += popcount(cards) + jokers_in(family) == length_of(family)  # or the cheapest way is left out
     return count
 
 
 @jitable_cold
-def fallback_move(observation: Observation, kinds: int, out: int) -> Packed:
+def fallback_move(observation: Observation, kinds: int, out: Address) -> Packed:
     """The legal move of some kinds with the fewest jokers, then the weakest; `NO_MOVE` if there is none.
 
     A pass comes before all others, and a turn without a play after them.
@@ -331,5 +297,5 @@ def fallback_move(observation: Observation, kinds: int, out: int) -> Packed:
             best, least = code_at(family, low), cost
     if best == NO_MOVE:
         return NO_MOVE, 0, 0
-    move = cheapest_way(observation, move_code(action_of(best), best, low_of(best), take_of(best)))
+    move = cheapest_way(observation, move_code(action_of(best), best, codes.low_of(best), take_of(best)))
     return move if move[0] == best else first_way(observation, best)

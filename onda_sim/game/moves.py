@@ -19,7 +19,8 @@ NO_MOVE = -1
 LAY_JOKERS = -2  # the code of a joker choice, where it is stored like a move
 ROWS = 32  # shapes and lengths: the rows of the quick tables
 VARIANTS = 2048
-VARIANT_BITS = (VARIANTS - 1) << 9
+VARIANT_SHIFT = 9
+VARIANT_BITS = (VARIANTS - 1) << VARIANT_SHIFT
 _PATTERN_BITS = VARIANT_BITS | ((ROWS - 1) << 4)
 
 
@@ -48,104 +49,89 @@ class Kind(IntEnum):
 
 
 @jitable
-def encode(action: int, shape: int, length: int, low: int, jokers: int, take: int) -> int:
-    return low | (length << 4) | (shape << 7) | (action << 20) | (jokers << 24) | (take << 32)
-
-
-@jitable
-def low_of(code: int) -> int:
+def low_of(code: MoveCode) -> int:
     return code & 15
 
 
 @jitable
-def length_of(code: int) -> int:
+def length_of(code: MoveCode) -> int:
     return (code >> 4) & 7
 
 
 @jitable
-def shape_of(code: int) -> int:
+def shape_of(code: MoveCode) -> int:
     return (code >> 7) & 3
 
 
 @jitable
-def formation_of(code: int) -> int:
+def formation_of(code: MoveCode) -> MoveCode:
     return code & (_PATTERN_BITS | 15)
 
 
 @jitable
-def row_of(code: int) -> int:
+def row_of(code: MoveCode) -> int:
     return (code >> 4) & (ROWS - 1)
 
 
 @jitable
-def variant_of(code: int) -> int:
-    return (code & VARIANT_BITS) >> 9
-
-
-@jitable
-def is_variant(code: int) -> bool:
+def is_variant(code: MoveCode) -> bool:
     """Whether its pattern is no ordinary formation."""
     return (code & VARIANT_BITS) != 0
 
 
 @jitable
-def with_variant(code: int, variant: int) -> int:
-    return code | (variant << 9)
+def pattern_code(shape: int, length: int) -> MoveCode:
+    return (length << 4) | (shape << 7)
 
 
 @jitable
-def pattern_code(shape: int, length: int) -> int:
-    return encode(Action.PASS, shape, length, 0, 0, 0)
-
-
-@jitable
-def same_pattern(code: int, other: int) -> bool:
+def same_pattern(code: MoveCode, other: MoveCode) -> bool:
     return ((code ^ other) & _PATTERN_BITS) == 0
 
 
 @jitable
-def action_of(code: int) -> int:
+def action_of(code: MoveCode) -> int:
     return (code >> 20) & 15
 
 
 @jitable
-def jokers_in(code: int) -> int:
+def jokers_in(code: MoveCode) -> int:
     return (code >> 24) & 15
 
 
 @jitable
-def seat_of(code: int) -> int:
+def seat_of(code: MoveCode) -> int:
     return (code >> 28) & 7
 
 
 @jitable
-def take_of(code: int) -> int:
+def take_of(code: MoveCode) -> Bitboard:
     return code >> 32
 
 
 @jitable
-def with_low(code: int, low: int) -> int:
+def with_low(code: MoveCode, low: int) -> MoveCode:
     return code | low
 
 
 @jitable
-def move_code(action: int, like: int, low: int, take: int) -> int:
+def move_code(action: int, like: MoveCode, low: int, take: Bitboard) -> MoveCode:
     """The code of a move without jokers, in the pattern of the code `like`."""
-    return encode(action, 0, 0, low, 0, take) | (like & _PATTERN_BITS)
+    return low | (like & _PATTERN_BITS) | (action << 20) | (take << 32)
 
 
 @jitable
-def with_jokers(code: int, jokers: int) -> int:
+def with_jokers(code: MoveCode, jokers: int) -> MoveCode:
     return code | (jokers << 24)
 
 
 @jitable
-def with_seat(code: int, seat: int) -> int:
+def with_seat(code: MoveCode, seat: int) -> MoveCode:
     return code | (seat << 28)
 
 
 @jitable
-def without_seat(code: int) -> int:
+def without_seat(code: MoveCode) -> MoveCode:
     return code & ~(7 << 28)
 
 

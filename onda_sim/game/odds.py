@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from ..jit.declare import jitable, jitable_cold
-from ..jit.primitives import WORD, highest_bit, lookup, popcount, words
-from .cards import ALL_CARDS, SUIT_A, SUIT_B, count_of, highest_value, lowest_value, value_bit, values_up_to
+from ..jit.primitives import WORD, Address, highest_bit, lookup, popcount, words
+from .cards import ALL_CARDS, SUIT_A, SUIT_B, Bitboard, count_of, highest_value, lowest_value, value_bit, values_up_to
 from .dealing import unseen_cards
 from .formations import better_lows
-from .moves import Action, action_of, length_of, low_of, shape_of
+from .moves import Action, MoveCode, action_of, length_of, low_of, shape_of
 from .options import MAX_CARDS
 from .patterns import COUNT_BITS, Shape, first_count, packed_counts
 from .state import Observation, has_passed
@@ -19,12 +19,12 @@ _BINOMIALS = np.array([math.comb(cards, taken) for cards in range(_SIDE) for tak
 
 
 @jitable
-def _choices(cards: int, taken: int) -> int:
+def _choices(cards: Bitboard, taken: int) -> int:
     return lookup(_BINOMIALS, _SIDE * cards + taken)
 
 
 @jitable
-def span_of(code: int) -> int:
+def span_of(code: MoveCode) -> int:
     """How many values a formation reaches over."""
     return (highest_bit(packed_counts(code)) + COUNT_BITS) // COUNT_BITS
 
@@ -42,7 +42,7 @@ def _still_begun(begun: int, packed: int, held: int) -> int:
 
 @jitable_cold
 def _chance_to_lack(observation: Observation, code: int, lows: int, known: int, size: int, room: int) -> float:
-    """That `known` cards and `size` unseen ones make this pattern at none of some lows.
+    """The chance that `known` cards and `size` unseen ones make this pattern at none of some lows.
 
     It deals the values one by one. A table in `room` counts the harmless ways so far, by the formations that they have
     begun and by the cards that they took. Where a run has one suit, each suit is a pile with its own formations.
@@ -82,8 +82,8 @@ def _chance_to_lack(observation: Observation, code: int, lows: int, known: int, 
 
 
 @jitable_cold
-def chance_beaten(observation: Observation, code: int, room: int) -> float:
-    """Exact for each opponent. For a single their hands count as one, which is exact too; else as independent."""
+def chance_beaten(observation: Observation, code: MoveCode, room: Address) -> float:
+    """The chance that a move is beaten. Opponents count as independent; for a single as one hand, which is exact."""
     if length_of(code) == 0:
         return 1.0  # the trick is given up
     now, rules = observation.now, observation.rules

@@ -35,13 +35,13 @@ class WholeByTableSize(Whole):
 
 @dataclass(frozen=True)
 class WholeOrAsOther(Whole):
-    """The option's default is a word, which stands for the value of the option named here."""
+    """A number, or the option's default: a word that stands for the value of the option named here."""
 
     other: str
 
 
 class WholeOrNoLimit(Whole):
-    """None is no limit."""
+    """A number, or None for no limit."""
 
 
 class WholeByValue(Whole):

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..jit.declare import jitable, jitable_rare
 from ..jit.primitives import lookup, popcount, select
-from .cards import LANE, SUIT_A, SUIT_B, add, all_cards_of, lowest_cards, value_bit, values_held_times, values_up_to
-from .moves import ROWS, VARIANTS, low_of, pattern_code, row_of, variant_of, with_variant
+from . import cards as board
+from .cards import LANE, SUIT_A, SUIT_B, Bitboard, Lane, add, all_cards_of, lowest_cards, value_bit
+from .moves import ROWS, VARIANT_BITS, VARIANT_SHIFT, VARIANTS, MoveCode, low_of, pattern_code, row_of
 
 Counts = tuple[int, ...]
 
@@ -51,9 +52,9 @@ _VARIANTS = [counts for counts in _continuations(()) if counts not in FORMATIONS
 _VARIANT_NUMBERS = {counts: number for number, counts in enumerate(_VARIANTS, 1)}
 
 
-def code_of(counts: Counts) -> int:
+def code_of(counts: Counts) -> MoveCode:
     """The move code that holds this pattern and nothing else."""
-    return with_variant(pattern_code(shape_from(counts), sum(counts)), _VARIANT_NUMBERS.get(counts, 0))
+    return pattern_code(shape_from(counts), sum(counts)) | (_VARIANT_NUMBERS.get(counts, 0) << VARIANT_SHIFT)
 
 
 def _packed(counts: Counts) -> int:
@@ -66,9 +67,9 @@ _PACKED_BY_VARIANT[1 : len(_VARIANTS) + 1] = list(map(_packed, _VARIANTS))
 
 
 @jitable
-def packed_counts(code: int) -> int:
-    """0 if the code has no pattern."""
-    variant = variant_of(code)
+def packed_counts(code: MoveCode) -> int:
+    """The counts of a code's pattern as one word; 0 if it has none."""
+    variant = (code & VARIANT_BITS) >> VARIANT_SHIFT
     return lookup(_PACKED_BY_VARIANT, variant) if variant else lookup(_PACKED_BY_ROW, row_of(code))
 
 
@@ -77,13 +78,13 @@ def first_count(packed: int) -> int:
     return packed & ((1 << COUNT_BITS) - 1)
 
 
-def counts_of(code: int) -> Counts:
+def counts_of(code: MoveCode) -> Counts:
     packed = packed_counts(code)
     return tuple(first_count(packed >> shift) for shift in range(0, packed.bit_length(), COUNT_BITS))
 
 
 @jitable_rare
-def pattern_lows(cards: int, pattern: int, jokers: int, values: int) -> int:
+def pattern_lows(cards: Bitboard, pattern: MoveCode, jokers: int, values: int) -> Lane:
     """The lows at which `cards` and at most `jokers` jokers make a pattern.
 
     It goes through the pattern's cards one by one, keeping the lows that so far lack none, or at most 1, 2 or 3.
@@ -92,15 +93,15 @@ def pattern_lows(cards: int, pattern: int, jokers: int, values: int) -> int:
     none = one = two = three = LANE
     while packed:
         for copy in range(1, first_count(packed) + 1):
-            held = values_held_times(cards, copy) >> span
+            held = board.values_held_times(cards, copy) >> span
             none, one, two, three = none & held, (one & held) | none, (two & held) | one, (three & held) | two
         packed, span = packed >> COUNT_BITS, span + 1
     lows = select(jokers == 0, none, select(jokers == 1, one, select(jokers == 2, two, three)))
-    return lows & values_up_to(values + 1 - span)
+    return lows & board.values_up_to(values + 1 - span)
 
 
 @jitable_rare
-def pattern_cards(cards: int, code: int) -> int:
+def pattern_cards(cards: Bitboard, code: MoveCode) -> Bitboard:
     """As many of `cards` as a pattern can use at its low, suit a first."""
     packed, value, used = packed_counts(code), max(low_of(code), 1), 0
     while packed:
@@ -110,7 +111,7 @@ def pattern_cards(cards: int, code: int) -> int:
 
 
 @jitable_rare
-def next_way(cards: int, code: int, size: int, after: int) -> int:
+def next_way(cards: Bitboard, code: MoveCode, size: int, after: Bitboard) -> Bitboard:
     """The next bitboard above `after` of `size` of these cards that fit a pattern at its low; -1 if none is left.
 
     Start with `after` = -1. It counts up through the subsets of the useful cards, of which there are at most twelve.

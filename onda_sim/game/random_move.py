@@ -3,7 +3,7 @@
 import math
 
 from ..jit.declare import jitable, jitable_cold, jitable_rare
-from ..jit.primitives import WORD, deposit, high_product, popcount, words
+from ..jit.primitives import WORD, Address, deposit, high_product, popcount, words
 from .cards import add, value_of
 from .legality import is_unusual
 from .movegen import MOST_FAMILIES, MOVE_BYTES, allowed_ways, get, list_families, list_moves, list_spares
@@ -19,12 +19,12 @@ _SPARES = math.ceil((_MARKS + MOST_FAMILIES * WAY_WORDS * WORD) / MOVE_BYTES) * 
 
 
 @jitable
-def _marks_of(out: int, index: int) -> list[int]:
+def _marks_of(out: Address, index: int) -> list[int]:
     return words(out + _MARKS + index * WAY_WORDS * WORD)
 
 
 @jitable
-def _count_family(observation: Observation, out: int, index: int) -> int:
+def _count_family(observation: Observation, out: Address, index: int) -> int:
     """Marks one bit for each low and way of a family, and returns its number of moves."""
     family, lows, _ = get(out, index)
     hand, ways = add(observation.hand, take_of(family)), allowed_ways(observation, family)
@@ -36,7 +36,7 @@ def _count_family(observation: Observation, out: int, index: int) -> int:
 
 
 @jitable
-def _numbered_move(observation: Observation, out: int, index: int, number: int) -> Packed:
+def _numbered_move(observation: Observation, out: Address, index: int, number: int) -> Packed:
     family, marks, word, spent = get(out, index)[0], _marks_of(out, index), 0, 0
     if jokers_in(family):
         number, spare = divmod(number, list_spares(observation, family, out + _SPARES))
@@ -49,13 +49,13 @@ def _numbered_move(observation: Observation, out: int, index: int, number: int) 
 
 
 @jitable_rare
-def _draw_from_list(observation: Observation, kinds: int, word: int, out: int) -> Packed:
+def _draw_from_list(observation: Observation, kinds: int, word: int, out: Address) -> Packed:
     return get(out, high_product(word, list_moves(observation, kinds, out)))
 
 
 @jitable_cold
-def draw_move(observation: Observation, kinds: int, random_word: int, out: int) -> Packed:
-    """`out` is room as for `list_moves`. `NO_MOVE` if no move is of these kinds."""
+def draw_move(observation: Observation, kinds: int, random_word: int, out: Address) -> Packed:
+    """A random legal move of some kinds, or `NO_MOVE` if there is none. `out` is room as for `list_moves`."""
     count, before = list_families(observation, kinds, MAX_JOKERS, out), words(out + _TOTALS)
     if count == 0:
         return NO_MOVE, 0, 0

@@ -12,7 +12,7 @@ _SECOND_FACTOR = 0x94D049BB133111EB - (1 << 64)
 
 
 def root_key(seed: int, purpose: str) -> int:
-    """One-way, so that a strategy which reads its own stream learns nothing of the deals' stream."""
+    """The key of a seed's stream. It is one-way, so a strategy that reads its own learns nothing of the deals'."""
     return int.from_bytes(hashlib.sha256(f"{seed}/{purpose}".encode()).digest()[:8], "little", signed=True)
 
 
@@ -28,12 +28,6 @@ def draw(key: int, index: int) -> int:
     word = wrapping_multiply(word ^ unsigned_shift(word, 30), _FIRST_FACTOR)
     word = wrapping_multiply(word ^ unsigned_shift(word, 27), _SECOND_FACTOR)
     return word ^ unsigned_shift(word, 31)
-
-
-@jitable
-def decision_index(move_count: int, seat: int, draws: int) -> int:
-    """Each decision has a stretch of the round's stream to itself, so one decision's draws shift no other's."""
-    return (((move_count + 1) * 8 + seat) << 40) + draws
 
 
 @jitable

@@ -2,7 +2,7 @@
 
 from ..jit.declare import jitable, jitable_rare
 from ..jit.primitives import select
-from .cards import count_of
+from .cards import Bitboard, count_of
 from .options import RuleSet
 from .state import GameState, Observation
 
@@ -11,7 +11,7 @@ WIN_UNIT = 60  # a win that two to five players share is still whole
 
 
 @jitable_rare
-def penalty_by_value(rules: RuleSet, hand: int) -> int:
+def penalty_by_value(rules: RuleSet, hand: Bitboard) -> int:
     penalty = 0
     for value in range(1, rules.values + 1):
         penalty += rules.card_penalties[value - 1] * count_of(hand, value)
@@ -43,16 +43,10 @@ def score_round(state: GameState) -> None:
 
 
 def score_range(rules: RuleSet) -> tuple[int, int]:
-    """No round gives a player fewer or more points than these. A joker may end as a hand card, after a turn."""
+    """The fewest and the most points that a round can give. A joker may end as a hand card, after a turn."""
     dearest = max(rules.card_penalties)
     worst = dearest * (rules.hand_size - rules.jokers) + max(rules.joker_penalty, dearest) * rules.jokers
     return -worst, rules.out_bonus
-
-
-@jitable
-def points(observation: Observation, seat: int) -> int:
-    """A seat's score for a round that has ended."""
-    return observation.now.points[seat]
 
 
 @jitable

@@ -76,7 +76,7 @@ class GameState(Record):
 
 @record
 class Snapshot(Record):
-    """Enough to go back to a decision: the history only ever grows past it."""
+    """What it takes to go back to a decision. The history only ever grows past it."""
 
     now: Round
     hidden: Hidden
@@ -87,11 +87,9 @@ def observe(state: GameState) -> None:
     """Show the seat to move its own cards."""
     observation, hidden = state.observation, state.hidden
     seat = observation.now.seat
-    observation.hand, observation.jokers, observation.spent = (
-        hidden.hands[seat],
-        hidden.jokers[seat],
-        hidden.spent[seat],
-    )
+    observation.hand = hidden.hands[seat]
+    observation.jokers = hidden.jokers[seat]
+    observation.spent = hidden.spent[seat]
 
 
 @jitable

@@ -40,7 +40,7 @@ def stake(model: WinModel, rules: RuleSet) -> float:
 
 @jitable
 def leads_to_come(rules: RuleSet, seat: int, rounds_left: int, next_leader: int) -> int:
-    """Where the winner or the loser leads the next round, only one lead is known."""
+    """How many more rounds a seat leads. Where the winner or the loser leads the next, only one lead is known."""
     wait = (seat - next_leader) % rules.players
     if rules.winner_leads or rules.loser_leads:
         return int(wait == 0 and rounds_left > 0)
@@ -49,13 +49,13 @@ def leads_to_come(rules: RuleSet, seat: int, rounds_left: int, next_leader: int)
 
 @jitable
 def odds(model: WinModel, spreads_behind: Any) -> Any:
-    """Against the seat that is best placed. It takes a number or an array."""
+    """A seat's odds against the one that is best placed. It takes a number or an array."""
     return 2.0 ** (-spreads_behind * (1 + model.tail * spreads_behind))
 
 
 @jitable_cold
 def _chance(scores: list[int], points: list[int], rules: RuleSet, seat: int, left: int, next_leader: int) -> float:
-    """The totals are `scores` plus `points`."""
+    """A seat's chance to win, where the totals are `scores` plus `points`."""
     size, unit = rules.players - MIN_PLAYERS, stake(FITTED, rules)
     lead_worth, spread = FITTED.lead_worths[size] * unit, FITTED.spreads[size] * unit * max(left, 1) ** FITTED.growth
     best, own, everyone = -1e18, 0.0, 0.0
@@ -78,7 +78,7 @@ def win_chance(totals: list[int], rules: RuleSet, seat: int, rounds_left: int, n
 
 @jitable
 def win_chance_after(observation: Observation, points: Any, went_out: int, seat: int) -> float:
-    """If the round in progress ends with these points."""
+    """A seat's chance to win if the round in progress ends with these points."""
     rules, played = observation.rules, observation.round_number + 1
     next_leader = next_leader_after(observation, points, went_out)
     return _chance(observation.scores, points, rules, seat, rules.rounds - played, next_leader)
@@ -86,5 +86,5 @@ def win_chance_after(observation: Observation, points: Any, went_out: int, seat:
 
 @jitable
 def win_chance_after_round(observation: Observation, seat: int) -> float:
-    """For a round that is over, and whose points are not yet added to the scores."""
+    """A seat's chance to win after a round that is over, and whose points are not yet added to the scores."""
     return win_chance_after(observation, observation.now.points, observation.now.seat, seat)

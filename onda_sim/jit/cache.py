@@ -49,7 +49,7 @@ def drop(key: str, suffix: str) -> None:
 
 @contextlib.contextmanager
 def locked(key: str) -> Iterator[None]:
-    """Makes other processes wait while this one works an entry out. Where the cache cannot be written, none waits."""
+    """Make other processes wait while this one works an entry out. Where the cache cannot be written, none waits."""
     import filelock
 
     with contextlib.ExitStack() as held:

@@ -32,15 +32,7 @@ def serve() -> None:
 
 def optimise(make: Callable[..., str], *args: object) -> tuple[str, tuple[str, ...], bytes]:
     """The text that a function of `machine` makes, the symbols that it needs, and its machine code."""
-    command = [
-        sys.executable,
-        "-I",
-        "-S",
-        "-c",
-        _START,
-        str(PACKAGE.parent),
-        str(Path(llvmlite.__file__).parent.parent),
-    ]
+    command = [sys.executable, "-I", "-S", "-c", _START, str(PACKAGE.parent), str(Path(llvmlite.__file__).parents[1])]
     with _CHILDREN, contextlib.suppress(OSError, pickle.UnpicklingError, EOFError), tempfile.TemporaryFile() as request:
         pickle.dump((make, args), request)  # a pipe is fed in small pieces, and each would wait its turn for the GIL
         request.seek(0)

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import dis
 import gc
 import warnings
@@ -19,7 +20,7 @@ from .checked.guard import REAL, WORD, Guard, plain
 from .checked.places import Obstacle, Obstructed, Places
 from .checked.rewriting import Rewriter
 from .checked.scope import DEPTH, HINTS, OURS
-from .checked.syntax import definition_of, statement
+from .checked.syntax import statement
 from .checked.trust import Doubt
 from .declare import HOT, NO_GLOSSARY, ArrayKind, Function, Glossary, Layout
 from .dependencies import CodeDependencies, cells_of, globals_of, is_plug_in, is_users, unwrap
@@ -33,6 +34,7 @@ from .numba_internals.patches import translating
 from .numba_internals.pipeline import NO_WRAPPERS
 from .numba_internals.steps import WATCHER, Step
 from .primitives import RAISED
+from .source import tree_of
 
 Entry = Callable[..., int]
 _NO_SOURCE = "Only a plain function compiles, and only while its source is in a file or a notebook."
@@ -42,16 +44,11 @@ def _jitted(function: Function, inline: bool = False) -> Dispatcher:
     return numba.njit(boundscheck=True, forceinline=inline, pipeline_class=DirectCompiler, **NO_WRAPPERS)(function)
 
 
-def _is_recursive(function: FunctionType) -> bool:
-    reached = CodeDependencies(list(globals_of(function).values()), list(cells_of(function).values()))
-    return function in reached.functions
-
-
 class _Translation:
     """Makes a twin of each plug-in function, which calls the others' twins. The originals stay plain Python."""
 
     def __init__(self, entry: Entry, layout: Layout, glossary: Glossary, known: Sequence[Obstacle] = ()) -> None:
-        """The lines of the `known` obstacles are left out."""
+        """Prepare to translate an entry point, leaving out the lines of the `known` obstacles."""
         self.entry, self.layout, self.glossary = entry, layout, glossary
         self.dependencies = CodeDependencies(entry)
         self.places = Places(self.dependencies)
@@ -63,11 +60,11 @@ class _Translation:
         self._twins: dict[FunctionType, Dispatcher] = {}
         self._recursive: dict[FunctionType, object] = {}
         self._counting_depth: set[CodeType] = set()
-        self._incomplete: set[FunctionType] = set()
-        self._refused_before = set(self.refused)
+        self.incomplete: set[FunctionType] = set()
+        self.left_out = {self.places.line_of(one.place) for one in known}
 
     def modules(self, despite_obstacles: bool) -> list[str]:
-        """In LLVM's text form. They are of no use if there are `obstacles` afterwards."""
+        """The translation, in LLVM's text form. It is of no use if there are `obstacles` afterwards."""
         try:
             body = self.twin(self.entry) if is_plug_in(self.entry) else _jitted(self.entry, inline=True)
             return _translated(body) if despite_obstacles or not self.refused else []
@@ -83,7 +80,7 @@ class _Translation:
 
     @property
     def obstacles(self) -> list[Obstacle]:
-        """Mistakes first, and then by line."""
+        """The obstacles found so far: mistakes first, and then by line."""
         return sorted(self.refused.values(), key=lambda one: (not one.is_mistake, self.places.line_of(one.place)))
 
     # Twins
@@ -113,22 +110,23 @@ class _Translation:
         return self.define(ast.increment_lineno(start, code.co_firstlineno - 1), code.co_filename, False, function)
 
     def recursive_twin(self, function: object) -> object | None:
-        """Stands for the twin of a function that can reach itself. That twin takes its depth first."""
+        """A marker for the twin of a function that can reach itself, or None. That twin takes its depth first."""
         if not is_plug_in(function) or not is_users(function):
             return None
         if function not in self._recursive:
-            self._recursive[function] = marker = object() if _is_recursive(function) else None
+            reached = CodeDependencies(globals_of(function), cells_of(function)).functions
+            self._recursive[function] = marker = object() if function in reached else None
             if marker:
                 self._scope[self.name_for(marker)] = self._rewritten(function, recursive=True)
         return self._recursive[function]
 
     def _rewritten(self, function: FunctionType, recursive: bool) -> Dispatcher:
-        code, node = function.__code__, definition_of(function)
+        code, node = function.__code__, copy.deepcopy(tree_of(function))
         if node is None:
             imports = [step.positions for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
             line = next((at.lineno for at in imports if at and at.lineno), code.co_firstlineno)
             self.refuse(code.co_filename, line, HINTS["Import"] if imports else _NO_SOURCE)
-            self._incomplete.add(function)
+            self.incomplete.add(function)
             return self.define(ast.parse("def unknown(*args): pass").body[0], code.co_filename, False)
         if recursive:
             node.args.posonlyargs.insert(0, statement(f"def f({DEPTH}): pass", node).args.args[0])
@@ -138,7 +136,7 @@ class _Translation:
         rewriter = Rewriter(self, function, node)
         twin = self.define(rewriter.rewritten(), code.co_filename, recursive, function)
         if rewriter.incomplete:
-            self._incomplete.add(function)
+            self.incomplete.add(function)
         return twin
 
     def define(
@@ -174,18 +172,10 @@ class _Translation:
 
         return for_numba(value, twin)
 
-    def place(self, file: str, line: int) -> int:
-        return self.places.at(file, line)
-
     def refuse(self, file: str, line: int, hint: str, is_mistake: bool = False) -> None:
         if hint:
-            self.refused.setdefault(self.place(file, line), Obstacle(self.place(file, line), hint, is_mistake))
-
-    def is_refused(self, file: str, line: int) -> bool:
-        return bool(self._refused_before) and self.places.is_at(self._refused_before, file, line)
-
-    def is_incomplete(self, function: object) -> bool:
-        return is_plug_in(function) and function in self._incomplete
+            place = self.places.at(file, line)
+            self.refused.setdefault(place, Obstacle(place, hint, is_mistake))
 
     # For numba, while it translates a twin
 
@@ -197,13 +187,13 @@ class _Translation:
         except Doubt as doubt:
             self.refuse(code.co_filename, step.line, str(doubt), isinstance(doubt, trust.Mistake))
         if step.action in ("merge", "compare"):
-            guard = Guard(context, builder, context.get_constant(WORD, self.place(code.co_filename, step.line)))
+            guard = Guard(context, builder, context.get_constant(WORD, self.places.at(code.co_filename, step.line)))
             for load, given, taken in zip(step.loads, step.given, step.taken, strict=False):
                 if (plain(given), plain(taken)) == (WORD, REAL):
                     guard.to_real(load())
 
     def note_result(self, code: CodeType, error: Exception | None) -> None:
-        """numba may try a function with types that turn out not to be needed, so only its last try counts."""
+        """Keep the error of a function's last try. numba may try it with types that turn out not to be needed."""
         self.errors.pop(code, None)
         if error:
             self.errors[code] = error
@@ -211,7 +201,7 @@ class _Translation:
 
 @contextlib.contextmanager
 def _compiling(layout: Layout) -> Iterator[None]:
-    """The garbage collector rests meanwhile, as it would walk millions of small objects again and again."""
+    """Set numba up for one translation. The garbage collector rests, or it would walk millions of objects often."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -245,7 +235,7 @@ def translate_entry(function: Entry, layout: Layout, glossary: Glossary = NO_GLO
 
 
 def every_obstacle(function: Entry, layout: Layout, glossary: Glossary) -> list[Obstacle]:
-    """numba stops at the first error of types, so that line is left out and the rest is tried, until none is new."""
+    """All obstacles. numba stops at the first error of types, so that line is left out, until none is new."""
     known: list[Obstacle] = []
     with _compiling(layout):
         while True:

@@ -45,7 +45,7 @@ NO_GLOSSARY = Glossary()
 
 
 def jitable(function: F) -> F:
-    """Compiled code may call this function, and inlines it."""
+    """Mark a function that compiled code may call, and inlines."""
     INLINED.append(function)
     return function
 
@@ -63,7 +63,7 @@ def jitable_rare(function: F) -> F:
 
 
 def hot(function: F) -> F:
-    """For a function of a library for strategies, which LLVM would find too large to inline, although that pays."""
+    """Have a function of a library for strategies inlined, which pays although LLVM would find it too large."""
     HOT.append(function)
     return function
 
@@ -133,3 +133,6 @@ class Chain(Generic[T]):
         while rest:
             yield rest._first()
             rest = rest._rest()
+
+    def __repr__(self) -> str:
+        return repr(list(self))

@@ -29,7 +29,7 @@ _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "onda_sim"}
 
 @functools.cache
 def engine_digest() -> str:
-    """Changes with any source file that compiled code is made from."""
+    """A digest of every source file that compiled code is made from."""
     digest = hashlib.sha256()
     for path in sorted(PACKAGE.rglob("*.py")):
         source = path.read_bytes().replace(b"\r\n", b"\n")
@@ -56,7 +56,7 @@ def is_library(function: FunctionType) -> bool:
 
 
 def is_plug_in(value: object) -> TypeGuard[FunctionType]:
-    """A function to compile along with its caller: a user's, glue that closes over one, or a library's for them."""
+    """Whether it is compiled with its caller: a user's function, glue that closes over one, or a library's for them."""
     if not isinstance(value, FunctionType):
         return False
     package = str(value.__module__).partition(".")[0]
@@ -68,10 +68,6 @@ def is_plug_in(value: object) -> TypeGuard[FunctionType]:
 
 def is_users(function: Function) -> bool:
     return str(function.__module__).partition(".")[0] != "onda_sim"
-
-
-def is_plug_in_module(value: object) -> TypeGuard[types.ModuleType]:
-    return isinstance(value, types.ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES
 
 
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -105,7 +101,7 @@ def cells_of(function: Function) -> dict[str, Any]:
 
 
 def own_methods(cls: type) -> list[FunctionType]:
-    """What the author of a named tuple or an enum added to it."""
+    """The functions that the author of a named tuple or an enum added to it."""
     if not _is_users_class(cls):
         return []
     members = [member for base in cls.__mro__ for member in vars(base).values()]
@@ -119,7 +115,7 @@ def _is_users_class(cls: type) -> bool:
 
 
 def _is_written(name: str, member: object) -> bool:
-    """Python adds members of its own to a class, such as its line number."""
+    """Whether a class's author wrote this member. Python adds some of its own, such as its line number."""
     return is_plug_in(member) or not (name.startswith("__") and name.endswith("__") or name == "_abc_impl")
 
 
@@ -176,7 +172,7 @@ class CodeDependencies:
 
     @property
     def digest(self) -> str:
-        """Of the bytecode: comments and line numbers do not change it."""
+        """A digest of the bytecode and the data. Comments and line numbers do not change it."""
         digest = self._hash.copy()
         digest.update(repr([bytecode(one.__code__) for one in self.functions]).encode("utf-8", "backslashreplace"))
         return digest.hexdigest()
@@ -195,7 +191,7 @@ class CodeDependencies:
             self._note("circle")
         elif is_plug_in(value):
             self._add_function(value)
-        elif is_plug_in_module(value):
+        elif isinstance(value, types.ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES:
             for name in names:
                 if name in vars(value):
                     self._add((name, vars(value)[name]), [other for other in names if other != name])
@@ -217,9 +213,7 @@ class CodeDependencies:
             self._add_members(value)
         elif isinstance(value, type | FunctionType | types.ModuleType):
             is_record = isinstance(value, type) and issubclass(value, tuple)
-            fields = (
-                (*getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()) if is_record else ()
-            )
+            fields = [getattr(value, name, ()) for name in ("_fields", "_field_defaults") if is_record]
             self._note(getattr(value, "__module__", ""), value.__name__, fields)
             self._add_members(value)
         elif isinstance(value, set | frozenset):
@@ -233,7 +227,7 @@ class CodeDependencies:
             self._add(_code_behind(value), names)
 
     def _add_members(self, cls: object) -> None:
-        """Of a user's class. One of an installed library counts by its name."""
+        """Add the members of a user's class. One of an installed library counts by its name."""
         if not isinstance(cls, type) or not _is_users_class(cls) or cls in self._classes:
             return
         self._classes.add(cls)

@@ -49,10 +49,6 @@ class NotSimple(Exception):
     """The function needs numba's front end."""
 
 
-class _Widened(Exception):
-    """A variable that held truth values also holds numbers, so the walk starts again."""
-
-
 class Typed(NamedTuple):
     """An expression. The walk finds its type, and `emit` writes its code once the function's own type is known."""
 
@@ -61,7 +57,7 @@ class Typed(NamedTuple):
 
 
 def _reused(value: Typed) -> tuple[Typed, Typed]:
-    """For a value that is needed twice: the first works it out, and the second only repeats it."""
+    """Two forms of a value that is needed twice: the first works it out, and the second only repeats it."""
     kept = []
 
     def first() -> ir.Value:
@@ -121,12 +117,9 @@ class _Expressions:
             return next((scope[node.id] for scope in self.scopes if node.id in scope), _UNKNOWN)
         if isinstance(node, ast.Attribute) and isinstance(owner := self.static(node.value), _NAMESPACES):
             return getattr(owner, node.attr, _UNKNOWN)
-        if (
-            isinstance(node, ast.UnaryOp)
-            and type(node.op) in UNARY
-            and is_python_number(value := self.static(node.operand))
-        ):
-            return UNARY[type(node.op)](value)
+        if isinstance(node, ast.UnaryOp) and type(node.op) in UNARY:
+            value = self.static(node.operand)
+            return UNARY[type(node.op)](value) if is_python_number(value) else _UNKNOWN
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
             base, exponent = self.static(node.left), self.static(node.right)
             return base**exponent if is_python_number(base) and is_python_number(exponent) else _UNKNOWN
@@ -153,19 +146,17 @@ class _Expressions:
         return getattr(self, f"visit_{type(node).__name__}")
 
     def apply(self, function: Function | str, *args: Typed, action: Action | None = None) -> Typed:
-        """An operator, or one of numba's own steps such as "getiter"."""
+        """Apply an operator, or one of numba's own steps such as "getiter"."""
         callee = function if isinstance(function, str) else self.operations.type_of_constant(function)
         given = tuple(one.kind for one in args)
         signature = self.operations.signature(callee, given, ())
 
         def emit() -> ir.Value:
-            loads = [functools.partial(lambda value: value, one.emit()) for one in args]
+            values = [one.emit() for one in args]
+            loads = [functools.partial(lambda value: value, one) for one in values]
             self.show(action and Step(action, function, given, signature.args, self.line, loads))
-            values = [
-                self.cast(Typed(one.kind, load), kind)
-                for one, load, kind in zip(args, loads, signature.args, strict=True)
-            ]
-            return self.operations.call(self.builder, callee, signature, values)
+            taken = map(functools.partial(self.context.cast, self.builder), values, given, signature.args)
+            return self.operations.call(self.builder, callee, signature, [*taken])
 
         return Typed(signature.return_type, emit)
 
@@ -177,7 +168,7 @@ class _Expressions:
         return self.apply(bool, value)
 
     def condition(self, node: ast.expr) -> Typed:
-        """Where only the truth counts, the sides of `and` and `or` need no type in common."""
+        """The truth of an expression. For that, the sides of `and` and `or` need no type in common."""
         if isinstance(node, ast.BoolOp):
             return self.short_circuit([self.condition(one) for one in node.values], isinstance(node.op, ast.And))
         return self.truth(self.expression(node))
@@ -211,14 +202,10 @@ class _Expressions:
         return Typed(kinds[index], lambda: self.builder.extract_value(items(), index % len(kinds)))
 
     def variable(self, name: str, kind: types.Type) -> Store:
-        """Only the library's variables may hold both truth values and whole numbers: users' `+` can tell them apart."""
-        plain = types.unliteral(kind)
-        held = self.kinds.setdefault(name, plain)
-        if held != plain and (self.watcher or {held, plain} != {types.boolean, types.int64}):
+        """What stores a value in a variable, which has to keep its first type."""
+        held = self.kinds.setdefault(name, types.unliteral(kind))
+        if held != types.unliteral(kind):
             raise NotSimple
-        if (held, plain) == (types.boolean, types.int64):
-            self.kinds[name] = plain
-            raise _Widened
         return lambda value: self.builder.store(self.context.cast(self.builder, value, kind, held), self.slots[name])
 
     def visit_Name(self, node: ast.Name) -> Typed:
@@ -321,7 +308,7 @@ class _Loop(NamedTuple):
 
 
 class _Function(_Expressions):
-    """Each statement's visitor returns what emits it."""
+    """Translates a function's statements. Each one's visitor returns what emits it."""
 
     returns: types.Type
 
@@ -329,16 +316,11 @@ class _Function(_Expressions):
         names = self.code.co_varnames[: len(arg_kinds)]
         if node.args.vararg or node.args.kwarg or self.code.co_cellvars:
             raise NotSimple
-        body = None
-        while body is None:
-            self.results: list[types.Type] = []
-            self.loops: list[_Loop] = []
-            self.reachable, self.breaks = True, False
-            try:
-                parameters = [*map(self.parameter, names, arg_kinds)]
-                body = self.block([*node.body, ast.Return(None, lineno=node.end_lineno or node.lineno)])
-            except _Widened:
-                continue
+        self.results: list[types.Type] = []
+        self.loops: list[_Loop] = []
+        self.reachable, self.breaks = True, False
+        parameters = [*map(self.parameter, names, arg_kinds)]
+        body = self.block([*node.body, ast.Return(None, lineno=node.end_lineno or node.lineno)])
         self.returns = self.common_kind(self.results or [types.none])
         if not self.operations.is_simple(self.returns, may_be_array=False):
             raise NotSimple
@@ -346,9 +328,8 @@ class _Function(_Expressions):
         def emit(builder: ir.IRBuilder, values: Values) -> None:
             self.builder = builder
             with builder.goto_entry_block():
-                self.slots = {
-                    name: builder.alloca(self.context.get_value_type(one)) for name, one in self.kinds.items()
-                }
+                for name, kind in self.kinds.items():
+                    self.slots[name] = builder.alloca(self.context.get_value_type(kind))
             for store, value in zip(parameters, values, strict=True):
                 store(value)
             body()
@@ -367,7 +348,8 @@ class _Function(_Expressions):
     def block(self, statements: Sequence[ast.stmt]) -> Perform:
         parts = []
         for node in statements:
-            if self.reachable:
+            is_idle = isinstance(node, ast.Pass) or isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if self.reachable and not is_idle:
                 self.line = node.lineno
                 parts.append(self.visitor(node)(node))
         return lambda: [part() for part in parts]
@@ -419,7 +401,7 @@ class _Function(_Expressions):
         return emit
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Perform:
-        """No simple value changes in place."""
+        """Translate `a += b` as `a = a + b`, since no simple value changes in place."""
         target = node.target
         if isinstance(target, ast.Name):
             old, storing = self.visit_Name(target), functools.partial(self.variable, target.id)
@@ -427,20 +409,15 @@ class _Function(_Expressions):
             owner, again = _reused(self.expression(target.value))
             old, storing = self.attribute(owner, target.attr), functools.partial(self.field, again, target.attr)
         else:
-            (owner, again), (index, same) = (
-                _reused(self.expression(target.value)),
-                _reused(self.expression(target.slice)),
-            )
+            owner, again = _reused(self.expression(target.value))
+            index, same = _reused(self.expression(target.slice))
             old, storing = self.subscript(owner, index), functools.partial(self.element, again, same)
         new = self.apply(BINARY[type(node.op)], old, self.expression(node.value))
         store = storing(new.kind)
         return lambda: store(new.emit())
 
     def visit_Expr(self, node: ast.Expr) -> Perform:
-        return self.block([]) if isinstance(node.value, ast.Constant) else self.expression(node.value).emit
-
-    def visit_Pass(self, node: ast.Pass) -> Perform:
-        return self.block([])
+        return self.expression(node.value).emit
 
     def visit_Return(self, node: ast.Return) -> Perform:
         value = self.expression(node.value) if node.value else self.constant(None)
@@ -455,7 +432,7 @@ class _Function(_Expressions):
         return emit
 
     def visit_Raise(self, node: ast.Raise) -> Perform:
-        """Which exception it was is never read: Python is asked the same again."""
+        """Stop with an error. Which exception it was is never read: Python is asked the same again."""
         self.reachable = False
         return lambda: self.context.call_conv.return_exc(self.builder)
 

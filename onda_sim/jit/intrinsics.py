@@ -37,9 +37,8 @@ def _rotate_left(builder: ir.IRBuilder, word: ir.Value, places: ir.Value) -> ir.
 
 def _deposit(builder: ir.IRBuilder, bits: ir.Value, places: ir.Value) -> ir.Value:
     signature = ir.FunctionType(I64, [I64, I64])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pdep.64"), [bits, places]
-    )
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pdep.64")
+    return builder.call(function, [bits, places])
 
 
 def _spread(builder: ir.IRBuilder, address: ir.Value, *words: ir.Value) -> ir.Value:

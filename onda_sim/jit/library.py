@@ -14,7 +14,7 @@ from .numba_internals.operations import Translated
 
 
 def _name_of(kind: types.Type) -> str | None:
-    """The same in every process. None for a type that users' code may have defined."""
+    """A type's name that is the same in every process. None for a type that users' code may have defined."""
     if isinstance(kind, types.Tuple | types.UniTuple):
         items = [*map(_name_of, kind)]
         return None if None in items else str(items)
@@ -25,7 +25,7 @@ def _name_of(kind: types.Type) -> str | None:
 
 
 def key_of(function: FunctionType, kinds: tuple[types.Type, ...], options: str) -> str | None:
-    """None unless the engine's source alone decides the translation."""
+    """The key under which a translation is kept. None unless the engine's source alone decides it."""
     is_twin = function.__globals__ is not getattr(sys.modules.get(function.__module__), "__dict__", None)
     arguments = _name_of(types.Tuple(kinds))
     if is_users(function) or is_twin or function.__closure__ or arguments is None:
@@ -39,7 +39,7 @@ def _file_key() -> str:
 
 @functools.cache
 def _kept() -> dict[str, tuple[str, bytes, bool, list[str]]]:
-    """A type stays pickled until it is needed, as its module may not be imported."""
+    """The stored translations. A type stays pickled until it is needed, as its module may not be imported."""
     stored = cache.read(_file_key(), "library")
     return pickle.loads(stored) if stored else {}
 

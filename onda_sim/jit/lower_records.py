@@ -6,31 +6,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import (
-    infer_getattr,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    register_model,
-    typeof_impl,
-)
+from numba import extending, types
 
 from .declare import TABLE_ITEM, ArrayKind, Layout, RecordClass
 from .lower_values import VALUE_TYPES, make_value
 from .machine import SETTING
-from .numba_internals.extending import (
-    AbstractTemplate,
-    AttributeTemplate,
-    Context,
-    Kinds,
-    Signature,
-    Values,
-    from_dtype,
-    infer_global,
-    lower_constant,
-)
+from .numba_internals.extending import AttributeTemplate, Context, Signature, Values, from_dtype, lower_constant, teach
 
 I64 = ir.IntType(64)
 BYTES = ir.IntType(8).as_pointer()
@@ -47,7 +28,7 @@ class RecordType(types.Type):
 
 
 class RecordClassType(RecordType):
-    """The class itself, as an argument."""
+    """The type of a record's class itself, as an argument."""
 
 
 class RowType(RecordType):
@@ -55,7 +36,7 @@ class RowType(RecordType):
 
 
 class ParametersType(types.Type):
-    """One word a parameter. One type serves all plug-ins, so the methods that return it compile once."""
+    """The type of `view.params`, a word for each. One serves all plug-ins, so methods that return it compile once."""
 
     layout: Layout = {}  # of the plug-in being compiled; numba's compiler lock guards it
 
@@ -81,17 +62,17 @@ class TableType(types.Array):
         return "Table", [self.width]
 
     def copy(self, *args: Any, **changes: Any) -> Any:
-        """numba makes each global array read-only, which this one is already."""
+        """A changed copy of the type. numba makes each global array read-only, which this one is already."""
         return self if not args and changes == {"readonly": True} else super().copy(*args, **changes)
 
 
-register_model(TableType)(models.ArrayModel)
-typeof_impl.register(Table)(lambda table, _: TableType(table.shape[1]))
+extending.register_model(TableType)(extending.models.ArrayModel)
+extending.typeof_impl.register(Table)(lambda table, _: TableType(table.shape[1]))
 for _pointer in (RecordType, RecordClassType, RowType, ParametersType):
-    register_model(_pointer)(models.OpaqueModel)
+    extending.register_model(_pointer)(extending.models.OpaqueModel)
 
 
-@typeof_impl.register(RecordClass)
+@extending.typeof_impl.register(RecordClass)
 def _type_of_class(cls: type, _: object) -> RecordClassType:
     return RecordClassType(cls)
 
@@ -117,7 +98,7 @@ def _tagged(access: ir.Instruction, tag: str | None) -> ir.Instruction:
 
 
 def _tag_of(kind: RecordType, name: str) -> str | None:
-    """A record of one field may be a window on any word. `machine.fix_settings` finds a setting by its tag."""
+    """A field's tag, by which `machine.fix_settings` finds a setting. A record of one field may alias any word."""
     if len(kind.cls._fields_) == 1:
         return None
     return f"{SETTING}{name}" if name in getattr(kind.cls, "SETTINGS", ()) else f"{kind.cls.__name__}.{name}"
@@ -142,7 +123,7 @@ def item_pointer(builder: ir.IRBuilder, c_type: type, pointer: ir.Value, index: 
     return builder.gep(pointer, [builder.mul(index, I64(ctypes.sizeof(c_type)), flags=["nsw"])], inbounds=True)
 
 
-@infer_getattr
+@extending.infer_getattr
 class _RecordFields(AttributeTemplate):
     key = RecordType
 
@@ -151,39 +132,37 @@ class _RecordFields(AttributeTemplate):
         return _type_of(fields[name]) if name in fields else None
 
 
-@lower_getattr_generic(RecordType)
+@extending.lower_getattr_generic(RecordType)
 def _get_field(_: Context, builder: ir.IRBuilder, kind: RecordType, pointer: ir.Value, name: str) -> ir.Value:
     return _read(builder, _field(builder, kind, pointer, name), dict(kind.cls._fields_)[name], _tag_of(kind, name))
 
 
-@lower_setattr_generic(RecordType)
+@extending.lower_setattr_generic(RecordType)
 def _set_field(context: Context, builder: ir.IRBuilder, signature: Signature, args: Values, name: str) -> None:
     kind, word = signature.args[0], context.cast(builder, args[1], signature.args[1], types.int64)
     _write(builder, _field(builder, kind, args[0], name), word, _tag_of(kind, name))
 
 
-@infer_global(operator.getitem)
-class _RowItem(AbstractTemplate):
-    def generic(self, args: Kinds, _: object) -> Signature | None:
-        return _type_of(args[0].cls)(args[0], types.int64) if isinstance(args[0], RowType) else None
+def _row_item(kind: types.Type, _: types.Type) -> Signature | None:
+    return _type_of(kind.cls)(kind, types.int64) if isinstance(kind, RowType) else None
 
 
-@infer_global(operator.setitem)
-class _RowStore(AbstractTemplate):
-    def generic(self, args: Kinds, _: object) -> Signature | None:
-        return types.none(args[0], types.int64, types.int64) if isinstance(args[0], RowType) else None
+def _row_store(kind: types.Type, *_: types.Type) -> Signature | None:
+    return types.none(kind, types.int64, types.int64) if isinstance(kind, RowType) else None
 
 
-@lower_builtin(operator.getitem, RowType, types.int64)
 def _get_item(_: object, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
     c_type = signature.args[0].cls
     return _read(builder, item_pointer(builder, c_type, *args), c_type, getattr(args[0], "row_tag", None))
 
 
-@lower_builtin(operator.setitem, RowType, types.int64, types.int64)
 def _set_item(_: object, builder: ir.IRBuilder, signature: Signature, args: Values) -> None:
     pointer = item_pointer(builder, signature.args[0].cls, *args[:2])
     _write(builder, pointer, args[2], getattr(args[0], "row_tag", None))
+
+
+teach(operator.getitem, _row_item, _get_item, RowType, types.int64)
+teach(operator.setitem, _row_store, _set_item, RowType, types.int64, types.int64)
 
 
 def is_table(kind: ArrayKind | np.ndarray) -> bool:
@@ -197,7 +176,7 @@ def _array_type(kind: ArrayKind) -> types.Array:
 
 
 def _array_at(context: Context, builder: ir.IRBuilder, kind: ArrayKind, address: ir.Value) -> ir.Value:
-    """The shape is a constant, so that loops over the array unroll and most bounds checks fold away."""
+    """The array at an address. Its shape is a constant, so that loops unroll and most bounds checks fold away."""
     array = context.make_array(_array_type(kind))(context, builder)
     like = np.empty(kind.shape, kind.dtype)
     shape, strides = [I64(size) for size in like.shape], [I64(step) for step in like.strides]
@@ -206,7 +185,7 @@ def _array_at(context: Context, builder: ir.IRBuilder, kind: ArrayKind, address:
     return array._getvalue()
 
 
-@infer_getattr
+@extending.infer_getattr
 class _Parameters(AttributeTemplate):
     key = ParametersType
 
@@ -216,7 +195,7 @@ class _Parameters(AttributeTemplate):
         return _array_type(cls) if isinstance(cls, ArrayKind) else known.get(cls)
 
 
-@lower_getattr_generic(ParametersType)
+@extending.lower_getattr_generic(ParametersType)
 def _get_parameter(
     context: Context, builder: ir.IRBuilder, kind: ParametersType, pointer: ir.Value, name: str
 ) -> ir.Value:

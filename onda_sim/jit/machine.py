@@ -34,7 +34,7 @@ def processor() -> tuple[str, str]:
 
 
 def _without_scalable_vectors(features: str, triple: str) -> str:
-    """Optimised text must assemble on any processor of its platform, and Arm's scalable vectors would not."""
+    """Some features less Arm's scalable vectors, with which text would not assemble on all its processors."""
     if not triple.startswith(("aarch64", "arm64")):
         return features
     kept = [feature for feature in features.split(",") if feature and not re.match(r".(s?sve|sme)", feature)]
@@ -42,7 +42,7 @@ def _without_scalable_vectors(features: str, triple: str) -> str:
 
 
 def platform() -> str:
-    """Text that is optimised on one machine runs on any other with the same answer."""
+    """Names this kind of machine. Text that is optimised on one runs on any other of the same name."""
     system = re.sub(r"(darwin|macosx?|freebsd|msvc)[\d.]+", r"\1", llvm.get_process_triple())
     return f"{system}+bmi2" if can_deposit() else system
 
@@ -70,7 +70,7 @@ def _optimise(module: llvm.ModuleRef, vectorise: bool = True) -> None:
 
 
 def _substituted(pattern: str, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
-    """LLVM's text form is no stable interface, and a pattern that found nothing would only make slower code."""
+    """`re.sub` that must match. LLVM's text form is no stable interface, and a miss would only make slower code."""
     changed, count = re.subn(pattern, replacement, text)
     if not count:
         raise OndaError(f"this LLVM writes its text in a form that we do not know: nothing matches {pattern}")
@@ -78,7 +78,7 @@ def _substituted(pattern: str, replacement: str | Callable[[re.Match[str]], str]
 
 
 def _link(texts: list[str]) -> llvm.ModuleRef:
-    """In pairs, as linking takes time by the size of the larger part."""
+    """Link modules into one. It goes in pairs, as linking takes time by the size of the larger part."""
     context = llvm.create_context()
     modules = [llvm.parse_assembly(text, context) for text in texts]
     while len(modules) > 1:
@@ -183,7 +183,7 @@ class Loaded(NamedTuple):
 
 
 def _resolve(symbols: Sequence[str]) -> None:
-    """LLVM would link a symbol that it does not know to address 0, and the first use would crash."""
+    """Make sure that LLVM knows these symbols. It would link an unknown one to address 0, whose use would crash."""
     if not all(map(llvm.address_of_symbol, symbols)):
         from .numba_internals.fragments import start_runtime
 
@@ -193,7 +193,7 @@ def _resolve(symbols: Sequence[str]) -> None:
 
 
 def load(machine_code: bytes, symbols: Sequence[str], guests: list[int]) -> Loaded:
-    """`guests` are the addresses of the programs fused into this one."""
+    """Load machine code into this process. `guests` are the addresses of the programs fused into it."""
     with _LOCK:  # the first engine makes the symbols of this process known
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), _target())
     _resolve(symbols)

@@ -75,13 +75,13 @@ def deposit(bits: int, places: int) -> int:
     return bits
 
 
-def spread(address: int, bits: int, more: int) -> int:
+def spread(address: Address, bits: int, more: int) -> int:
     """Write 32 bytes, each the sum of one bit of `bits` and the same bit of `more`. Compiled, it is vector code."""
     ctypes.memmove(int(address), bytes(((bits >> place) & 1) + ((more >> place) & 1) for place in range(32)), 32)
     return 0
 
 
-def prefetch(address: int) -> int:
+def prefetch(address: Address) -> int:
     """Start to load this memory into the cache, without waiting for it."""
     return 0
 
@@ -91,23 +91,23 @@ def lookup(table: Any, index: int) -> int:
     return int(table[index])
 
 
-def call(entry_point: int, first: int, second: int, third: int) -> int:
+def call(entry_point: Address, first: int, second: int, third: int) -> int:
     return ENTRY_POINT(entry_point)(int(first), int(second), int(third))
 
 
-def at(kind: type[R], address: int) -> R:
+def at(kind: type[R], address: Address) -> R:
     return kind.from_address(address)
 
 
-def nth(kind: type[R], address: int, index: int) -> R:
+def nth(kind: type[R], address: Address, index: int) -> R:
     return kind.from_address(int(address + index * ctypes.sizeof(kind)))
 
 
-def words(address: int) -> Any:
+def words(address: Address) -> Any:
     return ctypes.cast(int(address), ctypes.POINTER(ctypes.c_int64))
 
 
-def address_of(memory: Any) -> int:
+def address_of(memory: Any) -> Address:
     return ctypes.addressof(memory)
 
 
@@ -120,7 +120,7 @@ def as_enum(kind: type[E], number: int) -> E:
     return kind(number)
 
 
-def parameters_at(address: int) -> Any:
+def parameters_at(address: Address) -> Any:
     return PARAMETERS[address]
 
 

@@ -13,6 +13,7 @@ from . import cache, child, machine
 from .checked.places import Obstacle, Obstructed, Places, fault_obstacle
 from .declare import NO_GLOSSARY, Glossary, Layout
 from .dependencies import CodeDependencies, toolchain
+from .primitives import Address
 from .waiting import compiling, interruptibly, side_by_side
 
 
@@ -21,10 +22,6 @@ class Vetting(NamedTuple):
 
     glossary: Glossary
     rehearse: Callable[[], Callable[["Program"], None]]  # asks the Python; what it returns asks a program the same
-
-    def __call__(self, program: "Program") -> None:
-        """Raises `NotCompilable` if the program does not do what its Python does."""
-        self.rehearse()(program)
 
 
 _UNVETTED = Vetting(NO_GLOSSARY, lambda: lambda program: None)
@@ -48,11 +45,11 @@ class Program:
 
     @property
     def portable(self) -> bool:
-        """False for code that holds addresses of this process: it cannot be cached or sent to a worker."""
+        """Whether it can be cached and sent to a worker. Code that holds addresses of this process cannot."""
         return machine.OWN_ADDRESS not in self.text
 
     @property
-    def address(self) -> int:
+    def address(self) -> Address:
         return self._load().entry
 
     def _load(self, code: bytes | None = None) -> machine.Loaded:
@@ -73,7 +70,7 @@ class Program:
         return found if isinstance(found, NotCompilable) else None
 
     def distrust(self, reason: NotCompilable) -> None:
-        """From now on `build` refuses this code, also in other processes."""
+        """Have `build` refuse this code from now on, also in other processes."""
         _refuse(self.key, Obstacle(_places[self.key].at(reason.file, reason.line), reason.hint))
 
 

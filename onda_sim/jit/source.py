@@ -60,7 +60,7 @@ def _is_source_of(node: ast.FunctionDef | ast.Lambda, code: types.CodeType) -> b
 
 
 def tree_of(function: Function) -> ast.FunctionDef | None:
-    """Shared, so not to be changed. None unless its file still holds the very code that it runs."""
+    """A function's syntax tree, shared and not to be changed. None unless its file still holds the code it runs."""
     code = function.__code__
     nodes, codes = _parsed("".join(linecache.getlines(code.co_filename, function.__globals__)), code.co_filename)
     twins = [one for one in codes if one.co_firstlineno == code.co_firstlineno and _means(one) == _means(code)]

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -28,13 +28,15 @@ def compiling(name: str) -> Iterator[None]:
 
 
 class _Display:
-    """One bar in a terminal, and else a line for each burst of work."""
+    """Shows what is being compiled: one bar in a terminal, and else a line for each burst of work."""
 
     def __init__(self) -> None:
         self._first, self._done_before, self._told = len(_started), len(_finished), len(_started)
         self._bar: Any = None
 
     def refresh(self) -> None:
+        if hasattr(_helping, "another"):  # the thread that waits for this one shows all
+            return
         names = _started[self._first :]
         if names and sys.stderr.isatty():
             if self._bar is None:
@@ -59,30 +61,31 @@ class _Display:
             self._bar.close()
 
 
-def side_by_side(works: Sequence[Callable[[], Any]]) -> list[Any]:
-    """The results, or the error of the first that failed. LLVM holds a thread for seconds, so each gets its own."""
-    results: list[Future[Any]] = [Future() for _ in works]
+def in_background(function: Callable[..., T], *arguments: Any) -> Future[T]:
+    """Call a function on a thread that the process need not wait for at its end, as a player may never return."""
+    result: Future[T] = Future()
 
-    def run(work: Callable[[], Any], result: Future[Any]) -> None:
-        _helping.another = True
+    def run() -> None:
         try:
-            result.set_result(work())
+            result.set_result(function(*arguments))
         except BaseException as error:
             result.set_exception(error)
 
-    threads = [threading.Thread(target=run, args=pair, daemon=True) for pair in zip(works, results, strict=True)]
-    display = None if hasattr(_helping, "another") else _Display()
-    try:
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            while thread.is_alive():
-                thread.join(_TICK_SECONDS)
-                if display and thread.is_alive():
-                    display.refresh()
-    finally:
-        if display:
-            display.close()
+    threading.Thread(target=run, daemon=True).start()
+    return result
+
+
+def side_by_side(works: Sequence[Callable[[], Any]]) -> list[Any]:
+    """Run each work on a thread, as LLVM holds one for seconds. Gives the results, or raises the first error."""
+
+    def run(work: Callable[[], Any]) -> Any:
+        _helping.another = True
+        return work()
+
+    with contextlib.closing(_Display()) as display:
+        results = [in_background(run, work) for work in works]
+        while wait(results, _TICK_SECONDS).not_done:
+            display.refresh()
     return [result.result() for result in results]
 
 

@@ -7,7 +7,6 @@ import logging
 import pickle
 import socket
 import sys
-import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from typing import Any
 
 from ..errors import InputError, OndaError
 from ..jit.dependencies import toolchain
+from ..jit.waiting import in_background
 from ..version import VERSION
 from .executors import Cores
 from .shipping import Work
@@ -50,30 +50,18 @@ def _call_there(expected: dict[str, str], run_id: str, payload: bytes, arguments
     return as_part_of(run_id, _own_cores().call, work, arguments)
 
 
-def _waits_there(run_id: str) -> list[Wait]:
-    return _own_cores().waits(run_id)
-
-
-def _stop_there(run_id: str, kill: bool) -> None:
-    _own_cores().stop(run_id, kill)
+def _ask_there(method: Callable[..., Any], *arguments: Any) -> Any:
+    return method(_own_cores(), *arguments)
 
 
 def _within(seconds: float, work: Callable[[], Any]) -> Any:
     """The result, or None if the cluster does not give one in time."""
-    results = []
-
-    def attempt() -> None:
-        with contextlib.suppress(Exception):
-            results.append(work())
-
-    thread = threading.Thread(target=attempt, daemon=True)
-    thread.start()
-    thread.join(seconds)
-    return results[0] if results else None
+    with contextlib.suppress(Exception):
+        return in_background(work).result(seconds)
 
 
 def _why_not_connected(address: str, error: Exception, version: str) -> str:
-    """Dask keeps no protocol between versions, so one of another version takes the call and then fails."""
+    """Why Dask did not connect. It keeps no protocol between versions, so another takes the call and then fails."""
     from distributed.comm.addressing import get_address_host_port
 
     try:
@@ -127,7 +115,7 @@ class Cluster:
         return len(threads or ())
 
     def _check_versions(self) -> None:
-        """The question travels as text: the bytecode of a function would crash a worker with another Python."""
+        """Refuse workers that differ. The question travels as text, as bytecode would crash another Python."""
         ask = functools.partial(self._client.run, eval, _VERSIONS_THERE, {}, on_error="return")
         found = _within(4 * WORKER_SECONDS, ask)
         if found is None:
@@ -160,14 +148,14 @@ class Cluster:
             return []
         self._count_slots()
         self._looked = time.monotonic()
-        answers = _within(1.0, lambda: self._client.run(_waits_there, run_id, on_error="ignore")) or {}
+        answers = _within(1.0, lambda: self._client.run(_ask_there, Cores.waits, run_id, on_error="ignore")) or {}
         return [wait for waits in answers.values() for wait in waits]
 
     def stop(self, run_id: str, kill: bool) -> None:
-        _within(1.0, lambda: self._client.run(_stop_there, run_id, kill, on_error="ignore"))
+        _within(1.0, lambda: self._client.run(_ask_there, Cores.stop, run_id, kill, on_error="ignore"))
 
     def close(self) -> None:
-        """Dask's workers are not ours to end. Each piece of work is unpacked afresh there."""
+        """End nothing, as Dask's workers are not ours. Each piece of work is unpacked afresh there."""
 
     def disconnect(self) -> None:
         _within(0.4, self._client.close)

@@ -13,7 +13,7 @@ from ..game.flow import step
 from ..game.moves import Packed
 from ..game.scoring import MARGIN_UNIT, round_margin
 from ..game.state import LAYING_JOKERS, ROUND_OVER, GameState, has_passed, past_move, restore, save
-from ..jit.primitives import ENTRY_POINT, RAISED
+from ..jit.primitives import ENTRY_POINT, RAISED, Address
 from ..jit.waiting import interruptibly
 from ..players.plain import chance
 from ..view.asking import PlayerFailed
@@ -76,7 +76,7 @@ def _branch(batch_run: BatchRun, choice: Packed) -> dict[str, Any]:
 
 
 def _worked_fork(batch_run: BatchRun, pick: int) -> dict[str, Any] | None:
-    """The first branch is the alternative, and the second its baseline. None unless they end differently."""
+    """A fork written out: first the alternative, and then its baseline. None unless they end differently."""
     forking, match = batch_run.record, batch_run.matches.top
     rows = alternatives(batch_run.batch, forking, match)
     if rows < 2:
@@ -103,7 +103,7 @@ def _effect(fork: dict[str, Any]) -> float:
 
 
 def typical_forks(job: Job, command: str, better: int | None = None) -> list[dict[str, Any]]:
-    """Of the first forks in which one branch ends better, at most one a round, those at the quartiles of the effect."""
+    """The forks at the quartiles of the effect, among the first in which one branch ends better, one a round."""
     batch_run = BatchRun(job.compile(), 0, _MOST_DEALS)
     batch, observation = batch_run.batch, batch_run.matches.top.state.observation
     found: list[dict[str, Any]] = []
@@ -115,7 +115,7 @@ def typical_forks(job: Job, command: str, better: int | None = None) -> list[dic
             return bool(batch_run.record.forks_jokers) and now.seat == pick % observation.rules.players
         return not batch_run.record.forks_jokers and now.move_count >= pick % batch.played.observation.now.move_count
 
-    def observer(_batch: int, _record: int, event: int) -> int:
+    def observer(_batch: Address, _record: Address, event: int) -> int:
         pick = 7 * batch.deal + 3 * observation.round_number
         if event != DECISION or batch.stop:
             return SKIP_TO_END

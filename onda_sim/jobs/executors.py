@@ -3,12 +3,12 @@
 import queue
 import threading
 import weakref
-from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Protocol
 
 import joblib
 
+from ..jit.waiting import in_background
 from ..players.fallback import tell_once
 from .shipping import NotShippable, Work
 from .watching import Wait, as_part_of, current_run, longest_waits, stop_play
@@ -33,20 +33,6 @@ class Executor(Protocol):
 
     def close(self) -> None:
         """End its worker processes. Later work gets fresh ones."""
-
-
-def _in_background(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-    """Call a function on a thread that the process need not wait for at its end, as a player may never return."""
-    result: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(function(*arguments))
-        except BaseException as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return result
 
 
 class _Processes:
@@ -86,7 +72,7 @@ class _Processes:
                 if self._workers:
                     work.pack()
                 for _ in range(self._workers - self._started):
-                    _in_background(self._start, work)
+                    in_background(self._start, work)
                 self._started = self._workers
             return self._call_in(self._free.get(), work, arguments)
         except NotShippable as problem:
@@ -130,13 +116,11 @@ class Cores:
         return self._processes.call(work, arguments) if work.plain else work.function(*arguments)
 
     def submit(self, run_id: str, work: Work, arguments: tuple[Any, ...]) -> Future[Any]:
-        return _in_background(as_part_of, run_id, self.call, work, arguments)
-
-    def _working_for(self, run_id: str) -> list[Worker]:
-        return [worker for worker, owner in list(self._processes.busy.items()) if owner == run_id]
+        return in_background(as_part_of, run_id, self.call, work, arguments)
 
     def waits(self, run_id: str) -> list[Wait]:
-        return [*longest_waits(run_id), *(wait for worker in self._working_for(run_id) for wait in worker.waits())]
+        workers = [worker for worker, owner in list(self._processes.busy.items()) if owner == run_id]
+        return [*longest_waits(run_id), *(wait for worker in workers for wait in worker.waits())]
 
     def stop(self, run_id: str, kill: bool) -> None:
         stop_play(run_id)

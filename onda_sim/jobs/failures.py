@@ -62,7 +62,7 @@ def story_of(batch_run: BatchRun, probe: Entry | None = None) -> str:
 
 
 def _with_command(story: str, job: Job, deal: int, lineup: int, command: str) -> StrategyError:
-    """`command` reproduces what no plain game shows: a failure inside a fork."""
+    """The error, with a command that reproduces it. `command` is for a failure inside a fork, which no game shows."""
     if not all(one.has_file for bot in job.bots for one in bot.family()):
         return StrategyError(story)
     if not (job.observer and job.observer.probe) or _fails_unforked(job, deal):

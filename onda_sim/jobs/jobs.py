@@ -7,13 +7,11 @@ import itertools
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from ..engine.forks import ForkObserver
-from ..engine.games import STANDING_CELLS, play_deals
-from ..engine.observers import Observer
+from ..engine.games import STANDING_CELLS, Observer, play_deals
 from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
 from ..engine.tally import Moments
 from ..errors import NotCompilable
@@ -21,7 +19,7 @@ from ..formats.rules import Rules
 from ..game.moves import Kind
 from ..jit.program import Program, build, fuse
 from ..jit.waiting import side_by_side
-from ..players.bots import Bot, files_of
+from ..players.bots import Bot
 from ..players.entry import Entry
 from ..players.fallback import allow_uncompiled
 from ..players.trained import seated_under
@@ -57,7 +55,7 @@ def as_seated(indices: Iterable[int]) -> Orders:
 
 @dataclass(frozen=True)
 class Job:
-    """The deals take turns at the `orders`, and each deal is played once in every lineup of its order."""
+    """What to play. The deals take turns at the `orders`, and each is played once in every lineup of its order."""
 
     bots: tuple[Bot, ...]
     orders: Orders
@@ -137,9 +135,7 @@ class Job:
         holder = seen.parameters_bot
         layout = {} if holder is None else self.bots[holder].strategy.layout
         defaults = {} if holder is None else self.bots[holder].strategy.defaults
-        trial = probe_trial(
-            seen.probe, defaults, getattr(seen, "forks_jokers", False), (MOST_PROBE_ROWS, PROBE_ROW_WORDS)
-        )
+        trial = probe_trial(seen.probe, defaults, seen.forks_jokers, (MOST_PROBE_ROWS, PROBE_ROW_WORDS))
         try:
             return build(seen.probe, "the study's questions", layout, trial), None
         except NotCompilable as refusal:
@@ -147,7 +143,7 @@ class Job:
 
 
 def contest(rivals: Sequence[Bot], opponents: Sequence[Bot], rules: Rules, seed: int, debug: bool = False) -> Job:
-    """One or two rivals take turns at the same opponents, in every rotation of every deal."""
+    """The job in which one or two rivals take turns at the same opponents, in every rotation of every deal."""
     others = range(len(rivals), len(rivals) + len(opponents))
     by_rival = [every_order([rival, *others]) for rival in range(len(rivals))]
     orders = tuple(sum(lineups, ()) for lineups in zip(*by_rival, strict=True))
@@ -176,14 +172,9 @@ class CompiledJob:
     @property
     def refusals(self) -> dict[str, NotCompilable]:
         """Why some of its code does not compile, by the name of that code."""
-        found = {bot.label: bot.strategy.refusal for bot in self.uncompiled} | {
-            "the study's question": self.probe_refusal
-        }
+        found = {bot.label: bot.strategy.refusal for bot in self.uncompiled}
+        found["the study's question"] = self.probe_refusal
         return {name: refusal for name, refusal in found.items() if refusal}
-
-    def plain_scripts(self) -> list[Path]:
-        """The users' files that its plain players were loaded from."""
-        return files_of(self.uncompiled)
 
     @property
     def has_probe(self) -> bool:

@@ -2,21 +2,21 @@
 
 import ctypes
 import functools
+import itertools
 import time
 
 import numpy as np
 
-from ..engine.probes import MOST_PROBE_ROWS, PROBE_ROW_WORDS
+from ..engine.probes import PROBE_BYTES
 from ..engine.tally import Cell
 from ..jit.primitives import WORD, address_of
-from ..players.plain.lanes import MOST_LANES, LaneMatches, in_lanes, untouched_memory
+from ..players.plain.lanes import MOST_LANES, in_lanes
 from .batches import BatchRun, Failed, rows_a_deal
 from .failures import story_of
 from .jobs import CompiledJob, Totals
 
 _BYTES_OF_ALL_LANES = 256 << 20  # for their cells and rows
 _ADDRESS_BYTES_OF_PROBES = 512 << 20  # hardly touched, but `ulimit -v` counts it
-_PROBE_BYTES = MOST_PROBE_ROWS * PROBE_ROW_WORDS * WORD
 
 
 def lanes_for(job: CompiledJob) -> int:
@@ -25,26 +25,15 @@ def lanes_for(job: CompiledJob) -> int:
         return 1
     settings = job.settings
     row_words = settings.observer.row_width * rows_a_deal(settings) if settings.observer else 0
-    most = min(MOST_LANES, _ADDRESS_BYTES_OF_PROBES // _PROBE_BYTES) if job.has_probe else MOST_LANES
+    most = min(MOST_LANES, _ADDRESS_BYTES_OF_PROBES // PROBE_BYTES) if job.has_probe else MOST_LANES
     return max(1, min(most, _BYTES_OF_ALL_LANES // (settings.cells * ctypes.sizeof(Cell) + row_words * WORD)))
-
-
-def _is_nested(batch_run: BatchRun) -> bool:
-    return batch_run.job.has_probe or len(batch_run.seating.everyone) > len(batch_run.job.bots)
 
 
 def _batch_runs(job: CompiledJob, first: int, end: int) -> list[BatchRun]:
     count = max(1, min(lanes_for(job), end - first))
     starts = [first + (end - first) * lane // count for lane in range(count + 1)]
     leader = BatchRun(job, starts[0], starts[1])
-    nested = _is_nested(leader)
-    found = [leader]
-    for start, stop in zip(starts[1:], starts[2:], strict=False):
-        found.append(BatchRun(job, start, stop, like=leader, matches=LaneMatches(leader.matches, nested)))
-        if job.has_probe:
-            record = found[-1].record
-            record.owned_rows, record.probe_rows = untouched_memory(_PROBE_BYTES)
-    return found
+    return [leader, *(BatchRun(job, start, stop, leader) for start, stop in itertools.pairwise(starts[1:]))]
 
 
 def _failure(batch_runs: list[BatchRun], results: list[Totals | Failed]) -> Failed | None:
@@ -68,7 +57,7 @@ def play_batch(job: CompiledJob, first: int, end: int) -> Totals | Failed:
     if len(batch_runs) == 1:
         results = [batch_runs[0].run()]
     else:
-        with_lists = [batch_run.matches for batch_run in batch_runs] if _is_nested(batch_runs[0]) else []
+        with_lists = [batch_run.matches for batch_run in batch_runs] if batch_runs[0].nested else []
         results = in_lanes([batch_run.run for batch_run in batch_runs], with_lists)
     if failed := _failure(batch_runs, results):
         return failed

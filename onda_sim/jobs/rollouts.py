@@ -5,7 +5,6 @@ import copy
 import functools
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,14 +22,14 @@ from ..players.bots import Bot, files_of
 from ..players.failures import describe_failure
 from ..players.handles import SeatedBot
 from ..players.plain import chance
-from ..players.plain.lanes import MOST_LANES, LaneMatches, in_lanes
+from ..players.plain.lanes import MOST_LANES, in_lanes
 from ..players.trained import seated_under
 from ..view.asking import PlayerFailed, begin_decision, consult
 from ..view.context import ASK_JOKERS, Matches
 from .executors import Cores
 from .shipping import Work
 from .supervising import supervised
-from .watching import current_run, watched
+from .watching import Watched, current_run
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -61,8 +60,8 @@ class _Batches:
             return _Unexplained()
         return StrategyError(f"{describe_failure(matches, self.seated)}\nTo reproduce:\n  {self._command}")
 
-    def watched(self, matches: Matches, level: int) -> AbstractContextManager[None]:
-        """Level 0 is the position itself, and level 1 the deals that are imagined from it."""
+    def watched(self, matches: Matches, level: int) -> Watched:
+        """Watch the play at one level: 0 is the position itself, and 1 the deals that are imagined from it."""
         match = matches.all[level]
         now, (me, others) = match.state.observation.now, self.seated
 
@@ -70,7 +69,7 @@ class _Batches:
             is_me = now.seat == matches.top.state.observation.now.seat
             return f"strategy {(me if is_me else others).label}{' (in an imagined deal)' if level else ''}"
 
-        return watched(lambda: (match.line.branch, now.move_count, now.seat), who)
+        return Watched(lambda: (match.line.branch, now.move_count, now.seat), who)
 
     def _play(self, matches: Matches, key: int, choices: np.ndarray, worlds: range) -> np.ndarray:
         outcomes = np.zeros((len(worlds), len(choices), OUTCOME_WORDS), np.int64)
@@ -90,7 +89,7 @@ class _Batches:
             return self._play(lender, key, choices, worlds)
         size = -(-len(worlds) // MOST_LANES)
         parts = [worlds[start : start + size] for start in range(0, len(worlds), size)]
-        lanes = [_showing(observation, key, LaneMatches(lender, True)) for _ in parts]
+        lanes = [_showing(observation, key, Matches(lender=lender)) for _ in parts]
         tasks = [
             functools.partial(self._play, matches, key, choices, part)
             for matches, part in zip(lanes, parts, strict=True)
@@ -116,7 +115,7 @@ class _Batches:
 
 
 class _Unexplained(StrategyError):
-    """Compiled code has failed in a worker, which lacks the Python that would tell why."""
+    """A failure of compiled code in a worker, which lacks the Python that would tell why."""
 
 
 class _Table:

@@ -4,9 +4,11 @@ import contextlib
 import functools
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..engine.games import DECISIONS
 from ..errors import Distrusted
+from ..players.bots import files_of
 from ..players.fallback import tell_uncompiled
 from ..players.plain import chance
 from .batches import BatchRun, Failed
@@ -19,6 +21,7 @@ from .shipping import Work
 from .supervising import progress, supervised
 
 CHECKPOINT_SECONDS = 1.0
+_ENOUGH_SECONDS = 0.15
 _FEWEST_LANES = 1024  # with fewer, a model's calls cost more than the other cores gain
 _MOST_ROUNDS_WITH_ROWS = 500  # a batch's rows are held in memory
 
@@ -76,10 +79,8 @@ class Runner:
             if self.checkpoints.resume:
                 name, totals = self.checkpoints.load(name, job, deals)
         BatchRun(compiled, 0, 0).run()  # loads the machine code, which is no part of the simulation's time
-        spans, started = (
-            _Spans(compiled, self.executor, first_deal + totals.deals, first_deal + deals),
-            time.perf_counter(),
-        )
+        spans = _Spans(compiled, self.executor, first_deal + totals.deals, first_deal + deals)
+        started = time.perf_counter()
         with chance.restoring(compiled.plain or job.debug):
             totals = self._debug(job, spans) if job.debug else self._add_batches(job, spans, totals, name, title)
         totals.seconds = time.perf_counter() - started
@@ -94,7 +95,7 @@ class Runner:
         return Totals.empty(job.cells).plus(result)
 
     def _add_batches(self, job: Job, spans: _Spans, totals: Totals, name: str, title: str) -> Totals:
-        work = Work(functools.partial(play_batch, spans.job), spans.job.plain, spans.job.plain_scripts())
+        work = Work(functools.partial(play_batch, spans.job), spans.job.plain, files_of(spans.job.uncompiled))
         saved_deals, next_save = totals.deals, time.monotonic() + CHECKPOINT_SECONDS
         games = (spans.end - spans.first) * job.games_a_deal
         bar = progress(None, title, "games", total=games, unit_scale=True, disable=not self.progress)
@@ -116,3 +117,11 @@ class Runner:
         if isinstance(part, Failed):
             raise explain_failed(part, job, self.command)
         return totals
+
+
+def decisions_a_second(job: Job, runner: Runner | None = None) -> float:
+    """How fast a table plays on one core, from the first of ever longer runs that lasts long enough to time."""
+    runner, deals = runner or Runner(Cores(1), progress=False), 1
+    while (totals := runner.play(replace(job, observer=None), deals)).seconds < _ENOUGH_SECONDS:
+        deals *= 4
+    return totals[DECISIONS].total / totals.seconds

@@ -1,14 +1,15 @@
 """Tells which player has been at one decision for long. A compiled loop cannot be interrupted, only looked at."""
 
-import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 _MOST_NAMED = 4  # thousands of games may wait for one model
 STUCK_SECONDS = 4.0  # a decision that lasts so long is looked into
 _thread = threading.local()
+_running: set["Watched"] = set()
 Where = Callable[[int], tuple[str, str]]  # from the thread that plays, the player's line and the position
 
 
@@ -35,42 +36,33 @@ def as_part_of(run_id: str, function: Callable[..., Any], *arguments: Any) -> An
     return function(*arguments)
 
 
-class _Watched:
-    """Play in progress. `place` tells one decision from the next, and `who` names the player that is deciding."""
+@dataclass(eq=False)
+class Watched:
+    """Encloses play that other threads may look at, and tell to `stop`."""
 
-    def __init__(self, place: Callable[[], Any], who: Callable[[], str], stop: Callable[[], None], where: Where | None):
-        self.run_id, self._place, self._who, self.stop = current_run(), place, who, stop
-        self._last_place, self._since = None, 0.0
-        self._where, self._thread_id, self._found = where, threading.get_ident(), ("", "")
+    place: Callable[[], Any]  # tells one decision from the next
+    who: Callable[[], str]  # names the player that is deciding
+    stop: Callable[[], None] = lambda: None
+    where: Where | None = None
+
+    def __enter__(self) -> None:
+        self.run_id, self._thread_id = current_run(), threading.get_ident()
+        self._last_place, self._since, self._found = None, 0.0, ("", "")
+        _running.add(self)
+
+    def __exit__(self, *_: object) -> None:
+        _running.discard(self)
 
     def stuck_for(self) -> float:
         """Seconds since a call of this method last found the game at another decision."""
-        if (place := self._place()) != self._last_place:
+        if (place := self.place()) != self._last_place:
             self._last_place, self._since, self._found = place, time.monotonic(), ("", "")
         return time.monotonic() - self._since
 
     def wait(self, seconds: float) -> Wait:
-        if seconds >= STUCK_SECONDS and self._where and not any(self._found):
-            self._found = self._where(self._thread_id)
-        return Wait(seconds, self._who(), *self._found)
-
-
-_running: set[_Watched] = set()
-
-
-@contextlib.contextmanager
-def watched(
-    place: Callable[[], Any],
-    who: Callable[[], str],
-    stop: Callable[[], None] = lambda: None,
-    where: Where | None = None,
-) -> Iterator[None]:
-    """Encloses play that other threads may look at, and tell to `stop`."""
-    _running.add(play := _Watched(place, who, stop, where))
-    try:
-        yield
-    finally:
-        _running.discard(play)
+        if seconds >= STUCK_SECONDS and self.where and not any(self._found):
+            self._found = self.where(self._thread_id)
+        return Wait(seconds, self.who(), *self._found)
 
 
 def longest_waits(run_id: str | None = None) -> list[Wait]:

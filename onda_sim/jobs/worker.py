@@ -85,7 +85,7 @@ class Worker:
 
 
 def _report(starter: Connection) -> None:
-    """Keeps the starter told. The pipe breaks when that ends, however it ends, so no worker outlives it."""
+    """Tell the starter of slow decisions. The pipe breaks when that ends in any way, so no worker outlives it."""
     with contextlib.suppress(OSError):
         while True:
             starter.send(longest_waits())

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..engine import transcript
 from ..engine.frequencies import FREQUENCIES
-from ..engine.observers import Observer
+from ..engine.games import Observer
 from ..errors import InputError, shorten
 from ..files import EXPERIMENTS
 from ..formats import parsing
@@ -24,8 +24,7 @@ from ..jit.waiting import side_by_side
 from ..jobs.examples import typical_forks
 from ..jobs.executors import Cores
 from ..jobs.jobs import Job, Totals, as_seated, contest, every_order
-from ..jobs.runner import Runner
-from ..jobs.timing import decisions_a_second
+from ..jobs.runner import Runner, decisions_a_second
 from ..players.bots import Bot
 from ..players.held import held
 from ..players.trained import outside_training

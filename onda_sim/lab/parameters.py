@@ -8,8 +8,8 @@ from typing import Any
 from ..formats.parsing import located
 from ..jit.declare import jitable
 from ..players.bots import Bot, BotLoader
-from ..players.declared import read_defaults
 from ..players.importing import Script
+from ..players.parameters import read_defaults
 from ..players.strategies import Strategy
 from ..view.moves import NO_MOVE, Move
 

@@ -37,7 +37,7 @@ def move_of(row: list[int]) -> Packed:
     return row[transcript.CODE], row[transcript.CARDS], row[transcript.SPENT]
 
 
-def _chunks(lab: Lab, job: Job, observer: transcript.Transcriber, deals: range) -> Iterator[np.ndarray]:
+def _chunks(lab: Lab, job: Job, observer: transcript.Observer, deals: range) -> Iterator[np.ndarray]:
     """A transcript in chunks of whole deals, so that a long one starts at once and stays small."""
     job = dataclasses.replace(job, observer=observer)
     chunk = 1 if job.debug else max(1, _ROUNDS_A_CHUNK // (job.games_a_deal * job.rules.rounds))

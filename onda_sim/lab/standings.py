@@ -112,17 +112,15 @@ class Style:
 
 @dataclass(frozen=True)
 class BombUse:
-    held: Estimate  # share of starting hands that have it without jokers
     playable: Estimate  # share of the tricks under this card in which someone could bomb
     played: Estimate  # share of those tricks in which someone did
-    takes_trick: Estimate  # share of the bombs that were not beaten
 
 
 class Frequencies(Standings):
     def __init__(self, job: Job, totals: Totals) -> None:
         super().__init__(job, totals)
         rules = job.rules
-        self.tricks, self.lead_changes = mean(totals[frequencies.TRICKS]), mean(totals[frequencies.LEAD_CHANGES])
+        self.lead_changes = mean(totals[frequencies.LEAD_CHANGES])
         self.margin_by_position = [
             mean(totals[frequencies.POSITION_MARGIN + position], MARGIN_UNIT, effect_limits(rules))
             for position in range(job.players)
@@ -130,12 +128,7 @@ class Frequencies(Standings):
         self.turned_by_trick = self._rates(frequencies.TURNED_IN_TRICK, frequencies.MOST_TRICKS, first=1)
         self.turn_taken_by_hand = self._rates(frequencies.TURN_TAKEN_BY_HAND, frequencies.MOST_IN_HAND, first=0)
         self.styles = [self._style(index) for index in range(len(job.bots))]
-        cells = (
-            frequencies.BOMB_HELD,
-            frequencies.BOMB_PLAYABLE,
-            frequencies.BOMB_PLAYED,
-            frequencies.BOMB_TAKES_TRICK,
-        )
+        cells = frequencies.BOMB_PLAYABLE, frequencies.BOMB_PLAYED
         self.bomb_use = {
             f"{BOMB_LETTERS[index]}: {bomb}": BombUse(*(rate(totals[cell + index]) for cell in cells))
             for index, bomb in enumerate(rules.bombs)

@@ -17,10 +17,10 @@ from ..formats import parsing
 from ..formats.parsing import located
 from ..game.moves import Kind
 from ..jit.dependencies import CodeDependencies
-from .declared import BAN_PARAMETER
 from .importing import Sources, digest_of, import_script, is_bundled
 from .listing import CARD_SUMMARY, bundled_file, bundled_strategies
 from .objects import name_of, strategy_from
+from .parameters import BAN_PARAMETER
 from .strategies import Strategy, load_strategy
 
 if TYPE_CHECKING:
@@ -39,16 +39,14 @@ class Bot:
     strategy: Strategy
     parameters: dict[str, "bool | int | float | np.ndarray | Bot"]
     kinds: int = Kind.ANY.value
-    data_files: Sources = dataclasses.field(
-        default_factory=dict
-    )  # those that gave its parameters, such as a tuned file
+    data_files: Sources = dataclasses.field(default_factory=dict)  # that gave its parameters, such as a tuned file
     trained_on: dict[str, Any] | None = None  # see `trained`
     adapted: bytes = dataclasses.field(default=b"", repr=False)  # the file of weights that it was given for its table
     card: "CardFile | None" = None  # if it follows one
 
     @property
     def digest(self) -> str:
-        """Equal for two players that play alike by construction."""
+        """A digest that is equal for two players that play alike by construction."""
         values = [(name, value.digest if isinstance(value, Bot) else value) for name, value in self.parameters.items()]
         return CodeDependencies(self.strategy.digest, values, int(self.kinds)).digest
 
@@ -129,7 +127,7 @@ def relative_path(path: Path, folder: Path) -> str:
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
-    """A colon starts a parameter only before `name=`, so `C:\\mine.py` stays whole."""
+    """A player's name and typed parameters. A colon starts one only before `name=`, so `C:\\mine.py` stays whole."""
     name, *parts = re.split(r":(?=\s*[\w-]+\s*=)", parsing.text(spec, 5000))
     pairs = [(key.strip(), value.strip()) for key, _, value in (part.partition("=") for part in parts)]
     if len(dict(pairs)) < len(pairs):
@@ -153,7 +151,7 @@ def find_player_file(name: str, folder: Path) -> Path:
 
 
 def tuned_file_text(bot: Bot, path: Path, about: dict[str, Any]) -> str:
-    """`about` is for the reader; loading ignores it."""
+    """The text of a tuned file for this player. `about` is for the reader; loading ignores it."""
     name, typed = split_spec(bot.spec(path.parent))
     stored = {"format": TUNED_FORMAT, "strategy": name, "params": {**typed, **bot.numbers}, "about": about}
     return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
@@ -182,7 +180,7 @@ class BotLoader:
         self._objects: dict[int, tuple[Any, Strategy]] = {}  # holding the object keeps its id from being reused
 
     def load(self, spec: Any, folder: Path = Path(), depth: int = 0) -> Bot:
-        """`spec` is text as typed, a path, a function, a class, an object, or a `Bot` already."""
+        """The player that `spec` names: text as typed, a path, a function, a class, an object, or a `Bot` already."""
         if isinstance(spec, Bot):
             return spec
         if not isinstance(spec, str | os.PathLike):
@@ -197,14 +195,10 @@ class BotLoader:
         if path.parent == STRATEGIES:
             label = name.lower() + label[len(name) :]
         with located(name):
-            return dataclasses.replace(self._configured(bot, typed, folder, depth), label=label)
-
-    def configure(self, bot: Bot, given: dict[str, Any], folder: Path = Path()) -> Bot:
-        """With some parameters as a user types them."""
-        return self._configured(bot, given, folder, 0)
+            return dataclasses.replace(self.configure(bot, typed, folder, depth), label=label)
 
     def from_object(self, player: Any, name: str, folder: Path = Path()) -> Bot:
-        """A function, class, object or module, under this name."""
+        """The player of a function, class, object or module, under this name."""
         if id(player) not in self._objects:
             self._objects[id(player)] = player, strategy_from(player, name)
         strategy = self._objects[id(player)][1]
@@ -226,10 +220,10 @@ class BotLoader:
         return card_bot(read_card(path), path.name)
 
     def _from_weights(self, path: Path, depth: int) -> Bot:
-        """The network stands above this package, so a bundled file reads its weights."""
+        """The player of a file of weights. The network stands above this package, so a bundled file reads them."""
         name, parameters, trained_on = import_script(STRATEGIES / "_weights.py").module.player_of(path)
         bot = self._from_script(STRATEGIES / name, depth)
-        if parameters["weights"].shape != bot.parameters["weights"].shape:
+        if parameters["weights"].shape != np.shape(bot.strategy.defaults["weights"]):
             raise InputError("its network has another width. Name it expert_weights.npz, beside a copy of expert.")
         return dataclasses.replace(bot.with_parameters(parameters), trained_on=trained_on)
 
@@ -239,7 +233,7 @@ class BotLoader:
         strategy = self._strategies[path.resolve()]
         with located(f"{path}: PARAMS (a text entry names another player)"):
             bot = Bot(path.name, strategy, {}, trained_on=getattr(strategy.script.module, "TRAINED_ON", None))
-            return self._configured(bot, strategy.defaults, path.parent, depth)
+            return self.configure(bot, strategy.defaults, path.parent, depth)
 
     def _from_tuned_file(self, path: Path, depth: int) -> Bot:
         stored = _read_tuned_file(path)
@@ -248,9 +242,10 @@ class BotLoader:
         with located("params"):
             if not isinstance(stored.get("params", {}), dict):
                 raise InputError("expected a table of names and values")
-            return self._configured(bot, stored.get("params", {}), path.parent, depth)
+            return self.configure(bot, stored.get("params", {}), path.parent, depth)
 
-    def _configured(self, bot: Bot, given: dict[str, Any], folder: Path, depth: int) -> Bot:
+    def configure(self, bot: Bot, given: dict[str, Any], folder: Path = Path(), depth: int = 0) -> Bot:
+        """The same player with some parameters, given as a user types them."""
         parameters, kinds, defaults = dict(bot.parameters), bot.kinds, bot.strategy.defaults
         for typed, value in given.items():
             key = typed if typed in defaults else {n.lower(): n for n in defaults}.get(parsing.plain_name(typed))

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import WRONG_RESULTS, shorten
-from ..game.cards import add, lowest_value, without_lowest
+from ..game.cards import Bitboard, add, lowest_value, without_lowest
 from ..game.movegen import MOST_FAMILIES, code_at, first_way, get, list_families
 from ..game.options import MAX_JOKERS
 from ..jit.declare import jitable, jitable_unless
 from ..jit.dependencies import CodeDependencies
-from ..jit.primitives import popcount
-from ..view.cards import Card, Cards
+from ..jit.primitives import Address, popcount
+from ..view.cards import Cards
 from ..view.context import ASK_JOKERS, HELD, free_buffer
 from ..view.moves import Move, unpack
 from ..view.sieve import LIST_FAMILIES, LIST_WAYS
@@ -42,7 +42,7 @@ def _comparable(rating: float | None) -> float:
 
 @jitable
 def _number(rating: float | None) -> float:
-    """Compiled ratings are compared as floats."""
+    """A rating as the float by which compiled ratings are compared."""
     number = _comparable(rating)
     if _EXACT < abs(number) < 2.0**63 and int(float(number)) != number:
         raise OverflowError("the rating has more digits than a float holds")
@@ -51,17 +51,15 @@ def _number(rating: float | None) -> float:
 
 def _plain_number(rating: Any) -> float:
     try:
-        if type(rating) is not int:  # a whole number may be too large to ask whether it is NaN
-            _comparable(rating)
+        return rating if type(rating) is int else _comparable(rating)  # an int may be too large for `isnan`
     except TypeError:
         if rating is None:
             raise
         raise TypeError(f"a rating must be a number, not {shorten(rating)}") from None
-    return rating
 
 
 def _best_listed(rate: Rater, listed: Chooser, compiled: bool) -> Chooser:
-    """Each rating may make a note. That of the best choice is the one that stays."""
+    """A chooser that rates every listed choice. Each rating may make a note, and that of the best choice stays."""
     number = _number if compiled else _plain_number
     noting = not compiled or "note" in CodeDependencies(rate).words()
 
@@ -143,25 +141,18 @@ def joker_chooser(functions: dict[str, Any], compiled: bool = False) -> Chooser:
     return functions.get("choose_jokers", _lowest_cards)
 
 
-def _bits_of_card(card: Card) -> int:
-    return card.bits
-
-
-def _bits_of_cards(cards: Cards) -> int:
+def _bits_of_cards(cards: Cards) -> Bitboard:
     return cards._laid_down()
 
 
-_bits_of_item = jitable_unless(Card, _bits_of_card)(_bits_of_cards)
-
-
 @jitable_unless(Cards, _bits_of_cards)
-def laid_down(choice: Any) -> int:
+def laid_down(choice: Any) -> Bitboard:
     """The bitboard of `Cards`, or of any other sequence of cards."""
     if choice is None:
         raise TypeError(_NO_JOKERS)
     bits, count = 0, 0
     for item in choice:
-        more = _bits_of_item(item)
+        more = item._laid_down()
         bits, count = add(bits, more), count + popcount(more)
     if popcount(bits) != count:
         raise ValueError("the jokers name a card more often than the deck holds it")
@@ -169,7 +160,7 @@ def laid_down(choice: Any) -> int:
 
 
 def entry_point(choose_move: Chooser, choose_jokers: Chooser) -> Entry:
-    def entry(context: int, bot: int, kinds: int) -> int:
+    def entry(context: Address, bot: Address, kinds: int) -> int:
         view = View(context, bot, kinds)
         if kinds == ASK_JOKERS:
             view._at_context.answer_cards = laid_down(choose_jokers(view))

@@ -29,7 +29,7 @@ def _advice(view: View) -> _Advice:
 
 @jitable
 def _choose_move(view: View) -> Move:
-    """The adviser alone says when to make such a move, except that nobody is kept from going out."""
+    """The base's move, but the adviser alone says when to make one of the kinds. Nobody is kept from going out."""
     advice = _advice(view)
     own = Player(advice.base).choose_move(view)
     if advice.kinds == ASK_JOKERS or view.leading or own._code == NO_MOVE or not view.hand_after(own):
@@ -54,5 +54,5 @@ _FOLLOWER = built_in("the follower of advice", _choose_move, _choose_jokers)
 
 
 def follower(base: Bot, adviser: Bot, kinds: int, instead: int = 0) -> Bot:
-    parameters = {"base": base, "adviser": adviser, "kinds": kinds, "instead": instead}
-    return Bot(f"{base.label} with advice", _FOLLOWER, parameters)
+    label = f"{base.label} with advice"
+    return Bot(label, _FOLLOWER, {"base": base, "adviser": adviser, "kinds": kinds, "instead": instead})

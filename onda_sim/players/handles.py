@@ -101,7 +101,7 @@ class SeatedBot:
         return any(member.program is None for member in self.family())
 
     def family(self) -> Iterator["SeatedBot"]:
-        """Itself, and the players that its parameters name."""
+        """This player, and those that its parameters name."""
         yield self
         for inner in self._inner.values():
             yield from inner.family()

@@ -92,7 +92,7 @@ class _Helpers:
 
 
 class _Source(SourceFileLoader):
-    """Skips Python's bytecode cache, which misses an edit of the same size within the same second."""
+    """Loads a file from its source. Python's bytecode cache misses an edit of the same size within a second."""
 
     def __init__(self, name: str, path: Path, helpers: _Helpers) -> None:
         super().__init__(name, str(path))

@@ -12,10 +12,10 @@ import numpy as np
 
 from ..errors import InputError, shorten
 from ..jit.dependencies import CodeDependencies, names_in, unwrap
-from .declared import read_defaults
 from .forms import ARGUMENTS, MOVERS, passed_on, read_functions, read_methods, takes
 from .importing import Script
-from .strategies import Strategy, declared_bounds, strategy_in
+from .parameters import read_bounds, read_defaults
+from .strategies import Strategy, strategy_in
 
 
 class _Given:
@@ -35,7 +35,7 @@ class _Given:
 
     @staticmethod
     def _mark(value: Any) -> Any:
-        """A contiguous array is played from where it lies, so only its place matters."""
+        """What tells a change of a value. A contiguous array is played where it lies, so only its place matters."""
         if not isinstance(value, np.ndarray):
             return repr(value)
         return value.shape, value.dtype, value.ctypes.data if value.flags.c_contiguous else value.tobytes()
@@ -50,7 +50,7 @@ def name_of(player: Any) -> str:
 
 
 def _role_of(function: Any) -> str:
-    """By its name, or else by its arguments."""
+    """Which of a strategy's functions this is, by its name or else by its arguments."""
     if name_of(function) in ARGUMENTS:
         return name_of(function)
     if not takes(function, 1):
@@ -62,7 +62,7 @@ def _role_of(function: Any) -> str:
 
 
 def _holder_of_parameters(player: Any) -> Any:
-    """Itself if it has `PARAMS`, or else the globals of the code that reads `view.params`."""
+    """Where a player keeps its `PARAMS`: in itself, or else in the globals of the code that reads `view.params`."""
     if isinstance(player, types.ModuleType) or hasattr(player, "PARAMS"):
         return player
     reading = [one for one in CodeDependencies(player).functions if "params" in names_in(one)]
@@ -82,7 +82,7 @@ def _from_object(player: Any, name: str, given: _Given) -> Strategy:
     if not (callable(player) or any(hasattr(player, method) for method in MOVERS)):
         raise InputError(f"expected a player's name, a function, a class or an object, not {shorten(player)}")
     defaults = read_defaults(given.lookup("PARAMS"), name)
-    bounds = declared_bounds(given.lookup("BOUNDS"), defaults, script, player)
+    bounds = read_bounds(given.lookup("BOUNDS"), defaults, name)
     if isinstance(player, type) or any(hasattr(player, method) for method in MOVERS):
         return Strategy(script, read_methods(player, name), defaults, player, bounds)
     role = _role_of(unwrap(player))

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import InputError
-from ..jit.checked.syntax import assignments, definition_of
+from ..jit.checked.syntax import assignments
 from ..jit.dependencies import CodeDependencies, globals_of, is_users
+from ..jit.source import tree_of
 from ..view.moves import Move
 from .glossary import ENUM_ATTRIBUTES
 from .importing import SEARCHED, names_a_helper
@@ -18,7 +19,7 @@ _OURS_OR_OWN = ("self", "cls")
 
 
 class _Function:
-    """Looks through variables that are set once, as in `kind = move.action`."""
+    """A function's tree, read through the variables that are set once, as in `kind = move.action`."""
 
     def __init__(self, node: ast.FunctionDef, constants: dict[str, Any]) -> None:
         self.node, self.constants = node, constants
@@ -46,7 +47,7 @@ class _Function:
         return node
 
     def constant(self, node: ast.expr) -> Any:
-        """The node itself, if it is no constant."""
+        """The constant that a node stands for, or else the node itself."""
         node = self.origin(node)
         if isinstance(node, ast.Constant):
             return node.value
@@ -64,12 +65,12 @@ class _Function:
         return node.attr if isinstance(node, ast.Attribute) and is_read else ""
 
     def reads_a_fact(self, node: ast.expr) -> bool:
-        """Facts are text where a move's members are not. A helper may be handed either, so the usual names decide."""
+        """Whether it may read a fact, which is text where a move's members are not. The usual names decide."""
         owner = self.origin(self.origin(node).value)  # type: ignore[attr-defined]
         return not re.search(r"\b(move|view|table)$", ast.unparse(owner))
 
     def is_made_by_the_view(self, node: ast.expr) -> bool:
-        """A variable that the function sets itself, or a helper's result, may hold the very object."""
+        """Whether it is an argument or a loop's variable. Any other, or a helper's result, may be the very object."""
         return isinstance(node, ast.Name) and node.id in self.locals and node.id not in self.values
 
 
@@ -92,17 +93,14 @@ def _pitfalls(function: _Function, own_attributes: set[str], uses_facts: bool) -
                     like = f"{kind.__name__}.{next(iter(kind.__members__))}"
                     yield node.lineno, f"`{name}` is never text. Compare it with {like} or the like."
                 elif name in _NEVER_NONE and value is None:
-                    yield (
-                        node.lineno,
-                        f"`{name}` is never None. It is false when empty, so test it with `if` or `if not`.",
-                    )
+                    yield node.lineno, f"`{name}` is never None. It is false when empty: test it with `if` or `if not`."
                 elif isinstance(test, ast.Is | ast.IsNot) and isinstance(value, Move):
                     if function.is_made_by_the_view(subject):
                         yield node.lineno, "`is` never finds two moves the same. Write == or != in its place."
 
 
 def _late_imports(function: ast.FunctionDef, folders: list[str] | None) -> Iterator[tuple[int, str]]:
-    """Once its file has loaded, a helper's name finds nothing, or another player's file."""
+    """The imports of helpers inside a function. By then such a name finds nothing, or another player's file."""
     for node in ast.walk(function):
         if folders and isinstance(node, ast.Import | ast.ImportFrom):
             names = [node.module or ""] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
@@ -112,7 +110,7 @@ def _late_imports(function: ast.FunctionDef, folders: list[str] | None) -> Itera
 
 def refuse_pitfalls(dependencies: CodeDependencies) -> None:
     functions = [one for one in dependencies.functions if is_users(one) and "-packages" not in one.__code__.co_filename]
-    definitions = [(function, node) for function in functions if (node := definition_of(function))]
+    definitions = [(function, node) for function in functions if (node := tree_of(function))]
     stores = [one for _, node in definitions for one in ast.walk(node) if isinstance(one, ast.Attribute)]
     own_attributes = {one.attr for one in stores if isinstance(one.ctx, ast.Store)} | dependencies.fields
     uses_facts = "facts" in dependencies.words()

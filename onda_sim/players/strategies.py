@@ -1,6 +1,5 @@
 """A strategy: a player's code with its default parameters, and its compiled program if it has one."""
 
-import ast
 import functools
 import linecache
 import types
@@ -17,10 +16,10 @@ from ..jit.declare import ArrayKind, Layout
 from ..jit.dependencies import CodeDependencies, is_users
 from ..jit.program import Program, build
 from ..view.view import Player
-from .declared import Bounds, Parameter, read_bounds, read_defaults
 from .entry import Entry, entry_point, joker_chooser, move_chooser
 from .forms import MOVERS, read_functions, read_methods
 from .importing import Script, import_script
+from .parameters import Bounds, Parameter, read_bounds, read_defaults
 from .plain.memory import copy_of
 from .trial import player_trial
 
@@ -63,16 +62,12 @@ class Strategy:
         return {name: _kind_of(value) for name, value in self.defaults.items()}
 
     def dependencies(self) -> CodeDependencies:
-        """As they are now: plain Python may change its data while it plays."""
-        return CodeDependencies(*self._roots)
-
-    @property
-    def _roots(self) -> tuple[Any, ...]:
-        return (list(self.functions.items()),) if self.player is None else (list(self.functions), self.player)
+        """All that its code reaches, as that is now: plain Python may change its data while it plays."""
+        return CodeDependencies(self.functions, self.player)
 
     @functools.cached_property
     def digest(self) -> str:
-        """Equal for two strategies with the same code and constants. Any other object in them ties it to its origin."""
+        """A digest of its code and constants. Any other object in them ties it to its origin."""
         found = self.dependencies()
         origin = (str(self.script.path), list(self.script.sources.values())) if found.partial else ()
         return CodeDependencies(found.digest, origin).digest
@@ -89,7 +84,7 @@ class Strategy:
 
     @property
     def _compiled(self) -> Program | NotCompilable:
-        """No `cached_property`: in Python 3.11 its one lock would keep strategies from compiling side by side."""
+        """Its program or refusal. In Python 3.11, `cached_property`'s one lock would bar compiling side by side."""
         if "_compiled" not in vars(self):
             vars(self)["_compiled"] = self._compile()
         return vars(self)["_compiled"]
@@ -124,7 +119,7 @@ class Strategy:
 
     @property
     def program(self) -> Program | None:
-        """None for a strategy that has to run as plain Python."""
+        """Its compiled program; None for a strategy that has to run as plain Python."""
         return self._compiled if isinstance(self._compiled, Program) else None
 
     @property
@@ -133,7 +128,7 @@ class Strategy:
         return self._compiled if isinstance(self._compiled, NotCompilable) else None
 
     def compile_again(self) -> None:
-        """For when its program has been distrusted."""
+        """Forget its program, which has been distrusted."""
         vars(self).pop("_compiled", None)
         vars(self).pop("_compiled_from", None)
 
@@ -141,44 +136,29 @@ class Strategy:
         return self.player() if isinstance(self.player, type) else copy_of(self.player)
 
     def batch_chooser(self) -> Callable[[Any], Any]:
-        """A batch holds many games, so one instance serves them all."""
+        """Its `choose_actions`. A batch holds many games, so one instance serves them all."""
         if self.player is None:
             return self.functions["choose_actions"]
         instance = functools.cache(lambda: self.player() if isinstance(self.player, type) else self.player)
         return lambda batch: self.functions["choose_actions"](instance(), batch)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A compiled strategy travels as its program alone, so a worker needs none of its imports."""
+        """What is sent to a worker. A compiled strategy travels as its program alone, and needs none of its imports."""
         compiled = vars(self).get("_compiled")
-        state = {
-            "script": replace(self.script, module=types.ModuleType(self.script.path.stem)),
-            "defaults": self.defaults,
-            "bounds": self.bounds,
-        }
+        script = replace(self.script, module=types.ModuleType(self.script.path.stem))
+        state = {"script": script, "defaults": self.defaults, "bounds": self.bounds}
         if isinstance(compiled, Program) and compiled.portable:
             return state | {"functions": {}, "player": None, "_compiled": compiled}
         verdict = {"_compiled": compiled} if isinstance(compiled, NotCompilable) else {}
         return state | {"functions": self.functions, "player": self.player, **verdict}
 
 
-def declared_bounds(given: Any, defaults: dict[str, Parameter], script: Script, code: Any) -> Bounds:
-    """A strategy that reads a `BOUNDS` itself may mean something else by it, so that one need not fit."""
-    try:
-        return read_bounds(given, defaults, script.path)
-    except InputError:
-        tree = ast.parse("".join(linecache.getlines(str(script.path))))
-        read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        if "BOUNDS" in read | CodeDependencies(code).words():
-            return {}
-        raise
-
-
 def strategy_in(script: Script) -> Strategy:
-    """Functions come first, so that a file which has them may call any helper class `Player`."""
+    """The strategy of a loaded file. Functions come first, so a file with them may call a helper class `Player`."""
     names, where = vars(script.module), script.path
     player = None if any(name in names for name in MOVERS) else names.get("Player")
     defaults = read_defaults(getattr(player, "PARAMS", names.get("PARAMS", {})), where)
-    bounds = declared_bounds(getattr(player, "BOUNDS", names.get("BOUNDS", {})), defaults, script, names)
+    bounds = read_bounds(getattr(player, "BOUNDS", names.get("BOUNDS", {})), defaults, where)
     if player is None:
         return Strategy(script, read_functions(names, where), defaults, bounds=bounds)
     beside = {name: names[name] for name in ("choose_jokers", "rate_jokers") if name in names}

@@ -62,7 +62,7 @@ def training_command(rules: Rules, players: int) -> str:
 
 
 def _adapted(bot: Bot, rules: Rules, players: int) -> Bot:
-    """Its `adapt` holds for the players that it names too."""
+    """A player fitted to a table, with those that it names. Its `adapt` holds for them too."""
     for name, named in bot.parameters.items():
         if isinstance(named, Bot):
             handed = {"adapt": bot.parameters["adapt"]} if "adapt" in bot.parameters.keys() & named.parameters else {}

@@ -6,7 +6,6 @@ import functools
 import linecache
 import random
 import sys
-import threading
 import time
 import types
 import warnings
@@ -22,8 +21,9 @@ from ..game.moves import LAY_JOKERS, Kind
 from ..game.state import GAME_OVER, LAYING_JOKERS, PLAYING, ROUND_OVER, Observation
 from ..jit.checked.places import Places
 from ..jit.dependencies import CodeDependencies, is_library
-from ..jit.primitives import ENTRY_POINT, RAISED, address_of, call, copy
+from ..jit.primitives import ENTRY_POINT, RAISED, Address, address_of, call, copy
 from ..jit.program import Program, Vetting
+from ..jit.waiting import in_background
 from ..view.asking import begin_decision
 from ..view.context import ASK_JOKERS, BotHandle, DecisionContext, Matches
 from ..view.view import Player, View
@@ -79,12 +79,12 @@ class _Tracer:
         return self._note
 
     def blame(self) -> NotCompilable:
-        """For when compiled code answers its last call otherwise."""
+        """The refusal to give if compiled code answers the last call otherwise."""
         return NotCompilable(*self.place, linecache.getline(*self.place).strip(), _RAISES if self.raised else _DIFFERS)
 
 
 def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
-    """For compiled code that has just raised an exception where its Python `entry` does not."""
+    """Give up compiled code that has just raised an exception where its Python `entry` does not."""
     tracer = _Tracer(entry, SECONDS)
     with contextlib.suppress(_OutOfTime):
         tracer(*words)
@@ -95,17 +95,12 @@ def distrust(program: Program, entry: Entry, *words: int) -> Distrusted:
 
 def endless_line(entry: Entry, *words: int) -> tuple[str, int] | None:
     """The file and the line that a call of a Python `entry` is at after some time. None if it has returned by then."""
-    tracer, returned = _Tracer(entry, SECONDS), threading.Event()
-
-    def ask() -> None:
-        with contextlib.suppress(_OutOfTime):
-            tracer(*words)
-            returned.set()
-
-    asking = threading.Thread(target=ask, daemon=True)  # it may hang in a compiled player that it names
-    asking.start()
-    asking.join(4 * SECONDS)
-    return None if returned.is_set() else tracer.place
+    tracer = _Tracer(entry, SECONDS)
+    try:
+        in_background(tracer, *words).result(4 * SECONDS)  # it may hang in a compiled player that it names
+    except (_OutOfTime, TimeoutError):
+        return tracer.place
+    return None
 
 
 @functools.cache
@@ -143,7 +138,7 @@ class _StandIn:
 def _rehearse(
     entry: Entry, parameters: Mapping[str, Any], ask: Ask, phases: tuple[int, ...]
 ) -> Callable[[Program], None]:
-    """Python answers first, while LLVM works. A loop that never ends could not be left once it is compiled."""
+    """Ask the Python while LLVM works, and return what asks a program the same. A compiled endless loop has no exit."""
     matches, bot, python = Matches(), _StandIn(parameters), _Tracer(entry, SECONDS)
 
     def answer(form: Entry, position: Observation) -> Any:
@@ -169,19 +164,19 @@ def _rehearse(
     return compare
 
 
-def _ask_player(entry: Entry, context: DecisionContext, bot: int, jokers: bool) -> Any:
+def _ask_player(entry: Entry, context: DecisionContext, bot: Address, jokers: bool) -> Any:
     context.answer_cards = context.answer_jokers = 0
     code = entry(address_of(context), bot, ASK_JOKERS if jokers else Kind.ANY.value)
     return code, context.answer_cards, context.answer_jokers
 
 
 def player_trial(entry: Entry, defaults: Mapping[str, Any]) -> Vetting:
-    """`entry` is the strategy as plain Python."""
+    """The trial of a strategy's compiled code against `entry`, which is that strategy as plain Python."""
     return Vetting(GLOSSARY, functools.partial(_rehearse, entry, defaults, _ask_player, (LAYING_JOKERS, PLAYING)))
 
 
 def probe_trial(probe: Entry, defaults: Mapping[str, Any], jokers: bool, rows_shape: tuple[int, int]) -> Vetting:
-    def ask(entry: Entry, context: DecisionContext, bot: int, _: bool) -> Any:
+    def ask(entry: Entry, context: DecisionContext, bot: Address, _: bool) -> Any:
         rows = np.zeros(rows_shape, np.int64)
         count = entry(address_of(context), bot, rows.ctypes.data)
         return count, rows[: max(count, 0)].tolist()

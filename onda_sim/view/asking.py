@@ -1,13 +1,14 @@
 """Asks players for their decisions, validates each answer, and plays rounds to their end."""
 
+from ..game.cards import Bitboard
 from ..game.flow import lay_jokers, make_move, step
 from ..game.legality import legal, legal_choice, legal_jokers
 from ..game.movegen import fallback_move, list_families
-from ..game.moves import NO_MOVE, Kind, Packed, action_of, is_among, jokers_in
+from ..game.moves import NO_MOVE, Kind, MoveCode, Packed, action_of, is_among, jokers_in
 from ..game.options import MAX_JOKERS
 from ..game.state import LAYING_JOKERS, PLAYING, observe
 from ..jit.declare import jitable, jitable_cold, jitable_rare
-from ..jit.primitives import address_of, at, call
+from ..jit.primitives import Address, address_of, at, call
 from .context import ASK_JOKERS, HELD, MAX_ASKING_DEPTH, BotHandle, DecisionContext, Match, free_buffer, observation_of
 from .sieve import LIST_ALL, sift
 
@@ -17,7 +18,7 @@ class PlayerFailed(Exception):
 
 
 @jitable
-def _fail(context: DecisionContext, bot: int, kinds: int, draws: int, code: int) -> None:
+def _fail(context: DecisionContext, bot: Address, kinds: int, draws: int, code: MoveCode) -> None:
     failure = context.failure
     if failure.bot == 0:  # when one player asks another, the innermost failure is the cause
         failure.bot, failure.kinds, failure.draws = bot, kinds, draws
@@ -26,7 +27,7 @@ def _fail(context: DecisionContext, bot: int, kinds: int, draws: int, code: int)
 
 
 @jitable
-def _ask_among(context: DecisionContext, bot: int, kinds: int) -> Packed:
+def _ask_among(context: DecisionContext, bot: Address, kinds: int) -> Packed:
     draws = context.draws
     code = call(at(BotHandle, bot).entry, address_of(context), bot, kinds)
     move = code, context.answer_cards, context.answer_jokers
@@ -41,7 +42,7 @@ def _ask_among(context: DecisionContext, bot: int, kinds: int) -> Packed:
 
 
 @jitable
-def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
+def ask_move(context: DecisionContext, bot: Address, kinds: int) -> Packed:
     """The player's move among some kinds, of which at least one must be legal.
 
     A player that is `HELD` may have no answer, and gets no fallback here: its holder finds one among the moves left.
@@ -50,20 +51,20 @@ def ask_move(context: DecisionContext, bot: int, kinds: int) -> Packed:
 
 
 @jitable_rare
-def _ask_restricted(context: DecisionContext, bot: int) -> Packed:
+def _ask_restricted(context: DecisionContext, bot: Address) -> Packed:
     return ask_move(context, bot, Kind.ANY)
 
 
 @jitable
-def _ask_seated(context: DecisionContext, bot: int) -> Packed:
-    """Most players may make any kind of move. With that as a constant, the tests of kinds drop out of their code."""
+def _ask_seated(context: DecisionContext, bot: Address) -> Packed:
+    """Ask a seated player to move. Most may make any kind, and with that as a constant the tests of kinds drop out."""
     if at(BotHandle, bot).kinds == Kind.ANY:
         return _ask_among(context, bot, Kind.ANY)
     return _ask_restricted(context, bot)
 
 
 @jitable
-def ask_jokers(context: DecisionContext, bot: int) -> int:
+def ask_jokers(context: DecisionContext, bot: Address) -> Bitboard:
     draws = context.draws
     code = call(at(BotHandle, bot).entry, address_of(context), bot, ASK_JOKERS)
     if code != 0 or not legal_jokers(observation_of(context), context.answer_cards):
@@ -81,7 +82,7 @@ def _any_legal(context: DecisionContext, kinds: int) -> bool:
 
 
 @jitable_cold
-def consult(context: DecisionContext, bot: int, kinds: int) -> Packed:
+def consult(context: DecisionContext, bot: Address, kinds: int) -> Packed:
     """Ask from inside a decision, for a move or (`ASK_JOKERS`) for jokers. `NO_MOVE` if no such move is legal."""
     if context.asking_depth >= MAX_ASKING_DEPTH:
         raise RecursionError("a strategy keeps asking itself; view.preferred() is for studies")
@@ -103,7 +104,7 @@ def begin_decision(match: Match) -> None:
 
 @jitable
 def lay_own_jokers(match: Match) -> None:
-    """The seat to move lays down the jokers that its bot chooses."""
+    """Let the seat to move lay down the jokers that its bot chooses."""
     begin_decision(match)
     lay_jokers(match.state, ask_jokers(match.context, match.bots[match.state.observation.now.seat]))
     observe(match.state)
@@ -111,7 +112,7 @@ def lay_own_jokers(match: Match) -> None:
 
 @jitable_cold
 def finish_round(match: Match) -> None:
-    """The seated bots play until the round is over."""
+    """Let the seated bots play until the round is over."""
     now = match.state.observation.now
     while now.phase == LAYING_JOKERS:
         lay_own_jokers(match)

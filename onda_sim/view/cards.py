@@ -8,9 +8,9 @@ from typing import Any
 from ..formats.notation import card_name, cards_text, choice_json, parse_cards
 from ..game import cards as board
 from ..game import planning
-from ..game.cards import MAX_VALUE, Suit
+from ..game.cards import MAX_VALUE, Bitboard, Lane, Suit
 from ..game.formations import complete_lows, is_formation, run_lows, weakest_value
-from ..game.moves import LAY_JOKERS, Packed, pattern_code
+from ..game.moves import LAY_JOKERS, MoveCode, Packed, pattern_code
 from ..game.options import RuleSet
 from ..game.patterns import MAX_LENGTH, MAX_PATTERN_CARDS, Shape, pattern_lows
 from ..jit.declare import Chain, jitable, jitable_rare, jitable_unless, value_class
@@ -34,7 +34,7 @@ def checked_index(index: int, size: int) -> int:
 
 
 @jitable
-def checked_pattern(shape: int, length: int) -> int:
+def checked_pattern(shape: int, length: int) -> MoveCode:
     if not is_formation(shape, length):
         raise ValueError("a SINGLE has length 1, and a SET or RUN has length 2 to 4")
     return pattern_code(shape, length)
@@ -42,13 +42,13 @@ def checked_pattern(shape: int, length: int) -> int:
 
 @jitable
 def is_other_pattern(shape: int, length: int) -> bool:
-    """A shape and length that the table or a move can show, although they name no ordinary formation."""
+    """Whether the table or a move can show this shape and length, although they name no ordinary formation."""
     return shape == Shape.PATTERN or length == 0 or (shape == Shape.RUN and MAX_LENGTH < length <= MAX_PATTERN_CARDS)
 
 
 @jitable_rare
-def _unusual_formations(cards: int, suited_runs: int, shape: int, length: int) -> int:
-    """Shape and length do not say which cards a `PATTERN` takes, so no cards make it."""
+def _unusual_formations(cards: Bitboard, suited_runs: int, shape: int, length: int) -> Lane:
+    """`Cards.formations` without the quick tables. Shape and length do not say which cards make a `PATTERN`."""
     if is_other_pattern(shape, length):
         if shape != Shape.RUN or length == 0:
             return 0
@@ -60,7 +60,7 @@ def _unusual_formations(cards: int, suited_runs: int, shape: int, length: int) -
 
 
 def equal_by(field: str) -> Callable[[Any], Any]:
-    """For an `__eq__` that reads this field. Compiled code compares like with like, but Python may ask `== None`."""
+    """Guards an `__eq__` that reads this field. Compiled code compares like with like, but Python may ask `== None`."""
 
     def guarded(equal: Any) -> Any:
         return functools.wraps(equal)(
@@ -70,8 +70,30 @@ def equal_by(field: str) -> Callable[[Any], Any]:
     return guarded
 
 
+class _Bits:
+    """A value that is its `bits`, and false if none is set."""
+
+    def __bool__(self: Any) -> bool:
+        return self.bits != 0
+
+    @equal_by("bits")
+    def __eq__(self: Any, other: Any) -> bool:
+        return self.bits == other.bits
+
+    def __hash__(self: Any) -> int:
+        return self.bits
+
+
+def _walk_to(self: Any, index: int) -> Any:
+    """The item of a chain at an index."""
+    rest = self
+    for _ in range(checked_index(index, len(self))):
+        rest = rest._rest()
+    return rest._first()
+
+
 @value_class
-class Card:
+class Card(_Bits):
     """One card. `move.take` is false when no joker is taken."""
 
     bits: int
@@ -84,25 +106,18 @@ class Card:
     def suit(self) -> Suit:
         return as_enum(Suit, board.suit_of(self.bits))
 
-    def __bool__(self) -> bool:
-        return self.bits != 0
-
-    @equal_by("bits")
-    def __eq__(self, other: "Card") -> bool:
-        return self.bits == other.bits
+    def _laid_down(self) -> Bitboard:
+        return self.bits
 
     def __lt__(self, other: "Card") -> bool:
         return 2 * self.value + self.suit < 2 * other.value + other.suit
-
-    def __hash__(self) -> int:
-        return self.bits
 
     def __repr__(self) -> str:
         return card_name(self.bits) if self.bits else "no card"
 
 
 @value_class
-class Values(Chain[int]):
+class Values(_Bits, Chain[int]):
     """A set of card values, such as the lows at which a play exists. Loops go upwards."""
 
     bits: int
@@ -124,11 +139,14 @@ class Values(Chain[int]):
     def strongest(self, tide: int) -> int:
         return self.weakest(tide ^ 1)
 
+    def _like(self, bits: int) -> "Values":
+        return Values(bits)
+
     def above(self, value: int) -> "Values":
-        return Values(self.bits & ~board.values_up_to(min(value, MAX_VALUE)))
+        return self._like(self.bits & ~board.values_up_to(min(value, MAX_VALUE)))
 
     def below(self, value: int) -> "Values":
-        return Values(self.bits & board.values_up_to(min(value - 1, MAX_VALUE)))
+        return self._like(self.bits & board.values_up_to(min(value - 1, MAX_VALUE)))
 
     def _first(self) -> int:
         return board.lowest_value(self.bits)
@@ -136,51 +154,41 @@ class Values(Chain[int]):
     def _rest(self) -> "Values":
         return Values(board.without_lowest(self.bits))
 
-    def __bool__(self) -> bool:
-        return self.bits != 0
-
     def __len__(self) -> int:
         return popcount(self.bits)
 
     def __contains__(self, value: int) -> bool:
         return 1 <= value <= MAX_VALUE and (self.bits & board.value_bit(value)) != 0
 
-    @equal_by("bits")
-    def __eq__(self, other: "Values") -> bool:
-        return self.bits == other.bits
-
-    def __hash__(self) -> int:
-        return self.bits
-
     def __and__(self, other: "Values") -> "Values":
-        return Values(self.bits & other.bits)
+        return self._like(self.bits & other.bits)
 
     def __or__(self, other: "Values") -> "Values":
-        return Values(self.bits | other.bits)
+        return self._like(self.bits | other.bits)
 
     def __sub__(self, other: "Values") -> "Values":
-        return Values(self.bits & ~other.bits)
+        return self._like(self.bits & ~other.bits)
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(str, self)) + "}"
 
 
-def _both_copies(card: Card) -> int:
+def _both_copies(card: Card) -> Bitboard:
     return board.add(card.bits, card.bits)
 
 
 @jitable_unless(Card, _both_copies)
-def _cards_meant(value: Any) -> int:
+def _cards_meant(value: Any) -> Bitboard:
     return board.all_cards_of(board.value_bit(value)) if 1 <= value <= MAX_VALUE else 0
 
 
-def _read_cards(cards: Any) -> int:
+def _read_cards(cards: Any) -> Bitboard:
     listed = [cards] if isinstance(cards, str | Card) else list(cards)
     return parse_cards([repr(card) if isinstance(card, Card) else card for card in listed])
 
 
 @value_class
-class Cards(Chain[Card]):
+class Cards(_Bits, Chain[Card]):
     """Some cards, sorted by value and then suit. Add or subtract a `Card` or other `Cards`.
 
     Plain Python can make them from text or from cards: `Cards("7a 7b")`, `Cards(sorted(hand)[:2])`.
@@ -189,7 +197,7 @@ class Cards(Chain[Card]):
     _word: int  # the bitboard, and `SUITED_RUNS` if the rules that these cards came from ask for them
 
     @property
-    def bits(self) -> int:
+    def bits(self) -> Bitboard:
         return self._word & board.ALL_CARDS
 
     def _like(self, bits: int) -> "Cards":
@@ -240,10 +248,7 @@ class Cards(Chain[Card]):
 
     def groups(self) -> "Groups":
         """A split into the fewest singles, sets and runs, from the lowest card up."""
-        return Groups(self._word, self._group_count())
-
-    def _group_count(self) -> int:
-        return planning.fewest_groups(self.bits, self._word & SUITED_RUNS)
+        return Groups(self._word, planning.fewest_groups(self.bits, self._word & SUITED_RUNS))
 
     def _first_group(self) -> "Cards":
         return self._like(planning.first_group(self.bits, self._word & SUITED_RUNS))
@@ -253,14 +258,14 @@ class Cards(Chain[Card]):
             object.__setattr__(self, "_word", _read_cards(self._word))
 
     def to_json(self) -> dict[str, Any]:
-        """As a joker choice."""
+        """These cards as a joker choice in JSON."""
         return choice_json(self._as_choice())
 
     def _as_choice(self) -> Packed:
         return LAY_JOKERS, self.bits, 0
 
-    def _laid_down(self) -> int:
-        """Only `Cards` have this, so that a joker choice of another type fails to compile."""
+    def _laid_down(self) -> Bitboard:
+        """The bitboard. Only cards have this, so that a joker choice of another type fails to compile."""
         return self.bits
 
     def _first(self) -> Card:
@@ -269,17 +274,7 @@ class Cards(Chain[Card]):
     def _rest(self) -> "Cards":
         return Cards(board.remove(self.bits, board.lowest_card(self.bits)))
 
-    def __getitem__(self, index: int) -> Card:
-        size = popcount(self.bits)
-        if index < -size or index >= size:
-            raise IndexError("there is no card at this index")
-        rest = self
-        for _ in range(index if index >= 0 else size + index):
-            rest = rest._rest()
-        return rest._first()
-
-    def __bool__(self) -> bool:
-        return self.bits != 0
+    __getitem__ = _walk_to
 
     def __len__(self) -> int:
         return popcount(self.bits)
@@ -287,18 +282,11 @@ class Cards(Chain[Card]):
     def __contains__(self, part: "Card | Cards") -> bool:
         return board.strays(part.bits, self.bits) == 0
 
-    @equal_by("bits")
-    def __eq__(self, other: "Cards") -> bool:
-        return self.bits == other.bits
-
     def __add__(self, more: "Card | Cards") -> "Cards":
         return self._like(board.add(self.bits, more.bits))
 
     def __sub__(self, gone: "Card | Cards") -> "Cards":
         return self._like(board.remove(self.bits, gone.bits))
-
-    def __hash__(self) -> int:
-        return self.bits
 
     def __repr__(self) -> str:
         return f"[{cards_text(self.bits)}]"
@@ -306,7 +294,7 @@ class Cards(Chain[Card]):
 
 @value_class
 class Groups(Chain[Cards]):
-    """Its length is known at once. Each group is found when a loop reaches it."""
+    """A split of some cards. Its length is known at once, and each group is found when a loop reaches it."""
 
     _word: int
     _count: int
@@ -323,20 +311,13 @@ class Groups(Chain[Cards]):
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, index: int) -> Cards:
-        rest = self
-        for _ in range(checked_index(index, self._count)):
-            rest = rest._rest()
-        return rest._first()
-
-    def __repr__(self) -> str:
-        return repr(list(self))
+    __getitem__ = _walk_to
 
 
 NO_CARDS = Cards(0)
 
 
 @jitable
-def cards_under(rules: RuleSet, bits: int) -> Cards:
+def cards_under(rules: RuleSet, bits: Bitboard) -> Cards:
     """Cards whose `formations`, `loose`, `groups` and `plays_needed` keep to these rules."""
     return Cards(bits | (rules.suited_runs * SUITED_RUNS))

@@ -1,15 +1,16 @@
 """The memory that a decision works in. A strategy is handed its `DecisionContext`, which holds no hidden card."""
 
+import contextlib
 import ctypes
 import mmap
 from typing import Annotated, Any
 
 from ..game.movegen import MOST_LISTED, MOVE_BYTES
 from ..game.options import MAX_PLAYERS
-from ..game.rng import decision_index, draw
+from ..game.rng import draw
 from ..game.state import LAYING_JOKERS, MAX_MOVES, GameState, Observation, Snapshot
 from ..jit.declare import Record, jitable, record
-from ..jit.primitives import address_of, at
+from ..jit.primitives import Address, address_of, at
 
 BUFFER_MOVES = 3 * MOST_LISTED
 _BUFFER_BYTES = BUFFER_MOVES * MOVE_BYTES
@@ -64,7 +65,7 @@ PLAYED, REPLAYED, FORKED, IMAGINED = range(4)
 
 @record
 class LineOfPlay(Record):
-    """Which line of play a match is on. Only players with memory read it: see `players.memory`."""
+    """Which line of play a match is on. Only players with memory read it: see `players.plain.memory`."""
 
     kind: int
     game: int  # rises with each real game
@@ -91,13 +92,13 @@ OBSERVATION_OFFSET = Match.state.offset + GameState.observation.offset
 
 @jitable
 def observation_of(context: DecisionContext) -> Observation:
-    """It lies at a fixed distance, which spares every member of the view the loading of a pointer."""
+    """A context's observation. It lies at a fixed distance, which spares the view the loading of a pointer."""
     return at(Match, address_of(context)).state.observation
 
 
 @jitable
 def decision_number(observation: Observation) -> int:
-    """Within the round: -1 for the jokers, and then the number of moves made."""
+    """A decision's number within the round: -1 for the jokers, and then the number of moves made."""
     return observation.now.move_count - (observation.now.phase == LAYING_JOKERS)
 
 
@@ -117,8 +118,9 @@ def begin_branch(match: Match, kind: int) -> None:
 @jitable
 def decision_word(context: DecisionContext, number: int) -> int:
     """A random word that belongs to this decision alone. Number 0 is the engine's, and strategies draw from 1 on."""
-    now = observation_of(context).now
-    return draw(context.stream, decision_index(now.move_count - (now.phase == LAYING_JOKERS), now.seat, number))
+    observation = observation_of(context)
+    stretch = (decision_number(observation) + 1) * 8 + observation.now.seat  # so that its draws shift no other's
+    return draw(context.stream, (stretch << 40) + number)
 
 
 @jitable
@@ -128,24 +130,31 @@ def next_word(context: DecisionContext) -> int:
 
 
 @jitable
-def free_buffer(context: DecisionContext) -> int:
+def free_buffer(context: DecisionContext) -> Address:
     """An address with room for `MOST_LISTED` moves. Raise `buffer_used` to keep what is written there."""
     if context.buffer_used > BUFFER_MOVES - MOST_LISTED:
         raise MemoryError("too many move lists in one decision: list the moves once, outside the loop")
     return context.move_buffer + context.buffer_used * MOVE_BYTES
 
 
-class Matches:
-    """A stack of matches with their move buffers. The system commits a buffer's pages only when they are used."""
+def untouched_memory(size: int) -> tuple[mmap.mmap, Address]:
+    """Memory whose pages the system commits only when they are used, and its address. numpy would ask for huge ones."""
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # only Linux has this
+        memory.madvise(mmap.MADV_NOHUGEPAGE)
+    return memory, address_of(ctypes.c_char.from_buffer(memory))
 
-    def __init__(self, depth: int = MATCH_DEPTH) -> None:
+
+class Matches:
+    """A stack of matches with their move buffers. Those of lanes borrow a `lender`'s buffers: see `Lane.contexts`."""
+
+    def __init__(self, depth: int = MATCH_DEPTH, lender: "Matches | None" = None) -> None:
         self.all = (Match * depth)()
         self.top: Match = self.all[0]
-        self._buffers = mmap.mmap(-1, depth * _BUFFER_BYTES, access=mmap.ACCESS_COPY)
-        first_buffer = address_of(ctypes.c_char.from_buffer(self._buffers))
+        self._buffers: Any = lender._buffers if lender else untouched_memory(depth * _BUFFER_BYTES)
         self.top.context.notebook = address_of(self.top.notes)
         for level, match in enumerate(self.all):
-            match.context.move_buffer = first_buffer + level * _BUFFER_BYTES
+            match.context.move_buffer = self._buffers[1] + level * _BUFFER_BYTES
             match.context.deeper = address_of(self.all[level + 1]) if level + 1 < depth else 0
 
     @property
@@ -153,7 +162,16 @@ class Matches:
         return any(match.context.failure.bot for match in self.all)
 
 
-class OwningAddress(int):
+class Unchanging:
+    """A value in which nothing ever changes, so that a copy of a player's memory may share it."""
+
+    __slots__ = ()
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self
+
+
+class OwningAddress(Unchanging, int):
     """An address that keeps its memory alive, as does every address worked out from it by adding.
 
     A view is only addresses. With this one, Python code may keep a view, or any part of it, as long as it likes.
@@ -161,13 +179,10 @@ class OwningAddress(int):
 
     owner: Any
 
-    def __new__(cls, address: int, owner: Any) -> "OwningAddress":
+    def __new__(cls, address: Address, owner: Any) -> "OwningAddress":
         made = super().__new__(cls, address)
         made.owner = owner
         return made
 
     def __add__(self, distance: int) -> "OwningAddress":
         return OwningAddress(int(self) + int(distance), self.owner)
-
-    def __deepcopy__(self, memo: Any) -> "OwningAddress":
-        return self

@@ -5,14 +5,14 @@ Metropolis chain: swap some hidden cards, replay the round, and keep the swap if
 The chain lives in the imagined match, as each seat's `dealt` and `laid` cards.
 """
 
-from ..game.cards import add, gather, lowest_cards, remove
+from ..game.cards import Bitboard, add, gather, lowest_cards, remove
 from ..game.dealing import take_from, unseen_cards
 from ..game.flow import start_round, step
 from ..game.moves import LAY_JOKERS, Kind, jokers_in, length_of, seat_of, take_of, without_seat
 from ..game.rng import as_fraction, draw
 from ..game.state import PLAYING, Observation, every_seat, observe, save, seat_bit
 from ..jit.declare import jitable, jitable_cold, value_class
-from ..jit.primitives import at, copy, popcount
+from ..jit.primitives import Address, at, copy, popcount
 from .asking import ask_jokers, ask_move, begin_decision
 from .context import IMAGINED, DecisionContext, Match, begin_branch
 from .world import World
@@ -20,8 +20,6 @@ from .world import World
 # A mismatch is a choice that a deal does not explain, and each multiplies the deal's likelihood by this. A lower value
 # fits a known opponent better, but makes the chain's deals so alike that they say less in all.
 _LIKELIHOOD = 0.35
-_TEMPERED_LIKELIHOOD = 0.5  # for advice, where the others are people who need not play like `others`
-_TEMPERED_SWEEPS = 3
 _MISSED_WIN = 3  # not going out counts as this many mismatches
 _WARM_UP = 8  # sweeps of the chain before its first deal
 _SWAPPED = 9  # the most cards in one proposal
@@ -42,7 +40,7 @@ def _cards_played(real: Observation, seat: int) -> tuple[int, int, int]:
 
 @jitable
 def can_infer(real: Observation) -> bool:
-    """Only from the whole history of the round, which a typed position lacks."""
+    """Whether the whole history of the round is known, which inference needs and a typed position lacks."""
     whole = real.now.phase == PLAYING and real.now.move_count > 0
     for seat in range(real.rules.players):
         left = real.now.hand_sizes[seat] + real.now.joker_counts[seat]
@@ -51,7 +49,7 @@ def can_infer(real: Observation) -> bool:
 
 
 @jitable
-def _known(real: Observation, seat: int) -> int:
+def _known(real: Observation, seat: int) -> Bitboard:
     return add(_cards_played(real, seat)[0], real.now.shown[seat])
 
 
@@ -60,10 +58,8 @@ def _rewind(match: Match, real: Observation) -> None:
     observation, now = match.state.observation, match.state.observation.now
     start_round(observation, real.round_number, real.now.first_leader)
     rotations = real.now.bomb_count if real.rules.bombs_rotate_when_played else real.now.trick
-    now.tide, now.bomb = (
-        real.now.tide ^ (real.now.turn_count & 1),
-        (real.now.bomb - rotations) % max(real.rules.bomb_count, 1),
-    )
+    now.tide = real.now.tide ^ (real.now.turn_count & 1)
+    now.bomb = (real.now.bomb - rotations) % max(real.rules.bomb_count, 1)
     for seat in range(real.rules.players):
         match.state.hidden.hands[seat], match.state.hidden.jokers[seat] = match.state.dealt[seat], 0
         match.state.hidden.spent[seat] = 0
@@ -71,7 +67,7 @@ def _rewind(match: Match, real: Observation) -> None:
 
 
 @jitable
-def _nearest_jokers(real: Observation, seat: int, dealt: int, wanted: int, key: int) -> int:
+def _nearest_jokers(real: Observation, seat: int, dealt: Bitboard, wanted: Bitboard, key: int) -> Bitboard:
     """Jokers that agree with what the seat has shown and played, and as far as possible with `wanted`."""
     taken, free = _cards_played(real, seat)[1], remove(dealt, _known(real, seat))
     missing = real.rules.jokers - popcount(taken)
@@ -112,7 +108,7 @@ def _replay(match: Match, real: Observation, judged: int, key: int, limit: int) 
 
 
 @jitable
-def _spendable(real: Observation, replayed: Observation, index: int) -> int:
+def _spendable(real: Observation, replayed: Observation, index: int) -> Bitboard:
     """The mover's jokers, but for those that it is known to take from now on, or to hold still."""
     if jokers_in(real.past_codes[index]) == 0:
         return 0
@@ -124,7 +120,7 @@ def _spendable(real: Observation, replayed: Observation, index: int) -> int:
 
 
 @jitable
-def _undealt(match: Match, real: Observation) -> int:
+def _undealt(match: Match, real: Observation) -> Bitboard:
     pile = unseen_cards(real)
     for seat in range(real.rules.players):
         if seat != real.now.seat:
@@ -175,7 +171,7 @@ def _advance(match: Match, real: Observation, mismatches: int, key: int, sweeps:
 
 
 @jitable_cold
-def _start_chain(match: Match, real: Observation, me: int, others: int, key: int) -> int:
+def _start_chain(match: Match, real: Observation, me: Address, others: Address, key: int) -> int:
     state, own, pile = match.state, real.now.seat, unseen_cards(real)
     copy(state.observation, real)
     match.context.stream = ~key
@@ -201,9 +197,7 @@ class LikelyWorld(World):
         plain = World(self._context, self._key, self._me, self._others, self._chosen_jokers)
         deeper = at(DecisionContext, self._context).deeper
         if self._mismatches >= 0 and at(Match, deeper).world_key != self._key:
-            raise ValueError(
-                "this world is gone: a world from view.infer lasts only until the next one is made or used"
-            )
+            raise ValueError("this world is gone: one from view.infer lasts only until the next is made or used")
         return plain._match()
 
     def next(self) -> "LikelyWorld":
@@ -215,18 +209,11 @@ class LikelyWorld(World):
 
 
 @jitable
-def first_likely_world(world: World) -> LikelyWorld:
+def first_likely_world(world: World, sweeps: int = _WARM_UP, likelihood: float = _LIKELIHOOD) -> LikelyWorld:
+    """Start a chain from a new world, and let its deal explain the round so far."""
     context, real, mismatches = at(DecisionContext, world._context), world._real, -1
     if context.deeper and can_infer(real):
         match = at(Match, context.deeper)
         mismatches = _start_chain(match, real, world._me, world._others, world._key)
-        mismatches = _advance(match, real, mismatches, world._key, _WARM_UP, _LIKELIHOOD)
+        mismatches = _advance(match, real, mismatches, world._key, sweeps, likelihood)
     return LikelyWorld(world._context, world._key, world._me, world._others, True, mismatches)
-
-
-@jitable
-def infer_tempered(world: World) -> None:
-    """Lets a new world's deal explain the round so far. It has a short chain of its own, so worlds stay independent."""
-    match, real = at(Match, at(DecisionContext, world._context).deeper), world._real
-    mismatches = _start_chain(match, real, world._me, world._others, world._key)
-    _advance(match, real, mismatches, world._key, _TEMPERED_SWEEPS, _TEMPERED_LIKELIHOOD)

@@ -34,27 +34,28 @@ class Counts(Chain[int]):
     def __getitem__(self, index: int) -> int:
         return first_count(self._packed >> (COUNT_BITS * checked_index(index, len(self))))
 
-    def __repr__(self) -> str:
-        return repr(list(self))
 
-
-@value_class
-class Formation:
-    """What lies on the table. False when the table is empty; `length` and `low` are then 0."""
-
-    _code: int
+class Patterned:
+    """What has a pattern in its `_code`: a formation, a move or a bomb card."""
 
     @property
-    def shape(self) -> Shape:
+    def shape(self: Any) -> Shape:
         return as_enum(Shape, codes.shape_of(self._code))
 
     @property
-    def length(self) -> int:
+    def length(self: Any) -> int:
         return codes.length_of(self._code)
 
     @property
-    def counts(self) -> Counts:
+    def counts(self: Any) -> Counts:
         return Counts(packed_counts(max(self._code, 0)))
+
+
+@value_class
+class Formation(Patterned):
+    """What lies on the table. False when the table is empty; `length` and `low` are then 0."""
+
+    _code: int
 
     @property
     def low(self) -> int:
@@ -99,7 +100,7 @@ class Move(Formation):
         return Card(max(codes.take_of(self._code), 0))
 
     def to_json(self) -> dict[str, Any]:
-        """As `onda moves --json` prints it."""
+        """The move as `onda moves --json` prints it."""
         return move_json(self._packed())
 
     def _packed(self) -> Packed:
@@ -160,9 +161,6 @@ class Moves(_Listed, Chain[Move]):
     def __getitem__(self, index: int) -> Move:
         return unpack(get(self._start, checked_index(index, self._count)))
 
-    def __repr__(self) -> str:
-        return repr(list(self))
-
 
 @value_class
 class JokerChoices(_Listed, Chain[Cards]):
@@ -174,9 +172,6 @@ class JokerChoices(_Listed, Chain[Cards]):
 
     def __getitem__(self, index: int) -> Cards:
         return Cards(get(self._start, checked_index(index, self._count))[1])
-
-    def __repr__(self) -> str:
-        return repr(list(self))
 
 
 @value_class
@@ -193,6 +188,3 @@ class History(_Listed, Chain[PastMove]):
 
     def __getitem__(self, index: int) -> PastMove:
         return History(self._start + checked_index(index, self._count), 1, self._observation)._first()
-
-    def __repr__(self) -> str:
-        return repr(list(self))

@@ -3,21 +3,15 @@
 from typing import TYPE_CHECKING
 
 from ..game.legality import bombing_lows
-from ..game.moves import length_of, shape_of
+from ..game.moves import MoveCode
 from ..game.options import OPTIONS, Either, Option, RuleSet, Switch, WholeByValue
-from ..game.patterns import Shape, packed_counts
 from ..game.state import Observation, has_passed
-from ..jit.declare import Chain, Record, record, value_class
-from ..jit.primitives import as_enum, at, select
+from ..jit.declare import Chain, value_class
+from ..jit.primitives import at, select, words
 from .cards import Cards, Values, checked_value
-from .moves import Counts, checked_index
+from .moves import Patterned, checked_index
 
 SMALL = 255  # a mask that changes no count, but tells LLVM its range, so that checks and clamps drop out
-
-
-@record
-class _Word(Record):
-    value: int
 
 
 @value_class
@@ -55,10 +49,10 @@ def _option_property(option: Option) -> property:
     offset = Observation.rules.offset + getattr(RuleSet, option.field).offset
 
     def number(self: GameRules) -> int:
-        return at(_Word, self._address + offset).value
+        return words(self._address + offset)[0]
 
     def truth(self: GameRules) -> bool:
-        return at(_Word, self._address + offset).value != 0
+        return words(self._address + offset)[0] != 0
 
     return property(truth if isinstance(option.kind, Switch | Either) else number, doc=option.help)
 
@@ -69,22 +63,14 @@ for _option in OPTIONS:
 
 
 @value_class
-class Bomb(_Observed):
+class Bomb(_Observed, Patterned):
     """A bomb card; `index` is 0 for A. In a game without bombs it has length 0 and nothing matches it."""
 
     index: int
 
     @property
-    def shape(self) -> Shape:
-        return as_enum(Shape, shape_of(self._observation.rules.bombs[self.index].pattern))
-
-    @property
-    def length(self) -> int:
-        return length_of(self._observation.rules.bombs[self.index].pattern)
-
-    @property
-    def counts(self) -> Counts:
-        return Counts(packed_counts(self._observation.rules.bombs[self.index].pattern))
+    def _code(self) -> MoveCode:
+        return self._observation.rules.bombs[self.index].pattern
 
     @property
     def same_suit(self) -> bool:
@@ -156,6 +142,3 @@ class Others(_Observed, Chain[Seat]):
 
     def __getitem__(self, index: int) -> Seat:
         return Others(self._address, self._step + checked_index(index, len(self)))._first()
-
-    def __repr__(self) -> str:
-        return repr(list(self))

@@ -4,30 +4,21 @@ from typing import Any
 
 from ..formats.position import position_json
 from ..game import legality, movegen
-from ..game.cards import add, gather, remove
+from ..game.cards import Bitboard, Lane, add, gather, remove
 from ..game.dealing import take_from, unseen_cards
 from ..game.formations import Tide
-from ..game.moves import Action, Kind, is_among, move_code
+from ..game.moves import Action, Kind, MoveCode, is_among, move_code
 from ..game.odds import chance_beaten
 from ..game.options import MAX_JOKERS
 from ..game.random_move import draw_move
 from ..game.rng import as_fraction
 from ..game.state import LAYING_JOKERS, Observation
 from ..jit.declare import value_class
-from ..jit.primitives import as_enum, at, high_product, parameters_at, popcount, select, text_word, words
+from ..jit.primitives import Address, as_enum, at, high_product, parameters_at, popcount, select, text_word, words
+from . import context as memory
 from .asking import consult
 from .cards import Card, Cards, Values, cards_under, checked_pattern, checked_value, is_other_pattern
-from .context import (
-    ASK_JOKERS,
-    HELD,
-    OBSERVATION_OFFSET,
-    BotHandle,
-    DecisionContext,
-    free_buffer,
-    next_word,
-    note_place,
-    observation_of,
-)
+from .context import ASK_JOKERS, HELD, BotHandle, DecisionContext, free_buffer, next_word
 from .facts import Facts
 from .inference import LikelyWorld, first_likely_world
 from .moves import NO_MOVE, Formation, History, JokerChoices, Move, Moves, unpack
@@ -63,21 +54,21 @@ class View:
         return at(DecisionContext, self._context)
 
     @property
-    def _observed_at(self) -> int:
-        return self._context + OBSERVATION_OFFSET
+    def _observed_at(self) -> Address:
+        return self._context + memory.OBSERVATION_OFFSET
 
     @property
     def _observation(self) -> Observation:
-        return observation_of(self._at_context)
+        return memory.observation_of(self._at_context)
 
-    def _cards(self, bits: int) -> Cards:
+    def _cards(self, bits: Bitboard) -> Cards:
         return cards_under(self._observation.rules, bits)
 
     # Own cards
 
     @property
     def hand(self) -> Cards:
-        """While the jokers are chosen, the whole deal."""
+        """The own hand cards. While the jokers are chosen, the whole deal."""
         return self._cards(self._observation.hand)
 
     @property
@@ -86,7 +77,7 @@ class View:
 
     @property
     def jokers(self) -> Cards:
-        return Cards(self._observation.jokers)
+        return self._cards(self._observation.jokers)
 
     @property
     def jokers_left(self) -> int:
@@ -96,7 +87,7 @@ class View:
         return self._cards(remove(add(self._observation.hand, move.take.bits), move._cards))
 
     def jokers_after(self, move: Move) -> Cards:
-        return Cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
+        return self._cards(remove(remove(self._observation.jokers, move.take.bits), move._jokers))
 
     # The trick. `& 1` changes nothing, but tells LLVM the range.
 
@@ -199,11 +190,11 @@ class View:
         return parameters_at(at(BotHandle, self._bot).parameters)
 
     def random(self) -> float:
-        """Uniform in [0, 1)."""
+        """A seeded draw, uniform in [0, 1)."""
         return as_fraction(next_word(self._at_context))
 
     def random_below(self, count: int) -> int:
-        """Uniform in 0 to `count` - 1."""
+        """A seeded draw, uniform in 0 to `count` - 1."""
         if count < 1:
             raise ValueError("random_below needs a count of at least 1")
         return high_product(next_word(self._at_context), count)
@@ -218,7 +209,7 @@ class View:
         return Facts(self._observed_at, move._code, move._cards, move._jokers)
 
     def chance_beaten(self, move: Move) -> float:
-        """That someone still in the trick holds a plain play that beats it, if the unseen cards lie at random."""
+        """The chance that someone still in the trick can beat it with a plain play, if unseen cards lie at random."""
         return chance_beaten(self._observation, move._code, free_buffer(self._at_context))
 
     def note(self, text: str) -> None:
@@ -232,31 +223,24 @@ class View:
         notebook = self._at_context.notebook
         if not notebook:
             return 0
-        notes, place = words(notebook), note_place(self._observation)
+        notes, place = words(notebook), memory.note_place(self._observation)
         before, notes[place] = notes[place], word
         return before
 
     # All the choices
 
-    def _sift(self, request: int, code: int, jokers: int) -> int:
+    def _sift(self, request: int, code: MoveCode, jokers: int) -> int:
         return sift(self._at_context, request, self._kinds, code, jokers)
 
     def _is_listed(self, request: int) -> bool:
-        """Asking for the same list twice in a row lists it once."""
+        """Whether this list was the last one made, so that asking for it twice in a row lists it once."""
         return self._at_context.buffer_used > 0 and self._at_context.listed_request == request
 
     def _keep_list(self, request: int, count: int) -> None:
         context = self._at_context
-        context.listed_request, context.listed_at, context.listed_count = (
-            request,
-            free_buffer(context) - self._context,
-            count,
-        )
+        context.listed_request, context.listed_count = request, count
+        context.listed_at = free_buffer(context) - self._context
         context.buffer_used += count
-
-    def _keep_held_list(self, request: int, sifting: int, jokers: int) -> None:
-        if not self._is_listed(request):
-            self._keep_list(request, self._sift(sifting, 0, jokers))
 
     def _check_choosing_jokers(self) -> None:
         if self._observation.now.phase != LAYING_JOKERS:
@@ -264,20 +248,23 @@ class View:
 
     def legal_moves(self) -> Moves:
         context, request = self._at_context, 8 * self._kinds + 1
-        if self._kinds & HELD:
-            self._keep_held_list(request, LIST_ALL, 0)
-        elif not self._is_listed(request):
-            self._keep_list(request, movegen.list_moves(self._observation, self._kinds, free_buffer(context)))
+        if not self._is_listed(request):
+            if self._kinds & HELD:
+                self._keep_list(request, self._sift(LIST_ALL, 0, 0))
+            else:
+                self._keep_list(request, movegen.list_moves(self._observation, self._kinds, free_buffer(context)))
         return Moves(self._context + context.listed_at, context.listed_count)
 
     def cheapest_moves(self, jokers: int = MAX_JOKERS) -> Moves:
         """The legal moves with at most `jokers` jokers, but only one way to make each: with the fewest jokers."""
         context, most = self._at_context, min(max(jokers, 0), MAX_JOKERS)
         request = 8 * self._kinds + 2 + most
-        if self._kinds & HELD:
-            self._keep_held_list(request, LIST_CHEAPEST, most)
-        elif not self._is_listed(request):
-            self._keep_list(request, movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context)))
+        if not self._is_listed(request):
+            if self._kinds & HELD:
+                count = self._sift(LIST_CHEAPEST, 0, most)
+            else:
+                count = movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context))
+            self._keep_list(request, count)
         return Moves(self._context + context.listed_at, context.listed_count)
 
     def ways(self, move: Move) -> Moves:
@@ -302,12 +289,9 @@ class View:
     def joker_choices(self) -> JokerChoices:
         """Every distinct choice of cards to lay down."""
         self._check_choosing_jokers()
-        context = self._at_context
+        context, jokers = self._at_context, self._observation.rules.jokers
         if not self._is_listed(-1):
-            self._keep_list(
-                -1,
-                movegen.list_choices(self._observation.hand, self._observation.rules.jokers, free_buffer(context)),
-            )
+            self._keep_list(-1, movegen.list_choices(self._observation.hand, jokers, free_buffer(context)))
         return JokerChoices(self._context + context.listed_at, context.listed_count)
 
     def joker_choices_among(self, cards: Cards) -> JokerChoices:
@@ -324,7 +308,7 @@ class View:
             return 0
         return min(jokers, legality.joker_allowance(self._observation, action))
 
-    def _lows(self, lows: int, action: int, like: int, take: int, wild: int) -> Values:
+    def _lows(self, lows: Lane, action: int, like: MoveCode, take: Bitboard, wild: int) -> Values:
         if self._kinds & HELD:
             lows &= self._sift(LOWS, move_code(action, like, 0, take), wild)
         return Values(lows)
@@ -355,18 +339,15 @@ class View:
 
     def turnable(self, take: Card, jokers: int = 0) -> Values:
         observation, wild = self._observation, self._wild(Action.TURN, jokers)
-        if (
-            not legality.may_turn(observation)
-            or not is_among(self._kinds, Action.TURN, wild)
-            or not take.bits & observation.jokers
-        ):
+        allowed = legality.may_turn(observation) and is_among(self._kinds, Action.TURN, wild)
+        if not allowed or not take.bits & observation.jokers:
             return Values(0)
         lows = legality.turning_lows(observation, take.bits, wild)
         return self._lows(lows, Action.TURN, observation.now.formation, take.bits, wild)
 
     # One move: from hand cards where possible, suit a first, and then from the lowest jokers
 
-    def _build(self, action: int, like: int, low: int, take: int) -> Move:
+    def _build(self, action: int, like: MoveCode, low: int, take: Bitboard) -> Move:
         code = move_code(action, like, checked_value(low), take)
         if self._kinds & HELD and self._sift(CHEAPEST_WAY, code, 0):
             return unpack(movegen.get(free_buffer(self._at_context), 0))
@@ -385,7 +366,7 @@ class View:
         return self._build(Action.TURN, self._observation.now.formation, low, take.bits)
 
     def turn_without_play(self, take: Card) -> Move:
-        """Legal only where `rules.play_after_turn_optional`."""
+        """The turn that takes this joker and plays nothing. It is legal only where `rules.play_after_turn_optional`."""
         return Move(move_code(Action.TURN, 0, 0, take.bits), 0, 0)
 
     # Search and studies
@@ -406,7 +387,7 @@ class View:
         return first_likely_world(self.imagine(me, others, True))
 
     @property
-    def _deciding_bot(self) -> int:
+    def _deciding_bot(self) -> Address:
         return at(BotHandle, self._bot).studied or self._bot
 
     def _own_player(self) -> Player:

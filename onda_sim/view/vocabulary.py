@@ -39,7 +39,7 @@ class Word(str):
 
 @dataclass(frozen=True)
 class Fact:
-    """A fact about the position says a whole clause. One about a move says what follows "the move".
+    """A fact and its words. One about the position says a whole clause, and one about a move what follows "the move".
 
     In `says`, {} stands for an amount or a word. A truth has `says_not` too, and a fact with `words` numbers them.
     `plainly` has better words for some tests, such as ">= 1".
@@ -72,7 +72,7 @@ class Fact:
 
     @property
     def meaning(self) -> str:
-        """For a list of the facts."""
+        """The fact in a sentence, for a list of the facts."""
         if self.words:
             return f"{self.title}: {', '.join(repr(word) for word in self.words if word)}."
         said = with_values(self.says, MAX_VALUE).replace("{}", "N").replace("(s)", "s")

@@ -17,7 +17,7 @@ from .moves import Move, checked_index
 
 @jitable
 def _choose_jokers_again(match: Match, real: Observation, seat: int) -> None:
-    """A seat's unknown cards are offered to it as a small deal, so that its hand is one that it would have kept."""
+    """Offer a seat its unknown cards as a small deal, so that its hand is one that it would have kept."""
     observation, hidden, shown = match.state.observation, match.state.hidden, real.now.shown[seat]
     pool, count = add(remove(hidden.hands[seat], shown), hidden.jokers[seat]), real.now.joker_counts[seat]
     if 0 < count < popcount(pool):
@@ -49,7 +49,7 @@ def _deal_world(match: Match, real: Observation, world: "World") -> None:
 
 @jitable
 def forget_world(context: DecisionContext) -> None:
-    """Two branches of a fork draw the same keys in different positions, so a key alone does not name a world."""
+    """Forget the last world. Two branches of a fork draw the same keys in different positions, so a key names none."""
     if context.deeper:
         at(Match, context.deeper).world_key = 0
 
@@ -115,9 +115,8 @@ class World:
         return observation_of(at(DecisionContext, self._context))
 
     def hand_of(self, seat: int) -> Cards:
-        return cards_under(
-            self._real.rules, self._match().state.hidden.hands[checked_index(seat, self._real.rules.players)]
-        )
+        rules = self._real.rules
+        return cards_under(rules, self._match().state.hidden.hands[checked_index(seat, rules.players)])
 
     def jokers_of(self, seat: int) -> Cards:
         return Cards(self._match().state.hidden.jokers[checked_index(seat, self._real.rules.players)])
@@ -128,15 +127,5 @@ class World:
         if not finish_after_choice(match, choice._as_choice()):
             raise ValueError("play_out needs a legal move, or one of view.joker_choices() while jokers are chosen")
         end, own = match.state.observation, self._real.now.seat
-        points = end.now.points
-        return Outcome(
-            points[own],
-            round_margin(end, own),
-            address_of(self._real),
-            end.now.seat,
-            points[0],
-            points[1],
-            points[2],
-            points[3],
-            points[4],
-        )
+        points, margin, real = end.now.points, round_margin(end, own), address_of(self._real)
+        return Outcome(points[own], margin, real, end.now.seat, points[0], points[1], points[2], points[3], points[4])

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from ..engine.stepping import Game
 from ..errors import OndaError, StrategyError
-from ..jobs.watching import watched
+from ..jobs.watching import Watched
 from ..jobs.worker import Worker
 from ..players.bots import BotLoader
 from ..players.failures import describe_hang
@@ -40,7 +40,7 @@ def _choose(name: str, spec: str, game: Game) -> Json:
     _followed.clear()
     _followed[name, spec] = known
     view, seated = known.view(), _seated[spec]
-    with watched(lambda: name, lambda: spec, where=lambda thread: describe_hang(view._at_context, seated, thread)):
+    with Watched(lambda: name, lambda: spec, where=lambda thread: describe_hang(view._at_context, seated, thread)):
         return known.ask(seated.bot).to_json()
 
 

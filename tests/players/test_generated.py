@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 from onda_sim.errors import NotCompilable
-from onda_sim.jit.checked.places import Fault, fault_obstacle, fault_word
+from onda_sim.jit.checked.places import Fault
 from onda_sim.jit.program import build
 from onda_sim.players import trial
 from onda_sim.players.strategies import load_strategy
@@ -69,7 +69,7 @@ def steps(n):
 def rate_move(view, move):
     return rating(view, move) * 977.0 % 1.0  # any difference in a rating is likely to change the move
 """
-FAULTS = {fault_obstacle(fault_word(0, fault)).hint for fault in Fault}
+FAULTS = {fault.value for fault in Fault}
 
 
 def expand(rng, grammar, symbol, depth):
@@ -106,7 +106,7 @@ def test_a_generated_strategy_plays_the_same_both_ways_or_stops_at_a_check(tmp_p
     program = build(strategy.entry(compiled=True), "mine.py", strategy.layout, vetting)
     for case in range(cases):
         try:
-            trial.player_trial(strategy.entry(compiled=False), {"case": case})(program)
+            trial.player_trial(strategy.entry(compiled=False), {"case": case}).rehearse()(program)
         except NotCompilable as stop:
             assert stop.hint in FAULTS, f"case {case}: {stop}"
             stopped += 1

@@ -127,7 +127,7 @@ def test_every_member_equals_the_views_own_and_stays_so_when_kept(greedy, rules,
                     kept.append((read, read(plain), expected))
         plain._live = 0
         memoryview(matches[1].all).cast("B")[:] = bytes(memoryview(matches[1].all).nbytes)
-        matches[1]._buffers[:32768] = bytes(32768)
+        matches[1]._buffers[0][:32768] = bytes(32768)
         for read, result, expected in kept:
             assert unfolded(copy.deepcopy(result)) == expected == outcome(read, plain)
         with pytest.raises(RuntimeError, match="decision is over"):
@@ -179,3 +179,13 @@ def test_inferred_worlds_equal_the_views_own_and_end_with_their_decision(greedy)
     plain._live = 0
     with pytest.raises(RuntimeError, match="decision is over"):
         worlds[1].next()
+
+
+def test_a_view_refuses_to_be_pickled_and_its_jokers_know_the_rules(greedy):
+    *_, game = decisions(ODD, 3)
+    view, plain, _matches = both_views(game, greedy, Kind.ANY)
+    with pytest.raises(TypeError, match="cannot be pickled"):
+        pickle.dumps(plain)
+    for one in (view, plain):
+        for jokers in (one.jokers, one.jokers_after(PASS)):
+            assert not (jokers - jokers + Cards("3a 4b")).formations(Shape.RUN, 2)

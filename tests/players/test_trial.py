@@ -48,9 +48,9 @@ def test_a_difference_that_no_check_knows_is_blamed_on_the_line_that_answered(wr
     source = "def choose_move(view):\n    moves = view.legal_moves()\n    return moves[{}]\n"
     first, last = (load_strategy(tmp_path / write(f"{index}.py", source.format(index))) for index in (0, -1))
     program = build(first.entry(compiled=True), "first")
-    player_trial(first.entry(compiled=False), {})(program)
+    player_trial(first.entry(compiled=False), {}).rehearse()(program)
     with pytest.raises(NotCompilable, match=r"(?s)-1.py, line 3.*another result"):
-        player_trial(last.entry(compiled=False), {})(program)
+        player_trial(last.entry(compiled=False), {}).rehearse()(program)
 
 
 def test_a_studys_function_is_tried_too(onda, write):

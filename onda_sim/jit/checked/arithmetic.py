@@ -14,24 +14,15 @@ from numba import TypingError, types
 from numba.extending import intrinsic, overload
 
 from ..declare import Function
-from ..numba_internals.extending import (
-    Context,
-    Intrinsic,
-    Lowering,
-    Signature,
-    Typing,
-    Values,
-    as_dtype,
-    cgutils,
-    from_dtype,
-    items_of,
-)
+from ..numba_internals import extending
+from ..numba_internals.extending import Intrinsic, Lowering, Typing, cgutils, items_of
 from .guard import DIVISIONS, DOUBLE, I64, REAL, RING, TRUTH, WIDE, WORD, Guard, guarded, of_real, plain
-from .places import Fault
+from .places import FAULTS, Fault
 
 SURE = "Sure hint: "  # marks our own words among numba's
 NARROW_HINT = "numpy keeps a small number type where Python would widen it. Convert with int(..) or float(..) first."
 _BOOLEANS_HINT = "numpy adds and subtracts its True and False in its own way. Convert one with int(..) first."
+NUMPY_WHOLES = (np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32)
 _BITWISE = (operator.and_, operator.or_, operator.xor)
 _ARGUMENT_COUNTS: dict[Function, tuple[int, ...]] = {
     math.log: (1, 2),
@@ -61,23 +52,15 @@ def _operand_type(function: Function, left: types.Type, right: types.Type, besid
         if function is operator.truediv or REAL in (left, right) and function in RING:
             return REAL
     simple = function in (*RING, *_BITWISE, operator.truediv)
-    if (
-        not simple
-        or {left, right} & {WORD, REAL}
-        or isinstance(left, types.Complex)
-        or isinstance(right, types.Complex)
-    ):
+    if not simple or any(kind in (WORD, REAL) or isinstance(kind, types.Complex) for kind in (left, right)):
         raise refuse(NARROW_HINT)
-    return from_dtype(np.result_type(as_dtype(left), as_dtype(right)))
+    return extending.from_dtype(np.result_type(extending.as_dtype(left), extending.as_dtype(right)))
 
 
 def _on_numbers(function: Function, left: types.Type, right: types.Type, beside_numpy: bool) -> Lowering | None:
     kind = _operand_type(function, left, right, beside_numpy)
-    if (
-        function is operator.matmul
-        or isinstance(kind, types.Float)
-        and function not in (*RING, *DIVISIONS, operator.pow)
-    ):
+    for_whole_numbers = function not in (*RING, *DIVISIONS, operator.pow)
+    if function is operator.matmul or for_whole_numbers and isinstance(kind, types.Float):
         return None
 
     def emit(guard: Guard, first: ir.Value, second: ir.Value) -> ir.Value:
@@ -103,7 +86,7 @@ def _check_arrays(function: Function, kinds: list[types.Type]) -> None:
 
 
 def _as_numba_does(typing: Typing, function: Function, kinds: list[types.Type]) -> Lowering:
-    """For lists, arrays, tuples and value classes."""
+    """numba's own form of an operation, for lists, arrays, tuples and value classes."""
     typed = typing.resolve_value_type(function)
     try:
         signature = typing.resolve_function_type(typed, tuple(kinds), {})
@@ -119,7 +102,7 @@ def _as_numba_does(typing: Typing, function: Function, kinds: list[types.Type]) 
 
 
 def _named(name: str, typer: Callable[..., Lowering | None]) -> Intrinsic:
-    """numba's messages give this name."""
+    """An intrinsic with this name, which numba's messages give."""
     typer.__name__ = name
     return intrinsic(typer)
 
@@ -142,7 +125,7 @@ def binary(function: Function, in_place: bool, beside_numpy: bool) -> Intrinsic:
 
 
 def _into_array(typing: Typing, function: Function, array: types.Array, other: types.Type) -> Lowering:
-    """Through a new array, as the two may overlap."""
+    """An operation in place on an array. It goes through a new array, as the two may overlap."""
     fresh = _as_numba_does(typing, function, [array, other])[0].return_type
     if not array.mutable or (fresh.dtype, fresh.ndim) != (array.dtype, array.ndim):
         raise refuse("This array cannot take the result: it is read-only, or of another type.")
@@ -201,7 +184,7 @@ def _to_real(_: Typing, place: types.Type, value: types.Type) -> Lowering | None
 
 
 def _to_small_whole(small: types.Type) -> Intrinsic:
-    """numpy refuses a Python number that does not fit, and wraps one of its own."""
+    """A conversion to a numpy integer. numpy refuses a Python number that does not fit, and wraps one of its own."""
 
     def convert(_: Typing, place: types.Type, value: types.Type) -> Lowering | None:
         kind = plain(value)
@@ -248,7 +231,7 @@ def _common_type(typing: Typing, kinds: list[types.Type]) -> types.Type:
 
 
 def _extreme(name: str, beats: Function) -> Intrinsic:
-    """Of two values, the second only if it beats the first."""
+    """`min` or `max` of two values: the second only if it beats the first."""
 
     def pick(typing: Typing, place: types.Type, first: types.Type, second: types.Type) -> Lowering | None:
         kinds = [plain(first), plain(second)]
@@ -290,7 +273,7 @@ def require(_: Typing, place: types.Type, condition: types.Type, fault: types.Ty
         return None
 
     def emit(guard: Guard, holds: ir.Value, _: ir.Value) -> ir.Value:
-        guard.stop_if(guard.builder.not_(holds), Fault(fault.literal_value))
+        guard.stop_if(guard.builder.not_(holds), FAULTS[fault.literal_value])
         return guard.context.get_dummy_value()
 
     return types.none(WORD, TRUTH, fault), guarded(emit)
@@ -300,7 +283,7 @@ def require(_: Typing, place: types.Type, condition: types.Type, fault: types.Ty
 def rounding_error(_: Typing, total: types.Type, item: types.Type) -> Lowering:
     """What adding two floats loses. From Python 3.12, `sum` adds that back."""
 
-    def build(_: Context, builder: ir.IRBuilder, __: Signature, args: Values) -> ir.Value:
+    def emit(builder: ir.IRBuilder, *args: ir.Value) -> ir.Value:
         both = builder.fadd(*args)
         first_larger = builder.fcmp_ordered(">=", *(of_real(builder, "fabs", one) for one in args))
         larger, smaller = builder.select(first_larger, *args), builder.select(first_larger, *args[::-1])
@@ -308,33 +291,26 @@ def rounding_error(_: Typing, total: types.Type, item: types.Type) -> Lowering:
         return builder.select(finite, builder.fadd(builder.fsub(larger, both), smaller), DOUBLE(0))
 
     if REAL in (plain(total), plain(item)) and is_number(plain(total)) and is_number(plain(item)):
-        return REAL(REAL, REAL), build
+        return REAL(REAL, REAL), lambda _, builder, __, args: emit(builder, *args)
     return TRUTH(total, item), lambda *_: cgutils.false_bit
 
 
 @intrinsic
 def corrected(_: Typing, total: types.Type, lost: types.Type) -> Lowering:
     """A sum with its rounding errors added back, if it is a float."""
-
-    def build(context: Context, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
-        context.nrt.incref(builder, total, args[0])
-        return builder.fadd(*args) if total == REAL else args[0]
-
-    return total(total, REAL), build
+    return total(total, REAL), (
+        lambda _, builder, __, args: builder.fadd(*args)
+    ) if total == REAL else extending.first_argument
 
 
 @intrinsic
 def _present(_: Typing, value: types.Optional) -> Lowering:
-    def build(context: Context, builder: ir.IRBuilder, _: Signature, args: Values) -> ir.Value:
-        context.nrt.incref(builder, value.type, args[0])
-        return args[0]
-
-    return value.type(value.type), build
+    return value.type(value.type), extending.first_argument
 
 
 @overload(bool, strict=False)
 def _truth_of_optional(value: types.Type) -> Function | None:
-    """For `if best:`, where `best` began as None."""
+    """The truth of a value that may be None, for `if best:` where `best` began as None."""
     if not isinstance(value, types.Optional):
         return None
     return lambda value: value is not None and bool(_present(value))  # type: ignore[call-arg]
@@ -352,10 +328,7 @@ UNARY: dict[object, Intrinsic] = {
     round: _to_whole("round", "rint"),
     math.floor: _to_whole("floor", "floor"),
     math.ceil: _to_whole("ceil", "ceil"),
-    **{
-        small: _to_small_whole(from_dtype(np.dtype(small)))
-        for small in (np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32)
-    },
+    **{small: _to_small_whole(extending.from_dtype(np.dtype(small))) for small in NUMPY_WHOLES},
 }
 EXTREMES: dict[object, Intrinsic] = {max: _extreme("max", operator.gt), min: _extreme("min", operator.lt)}
 _REAL_FUNCTIONS = (

@@ -48,7 +48,7 @@ class CallRewriter(ExpressionRewriter):
             depth = expression(f"{DEPTH} + 1" if DEPTH in self.assigned else "0", node)
             return ast.Call(self.named(twin), [depth, *args], keywords)
         callee = self.visit(node.func)
-        if self.module.is_incomplete(unwrap(function)):
+        if is_among(unwrap(function), self.module.incomplete):
             raise Refused(node, "")
         return ast.Call(callee, args, keywords)
 
@@ -91,10 +91,8 @@ class CallRewriter(ExpressionRewriter):
         if table := self.mapping(node.value):
             return self.look_up(table, node.slice, None, node)
         is_fixed = isinstance(node.slice, ast.Slice) or self.static(node.slice) is not UNKNOWN
-        node.value, node.slice = (
-            self.visit(node.value) if is_fixed else self.of_one_type(node.value),
-            self.visit(node.slice),
-        )
+        node.value = self.visit(node.value) if is_fixed else self.of_one_type(node.value)
+        node.slice = self.visit(node.slice)
         return node
 
     def look_up(self, table: Mapped, key: ast.expr, default: ast.expr | None, node: ast.expr) -> ast.expr:
@@ -106,10 +104,10 @@ class CallRewriter(ExpressionRewriter):
             "KEYS": self.of_one_type(known_as(keys, node)),
             "VALUES": self.of_one_type(values),
         }
-        return self.from_template("look up", node, given | ({"DEFAULT": self.visit(default)} if default else {}))
+        return self.from_template("look_up", node, given | ({"DEFAULT": self.visit(default)} if default else {}))
 
     def items(self, node: ast.expr) -> ast.expr:
-        """What a loop runs over."""
+        """Rewrite what a loop runs over."""
         if table := self.mapping(node):
             return self.of_one_type(known_as(table[0], node))
         if isinstance(node, ast.GeneratorExp):
@@ -133,10 +131,10 @@ class CallRewriter(ExpressionRewriter):
         """A set, as a list without repeats, for where its order cannot matter."""
         if isinstance(node, ast.Call) and self.static(node.func) is set and len(node.args) == 1:
             return self.from_template("distinct", node, {}, node.args[0])
-        return self.from_template("distinct", node, {}, node, True) if isinstance(node, ast.SetComp) else None
+        return self.from_template("distinct", node, {}, node) if isinstance(node, ast.SetComp) else None
 
     def visit_ListComp(self, node: ast.ListComp) -> ast.expr:
-        return self.from_template("list", node, {}, node, True)
+        return self.from_template("list", node, {}, node)
 
     def consume(self, name: str, node: ast.Call) -> ast.expr:
         by_position, by_name = idioms.ARGUMENTS.get(name, ((), ()))
@@ -160,10 +158,9 @@ class CallRewriter(ExpressionRewriter):
         node: ast.expr,
         values: dict[str, ast.expr],
         source: ast.expr | None = None,
-        fused: bool = False,
         key: ast.expr | None = None,
     ) -> ast.expr:
-        """A call of one of `idioms`. `values` are rewritten already; a `fused` comprehension makes no list."""
+        """A call of one of `idioms`. `values` are rewritten already."""
         definition = statement(idioms.template(name, "DEFAULT" in values), node)
         own = {*assignments(definition), *values, "ITEMS", "len", "rounding_error", "corrected"}
         syntax.rename([definition], {word: f"{OURS}{word}" for word in own})
@@ -178,7 +175,7 @@ class CallRewriter(ExpressionRewriter):
             elif key:
                 key = expression("KEY(ITEM)", node, KEY=key, ITEM=item)
             syntax.substituted(loop, {"KEY": key or item})
-            if isinstance(source, ast.GeneratorExp) or fused and isinstance(source, ast.ListComp | ast.SetComp):
+            if isinstance(source, ast.GeneratorExp) or source is node:  # its clauses go into the loop
                 definition.body[definition.body.index(loop)], source = self.clauses(source, loop)
             values = {"ITEMS": source if hasattr(source, "done") else self.items(source), **values}
         definition.args.args = [ast.copy_location(ast.arg(f"{OURS}{word}"), node) for word in values]

@@ -12,11 +12,11 @@ import numpy as np
 from .. import declare
 from ..dependencies import is_plug_in, is_users, own_methods, unwrap
 from ..lower_records import Table, is_table
+from .arithmetic import NUMPY_WHOLES
 from .trust import NUMPY_FUNCTIONS, Doubt
 
 _BUILT_IN = (len, range, enumerate, zip, bool, math.isnan, math.isinf, math.isfinite, math.gcd)
-_NUMBER_TYPES = (np.bool_, np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32)
-_SAFE = (*_BUILT_IN, *_NUMBER_TYPES, np.float32, np.float64, *NUMPY_FUNCTIONS)
+_SAFE = (*_BUILT_IN, np.bool_, *NUMPY_WHOLES, np.float32, np.float64, *NUMPY_FUNCTIONS)
 _LONGEST = 1000  # numba's limit for a tuple
 _LARGEST_EMBEDDED = 10**6  # bytes; of a larger array, the code holds only the address
 _pointed_to: list[np.ndarray] = []
@@ -24,7 +24,7 @@ _NUMPY_TWINS = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
 def is_among(value: object, known: Iterable[object]) -> bool:
-    """`in` would compare with `==`, which an array does not answer with yes or no."""
+    """Whether it is one of these very objects. `in` compares with `==`, which an array answers with no truth value."""
     return any(value is one for one in known)
 
 
@@ -56,7 +56,7 @@ def _frozen(array: np.ndarray) -> np.ndarray:
 
 
 def for_numba(value: Any, function_twin: Callable[[types.FunctionType], object]) -> Any:
-    """Raises `Doubt` for anything that is not known to be safe."""
+    """A constant in the form that numba gets. Raises `Doubt` for anything that is not known to be safe."""
     value = unwrap(value)
     if isinstance(value, enum.IntEnum) and not own_methods(type(value)):
         return for_numba(int(value), function_twin)
@@ -84,7 +84,7 @@ def for_numba(value: Any, function_twin: Callable[[types.FunctionType], object])
 
 
 def hint_for_name(full_name: str, glossary: declare.Glossary) -> str:
-    """What to use in its place, if that is known."""
+    """What to use in place of a name that does not compile, if that is known."""
     return next((hint for pattern, hint in glossary.name_hints if re.search(pattern, full_name)), "")
 
 

@@ -24,10 +24,7 @@ _HINTS = (
     ),
     (r"Unknown attribute '(\w+)' of type none", "A function returns None on some path. Return a value on every path."),
     (r"Unknown attribute '([a-zA-Z]\w*)' of type (\w+)", "Compiled, a value of type {1} has no '{0}'."),
-    (
-        r"[Cc]annot infer the type of variable",
-        "Nothing says what this list holds. Append to it, or start it full.",
-    ),
+    (r"[Cc]annot infer the type of variable", "Nothing says what this list holds. Append to it, or start it full."),
     (r"tuple index out of range", "This index lies past the end."),
     (r"too many positional arguments|missing a required argument", "Wrong number of arguments in a call."),
     (r"found for signature:\s+>>> ([^\n]{,150})\n", "These types do not go together: {0}."),
@@ -63,7 +60,7 @@ def _lines_named(error: Exception) -> list[tuple[str, int]]:
 
 
 def caller_blames(error: Exception, dependencies: CodeDependencies) -> CodeType | None:
-    """For an error in our glue: the user's function whose result that line could not use."""
+    """The user's function whose result a line of our glue could not use, if the error lies there."""
     for file, line in _lines_named(error):
         words = re.findall(r"\w+", linecache.getline(file, line))
         for glue in (one for one in dependencies.functions if one.__code__.co_filename == file):
@@ -74,7 +71,7 @@ def caller_blames(error: Exception, dependencies: CodeDependencies) -> CodeType 
 
 
 def explain(error: Exception, code: CodeType, places: Places, layout: Layout, glossary: Glossary) -> Obstacle:
-    """At the first of users' lines that the error names, or else at the start of the function that failed."""
+    """The obstacle behind an error: at the first of users' lines that it names, or else where its function starts."""
     files = {one.co_filename for one in places.codes}
     file, line = next((one for one in _lines_named(error) if one[0] in files), (code.co_filename, code.co_firstlineno))
     return Obstacle(places.at(file, line), _hint(_message(error), layout, glossary))

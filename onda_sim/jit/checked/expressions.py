@@ -36,19 +36,17 @@ class ExpressionRewriter(BaseRewriter):
         self.bound.add(node.target.id)
         return node
 
-    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+    def visit_Attribute(self, node: ast.Attribute | ast.Starred) -> ast.expr:
         node.value = self.visit(node.value)
         return node
+
+    visit_Starred = visit_Attribute
 
     def visit_Tuple(self, node: ast.Tuple | ast.List) -> ast.expr:
         node.elts = [self.visit(one) for one in node.elts]
         return node
 
     visit_List = visit_Tuple
-
-    def visit_Starred(self, node: ast.Starred) -> ast.expr:
-        node.value = self.visit(node.value)
-        return node
 
     def visit_Slice(self, node: ast.Slice) -> ast.expr:
         parts = [self.visit(part) if part else ast.Constant(None) for part in (node.lower, node.upper, node.step)]
@@ -118,7 +116,7 @@ class ExpressionRewriter(BaseRewriter):
         return enum_of(sides[0]) is enum_of(sides[1]) is not None
 
     def members(self, node: ast.expr) -> ast.expr:
-        """What stands after `in`."""
+        """Rewrite what stands after `in`."""
         value = self.static(node)
         if table := self.mapping(node):
             return known_as(table[0], node)

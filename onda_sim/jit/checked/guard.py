@@ -10,7 +10,7 @@ from numba import types
 from ..declare import Function
 from ..machine import FAULT
 from ..numba_internals.extending import Build, Context, Values, cgutils, type_of
-from .places import Fault, fault_word
+from .places import FAULTS, Fault
 
 I64, DOUBLE = ir.IntType(64), ir.DoubleType()
 WORD, REAL, TRUTH = types.int64, types.float64, types.boolean
@@ -25,7 +25,7 @@ def plain(kind: types.Type) -> types.Type:
 
 
 def of_real(builder: ir.IRBuilder, name: str, real: ir.Value) -> ir.Value:
-    """One of LLVM's own functions, such as fabs."""
+    """Call one of LLVM's own functions of a float, such as fabs."""
     return builder.call(builder.module.declare_intrinsic(f"llvm.{name}", [DOUBLE]), [real])
 
 
@@ -42,8 +42,7 @@ class Guard:
             if word is None:
                 word = ir.GlobalVariable(builder.module, I64, FAULT)
                 word.linkage, word.initializer = "weak", I64(0)
-            step, start = fault_word(1, fault) - fault_word(0, fault), fault_word(0, fault)
-            builder.store(builder.add(builder.mul(self.place, I64(step)), I64(start)), word)
+            builder.store(builder.add(builder.mul(self.place, I64(len(FAULTS))), I64(FAULTS.index(fault) + 1)), word)
             self.context.call_conv.return_exc(builder)
 
     def native(self, function: Function, kind: types.Type, *values: ir.Value) -> ir.Value:
@@ -61,7 +60,7 @@ class Guard:
         return of_real(self.builder, "fabs", real)
 
     def to_real(self, word: ir.Value) -> ir.Value:
-        """Where Python would have kept the whole number."""
+        """A whole number as a float. It stops if that loses digits, as Python would have kept the whole number."""
         builder = self.builder
         real = builder.sitofp(word, DOUBLE)
         with builder.if_then(builder.icmp_unsigned(">", builder.add(word, I64(EXACT)), I64(2 * EXACT)), likely=False):
@@ -81,7 +80,7 @@ class Guard:
         return self.cast(value, kind, wanted)
 
     def in_domain(self, result: ir.Value, given: Values) -> ir.Value:
-        """Python raises if finite numbers give an infinity, or any numbers a NaN."""
+        """Check a result. Python raises if finite numbers give an infinity, or any numbers a NaN."""
         builder, infinity = self.builder, DOUBLE(math.inf)
         with builder.if_then(builder.fcmp_unordered(">=", self.size(result), infinity), likely=False):
             wrong = cgutils.true_bit
@@ -145,5 +144,5 @@ class Guard:
 
 
 def guarded(emit: Callable[..., ir.Value | None]) -> Build:
-    """For an operation whose first argument is its place: `emit` gets a guard for that, and the other arguments."""
+    """Build an operation whose first argument is its place: `emit` gets a guard for that, and the other arguments."""
     return lambda context, builder, _, args: emit(Guard(context, builder, args[0]), *args[1:])

@@ -6,24 +6,26 @@ expression in place of each other name in capitals. A `raise` stops compiled pla
 
 import sys
 
-_SUM = """
-def total():
+_TEMPLATES = """
+def sum():
     total = START
     for item in ITEMS:
         total = total + item
     return total
-"""
 
-_COMPENSATED_SUM = """
-def total():
+def compensated_sum():
     total, lost = START, 0
     for item in ITEMS:
         lost = lost + rounding_error(total, item)
         total = total + item
     return corrected(total, lost)
-"""
 
-_EXTREME = """
+def prod():
+    product = 1
+    for item in ITEMS:
+        product = product * item
+    return product
+
 def extreme():
     found = False
     for item in ITEMS:
@@ -35,11 +37,8 @@ def extreme():
     if not found:
         {if_empty}
     return best
-"""
 
-# By insertion, which is stable, quick for short lists, and quick to compile.
-_SORTED = """
-def in_order():
+def sorted():  # by insertion, which is stable, quick for short lists, and quick to compile
     items, keys, descending = [], [], REVERSE
     for item in ITEMS:
         key, place = KEY, len(keys)
@@ -52,96 +51,59 @@ def in_order():
             place = place - 1
         items[place], keys[place] = item, key
     return items
-"""
 
-_FIRST = """
-def first():
+def next():
     for item in ITEMS:
         return item
     {if_empty}
-"""
 
-_ANY = """
-def is_any():
+def any():
     for item in ITEMS:
         if item:
             return True
     return False
-"""
 
-_ALL = """
-def are_all():
+def all():
     for item in ITEMS:
         if not item:
             return False
     return True
-"""
 
-_LIST = """
-def listed():
+def list():
     items = []
     for item in ITEMS:
         items.append(item)
     return items
-"""
 
-_DISTINCT = """
 def distinct():
     items = []
     for item in ITEMS:
         if len(items) == 0 or item not in items:
             items.append(item)
     return items
-"""
 
-_LOOK_UP = """
 def look_up():
     key = KEY
     if key not in KEYS:
         {if_empty}
     return VALUES[KEYS.index(key)]
-"""
 
-_PRODUCT = """
-def product():
-    product = 1
-    for item in ITEMS:
-        product = product * item
-    return product
-"""
-
-_DIVMOD = """
-def quotient_and_rest():
+def divmod():
     return LEFT // RIGHT, LEFT % RIGHT
 """
-
-_TEMPLATES = {
-    "prod": _PRODUCT,
-    "divmod": _DIVMOD,
-    "sum": _COMPENSATED_SUM if sys.version_info >= (3, 12) else _SUM,
-    "max": _EXTREME.replace("{beats}", ">"),
-    "min": _EXTREME.replace("{beats}", "<"),
-    "sorted": _SORTED,
-    "next": _FIRST,
-    "any": _ANY,
-    "all": _ALL,
-    "list": _LIST,
-    "distinct": _DISTINCT,
-    "look up": _LOOK_UP,
-}
+_ALIASES = {"max": "extreme", "min": "extreme", "sum": "compensated_sum" if sys.version_info >= (3, 12) else "sum"}
 
 # The arguments that each consumer takes after its items: those that may be given by position, and the others.
 ARGUMENTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "sum": (("start",), ()),
-    "max": ((), ("key", "default")),
-    "min": ((), ("key", "default")),
+    **dict.fromkeys(["max", "min"], ((), ("key", "default"))),
     "sorted": ((), ("key", "reverse")),
     "next": (("default",), ()),
-    "any": ((), ()),
-    "all": ((), ()),
-    "list": ((), ()),
+    **dict.fromkeys(["any", "all", "list"], ((), ())),
 }
 
 
 def template(name: str, has_default: bool) -> str:
-    return _TEMPLATES[name].format(if_empty="return DEFAULT" if has_default else "raise ValueError").lstrip()
+    source = next(one for one in _TEMPLATES.split("\n\n") if f"def {_ALIASES.get(name, name)}(" in one)
+    if_empty = "return DEFAULT" if has_default else "raise ValueError"
+    return source.format(if_empty=if_empty, beats=">" if name == "max" else "<")

@@ -3,7 +3,6 @@
 import enum
 import functools
 import linecache
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...errors import InputError, NotCompilable
@@ -25,45 +24,31 @@ class Obstructed(Exception):
         self.obstacle = obstacle
 
 
-class Fault(enum.IntEnum):
-    """Why compiled code stopped."""
+class Fault(enum.Enum):
+    """Why compiled code stopped, in words for its author."""
 
-    OVERFLOW = 1
-    NEGATIVE_POWER = 2
-    INEXACT = 3
-    ZERO_DIVISION = 4
-    DOMAIN = 5
-    NARROW = 6
-    UNBOUND = 7
-    DEPTH = 8
-    RAISED = 9
-
-
-_FAULT_HINTS = {
-    Fault.OVERFLOW: "A whole number here needs more than the 64 bits of compiled code.",
-    Fault.NEGATIVE_POWER: "A whole number to a negative power is a fraction. Write the base as a float, as in 2.0.",
-    Fault.INEXACT: "A whole number here has more digits than a float holds.",
-    Fault.ZERO_DIVISION: "This divides by zero, which numpy lets pass and compiled code does not.",
-    Fault.DOMAIN: "This has no finite, real result.",
-    Fault.NARROW: "This number does not fit its numpy type.",
-    Fault.UNBOUND: "A variable here has no value yet.",
-    Fault.DEPTH: f"Compiled calls nest at most {MAX_DEPTH} deep.",
-    Fault.RAISED: "Compiled code stops here, where Python does not. Is a key for sorting NaN?",
-}
-_FAULT_KINDS = 16
+    OVERFLOW = "A whole number here needs more than the 64 bits of compiled code."
+    NEGATIVE_POWER = "A whole number to a negative power is a fraction. Write the base as a float, as in 2.0."
+    INEXACT = "A whole number here has more digits than a float holds."
+    ZERO_DIVISION = "This divides by zero, which numpy lets pass and compiled code does not."
+    DOMAIN = "This has no finite, real result."
+    NARROW = "This number does not fit its numpy type."
+    UNBOUND = "A variable here has no value yet."
+    DEPTH = f"Compiled calls nest at most {MAX_DEPTH} deep."
+    RAISED = "Compiled code stops here, where Python does not. Is a key for sorting NaN?"
 
 
-def fault_word(place: int, fault: Fault) -> int:
-    return place * _FAULT_KINDS + fault
+FAULTS = list(Fault)
 
 
 def fault_obstacle(word: int) -> Obstacle:
-    place, fault = divmod(word, _FAULT_KINDS)
-    return Obstacle(place, _FAULT_HINTS[Fault(fault)])
+    """Read the word that a failed check has left: see `Guard.stop_if`."""
+    place, fault = divmod(word - 1, len(FAULTS))
+    return Obstacle(place, FAULTS[fault].value)
 
 
 class Places:
-    """A place is an instruction's index, which is the same for any two programs with one digest."""
+    """The places in a program. Each is an instruction's index, which is the same for two programs with one digest."""
 
     def __init__(self, dependencies: CodeDependencies) -> None:
         functions = filter(is_users, dependencies.functions)
@@ -85,9 +70,6 @@ class Places:
 
     def line_of(self, place: int) -> tuple[str, int]:
         return self._lines[place]
-
-    def is_at(self, places: Iterable[int], file: str, line: int) -> bool:
-        return (file, line) in map(self.line_of, places)
 
     def refusal(self, obstacle: Obstacle) -> InputError:
         file, line = self.line_of(obstacle.place)

@@ -58,7 +58,7 @@ class Rewriter(CallRewriter):
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         done: list[ast.stmt] = []
         for node in statements:
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            if isinstance(node, ast.Pass) or isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 continue
             try:
                 if not self.is_sound(node):
@@ -75,7 +75,7 @@ class Rewriter(CallRewriter):
         """Whether a statement's own lines are free of what was refused before."""
         head = _head(node)
         lines = range(node.lineno, (head.end_lineno or head.lineno) + 1)
-        if any(self.module.is_refused(self.file, line) for line in lines) and self.is_outermost:
+        if any((self.file, line) in self.module.left_out for line in lines) and self.is_outermost:
             return False
         names = [one for one in ast.walk(head) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Load)]
         return not {one.id for one in names} & self.spoilt
@@ -136,10 +136,8 @@ class Rewriter(CallRewriter):
         else:
             self.target(target)
         operate = checked_binary(BINARY[type(node.op)], True, self.module.beside_numpy)
-        return [
-            *first,
-            ast.copy_location(ast.Assign([target], self.checked(operate, node, old, self.visit(node.value))), node),
-        ]
+        new = self.checked(operate, node, old, self.visit(node.value))
+        return [*first, ast.copy_location(ast.Assign([target], new), node)]
 
     def visit_Expr(self, node: ast.Expr) -> Statements:
         call = node.value
@@ -162,7 +160,7 @@ class Rewriter(CallRewriter):
     visit_Break = visit_Continue = jump
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> Statements:
-        """Moving an import helps only if what it names compiles."""
+        """Refuse an import. The hint is to move it only if what it names compiles."""
         module = getattr(node, "module", None) or node.names[0].name
         if module == "math" or module.partition(".")[0] not in sys.stdlib_module_names:
             raise Refused(node, HINTS["Import"])
@@ -171,11 +169,8 @@ class Rewriter(CallRewriter):
 
     visit_ImportFrom = visit_Import
 
-    def visit_Pass(self, node: ast.Pass) -> Statements:
-        return node
-
     def visit_Raise(self, node: ast.Raise) -> Statements:
-        """Python tells the story, when it is asked the same again."""
+        """Stop the compiled code. Python tells the story, when it is asked the same again."""
         stop = self.require(node, ast.Constant(False), Fault.RAISED)
         return [ast.Expr(stop), self.jump(statement("raise ERROR", node, ERROR=self.named(RuntimeError)))]
 

@@ -16,7 +16,7 @@ from ..dependencies import cells_of
 from ..source import BINARY, UNARY, is_python_number
 from . import arithmetic
 from .constants import Unusable, hint_for_name, is_among
-from .places import Fault
+from .places import FAULTS, Fault, Places
 from .syntax import assignments
 from .trust import Doubt
 
@@ -57,15 +57,15 @@ class Module(Protocol):
 
     beside_numpy: bool
     glossary: Glossary
+    places: Places
+    left_out: set[tuple[str, int]]  # the lines that an earlier try has refused
+    incomplete: set[types.FunctionType]  # those that have such a line
 
     def name_for(self, value: object) -> str: ...
     def constant(self, value: object, in_recursion: bool) -> object: ...
     def define(self, definition: ast.FunctionDef, file: str, recursive: bool) -> object: ...
     def recursive_twin(self, function: object) -> object: ...
-    def place(self, file: str, line: int) -> int: ...
     def refuse(self, file: str, line: int, hint: str) -> None: ...
-    def is_refused(self, file: str, line: int) -> bool: ...
-    def is_incomplete(self, function: object) -> bool: ...
 
 
 class Refused(Doubt):
@@ -122,18 +122,18 @@ class BaseRewriter:
         return ast.Name(self.module.name_for(value), ast.Load())
 
     def checked(self, function: object, node: Located, *args: ast.expr) -> ast.expr:
-        place = ast.Constant(self.module.place(self.file, node.lineno))
+        place = ast.Constant(self.module.places.at(self.file, node.lineno))
         return ast.copy_location(ast.Call(self.named(function), [place, *args], []), node)
 
     def require(self, node: Located, condition: ast.expr, fault: Fault) -> ast.expr:
-        return self.checked(arithmetic.require, node, condition, ast.Constant(int(fault)))
+        return self.checked(arithmetic.require, node, condition, ast.Constant(FAULTS.index(fault)))
 
     def fresh(self, name: str = "") -> str:
         return f"{self.module.name_for(object())}_{name.removeprefix(OURS)}"
 
     @contextlib.contextmanager
     def perhaps(self) -> Iterator[None]:
-        """For code that may not run."""
+        """Encloses code that may not run, so that its assignments do not count afterwards."""
         before = set(self.bound)
         yield
         self.bound = before
@@ -155,10 +155,8 @@ class BaseRewriter:
                     raise Refused(node, f"There is no {ast.unparse(node)}.")
                 return getattr(owner, node.attr)
             return UNKNOWN
-        with contextlib.suppress(
-            ArithmeticError, LookupError, TypeError, ValueError, OndaError
-        ):  # left to fail when it runs
-            return self.folded(node)
+        with contextlib.suppress(ArithmeticError, LookupError, TypeError, ValueError, OndaError):
+            return self.folded(node)  # or else it is left to fail when it runs
         return UNKNOWN
 
     def folded(self, node: ast.AST | None) -> object:

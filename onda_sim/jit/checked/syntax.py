@@ -5,17 +5,9 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from ..declare import Function
-from ..source import tree_of
-
 N = TypeVar("N", bound=ast.AST)
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 Scope = ast.FunctionDef | ast.Lambda | Comprehension
-
-
-def definition_of(function: Function) -> ast.FunctionDef | None:
-    """A copy of the function's tree, to rewrite."""
-    return copy.deepcopy(tree_of(function))
 
 
 def statement(source: str, place: ast.AST, **parts: ast.AST) -> Any:

@@ -45,7 +45,7 @@ def _is_narrow(kind: types.Type) -> bool:
 
 
 def _check_conversion(given: types.Type, taken: types.Type) -> None:
-    """numba converts silently, even 2.5 to 2."""
+    """Doubt a conversion that may change a value. numba converts silently, even 2.5 to 2."""
     given, taken = plain(given), plain(taken)
     if given == taken:
         return
@@ -53,9 +53,7 @@ def _check_conversion(given: types.Type, taken: types.Type) -> None:
         for pair in zip(items_of(given), items_of(taken), strict=False):
             _check_conversion(*pair)
     elif is_number(given) and is_number(taken):
-        widens = taken in WIDE and (
-            given == TRUTH or taken == REAL or isinstance(given, types.Integer) and taken == WORD
-        )
+        widens = taken == REAL or taken == WORD and isinstance(given, types.Integer | types.Boolean)
         if not widens:
             raise Doubt(f"Compiled, a number of type {given} would become one of type {taken} here.")
     elif isinstance(given, types.List) and isinstance(taken, types.List) and given.dtype.is_precise():
@@ -91,10 +89,10 @@ def _is_text(kind: types.Type) -> bool:
 
 
 def _check_items(one: types.Type, other: types.Type, for_equality: bool) -> None:
-    """In a tuple or a list, Python takes a NaN as equal to itself, and compares a float with a whole number exactly."""
+    """Doubt floats in a tuple or list, where Python finds a NaN equal to itself and compares with an int exactly."""
     if isinstance(one, types.BaseTuple) and isinstance(other, types.BaseTuple):
         for pair in zip(items_of(one), items_of(other), strict=False):
-            _check_items(*map(plain, pair), for_equality)
+            _check_items(plain(pair[0]), plain(pair[1]), for_equality)
     elif not isinstance(one, types.Array) and not isinstance(other, types.Array):
         items = {_item(one), _item(other)}
         if items == {REAL, WORD} or (items == {REAL} and for_equality):
@@ -150,8 +148,6 @@ def _check_call(step: Step) -> None:
         raise Doubt("Compiled, this function needs 64-bit numbers. Convert with .astype(..) or float(..).")
     if step.subject is range and any(plain(kind) == REAL for kind in step.given):
         raise Doubt("range needs whole numbers.")
-    if step.subject is bool and any(map(_loses_none, step.given, step.taken)):
-        raise Doubt("This may be None. Compiled, test that with `is None`.")
 
 
 def _loses_none(given: types.Type, taken: types.Type) -> bool:
@@ -159,7 +155,7 @@ def _loses_none(given: types.Type, taken: types.Type) -> bool:
 
 
 def check(step: Step) -> None:
-    """Raises `Doubt` unless the step is safe."""
+    """Judge a step, and raise `Doubt` unless it is safe."""
     kinds = [plain(kind) for kind in step.given]
     if any(_item(kind) == types.uint64 or isinstance(_item(kind), types.Complex) for kind in kinds):
         raise Doubt("Compiled code has no unsigned 64-bit numbers, and no complex ones.")
@@ -176,14 +172,13 @@ def check(step: Step) -> None:
     elif step.action == "set":
         _check_index(*kinds[:2])
         _check_store(kinds[0], kinds[2])
-    elif step.action == "truth" and any(map(_loses_none, step.given, step.taken)):
+    elif (step.action == "truth" or step.subject is bool) and any(map(_loses_none, step.given, step.taken)):
         raise Doubt("This may be None. Compiled, test that with `is None`.")
     elif step.action == "method" and isinstance(step.subject, ValueType) and REAL in kinds:
         raise Doubt("This method takes whole numbers.")
     elif step.action == "method" and isinstance(step.subject, types.List):
-        for kind in kinds[-1:]:
-            if is_number(kind) and is_number(step.subject.dtype) and kind == REAL:
-                _check_merge(kind, step.subject.dtype)
+        if kinds[-1:] == [REAL] and is_number(step.subject.dtype):
+            _check_merge(REAL, step.subject.dtype)
     elif step.action == "call":
         _check_call(step)
     if step.action in ("method", "compare") or step.action == "call" and step.subject not in (bool, None):

@@ -1,13 +1,11 @@
-"""For writing types and operations, beside what `numba.extending` offers."""
+"""Helpers for writing types and operations, beside those that `numba.extending` offers."""
 
+# ruff: noqa: F401  (it hands numba's names on)
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import Any, cast
 
 from llvmlite import ir
-from numba.core import (
-    cgutils,
-    types,
-)
+from numba.core import cgutils, types
 from numba.core.compiler import CompileResult
 from numba.core.cpu import CPUContext as Context
 from numba.core.datamodel import default_manager
@@ -16,33 +14,8 @@ from numba.core.errors import NumbaError
 from numba.core.extending import _Intrinsic as Intrinsic
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_constant
 from numba.core.typing import Context as Typing
-from numba.core.typing.templates import (
-    AbstractTemplate,
-    AttributeTemplate,
-    Signature,
-    infer_global,
-)
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, Signature, infer_global
 from numba.np.numpy_support import as_dtype, from_dtype
-
-__all__ = [
-    "AbstractTemplate",
-    "AttributeTemplate",
-    "CompileResult",
-    "Context",
-    "Dispatcher",
-    "Intrinsic",
-    "NumbaError",
-    "RefType",
-    "Signature",
-    "Typing",
-    "as_dtype",
-    "cgutils",
-    "default_manager",
-    "from_dtype",
-    "infer_global",
-    "iternext_impl",
-    "lower_constant",
-]
 
 Kinds = tuple[types.Type, ...]
 Values = Sequence[ir.Value]
@@ -58,7 +31,13 @@ def type_of(value: ir.Value) -> ir.Type:
     return cast(ir.Constant, value).type
 
 
-def teach(function: Callable[..., object], typer: Callable[..., Signature | None], build: Build) -> None:
-    """Gives a function its compiled twin. `typer` maps the types of its arguments to a signature."""
+def first_argument(context: Context, builder: ir.IRBuilder, typed: Signature, args: Values) -> ir.Value:
+    """Emits an operation that only hands its first argument back."""
+    context.nrt.incref(builder, typed.return_type, args[0])
+    return args[0]
+
+
+def teach(function: Callable[..., object], typer: Callable[..., Signature | None], build: Build, *kinds: Any) -> None:
+    """Gives a function its compiled twin, for some `kinds` of argument or all. `typer` maps types to a signature."""
     infer_global(function)(type(function.__name__, (AbstractTemplate,), {"generic": lambda _, args, __: typer(*args)}))
-    lower_builtin(function, types.VarArg(types.Any))(build)
+    lower_builtin(function, *kinds or [types.VarArg(types.Any)])(build)

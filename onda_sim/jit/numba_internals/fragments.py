@@ -9,15 +9,10 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import (
-    cgutils,
-    codegen,
-)
+from numba.core import cgutils, codegen
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import (
-    Signature,
-)
+from numba.core.typing.templates import Signature
 
 from .. import declare
 
@@ -45,7 +40,7 @@ class Fragment(codegen.JITCodeLibrary):
         self._finalized = True
 
     def _get_module_for_linking(self) -> llvm.ModuleRef:
-        """For a user's own numba code in this process, which shares numba's compiled built-ins with ours."""
+        """All as one module, for a user's own numba code, which shares numba's compiled built-ins with ours."""
         whole, *parts = map(llvm.parse_assembly, texts_of(self))
         for part in parts:
             whole.link_in(part)
@@ -71,7 +66,7 @@ def texts_of(root: Fragment) -> list[str]:
 
 
 def keep_apart_if_cold(function: FunctionType, definition: ir.Function) -> None:
-    """Left alone, a function inherits the order to inline from whichever caller was translated first."""
+    """Bar the inlining of a cold function, which would inherit that order from its first translated caller."""
     if function in declare.OUTLINED:
         definition.attributes.discard("alwaysinline")
         definition.attributes.add("noinline")

@@ -8,27 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba.core import (
-    bytecode,
-    cgutils,
-    compiler,
-    funcdesc,
-    types,
-    typing,
-)
+from numba.core import bytecode, cgutils, compiler, funcdesc, types, typing
 from numba.core.compiler import CompileResult
 from numba.core.cpu import CPUContext as Context
 from numba.core.datamodel import default_manager
 from numba.core.errors import NumbaError, TypingError
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing import Context as Typing
-from numba.core.typing.templates import (
-    Signature,
-)
+from numba.core.typing.templates import Signature
 
 from .extending import Build, Kinds, Values
 from .fragments import Fragment, keep_apart_if_cold, texts_of
 
+Given = tuple[ir.Value, types.Type]  # an argument
 Callee = types.Type | str  # a function's type, or one of numba's own steps such as "getiter"
 _NO_ERROR = ir.IntType(32)(0)
 
@@ -39,7 +31,7 @@ def _is_counted(kind: types.Type) -> bool:
 
 
 def _resolved(context: Typing, callee: Callee, given: Kinds, names: tuple[str, ...]) -> Signature | None:
-    """None if the call cannot be typed."""
+    """The signature of a call, or None if it cannot be typed."""
     count = len(given) - len(names)
     with contextlib.suppress(NumbaError):
         return context.resolve_function_type(callee, given[:count], dict(zip(names, given[count:], strict=True)))
@@ -104,7 +96,7 @@ class Operations(contextlib.ExitStack):
         return kind.copy(readonly=True) if isinstance(value, np.ndarray) else kind
 
     def signature(self, callee: Callee, given: Kinds, names: tuple[str, ...]) -> Signature:
-        """The last of `given` are passed by `names`. A number counts as a constant only where it must."""
+        """A call's signature. The last of `given` go by `names`. A number counts as a constant only where it must."""
         resolve = _resolved if isinstance(callee, types.Dispatcher) else _resolved_once
         plain = tuple(types.int64 if isinstance(kind, types.IntegerLiteral) else kind for kind in given)
         found = resolve(self.typing, callee, plain, names) or resolve(self.typing, callee, given, names)
@@ -113,25 +105,20 @@ class Operations(contextlib.ExitStack):
         return found
 
     def arguments(
-        self,
-        builder: ir.IRBuilder,
-        signature: Signature,
-        given: list[tuple[ir.Value, types.Type]],
-        names: tuple[str, ...],
+        self, builder: ir.IRBuilder, signature: Signature, given: list[Given], names: Sequence[str]
     ) -> Values:
-        """In the callee's order and types, with its defaults."""
+        """A call's arguments in the callee's order and types, with its defaults."""
 
-        def passed(index: int, _: object, one: tuple[ir.Value, types.Type]) -> ir.Value:
+        def passed(index: int, _: object, one: Given) -> ir.Value:
             return self.context.cast(builder, *one, signature.args[index])
 
         def left_out(index: int, _: object, default: object) -> ir.Value:
             return self.context.get_constant_generic(builder, signature.args[index], default)
 
-        def gathered(index: int, _: object, rest: Sequence[tuple[ir.Value, types.Type]]) -> ir.Value:
+        def gathered(index: int, _: object, rest: Sequence[Given]) -> ir.Value:
             kinds = zip(rest, signature.args[index], strict=True)
-            return cgutils.make_anonymous_struct(
-                builder, [self.context.cast(builder, *one, kind) for one, kind in kinds]
-            )
+            items = [self.context.cast(builder, *one, kind) for one, kind in kinds]
+            return cgutils.make_anonymous_struct(builder, items)
 
         if signature.pysig is None:
             if names:
@@ -191,7 +178,7 @@ class Operations(contextlib.ExitStack):
         )
 
     def define(self, returns: types.Type, emit: Callable[[ir.IRBuilder, Values], None]) -> Translated:
-        """`emit(builder, arguments)` writes the function's body."""
+        """Make the function, whose body `emit(builder, arguments)` writes."""
         context, described, library = self.context, self._described(returns), Fragment(self.context.codegen())
         module = library.create_ir_module(described.unique_name)
         with context.push_code_library(library):

@@ -8,26 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
-from numba.core import (
-    bytecode,
-    cgutils,
-    codegen,
-    compiler,
-    config,
-    inline_closurecall,
-    types,
-)
+from numba.core import bytecode, cgutils, codegen, compiler, config, inline_closurecall, types
 from numba.core import ir as nodes
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.cpu import CPUContext as Context
 from numba.core.interpreter import Interpreter
 from numba.core.lowering import Lower
 from numba.core.typing import Context as Typing
-from numba.core.typing.templates import (
-    AbstractTemplate,
-    _OverloadFunctionTemplate,
-    _TemplateTargetHelperMixin,
-)
+from numba.core.typing.templates import AbstractTemplate, _OverloadFunctionTemplate, _TemplateTargetHelperMixin
 from numba.np import linalg
 
 from .extending import Kinds
@@ -59,27 +47,19 @@ def _keeping_cold_apart(original: Callable[..., None]) -> Callable[..., None]:
 
 
 def _keeping_fragments(original: Callable[..., None]) -> Callable[..., None]:
-    def start(
-        self: compiler.CompilerBase,
-        typing: Typing,
-        target: Context,
-        library: codegen.CodeLibrary | None,
-        args: Kinds,
-        result: types.Type | None,
-        flags: compiler.Flags,
-        local: object,
-    ) -> None:
+    def start(self: object, typing: Typing, target: Context, library: object, *more: Any) -> None:
+        _args, _result, flags, _locals = more
         if flags.no_cpython_wrapper:  # else Python may call it, and it needs machine code of its own
             target, library = target.subtarget(), Fragment(target.codegen())
             # numba files it under any fresh built-in method.
             target.get_executable = lambda *_: object().__sizeof__  # type: ignore[method-assign]
-        original(self, typing, target, library, args, result, flags, local)
+        original(self, typing, target, library, *more)
 
     return start
 
 
 def _translating_once(original: Callable[..., object]) -> Callable[..., object]:
-    """numba translates an overload anew for each caller's options. Ours state all their own."""
+    """Translate each of our overloads once, and not anew for each caller's options: they state all their own."""
 
     def implementation(template: Any, args: Kinds, keywords: dict[str, types.Type]) -> object:
         if "pipeline_class" not in template._jit_options:
@@ -91,7 +71,7 @@ def _translating_once(original: Callable[..., object]) -> Callable[..., object]:
 
 
 def _finding_registry_once(original: Callable[..., object]) -> Callable[..., object]:
-    """For each member of each value class, numba would walk all that it knows, to find the same registry."""
+    """Remember the registry, for which numba would walk all that it knows at each member of each value class."""
     found: dict[str, object] = {}
 
     def registry(template: AbstractTemplate, reason: str) -> object:
@@ -104,13 +84,13 @@ def _finding_registry_once(original: Callable[..., object]) -> Callable[..., obj
 
 
 def _call_directly(_: object, builder: ir.IRBuilder, kind: ir.FunctionType, name: str) -> ir.Function:
-    """numba calls a function that it is still translating through a pointer, which only this process could fill in."""
+    """Call a function that is still being translated by name. numba would use a pointer that only this process has."""
     vars(builder.module).setdefault("recursive_callees", []).append(name)
     return cgutils.get_or_insert_function(builder.module, kind, name)
 
 
 def _unrolling_tuples(original: Callable[..., None]) -> Callable[..., None]:
-    """A loop over a tuple picks each item with a switch, which bars vector instructions until the loop is unrolled."""
+    """Unroll loops over tuples. They pick each item with a switch, which bars vector instructions until then."""
 
     def lower(lowering: Lower, statement: nodes.Inst) -> None:
         original(lowering, statement)
@@ -126,7 +106,7 @@ def _unrolling_tuples(original: Callable[..., None]) -> Callable[..., None]:
 
 
 def _keeping_walrus(original: Callable[..., bool]) -> Callable[..., bool]:
-    """numba drops the temporary that `if x := f():` still needs."""
+    """Keep the temporary that `if x := f():` still needs, and that numba would drop."""
 
     def is_used(interpreter: Interpreter, name: str, expression: nodes.Expr) -> bool:
         return original(interpreter, name, expression) or any(step.opname == "COPY" for step in interpreter.bytecode)
@@ -146,7 +126,7 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 @contextlib.contextmanager
 def translating() -> Iterator[None]:
-    """numba as we need it, whatever its environment variables say. Other users of numba wait meanwhile."""
+    """Encloses numba as we need it, whatever its environment variables say. Other users of numba wait meanwhile."""
     wrappers = [
         (compiler.CompilerBase, "__init__", _keeping_fragments),
         (_OverloadFunctionTemplate, "_get_impl", _translating_once),

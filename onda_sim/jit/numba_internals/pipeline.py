@@ -3,11 +3,7 @@
 from types import FunctionType
 from typing import Any
 
-from numba.core import (
-    compiler,
-    typed_passes,
-    untyped_passes,
-)
+from numba.core import compiler, typed_passes, untyped_passes
 from numba.core.compiler import CompileResult
 
 from .steps import watcher_of

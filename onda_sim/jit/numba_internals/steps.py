@@ -7,9 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from llvmlite import ir
 from numba.core import ir as nodes
-from numba.core import (
-    types,
-)
+from numba.core import types
 from numba.core.cpu import CPUContext as Context
 from numba.core.extending import _Intrinsic as Intrinsic
 from numba.core.lowering import Lower
@@ -80,6 +78,5 @@ def step_of(lowering: Lower, statement: nodes.Inst) -> Step | None:
     if kind != "call":
         return None
     kinds = tuple(lowering.typeof(one.name) for one in [*value.args, *dict(value.kws).values()])
-    return call_step(
-        lowering.typeof(value.func.name), kinds, lowering.fndesc.calltypes[value].args[: len(value.args)], line
-    )
+    taken = lowering.fndesc.calltypes[value].args[: len(value.args)]
+    return call_step(lowering.typeof(value.func.name), kinds, taken, line)

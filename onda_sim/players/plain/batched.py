@@ -11,7 +11,7 @@ from ...game.actions import ACTIONS, choice_of, is_unfinished, write_mask_among
 from ...game.features import FEATURES, write_features
 from ...game.moves import LAY_JOKERS
 from ...jit.declare import Record, jitable, record
-from ...jit.primitives import RAISED, address_of, at, call, nth, unsigned_shift, words
+from ...jit.primitives import RAISED, Address, address_of, at, call, nth, unsigned_shift, words
 from ...jit.program import build
 from ...view.context import ASK_JOKERS, DecisionContext, free_buffer, next_word, observation_of
 from . import chance
@@ -50,8 +50,8 @@ class _Arrays(Record):
 
 
 @jitable
-def translate(address: int, count: int, stage: int) -> int:
-    """From decisions to a model's rows, or from its actions to answers."""
+def translate(address: Address, count: int, stage: int) -> int:
+    """Turn decisions into a model's rows, or its actions into answers."""
     arrays = at(_Arrays, address)
     numbers = words(arrays.numbers)
     for row in range(count):
@@ -72,7 +72,7 @@ def translate(address: int, count: int, stage: int) -> int:
 
 
 def checked_actions(given: Any, rows: int) -> np.ndarray:
-    """As an array of words. Raises `ValueError`."""
+    """A model's actions as an array of words. Raises `ValueError`."""
     try:
         actions = np.asarray(given)
     except (TypeError, ValueError, RuntimeError):
@@ -90,10 +90,10 @@ class BatchedPlayer:
         self._error: BaseException | None = None
         self.blamed = 0  # the context of the decision that `_error` is about
 
-    def entry(self, context: int, _bot: int, kinds: int) -> int:
-        code = wait_for(self, context, kinds, 0)
+    def entry(self, context: Address, _bot: Address, kinds: int) -> int:
+        code = wait_for(self.answer, context, kinds, 0)
         while code == _MORE_JOKERS:
-            code = wait_for(self, context, ASK_JOKERS, at(DecisionContext, context).answer_cards)
+            code = wait_for(self.answer, context, ASK_JOKERS, at(DecisionContext, context).answer_cards)
         if code == RAISED and self._error:
             raise self._error
         return code

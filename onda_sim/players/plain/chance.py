@@ -7,7 +7,7 @@ from contextvars import ContextVar
 
 import numpy as np
 
-from ...jit.primitives import at
+from ...jit.primitives import Address, at
 from ...view.context import DecisionContext, decision_word
 
 _SEEDING_DRAW = 1 << 39  # far beyond those that `view.random()` takes
@@ -36,7 +36,7 @@ def restoring(needed: bool = True) -> Iterator[None]:
 def seeded(entry: Callable[[int, int, int], int]) -> Callable[[int, int, int], int]:
     """The same entry point, with the generators seeded from each decision's own stream, as `view.random()` is."""
 
-    def seeded_entry(context: int, bot: int, third: int) -> int:
+    def seeded_entry(context: Address, bot: Address, third: int) -> int:
         seed(decision_word(at(DecisionContext, context), _SEEDING_DRAW))
         outer = deciding.set(True)
         try:

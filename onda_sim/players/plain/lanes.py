@@ -4,48 +4,23 @@ A lane is a greenlet that runs the ordinary engine. When the engine asks a `choo
 Once all wait, the player answers them together. So forks, rollouts and searches need no batched twin.
 """
 
-import contextlib
 import ctypes
-import mmap
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from greenlet import getcurrent, greenlet
 
 from ...game.movegen import MOVE_BYTES
-from ...jit.primitives import address_of
-from ...view.context import MATCH_DEPTH, DecisionContext, Match, Matches
+from ...view.context import DecisionContext, Matches
 from . import chance
 
 T = TypeVar("T")
 MOST_LANES = 128 if sys.platform == "win32" else 2048  # Windows sets memory aside even if it is never touched
 
 
-def untouched_memory(size: int) -> tuple[mmap.mmap, int]:
-    """And its address. numpy would ask for huge pages, and a lane uses only the first few bytes."""
-    memory = mmap.mmap(-1, size) if sys.platform == "win32" else mmap.mmap(-1, size, mmap.MAP_PRIVATE)
-    if hasattr(mmap, "MADV_NOHUGEPAGE"):
-        with contextlib.suppress(OSError):
-            memory.madvise(mmap.MADV_NOHUGEPAGE)
-    return memory, address_of(ctypes.c_char.from_buffer(memory))
-
-
-class LaneMatches(Matches):
-    """All lanes borrow the same move buffers: see `Lane.contexts`. Only `nested` ones can imagine deals."""
-
-    def __init__(self, lender: Matches, nested: bool) -> None:
-        self.all = (Match * MATCH_DEPTH)() if nested else (Match * 1)()
-        self.top, self._lender = self.all[0], lender
-        for level, match in enumerate(self.all):
-            match.context.move_buffer = lender.all[level].context.move_buffer
-            match.context.deeper = address_of(self.all[level + 1]) if level + 1 < len(self.all) else 0
-
-
-class Oracle(Protocol):
-    def answer(self, questions: list[int]) -> list[int]:
-        """One answer for each question. The questions' words follow each other in one list."""
+Oracle = Callable[[list[int]], list[int]]  # answers some questions, whose words follow each other in one list
 
 
 class Lane(greenlet):
@@ -56,7 +31,7 @@ class Lane(greenlet):
 def _answer_to(oracle: Oracle, question: tuple[int, ...]) -> int:
     lane = getcurrent()
     if type(lane) is not Lane:
-        return oracle.answer(list(question))[0]
+        return oracle(list(question))[0]
     lanes, questions = lane.waiting[oracle]
     lanes.append(lane)
     questions += question
@@ -79,7 +54,7 @@ def wait_for(oracle: Oracle, *question: int) -> int:
 
 
 def in_lanes(tasks: Sequence[Callable[[], T]], with_lists: Sequence[Matches] = ()) -> list[T]:
-    """The results, in the order of the tasks. Every task runs to its end, and then the first exception is raised.
+    """Run each task in a lane, and return the results. All run to their end, and then the first exception is raised.
 
     `with_lists` has each task's matches, if a model may be asked from within another decision.
     """
@@ -101,7 +76,7 @@ def in_lanes(tasks: Sequence[Callable[[], T]], with_lists: Sequence[Matches] = (
     while waiting:
         oracle = max(waiting, key=lambda one: len(waiting[one][0]))
         lanes, questions = waiting.pop(oracle)
-        for lane, answer in zip(lanes, oracle.answer(questions), strict=True):
+        for lane, answer in zip(lanes, oracle(questions), strict=True):
             lane.switch(answer)
     if errors:
         raise errors[0]

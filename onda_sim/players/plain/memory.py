@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...jit.primitives import at
+from ...jit.primitives import Address, at
 from ...view.context import FORKED, IMAGINED, PLAYED, REPLAYED, Match, decision_number
 
 AFTER_THE_ROUND = 1 << 30  # a decision number
@@ -40,13 +40,13 @@ class _InMatch:
 
 
 class Memory:
-    """`keeps_past` is for runs that fork. `make` gives an instance that has seen nothing."""
+    """The instances of one `class Player`. `make` gives a new one, and `keeps_past` is for runs that fork."""
 
     def __init__(self, make: Callable[[], Any], keeps_past: bool) -> None:
         self._make, self._keeps_past = make, keeps_past
         self._matches: dict[int, _InMatch] = {}
 
-    def _in_match(self, address: int, match: Match) -> _InMatch:
+    def _in_match(self, address: Address, match: Match) -> _InMatch:
         line = match.line
         line.token = line.token or next(_tokens)
         game, known = (line.token, line.game), self._matches.get(address)
@@ -61,7 +61,7 @@ class Memory:
         this_round = known.past.get(seat, ()) if known.past_round == match.state.observation.round_number else ()
         return next((instance for number, instance in this_round if number >= decision), known.real.get(seat))
 
-    def _present(self, address: int, seat: int) -> Any:
+    def _present(self, address: Address, seat: int) -> Any:
         """The instance that a seat's line of play has reached, not to be changed. None if it has seen nothing."""
         match = at(Match, address)
         known, line = self._in_match(address, match), match.line
@@ -80,7 +80,7 @@ class Memory:
     def _copy_or_new(self, instance: Any) -> Any:
         return self._make() if instance is None else copy_of(instance)
 
-    def real(self, address: int, seat: int, decision: int) -> Any:
+    def real(self, address: Address, seat: int, decision: int) -> Any:
         """The instance that plays the real game, about to be told or asked something."""
         match = at(Match, address)
         known = self._in_match(address, match)
@@ -92,7 +92,7 @@ class Memory:
             known.real[seat] = self._make()
         return known.real[seat]
 
-    def decide(self, address: int, view: Any, choose: Callable[[Any], Any]) -> Any:
+    def decide(self, address: Address, view: Any, choose: Callable[[Any], Any]) -> Any:
         match, seat = at(Match, address), view.seat
         known, line = self._in_match(address, match), match.line
         if known.deciding is not None:  # it asks itself what it would do

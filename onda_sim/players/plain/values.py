@@ -12,17 +12,18 @@ from numbers import Integral
 from typing import Any
 
 from ...game import cards as board
-from ...game.moves import MOVE_WORDS, seat_of, without_seat
+from ...game.moves import MOVE_WORDS, MoveCode, seat_of, without_seat
 from ...view.cards import SUITED_RUNS, Card, Cards, Values
+from ...view.context import Unchanging
 from ...view.moves import NO_MOVE, Move, PastMove
-from .twins import add_twins
+from .kernels import add_twins
 
 MOVE_KEY = struct.Struct(f"{MOVE_WORDS}q")
 _MOST_KEPT = 100_000
 
 
 class Interned(dict[Any, Any]):
-    """Makes each value once. A hit runs no Python code."""
+    """A dict that makes each value once. A hit runs no Python code."""
 
     def __init__(self, make: Callable[[Any], Any]) -> None:
         self._make = make
@@ -34,15 +35,6 @@ class Interned(dict[Any, Any]):
             key = int(key)
         made = self[key] = self._make(key)
         return made
-
-
-class Unchanging:
-    """Nothing in it ever changes, so a copy of a player's memory may share it."""
-
-    __slots__ = ()
-
-    def __deepcopy__(self, memo: Any) -> Any:
-        return self
 
 
 def writable(cls: Any) -> Any:
@@ -72,11 +64,8 @@ class PlainValues(Unchanging, Values):
     def weakest(self, tide: int) -> int:
         return self._values[0 if tide else -1] if self.bits else super().weakest(tide)
 
-    def above(self, value: int) -> Values:
-        return VALUES[super().above(value).bits]
-
-    def below(self, value: int) -> Values:
-        return VALUES[super().below(value).bits]
+    def _like(self, bits: int) -> Values:
+        return VALUES[bits]
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._values)
@@ -86,15 +75,6 @@ class PlainValues(Unchanging, Values):
 
     def __contains__(self, value: int) -> bool:
         return value in self._values if type(value) is int else super().__contains__(value)
-
-    def __and__(self, other: Values) -> Values:
-        return VALUES[self.bits & other.bits]
-
-    def __or__(self, other: Values) -> Values:
-        return VALUES[self.bits | other.bits]
-
-    def __sub__(self, other: Values) -> Values:
-        return VALUES[self.bits & ~other.bits]
 
     def __reduce__(self) -> Any:
         return Values, (self.bits,)
@@ -137,7 +117,7 @@ class PlainCards(Unchanging, Cards):
         return iter(self._sorted())
 
     def __getitem__(self, index: Any) -> Any:
-        """A slice is a list of cards."""
+        """A card, or for a slice a list of cards."""
         return list(self._sorted())[index]
 
     def __len__(self) -> int:
@@ -171,7 +151,7 @@ class _MoveInMaking(_MoveFields):
 
 
 class PlainMove(_MoveFields):
-    """Shared by all who list it, so it stays guarded against changes."""
+    """A move that is shared by all who list it, and so stays guarded against changes."""
 
     __slots__ = ()
 
@@ -184,7 +164,7 @@ class PlainPastMove(PlainMove, PastMove):
         return PastMove, (*self._packed(), self.seat)
 
 
-def _fields_of(code: int) -> tuple[Any, ...]:
+def _fields_of(code: MoveCode) -> tuple[Any, ...]:
     move = Move(code, 0, 0)
     return move.action, move.shape, move.length, move.low, move.cards_used, move.jokers_used, CARD[move.take.bits]
 

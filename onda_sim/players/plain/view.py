@@ -5,7 +5,6 @@ Whatever is not redefined here is the `View`'s own member, reading that copy.
 
 import collections
 import ctypes
-import functools
 import operator
 import struct
 import threading
@@ -14,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from ...errors import shorten
-from ...game import cards as board
+from ...game.cards import Bitboard
 from ...game.formations import Tide
 from ...game.movegen import MOST_LISTED, MOVE_BYTES
 from ...game.moves import Kind
-from ...game.options import MAX_PLAYERS, RuleSet
-from ...game.state import Observation, Round
-from ...jit.primitives import WORD, at, text_word
+from ...game.options import MAX_PLAYERS
+from ...game.state import Observation
+from ...jit.declare import Record, record
+from ...jit.primitives import Address, at, text_word
 from ...view.asking import PlayerFailed
 from ...view.cards import SUITED_RUNS, Cards
 from ...view.context import ASK_JOKERS, HELD, OBSERVATION_OFFSET, DecisionContext, Failure, Match, OwningAddress
@@ -31,27 +31,9 @@ from ...view.public import Seat
 from ...view.view import Player, View
 from ...view.world import Outcome, World
 from . import kernels
-from .kernels import KINDS_SHIFT, involve, kernel
-from .twins import add_twins
+from .kernels import KINDS_SHIFT, add_twins, involve, kernel
 from .values import MOVE, MOVE_KEY, PAST_MOVE, VALUES, Interned, PlainCards, Unchanging, writable
 
-# A decision's context and observation as an array of words, and where each field lies in it.
-Known = ctypes.c_int64 * ((OBSERVATION_OFFSET + ctypes.sizeof(Observation)) // WORD)
-_HAND, _JOKERS, _PAST_CODES, _PAST_CARDS = (
-    (OBSERVATION_OFFSET + getattr(Observation, name).offset) // WORD
-    for name in ("hand", "jokers", "past_codes", "past_cards")
-)
-_SEAT, _FORMATION, _TIDE, _MOVE_COUNT, _SEEN, _HAND_SIZES, _JOKER_COUNTS = (
-    (OBSERVATION_OFFSET + Observation.now.offset + getattr(Round, name).offset) // WORD
-    for name in ("seat", "formation", "tide", "move_count", "seen", "hand_sizes", "joker_counts")
-)
-_PLAYERS, _SUITED = (
-    (OBSERVATION_OFFSET + Observation.rules.offset + getattr(RuleSet, name).offset) // WORD
-    for name in ("players", "suited_runs")
-)
-_LISTED_AT, _LISTED_REQUEST = (
-    getattr(DecisionContext, name).offset // WORD for name in ("listed_at", "listed_request")
-)
 _ANSWER_BYTE = DecisionContext.failure.offset + vars(Failure)["answer"].offset
 
 _Listed = ctypes.c_char * (MOST_LISTED * MOVE_BYTES)
@@ -64,6 +46,17 @@ _FACT_VALUES = [Interned(fact.value_of) for fact in FACTS.values()]
 PlainFacts = collections.namedtuple("PlainFacts", FACTS)  # type: ignore[misc]
 
 
+@record
+class _Known(Record):
+    """The start of a `Match`: all of it that the player may know."""
+
+    context: DecisionContext
+    observation: Observation
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a view cannot be pickled, as it holds addresses")
+
+
 class _Spare(threading.local):
     def __init__(self) -> None:
         self.room = np.empty(MOST_LISTED * MOVE_BYTES, np.uint8)
@@ -74,23 +67,13 @@ _SPARE = _Spare()
 
 @writable
 class PlainSeat(Unchanging, Seat):
-    def __init__(self, view: "PlainView", seat: int) -> None:
-        self._view, self.seat = view, seat  # type: ignore[misc]
+    __slots__ = ("_observation",)
 
-    @property
-    def _observation(self) -> Observation:
-        return self._view._observation
-
-    @property
-    def hand_size(self) -> int:
-        return self._view._known[_HAND_SIZES + self.seat]
-
-    @property
-    def jokers_left(self) -> int:
-        return self._view._known[_JOKER_COUNTS + self.seat]
+    def __init__(self, observation: Observation, seat: int) -> None:
+        self._observation, self.seat = observation, seat  # type: ignore[misc]
 
 
-def _involve(member: int, context: int, *words: int) -> Any:
+def _involve(member: int, context: Address, *words: int) -> Any:
     """The kernel's results; None if it raised for a cause that the inherited member will put into words."""
     block = (ctypes.c_int64 * (MAX_PLAYERS + 3))(context, *words)
     if kernel(involve)(ctypes.addressof(block), member, 0) == 0:
@@ -122,7 +105,7 @@ class PlainWorld(Unchanging, World):
         self._key, self._me, self._others, self._chosen_jokers = self._world  # type: ignore[misc]
 
     @property
-    def _context(self) -> int:
+    def _context(self) -> Address:
         return self._view._context
 
     def play_out(self, choice: Move | Cards) -> Outcome:
@@ -134,7 +117,7 @@ class PlainWorld(Unchanging, World):
 
 
 class PlainLikelyWorld(PlainWorld, LikelyWorld):
-    """Its chain of deals is interpreted, and only its rollouts are quick."""
+    """An inferred world in plain Python. Its chain of deals is interpreted, and only its rollouts are quick."""
 
     def __init__(self, view: "PlainView", world: LikelyWorld) -> None:
         super().__init__(view, world)
@@ -150,95 +133,63 @@ class PlainLikelyWorld(PlainWorld, LikelyWorld):
 
 @writable
 class PlainView(Unchanging, View):
-    """Its lists are Python lists. `_live` is the real context while the decision lasts, and then 0."""
+    """The view of plain Python, with Python lists. `_live` is the real context while the decision lasts, and then 0."""
 
-    _parameters: Any
+    __slots__ = ("_observation", "params")  # quicker than the view's properties
     _memory: Any  # the instance of `class Player` that is being asked
     _note = 0
 
-    def __init__(self, context: int, bot: int, kinds: int) -> None:
-        self._known = known = Known.from_buffer_copy(Known.from_address(context))
-        known[_LISTED_REQUEST] = 0  # a list that an asking player made lies at a distance from the real context
+    def __init__(self, context: Address, bot: Address, kinds: int, parameters: Any = None) -> None:
+        self._known = known = _Known.from_buffer_copy(_Known.from_address(context))
+        self._observation, self._now = known.observation, known.observation.now  # type: ignore[misc]
+        self._suited = known.observation.rules.suited_runs * SUITED_RUNS
+        known.context.listed_request = 0  # a list that an asking player made lies at a distance from the real context
         self._copy_at, self._request, self._live = ctypes.addressof(known), kinds << KINDS_SHIFT, context
-        self._bot, self._kinds = bot, kinds  # type: ignore[misc]
+        self.params, self._bot, self._kinds = parameters, bot, kinds  # type: ignore[misc]
 
     @property
-    def _context(self) -> int:
+    def _context(self) -> Address:
         if not self._live:
             raise RuntimeError("this view's decision is over: it still tells what was known, but cannot draw or search")
         return self._live
 
     @property
-    def _observed_at(self) -> int:
+    def _observed_at(self) -> Address:
         return OwningAddress(self._copy_at + OBSERVATION_OFFSET, self._known)
 
-    @functools.cached_property
-    def _observation(self) -> Observation:
-        return Observation.from_buffer(self._known, OBSERVATION_OFFSET)
-
-    def _cards(self, bits: int) -> Cards:
-        return PlainCards(bits | (self._known[_SUITED] * SUITED_RUNS))
-
-    @property
-    def hand(self) -> Cards:
-        return self._cards(self._known[_HAND])
+    def _cards(self, bits: Bitboard) -> Cards:
+        return PlainCards(bits | self._suited)
 
     @property
     def hand_size(self) -> int:
-        return self._known[_HAND].bit_count()
-
-    @property
-    def jokers(self) -> Cards:
-        return PlainCards(self._known[_JOKERS])
-
-    @property
-    def jokers_left(self) -> int:
-        return self._known[_JOKERS].bit_count()
-
-    def hand_after(self, move: Move) -> Cards:
-        return self._cards(board.remove(board.add(self._known[_HAND], move.take.bits), move._cards))
-
-    def jokers_after(self, move: Move) -> Cards:
-        return PlainCards(board.remove(board.remove(self._known[_JOKERS], move.take.bits), move._jokers))
+        return self._observation.hand.bit_count()
 
     @property
     def table(self) -> Formation:
-        return _TABLES[self._known[_FORMATION]]
+        return _TABLES[self._now.formation]
 
     @property
     def leading(self) -> bool:
-        return self._known[_FORMATION] == 0
+        return self._now.formation == 0
 
     @property
     def tide(self) -> Tide:
-        return _TIDES[self._known[_TIDE]]
+        return _TIDES[self._now.tide]
 
     @property
     def other_tide(self) -> Tide:
-        return _TIDES[self._known[_TIDE] ^ 1]
-
-    @property
-    def seat(self) -> int:
-        return self._known[_SEAT]
+        return _TIDES[self._now.tide ^ 1]
 
     @property
     def others(self) -> Any:
-        own, players = self._known[_SEAT], self._known[_PLAYERS]
-        return [PlainSeat(self, (own + step) % players) for step in range(1, players)]
-
-    @property
-    def seen(self) -> Cards:
-        return self._cards(self._known[_SEEN])
+        own, players = self._now.seat, self._observation.rules.players
+        return [PlainSeat(self._observation, (own + step) % players) for step in range(1, players)]
 
     @property
     def history(self) -> Any:
-        known, count = self._known, self._known[_MOVE_COUNT]
-        codes, cards = known[_PAST_CODES : _PAST_CODES + count], known[_PAST_CARDS : _PAST_CARDS + count]
+        observation, count = self._observation, self._now.move_count
+        codes, cards = observation.past_codes[:count], observation.past_cards[:count]
         return list(map(PAST_MOVE.__getitem__, zip(codes, cards, strict=True)))
-
-    @property
-    def params(self) -> Any:
-        return self._parameters
 
     def random_cards(self, cards: Cards, count: int) -> Cards:
         return PlainCards(int(super().random_cards(cards, count).bits))
@@ -257,23 +208,23 @@ class PlainView(Unchanging, View):
             super()._swap_note(word)
         return before
 
-    # What the members in `twins` build on
+    # What the members from `add_twins` build on
 
     def _request_when_kept(self) -> int:
-        """The decision's buffer has gone on to other uses, and its list of the moves left with it."""
-        context = at(DecisionContext, self._copy_at)
+        """The request of a kept view, with a spare buffer. The decision's own, with the moves left, is in other use."""
+        context = self._known.context
         context.move_buffer, context.buffer_used = _SPARE.room.ctypes.data, 0
         return (self._kinds & ~HELD) << KINDS_SHIFT
 
     def _give_move(self, move: Move) -> None:
         MOVE_KEY.pack_into(self._known, _ANSWER_BYTE, *move._packed())
 
-    def _left_move(self, subject: int) -> Move:
-        known = self._known if subject == self._copy_at else Known.from_address(subject)
+    def _left_move(self, subject: Address) -> Move:
+        known = self._known if subject == self._copy_at else _Known.from_address(subject)
         return MOVE[_one_key(known, _ANSWER_BYTE)[0]]
 
     def _left_bytes(self) -> Any:
-        return _Listed.from_address(self._copy_at + self._known[_LISTED_AT])
+        return _Listed.from_address(self._copy_at + self._known.context.listed_at)
 
     def _left_moves(self, count: int) -> list[Move]:
         return list(map(MOVE.__getitem__, _KEYS[count](self._left_bytes())))

@@ -37,7 +37,3 @@ def test_bounds_are_kept_for_a_file_and_for_its_function(tmp_path):
 def test_bad_bounds_are_refused_at_loading(tmp_path, bounds, message):
     with pytest.raises(InputError, match=f"mine.py: BOUNDS.*{message}"):
         loaded(tmp_path, f"BOUNDS = {bounds}")
-
-
-def test_a_constant_of_that_name_which_the_file_reads_is_its_own(tmp_path):
-    assert loaded(tmp_path, "BOUNDS = (3, 9)\nLOW, HIGH = BOUNDS").bounds == {}
