@@ -1,6 +1,7 @@
 """Does the card hold? Each sentence's worth against other opponents, at other tables and under other rules."""
 
 import itertools
+from typing import Any
 
 import answers
 from answers import WHOLE, Answers
@@ -14,7 +15,7 @@ SEARCH_SHARE = 0.02  # of the games: it plays a hundred times as slowly as the o
 OPPONENTS = {"beginners": "greedy", "master": "master", "a small search": SEARCH}
 EASY_BOMBS = [{"shape": shape, "length": length} for length in (2, 3) for shape in ("run", "set")]
 # Each reading of the rules: what it changes, and what that means.
-READINGS = {
+READINGS: dict[str, tuple[dict[str, Any], str]] = {
     "online rules": ({"preset": "online"}, "A bomb card stays until it is played, and a play has one joker at most."),
     "hand of 10": ({"hand_size": 10}, ""),
     "hand of 14": ({"hand_size": 14}, ""),

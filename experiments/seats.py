@@ -90,7 +90,8 @@ def section(lab: Lab, tables: list[Lab]) -> None:
         rows += [[size, one.rounds, *one.wins] for one in (seats, cured) if one]
     report.question("Are the seats fair?", " ".join(said), page="#seats")
     report.section("Seats", f"{lab.players[0]} sits in every seat, and seat 1 leads the first round.")
-    columns = ["players", "rounds", *(f"seat {seat} %" for seat in range(1, max(row[0] for row in rows) + 1))]
+    most = max(len(one.players) for one in tables)
+    columns = ["players", "rounds", *(f"seat {seat + 1} %" for seat in range(most))]
     report.table("Games won by seat", pd.DataFrame(rows, columns=columns), "Tied players share the win.")
     table = min(tables, key=lambda one: abs(len(one.players) - 4))
     if len(table.players) > 2 and table.players[0] != BEGINNER:

@@ -27,7 +27,7 @@ def styles(lab: Lab, names: list[str], size: int) -> None:
     columns = ["strategy", "mean joker value", "wild jokers", "jokers never used %", "turns", "bombs"]
     lab.report.table(
         "Styles",
-        pd.DataFrame(rows, columns=columns).drop(columns=list(filter(lab.rules.is_idle, columns))),
+        pd.DataFrame(rows, columns=columns).drop(columns=[one for one in columns if lab.rules.is_idle(one)]),
         "Each against copies of itself. Counts are for one seat in one round.",
         sortable=True,
     )

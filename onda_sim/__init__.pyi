@@ -10,10 +10,10 @@ from .api import run_experiment as run_experiment
 from .api import sweep as sweep
 from .api import tune as tune
 from .api import whatif as whatif
-from .checklist.examples import example_hands as example_hands
 from .checklist.fit import fit_checklist as fit_checklist
 from .checklist.sheet import Checklist as Checklist
 from .checklist.sheet import read_checklist as read_checklist
+from .coach.example_hands import example_hands as example_hands
 from .coach.review.whole import review as review
 from .engine.stepping import Game as Game
 from .engine.vector import VectorGame as VectorGame

@@ -62,7 +62,7 @@ def with_weights_for(bot: Bot, rules: Rules, players: int) -> Bot:
     if generations <= 0 or knows(rules):
         return dataclasses.replace(bot, trained_on=None)
     network, content = _adapted(rules, players, generations)
-    parts = {name: getattr(network, name) for name in ("weights", "screen") if name in bot.parameters}
+    parts: dict[str, Any] = {name: getattr(network, name) for name in ("weights", "screen") if name in bot.parameters}
     return dataclasses.replace(bot.with_parameters(parts), trained_on=None, adapted=content)
 
 

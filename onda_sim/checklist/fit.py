@@ -135,18 +135,19 @@ def _stored(key: str) -> tuple[float, str]:
     return effort, text
 
 
+@functools.lru_cache(maxsize=32)
 def _bot_of(text: str) -> Bot:
     return card_bot(worded(CardFile.read(parsing.parse_toml(text))), FILE_NAME)
 
 
-def known_card(rules: Rules, players: int) -> Bot | None:
-    """The card that some run has fitted for this table with the most effort, if the cache has one."""
+def card_for(rules: Rules, players: int) -> Bot:
+    """The card at a table: the one that a run has fitted to it with the most effort, or else the bundled one."""
     _, text = _stored(_table_key(rules, players))
-    return _bot_of(text) if text else None
+    return _bot_of(text) if text else _bundled_card(rules)
 
 
 @functools.lru_cache(maxsize=32)
-def bundled_card(rules: Rules) -> Bot:
+def _bundled_card(rules: Rules) -> Bot:
     """The bundled card, worded for the deck of these rules and without what they switch off."""
     return card_bot(worded(_bundled_draft(rules, MOST_SENTENCES).finished(rules)), "checklist")
 
@@ -183,7 +184,8 @@ def fit_checklist(
         is_known = all(one.strategy.bundled for bot in opponents for one in bot.family())  # by their digests
         text = (is_known and _stored(key)[1]) or _fitted(lab, library, most_lines, effort).as_toml()
         cache.write(key, "card", json.dumps([effort, text]).encode())
-        if effort >= _stored(table)[0]:
+        is_plain_fit = bundled and not files and most_lines == MOST_SENTENCES - 2  # a user's trial is not the table's
+        if is_plain_fit and effort >= _stored(table)[0]:
             cache.write(table, "card", json.dumps([effort, text]).encode())
         lab.shared.write({f"{lab.folder}{FILE_NAME}": text.encode()})
         return Checklist(lab, _bot_of(text))

@@ -51,7 +51,8 @@ def _command(commands: Any, module: str, name: str, job: str, *flags: str) -> ar
     parser = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False)
     parser.set_defaults(work=f"{__package__}.{module}:{name}_command", json=False, compiled=False, debug=False)
     for flag in (*flags, "--compiled") if "--threads" in flags else flags:  # every command that plays
-        _add(parser, flag, *_SHARED[flag], **{"action": "append", "default": []} if flag in _REPEATABLE else {})
+        more: dict[str, Any] = {"action": "append", "default": []} if flag in _REPEATABLE else {}
+        _add(parser, flag, *_SHARED[flag], **more)
     return parser
 
 

@@ -133,8 +133,8 @@ def _position_from_record(args: Namespace, records: list[Placed], settings: Sett
     if args.scores is not None:
         if recorded.scores_known:
             raise InputError("--scores: the record gives the scores already")
-        for place, score in enumerate(_typed_scores(args, len(recorded.seats) - 1)):
-            observation.scores[(observation.now.seat + place) % len(recorded.seats)] = score
+        for after, score in enumerate(_typed_scores(args, len(recorded.seats) - 1)):
+            observation.scores[(observation.now.seat + after) % len(recorded.seats)] = score
         recorded.scores_known = True
     assumed = assumed_of_round(recorded)
     if not recorded.scores_known:

@@ -71,7 +71,7 @@ class Ranking:
         else:
             ranked = self._of_many(choices, list(dict.fromkeys([picked.best, *picked.by_points]))[:_CONTENDERS])
         unknown: dict[str, Any] = {} if judge.knows_scores else {"win": None, "win_loss": None}
-        second_opinion = judge.checklists_choice(observation, rules)
+        second_opinion = judge.reasons(observation, rules).its_choice
         self.advice = [
             dataclasses.replace(one, is_checklists=one.choice in second_opinion, **unknown) for one in ranked
         ]

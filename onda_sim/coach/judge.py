@@ -8,6 +8,7 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..checklist.fit import card_for
 from ..engine.rollouts import MARGIN, WIN
 from ..formats.notation import choice_text, faces_of
 from ..formats.rules import Rules
@@ -15,7 +16,6 @@ from ..formats.settings import DEFAULT_SEED
 from ..game.moves import Packed
 from ..game.state import Observation
 from ..jobs.rollouts import Rollouts
-from ..players.bots import Bot, BotLoader
 from ..stats.estimates import Estimate
 from .picking import Pick, pick_by_halving
 from .playouts import Playouts
@@ -113,17 +113,7 @@ def _remark(playouts: Playouts, picked: Pick, price: Price) -> str | None:
 class Judge:
     rollouts: Rollouts
     budget: int = ROLLOUTS_A_DECISION
-    checklist: Rollouts | None = None  # its `me` gives the second opinion
     knows_scores: bool = True  # without them it pays no heed to the chance to win
-
-    @classmethod
-    def of(cls, rollouts: Rollouts, budget: int = ROLLOUTS_A_DECISION) -> "Judge":
-        """A judge with the bundled checklist at hand for a second opinion."""
-        return cls(rollouts, budget).following(BotLoader().load("checklist"))
-
-    def following(self, card: Bot) -> "Judge":
-        """The same judge, with the player of this card as its checklist."""
-        return dataclasses.replace(self, checklist=Rollouts(card, card, False, DEFAULT_SEED, 1, "the same command"))
 
     def knowing(self, scores: bool) -> "Judge":
         """The same judge, for a position in which the game's scores are known or not."""
@@ -170,12 +160,11 @@ class Judge:
         """Plays some choices out, in the deals that choices are measured in."""
         return Playouts(self._rollouts_at(observation), observation, rules, choices, range(self.deals))
 
-    def checklists_choice(self, observation: Observation, rules: Rules) -> list[Packed]:
-        return self.checklist.preferred(observation) if self.checklist else []
-
     def reasons(self, observation: Observation, rules: Rules) -> Reasons:
-        card = self.checklist.me.card if self.checklist else None
-        return Reasons(observation, rules, card, self.checklists_choice(observation, rules))
+        """The reasons at a position, with the choice of this table's card as the second opinion."""
+        player = card_for(rules, observation.rules.players)
+        asked = Rollouts(player, player, False, DEFAULT_SEED, 1, "the same command")
+        return Reasons(observation, rules, player.card, asked.preferred(observation))
 
     def _price(self, playouts: Playouts, rules: Rules, picked: Pick, choice: Packed) -> Price:
         rival = picked.best

@@ -103,7 +103,7 @@ class PlayingOn:
         dealing = INFERRED if budget >= FEWEST_TO_SEARCH else JOKERS_CHOSEN
         dealing = dealing if self.chosen_jokers else AT_RANDOM
         rollouts = Rollouts(self.me, self.others, dealing, settings.seed_or_default, settings.threads, self.command)
-        return Judge.of(rollouts, budget)
+        return Judge(rollouts, budget)
 
 
 class Adviser:

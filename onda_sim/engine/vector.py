@@ -102,9 +102,8 @@ class VectorGame:
         everyone = [one.strategy for bot in bots for one in bot.family()]
         self._digests = {seated: seated.strategy.digest for seated in self._seated if seated.program}
         self._compiled_again = 0
-        self._rows = (Row * self.size).from_buffer(
-            np.zeros(self.size * ctypes.sizeof(Row), np.uint8).data
-        )  # in huge pages
+        memory = np.zeros(self.size * ctypes.sizeof(Row), np.uint8)  # numpy asks for huge pages
+        self._rows = (Row * self.size).from_buffer(memory.data)
         self._rules.fill(self._rows[0].match.state.observation.rules, self.players)
         for row in self._rows[1:]:
             copy(row.match.state.observation.rules, self._rows[0].match.state.observation.rules)
@@ -113,8 +112,8 @@ class VectorGame:
         self._batched = any(one.batched for one in everyone)
         most = 1 if any(one.refusal for one in everyone) else settings.threads or joblib.cpu_count()
         self._scratch = [Matches() for _ in range(max(1, min(most, self.size // _FEWEST_ROWS_A_THREAD)))]
-        seated = self._seated
-        self._listener = Callback(lambda match, *_: tell_round_over(at(Match, match), seated), [])
+        opponents = self._seated  # so that the listener does not keep these games alive
+        self._listener = Callback(lambda match, *_: tell_round_over(at(Match, match), opponents), [])
         self._entry = build(step_games, "the vectorised games").address
         self._whole = self._share(0, self.size, self._scratch[0], settings.seed_or_default)
         self._shares = self._split(settings.seed_or_default)

@@ -30,8 +30,8 @@ _FEWEST_GAMES_TO_REPORT_EARLY = 4000
 
 def _command(name: str, flags: Settings, players: list[str]) -> str:
     """The command of a run, without the flags that change no result."""
-    given = {"--players": ",".join(players) or None, "--table-size": flags.table_size, "--games": flags.games}
-    given |= {"--precision": flags.precision, "--seed": flags.seed}
+    given: dict[str, object] = {"--players": ",".join(players) or None, "--table-size": flags.table_size}
+    given |= {"--games": flags.games, "--precision": flags.precision, "--seed": flags.seed}
     words = [word for flag, value in given.items() if value is not None for word in (flag, str(value))]
     rules = [word for key, value in flags.rules.items() for word in ("--rule", rule_flag(key, value))]
     return shell_command(["onda", "run", name, *words, *rules])

@@ -344,7 +344,7 @@ class Lab:
 def command_lab(players: Any, settings: Settings, command: str, debug: bool = False, title: str = "A study") -> Lab:
     """The lab of one command or top-level call, which loads its players once. `command` reproduces a failure."""
     run = Run(Runner(Cores(settings.threads), command=command), debug=debug, in_call=True)
-    size = {"games": settings.games, "precision": settings.precision}
+    size: dict[str, Any] = {"games": settings.games, "precision": settings.precision}
     return Lab(players, **size, seed=settings.seed, rules=settings.rules, title=title, run=run)
 
 

@@ -169,7 +169,8 @@ def _tabulated(term: Condition) -> list[int]:
     """The `fact` and the `table` of a `_Term`."""
     if len(term.facts) != 1:
         return [_NO_FACT] * (1 + _TABULATED)
-    return [list(FACTS).index(*term.facts), *(term.value_at(_LEAST + place) for place in range(_TABULATED))]
+    (fact,) = term.facts
+    return [list(FACTS).index(fact), *(term.value_at(_LEAST + place) for place in range(_TABULATED))]
 
 
 def _kinds_left(tests: list[Condition]) -> int:

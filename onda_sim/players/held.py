@@ -4,6 +4,8 @@ The holder is a small strategy of its own. It lists the moves that are left, and
 only those (`view.sieve`). Imagined games call the player directly, so they stay free.
 """
 
+from typing import Any
+
 from ..game.movegen import MOVE_BYTES, get, list_moves, put
 from ..game.moves import NO_MOVE, Action, Packed, action_of, jokers_in, length_of, low_of
 from ..game.state import Observation
@@ -112,7 +114,7 @@ _HOLDER = built_in("the holder of a condition", _choose_move, _choose_jokers)
 
 
 def held(player: Bot, condition: Condition, always: bool) -> Bot:
-    parameters = {"player": player, "program": condition.program, "always": int(always)}
+    parameters: dict[str, Any] = {"player": player, "program": condition.program, "always": int(always)}
     return Bot(f"{player.label}, held to a condition", _HOLDER, parameters)
 
 

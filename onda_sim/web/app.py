@@ -10,6 +10,7 @@ import pydantic
 import segno
 from werkzeug.exceptions import HTTPException
 
+from ..checklist.fit import card_for
 from ..coach.review.drawing import drawn_price
 from ..coach.review.page import TEMPLATES
 from ..engine.replaying import PointsNeeded
@@ -17,7 +18,7 @@ from ..errors import InputError, OndaError, unknown
 from ..formats.notation import parse_cards
 from ..formats.position import read_position
 from ..game.options import MAX_PLAYERS, MIN_PLAYERS
-from .bench import Bench, NotYet, card_for, drawn_card, hint_of
+from .bench import Bench, NotYet, drawn_card, hint_of
 from .drills import Drills
 from .fresh_puzzles import find_puzzle, puzzle_table, topics_under
 from .game_routes import add_game_routes

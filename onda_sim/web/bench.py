@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agent.train.adapting import LESSONS
-from ..checklist.fit import FILE_NAME, bundled_card, known_card
+from ..checklist.fit import FILE_NAME, card_for
 from ..coach.judge import JUDGE, ROLLOUTS_A_DECISION, Judge
 from ..coach.positions import PlayingOn
 from ..coach.review.drawing import drawn_hint
@@ -48,11 +48,6 @@ def _identity(spec: str) -> object:
         return spec
 
 
-def card_for(rules: Rules, players: int) -> Bot:
-    """The checklist's player at a table: the card that a run has fitted to it, or else the bundled one."""
-    return known_card(rules, players) or bundled_card(rules)
-
-
 def drawn_card(player: Bot) -> Json:
     """The sentences of a card's player, and whether they were fitted to this table."""
     card = player.card
@@ -63,8 +58,8 @@ def drawn_card(player: Bot) -> Json:
 
 def hint_of(judge: Judge, observation: Observation, rules: Rules, count: int = 3) -> Json:
     """The best choices, with the card that gave the second opinion."""
-    assert judge.checklist
-    return drawn_hint(judge.hint(observation, rules, count)) | {"card": drawn_card(judge.checklist.me)}
+    card = drawn_card(card_for(rules, observation.rules.players))
+    return drawn_hint(judge.hint(observation, rules, count)) | {"card": card}
 
 
 def _learning() -> str:
@@ -124,6 +119,7 @@ class Bench:
         SeatedBot(self._loaded(spec))  # seating it compiles it, and asks it nothing
 
     def _make_judge(self) -> Judge:
+        self._compile("checklist")  # every card is played by the same code
         bot = self._bots[self.judge_spec]
         return PlayingOn(bot, bot, True, "onda review on this game's record").judge(Settings(threads=self._threads))
 
@@ -167,10 +163,10 @@ class Bench:
         return self.adapted(spec, rules, players)
 
     def judge(self, rules: Rules, players: int, knows_scores: bool = True) -> Judge:
-        """The judge for this table, which gives the second opinion of this table's card."""
+        """The judge, once it has adapted to this table."""
         judge = self._compiled("the coach", self._make_judge)
         self.adapted(self.judge_spec, rules, players)
-        return judge.following(card_for(rules, players)).knowing(knows_scores)
+        return judge.knowing(knows_scores)
 
     def close(self) -> None:
         self.visitors.close()

@@ -28,7 +28,8 @@ def body_reader(work: Callable[..., Any], *left_out: str, **more: Any) -> Callab
     """
     taken = [one for one in inspect.signature(work).parameters.values() if one.name not in left_out]
     keys = {one.name: (one.annotation, ... if one.default is one.empty else one.default) for one in taken}
-    schema = pydantic.create_model("Body", __config__={"extra": "forbid", "strict": True}, **keys | more)
+    fields: dict[str, Any] = keys | more
+    schema = pydantic.create_model("Body", __config__=pydantic.ConfigDict(extra="forbid", strict=True), **fields)
 
     def read() -> dict[str, Any]:
         if flask.request.mimetype != "application/json":

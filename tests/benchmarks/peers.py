@@ -5,25 +5,14 @@ A timer plays for a moment on one core, and returns its decisions a second.
 
 import importlib.util
 import json
-import os
 import random
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 BASELINE = Path(__file__).with_name("baseline.c")
 C_FLAGS = ["-O3", "-march=native"]
-FIRST_RELEASE = "4295b0a"
-# Tuned for Intel, LLVM leaves the sums of the first release's expert unvectorised, and fifteen times slower.
-TUNED_FOR_AMD = """import llvmlite.binding as llvm
-
-features = llvm.get_host_cpu_features()
-if features.get("avx2") and not llvm.get_host_cpu_name().startswith("znver"):
-    features.update({name: False for name in features if name.startswith(("avx512", "avx10", "evex"))})
-    llvm.get_host_cpu_name, llvm.get_host_cpu_features = lambda: "znver3", lambda: features
-"""
 
 
 def c_baseline(folder, source=BASELINE):
@@ -37,30 +26,6 @@ def c_baseline(folder, source=BASELINE):
         return found["rounds_per_s"] * found["decisions"]
 
     return timer
-
-
-def first_release(folder):
-    """The environment in which `python -m onda_sim` is the first release, or None outside a git checkout."""
-    home, root = folder / "first-release", Path(__file__).parents[2]
-    if not home.exists():
-        archive = folder / "first-release.zip"
-        if subprocess.run(["git", "-C", root, "archive", "-o", archive, FIRST_RELEASE], check=False).returncode:
-            return None
-        shutil.unpack_archive(archive, home)
-        (home / "sitecustomize.py").write_text(TUNED_FOR_AMD)
-    return {"PYTHONPATH": str(home), "ONDA_CACHE_DIR": str(home / "cache")}
-
-
-class FirstRelease:
-    def __init__(self, environment, player, games):
-        words = f"simulate --players {','.join([player] * 4)} --games {games} --fixed-seats --threads 1 --json"
-        self.command, self.environment = [sys.executable, "-P", "-m", "onda_sim", *words.split()], environment
-
-    def __call__(self):
-        printed = subprocess.check_output(self.command, env=os.environ | self.environment, stderr=subprocess.DEVNULL)
-        found = json.loads(printed)
-        self.decisions_a_round = found["decisions"] / found["rounds"]
-        return found["decisions"] / found["seconds"]
 
 
 def open_spiel(games=400, rollouts=50):

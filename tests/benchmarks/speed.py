@@ -21,7 +21,7 @@ from onda_sim.engine.games import DECISIONS
 from onda_sim.files import EXPERIMENTS, STRATEGIES
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.executors import Cores
-from onda_sim.jobs.jobs import Job
+from onda_sim.jobs.jobs import Job, as_seated
 from onda_sim.jobs.runner import Runner
 from onda_sim.players.bots import BotLoader
 from onda_sim.players.importing import import_script
@@ -44,7 +44,7 @@ class Table:
 
     def __init__(self, player, games, threads=1, question=None):
         self.job = Job(
-            (BotLoader().load(str(player)),) * 4, ((0, 1, 2, 3),), Rules(), 1, question and question.observer()
+            (BotLoader().load(str(player)),) * 4, as_seated(range(4)), Rules(), 1, question and question.observer()
         )
         self.runner, self.games = Runner(Cores(threads), progress=False), games
 

@@ -8,9 +8,12 @@ import pytest
 from helpers import OWNERS_RULES
 
 from onda_sim import Action, Game, InputError, Lab, fit_checklist, read_checklist
-from onda_sim.checklist.fit import known_card
+from onda_sim.checklist.fit import card_for
 from onda_sim.checklist.library import BUNDLED, Library
+from onda_sim.coach.judge import Judge
+from onda_sim.engine.stepping import rounds_of
 from onda_sim.formats.rules import Rules
+from onda_sim.jobs.rollouts import Rollouts
 from onda_sim.players.bots import BotLoader
 
 
@@ -84,7 +87,11 @@ def test_a_player_written_from_the_printed_card_alone_plays_as_it_does():
 def test_a_card_fitted_for_an_owners_table_closes_much_of_the_gap_and_is_shared():
     lab = Lab(["expert"] * 3, 600, rules=OWNERS_RULES)
     card = fit_checklist(lab)
-    assert gap_closed(card.bot, 3, OWNERS_RULES) > 0.45 and known_card(lab.rules, 3)
+    assert gap_closed(card.bot, 3, OWNERS_RULES) > 0.45
+    fit_checklist(Lab(["greedy"] * 3, 4000, rules=OWNERS_RULES), lines=3)  # a trial, which does not take its place
+    deal = rounds_of(Game(3, 1, OWNERS_RULES))[-1].end.observation
+    judge = Judge(Rollouts(card.bot, card.bot, True, 1, 1, ""))
+    assert judge.reasons(deal, lab.rules).card == card_for(lab.rules, 3).card == card.bot.card
     assert len(card.sentences) <= 8 and max(words(card.answers.values())) <= 25
 
 

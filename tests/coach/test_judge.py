@@ -26,7 +26,7 @@ def single(card):
 
 
 def test_following_the_hint_is_never_marked_down():
-    game, judge, hinted = Game(3, seed=2), Judge.of(greedy_rollouts(), 900), []
+    game, judge, hinted = Game(3, seed=2), Judge(greedy_rollouts(), 900), []
     while not game.over:
         if game.seat == 0 and has_choice(game._state.observation):
             hinted.append(judge.hint(game._state.observation, Rules()).options[0].choice)
@@ -38,7 +38,7 @@ def test_following_the_hint_is_never_marked_down():
 
 
 def test_a_hints_other_options_cost_what_a_review_charges():
-    judge, rules = Judge.of(greedy_rollouts(), 1500), Rules()
+    judge, rules = Judge(greedy_rollouts(), 1500), Rules()
     position = read_whole_position({"hand": "2a 2b 5a 6a 9b 14a", "jokers": [], "others": [{"hand": 4}]}, rules)
     others = judge.hint(position, rules, 8).options[1:]
     prices = [judge.price(position, rules, option.choice) for option in others]
@@ -70,7 +70,7 @@ SURE_WIN = {"hand": "2a 9a 10a 13a", "jokers": [], "round": 3, "score": 2, "othe
 
 
 def test_a_sure_win_is_hinted_and_not_graded_though_it_costs_points():
-    judge, rules = Judge.of(greedy_rollouts()), Rules()
+    judge, rules = Judge(greedy_rollouts()), Rules()
     position = read_whole_position(SURE_WIN, rules)
     hint = judge.hint(position, rules)
     first, second = hint.options[:2]
@@ -87,17 +87,17 @@ def without_suits(choice):
 
 
 def test_a_second_opinion_that_differs_only_in_suits_is_not_given():
-    judge, rules = Judge.of(greedy_rollouts()), Rules()
+    judge, rules = Judge(greedy_rollouts()), Rules()
     position = {"hand": "4a 4b 5a 6a 7a 15a", "jokers": [], "others": [{"hand": 6, "jokers": 0}]}
     seen = read_whole_position(position, rules)
-    (its_own,) = judge.checklists_choice(seen, rules)
+    (its_own,) = judge.reasons(seen, rules).its_choice
     (twin,) = [one for one in legal_choices(seen) if one != its_own and without_suits(one) == without_suits(its_own)]
     price = judge.price(seen, rules, single("5a"), Pick([twin], twin))
     assert price.grade and price.second_opinion is None
 
 
 def test_the_checklist_gives_a_second_opinion_where_it_differs(onda, write):
-    game, judge, rules, differing = Game(3, seed=3), Judge.of(greedy_rollouts(), 600), Rules(), []
+    game, judge, rules, differing = Game(3, seed=3), Judge(greedy_rollouts(), 600), Rules(), []
     while game.round == 0:
         seen, its_own = game._state.observation, game.ask("checklist")._as_choice()
         hint = judge.hint(seen, rules)

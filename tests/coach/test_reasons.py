@@ -35,7 +35,7 @@ LEAD_LINE = "follows the checklist (“Lead without spending a 1 or 15”)"
 @functools.cache
 def judge():
     greedy = BotLoader().load("greedy")
-    return Judge.of(Rollouts(greedy, greedy, True, 1, 1, ""))
+    return Judge(Rollouts(greedy, greedy, True, 1, 1, ""))
 
 
 def why(position, better, other, **changes):

@@ -67,7 +67,7 @@ class StrategyReview:
     @functools.cached_property
     def findings(self) -> Findings:
         """What the ledger shows. The cures are played only when its `habits` are asked for."""
-        fresh = Judge(self.judge.rollouts.for_decision(-1), ROLLOUTS_A_DECISION, self.judge.checklist)
+        fresh = Judge(self.judge.rollouts.for_decision(-1))
         return Findings(self.ledger, self.player, self.job.rules, fresh, Clinic(self._lab, self.games))
 
     @property

@@ -176,6 +176,7 @@ class CallRewriter(ExpressionRewriter):
                 key = expression("KEY(ITEM)", node, KEY=key, ITEM=item)
             syntax.substituted(loop, {"KEY": key or item})
             if isinstance(source, ast.GeneratorExp) or source is node:  # its clauses go into the loop
+                assert isinstance(source, ast.ListComp | ast.SetComp | ast.GeneratorExp)
                 definition.body[definition.body.index(loop)], source = self.clauses(source, loop)
             values = {"ITEMS": source if hasattr(source, "done") else self.items(source), **values}
         definition.args.args = [ast.copy_location(ast.arg(f"{OURS}{word}"), node) for word in values]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..coach.playouts import Playouts
+from ..checklist.sheet import Checklist, Sentence
 from ..engine.rollouts import JOKERS_CHOSEN, MARGIN
 from ..engine.stepping import Game, rounds_of
 from ..formats.notation import card_names, choice_json
@@ -14,7 +14,7 @@ from ..jobs.rollouts import Rollouts
 from ..lab.lab import Lab
 from ..players.bots import Bot
 from ..view.conditions import read_condition
-from .sheet import Checklist, Sentence
+from .playouts import Playouts
 
 _MOST_GAMES = 40
 _CANDIDATES = 10  # for each sentence
