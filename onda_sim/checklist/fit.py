@@ -167,7 +167,7 @@ def fit_checklist(
         ]
     library = Library.joined(Library.read(path, lab.rules) for path in ([BUNDLED] if bundled else []) + files)
     games, precision = lab.config.games or 1, lab.config.precision
-    effort = min((_FULL_PRECISION / precision) ** 2 if precision else games / _FULL_GAMES, 1.0)
+    effort = min((_FULL_PRECISION * lab.rules.stakes / precision) ** 2 if precision else games / _FULL_GAMES, 1.0)
     with lab.shared.call():
         opponents = [lab.bot(name) for name in lab.players[1:]]
         table = _table_key(lab.rules, len(lab.players))

@@ -131,7 +131,8 @@ def complete_config(path: Path, written: Any, flags: Settings, players: Sequence
     rules = Rules().updated(overridden(own.rules, flags.rules))
     Rules().updated(own.rules).check_bombs()
     rules.check_bombs(wholly=False)
-    scale = 1 if flags.precision or own.precision else rules.stakes  # a default follows the scoring
+    is_default = not flags.precision and full.precision == defaults.get("precision")
+    scale = rules.stakes if is_default else 1  # a default follows the scoring
     return Config(
         path,
         study,

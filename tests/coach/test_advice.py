@@ -207,7 +207,7 @@ def test_memory_grows_only_with_the_number_of_moves():
 
 def test_advice_names_the_move_that_a_hint_names_unless_told_to_go_by_margin(onda, write):
     judge, for_the_win = PlayingOn.load("greedy", "greedy", True, "").judge(Settings()), 0
-    for number in range(12):
+    for number in (0, 1, 2, 13, 46, 69):  # in the last three, the surest winner is not the best for points
         game = Game(2, seed=3, number=number)
         while game.round < 3 or game.view().hand_size > 5:
             game.step(game.ask("tidy"))
