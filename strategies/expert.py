@@ -6,7 +6,7 @@ first trains for `adapt` generations.
 """
 
 from onda_sim import Cards, Move, View
-from onda_sim.agent import GENERATIONS, Bias, best_jokers_among, likeliest_jokers, load_beside, quick_move
+from onda_sim.agent import GENERATIONS, Bias, load_beside, quick_jokers, quick_move
 
 WEIGHTS, SCREEN, TRAINED_ON = load_beside(__file__)
 PARAMS = {
@@ -14,7 +14,7 @@ PARAMS = {
     "screen": SCREEN,
     "to_win": True,
     "doubt": 0.25,
-    "spare_cards": 3,
+    "spare_cards": 4,
     "caution": 0.0,
     "turn_bias": 0.0,
     "bomb_bias": 0.0,
@@ -24,12 +24,16 @@ PARAMS = {
     "adapt": GENERATIONS,
 }
 HEADS_UP_DOUBT = 4  # times `doubt`: against one opponent, more rides on what a glance misses
+JOKER_DOUBT = 6  # times `doubt`: the screen is rougher than a glance
+
+
+def _doubt(view: View) -> float:
+    return view.params.doubt * HEADS_UP_DOUBT if view.rules.players == 2 else view.params.doubt
 
 
 def choose_move(view: View) -> Move:
     """Go out if it can. Else glance at every move, and look closely at those within `doubt` points of the best."""
     params = view.params
-    doubt = params.doubt * HEADS_UP_DOUBT if view.rules.players == 2 else params.doubt
     bias = Bias(
         passing=params.caution,
         turning=params.turn_bias,
@@ -38,10 +42,10 @@ def choose_move(view: View) -> Move:
         each_card=params.length_bias,
         high_low=params.low_bias,
     )
-    return quick_move(view, params.to_win, doubt, bias)
+    return quick_move(view, params.to_win, _doubt(view), bias)
 
 
 def choose_jokers(view: View) -> Cards:
-    """Pick out a few more cards than it needs, and try each choice among those."""
-    likely = likeliest_jokers(view, view.rules.jokers + max(view.params.spare_cards, 0))
-    return best_jokers_among(view, view.params.to_win, likely)
+    """Pick out a few more cards than it needs, guess at each choice among those, and look closely at the best."""
+    likely = view.rules.jokers + max(view.params.spare_cards, 0)
+    return quick_jokers(view, view.params.to_win, likely, JOKER_DOUBT * _doubt(view))

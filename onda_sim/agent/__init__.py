@@ -5,7 +5,7 @@
 """
 
 from .adapting import GENERATIONS
-from .choosing import Bias, best_jokers_among, best_move, quick_move
+from .choosing import Bias, best_jokers_among, best_move, quick_jokers, quick_move
 from .evaluation import likeliest_jokers
 from .search import Race, race_jokers, race_moves
 from .weights import load, load_beside
@@ -19,6 +19,7 @@ __all__ = [
     "likeliest_jokers",
     "load",
     "load_beside",
+    "quick_jokers",
     "quick_move",
     "race_jokers",
     "race_moves",

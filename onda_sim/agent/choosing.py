@@ -16,20 +16,28 @@ from .evaluation import (
     NEVER,
     POINT,
     Judge,
+    at_best,
     best_jokers,
     best_way,
     candidates,
+    first_screened,
     goes_out,
+    joker_rating,
     judge_of,
+    most_jokers,
     move_rating,
     plays_allowed,
     ranked_glance,
+    screen_total,
+    screened,
     worth_rating,
 )
-from .features import gaps_to_fill
+from .features import beside, gaps_to_fill
+from .weights import ONE
 
 PLUG_IN = True
 LONGEST_MOVE = 6
+SHORT_HAND = 4
 LARGEST_BIAS = 1e6  # points
 NO_GUESS = -(2**62)
 UNRATED = -math.inf
@@ -86,7 +94,10 @@ def _obvious_move(view: View, moves: Moves) -> Move:
 
 
 def _has_other_ways(view: View, move: Move) -> bool:
-    return 0 < move.jokers_used < view.jokers_left or bool(move.cards.values() & view.hand_after(move).values())
+    """Whether it matters which joker is spent, or which suit stays beside another card."""
+    left = view.hand_after(move)
+    in_company = left.values(at_least=2) | (left.values() & beside(left.values()))
+    return 0 < move.jokers_used < view.jokers_left or bool(move.cards.values() & in_company)
 
 
 def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias, known: Rated) -> Move:
@@ -105,12 +116,26 @@ def _best_of(view: View, judge: Judge, moves: Moves, bias: Bias, known: Rated) -
 
 
 @hot
+def _plays_at_a_glance(view: View, move: Move, plays: int, calm: bool) -> int:
+    """As `plays_allowed`, but stricter where the network was seen to choose fewer than one move in two hundred.
+
+    A lead is a whole group. While it is `calm`, a turn or a joker needs the best value or else must help the plan.
+    """
+    if view.leading:
+        return min(plays_allowed(view, move, plays), plays - 1)
+    if calm and not at_best(view, move) and (move.action == Action.TURN or move.jokers_used > 0):
+        return min(plays_allowed(view, move, plays), plays - (move.jokers_used > 0))
+    return plays_allowed(view, move, plays)
+
+
+@hot
 def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: Bias) -> Rated:
     """A glance at each move finds the three likeliest. Those within `doubt` points of the first are rated in full."""
     first = second = third = NO_GUESS
     plays, biased = view.hand.plays_needed(), _is_biased(bias)
+    calm = view.rules.players > 3 and view.hand_size > LONGEST_MOVE and judge.scene.shortest > SHORT_HAND
     for index, move in enumerate(moves):
-        allowed = plays_allowed(view, move, plays)
+        allowed = _plays_at_a_glance(view, move, plays, calm)
         after = view.hand_after(move).plays_needed() if allowed != NEVER else 0
         if after <= allowed:
             guess = ranked_glance(view, judge, move, after, _whole(_added(view, bias, move)) if biased else 0, index)
@@ -133,7 +158,7 @@ def _best_formation(view: View, judge: Judge, moves: Moves, doubt: float, bias: 
 def quick_move(view: View, to_win: bool, doubt: float, bias: Bias) -> Move:
     """First the formation, from a glance at each, and then the suits and the jokers to make it with."""
     spares_jokers = view.leading and view.hand_size > LONGEST_MOVE and gaps_to_fill(view.hand) == 0
-    moves = view.cheapest_moves(jokers=0) if spares_jokers else candidates(view)
+    moves = view._cheapest_moves(0 if spares_jokers else most_jokers(view), True)
     move = _obvious_move(view, moves)
     if move:
         return move
@@ -157,6 +182,30 @@ def best_move(view: View, to_win: bool) -> Move:
             if rating > highest:
                 best, highest = move, rating
     return best if best else _best_of(view, judge, view.legal_moves(), NO_BIAS, Rated(NO_MOVE, UNRATED))
+
+
+def quick_jokers(view: View, to_win: bool, count: int, doubt: float) -> Cards:
+    """Chooses jokers from the `count` likeliest cards, by a guess at each choice: its screen, less a point a play left.
+
+    Of the four best guesses, those within `doubt` points of the first are rated in full.
+    """
+    likely = screened(view)
+    choices = view.joker_choices_among(first_screened(likely, count))
+    first = second = third = fourth = NO_GUESS
+    for index, cards in enumerate(choices):
+        guess = (screen_total(likely, cards) - ONE * (view.hand - cards).plays_needed()) * INDICES + index
+        fourth, third = max(fourth, min(third, guess)), max(third, min(second, guess))
+        second, first = max(second, min(first, guess)), max(first, guess)
+    bar = first - int(min(max(doubt, 0.0), LARGEST_BIAS) * ONE) * INDICES
+    best, highest = choices[first % INDICES], UNRATED
+    if second >= bar:
+        judge = judge_of(view, to_win)
+        while first >= bar:
+            rating = joker_rating(view, judge, choices[first % INDICES])
+            if rating > highest:
+                best, highest = choices[first % INDICES], rating
+            first, second, third, fourth = second, third, fourth, NO_GUESS
+    return best
 
 
 def best_jokers_among(view: View, to_win: bool, among: Cards) -> Cards:

@@ -11,6 +11,7 @@ from ..game.formations import Tide
 from ..game.moves import Action
 from ..game.patterns import Shape
 from ..jit.declare import hot
+from ..jit.primitives import select
 from ..view.cards import NO_CARDS, Card, Cards
 from ..view.moves import PASS, Move, Moves
 from ..view.view import View
@@ -24,6 +25,8 @@ INDICES = 1 << 16  # more than there are legal moves
 NEVER, ALWAYS = -1, 99
 NO_SCORES = (-(2**62),) * 7
 SHORT_ENOUGH = 9  # cards
+CARD_BIT = 0xFFFF_FFFF
+Screened = tuple[int, ...]
 
 
 class Judge(NamedTuple):
@@ -92,9 +95,14 @@ def best_jokers(view: View, judge: Judge, among: Cards) -> Cards:
     return best
 
 
+def most_jokers(view: View) -> int:
+    """Several jokers at once pay only near the end."""
+    return 3 if view.hand_size <= 3 else 2 if view.hand_size <= 6 else 1
+
+
 def candidates(view: View) -> Moves:
-    """One way to make each formation. Several jokers at once pay only near the end."""
-    return view.cheapest_moves(jokers=3 if view.hand_size <= 3 else 2 if view.hand_size <= 6 else 1)
+    """One way to make each formation that may pay."""
+    return view.cheapest_moves(most_jokers(view))
 
 
 def goes_out(view: View, move: Move) -> bool:
@@ -107,19 +115,29 @@ def worth_rating(view: View, move: Move, plays: int) -> bool:
     return allowed == ALWAYS or allowed != NEVER and view.hand_after(move).plays_needed() <= allowed
 
 
+def _high_after(view: View, move: Move) -> bool:
+    return (view.tide == Tide.HIGH) != (move.action == Action.TURN)
+
+
+def _top_of(move: Move) -> int:
+    return move.low + (move.length - 1) * (move.shape == Shape.RUN)
+
+
+def at_best(view: View, move: Move) -> bool:
+    """Whether a move has the best value under the tide that it leaves."""
+    return select(_high_after(view, move), _top_of(move) - view.rules.values, move.low - 1) == 0
+
+
 @hot
 def plays_allowed(view: View, move: Move, plays: int) -> int:
     """The most plays that the hand may need after a move that is worth rating."""
     if move.jokers_used == 0:
         return plays if view.leading else ALWAYS
-    high = (view.tide == Tide.HIGH) != (move.action == Action.TURN)
     if move.action == Action.BOMB and (view.bomb.alternating or move.length > 4):
         return ALWAYS
-    top = move.low + (move.length - 1) * (move.shape == Shape.RUN)
-    at_best = top == view.rules.values if high else move.low == 1
     if move.cards_used == 0:
-        return ALWAYS if at_best and not view.leading else NEVER
-    if not at_best and (move.low if high else top) not in move.cards.values():
+        return ALWAYS if at_best(view, move) and not view.leading else NEVER
+    if not at_best(view, move) and (move.low if _high_after(view, move) else _top_of(move)) not in move.cards.values():
         return NEVER  # the same cards make a better run, with the joker at its other end
     return plays - view.leading
 
@@ -129,9 +147,9 @@ def screen_score(view: View, card: Card) -> int:
     return int(view.params.screen[nearby]) + int(view.params.screen[own])
 
 
-def likeliest_jokers(view: View, count: int) -> Cards:
-    """The `count` dealt cards, and at most seven, that the screen rates highest."""
-    best, likely = NO_SCORES, NO_CARDS
+def screened(view: View) -> Screened:
+    """The seven dealt cards that the screen rates highest, best first. Each is its score, and below that its bit."""
+    best: Screened = NO_SCORES
     for card in view.hand:
         new = screen_score(view, card) << 32 | card.bits
         best = (
@@ -143,9 +161,29 @@ def likeliest_jokers(view: View, count: int) -> Cards:
             max(best[5], min(best[4], new)),
             max(best[6], min(best[5], new)),
         )
+    return best
+
+
+def first_screened(best: Screened, count: int) -> Cards:
+    likely = NO_CARDS
     for place in range(min(count, len(best))):
-        likely += Card(best[place] & 0xFFFF_FFFF)
+        likely += Card(best[place] & CARD_BIT)
     return likely
+
+
+def likeliest_jokers(view: View, count: int) -> Cards:
+    """The `count` dealt cards, and at most seven, that the screen rates highest."""
+    return first_screened(screened(view), count)
+
+
+def screen_total(best: Screened, cards: Cards) -> int:
+    """The sum of the scores of some screened cards."""
+    total, previous = 0, 0
+    for entry in best:
+        bit = (entry & CARD_BIT) << 32 * (entry == previous)  # a second copy has a bit of its own
+        total += select(cards.bits & bit, entry >> 32, 0)
+        previous = entry
+    return total
 
 
 def shortlist(view: View, slack: float) -> Cards:

@@ -16,6 +16,7 @@ from .moves import NO_MOVE, Action, Kind, MoveCode, Packed, action_of, jokers_in
 from .options import MAX_JOKERS
 from .patterns import FORMATIONS, code_of, next_way, pattern_cards
 from .state import Observation
+from .thrift import wasteful_lows
 from .ways import cards_of_way, every_way, ways_to_make
 
 MOVE_BYTES = codes.MOVE_WORDS * WORD
@@ -257,8 +258,11 @@ def cheapest_way(observation: Observation, code: MoveCode) -> Packed:
 
 
 @jitable_cold
-def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: Address) -> int:
-    """One move for each action, formation and joker taken: the cheapest way. Needs room for `MOST_LISTED` moves."""
+def list_cheapest(observation: Observation, kinds: int, most_jokers: int, thrifty: bool, out: Address) -> int:
+    """One move for each action, formation and joker taken: the cheapest way. Needs room for `MOST_LISTED` moves.
+
+    A `thrifty` list leaves out the `wasteful_lows`.
+    """
     families = out + (MOST_LISTED - MOST_FAMILIES) * MOVE_BYTES
     count, previous, covered = 0, NO_MOVE, 0
     for index in range(list_families(observation, kinds, most_jokers, families)):
@@ -270,6 +274,8 @@ def list_cheapest(observation: Observation, kinds: int, most_jokers: int, out: A
         plain = move_code(action_of(family), family, 0, take_of(family))
         lows = all_lows & ~select(plain == previous, covered, 0)
         previous, covered = plain, all_lows
+        if thrifty:
+            lows &= ~wasteful_lows(observation, family)
         spent = _lowest_spares(observation, family, jokers_in(family))
         while lows:
             low, lows = lowest_value(lows), without_lowest(lows)

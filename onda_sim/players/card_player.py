@@ -98,7 +98,7 @@ def _thinned(card: _Card, number: int, seen: Observation, moves: Address, count:
 def _listed(view: View, kinds: int, most_jokers: int) -> int:
     """Writes the cheapest moves of some kinds at the free buffer, and returns how many there are."""
     if not view._kinds & HELD:
-        return list_cheapest(view._observation, view._kinds & kinds, most_jokers, free_buffer(view._at_context))
+        return list_cheapest(view._observation, view._kinds & kinds, most_jokers, False, free_buffer(view._at_context))
     count = 0
     for move in view.cheapest_moves():
         put(free_buffer(view._at_context), count, move._packed())

@@ -59,7 +59,7 @@ def _cheapest_left(context: DecisionContext, kinds: int, usual: Packed, most_jok
 @jitable
 def _list_cheapest(context: DecisionContext, kinds: int, most_jokers: int, out: int) -> int:
     count = 0
-    for index in range(list_cheapest(observation_of(context), kinds, most_jokers, out)):
+    for index in range(list_cheapest(observation_of(context), kinds, most_jokers, False, out)):
         move = _cheapest_left(context, kinds, get(out, index), most_jokers)
         put(out, count, move)
         count += move[0] != NO_MOVE

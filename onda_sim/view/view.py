@@ -247,7 +247,7 @@ class View:
             raise ValueError("the jokers are already laid down")
 
     def legal_moves(self) -> Moves:
-        context, request = self._at_context, 8 * self._kinds + 1
+        context, request = self._at_context, 16 * self._kinds + 1
         if not self._is_listed(request):
             if self._kinds & HELD:
                 self._keep_list(request, self._sift(LIST_ALL, 0, 0))
@@ -257,13 +257,16 @@ class View:
 
     def cheapest_moves(self, jokers: int = MAX_JOKERS) -> Moves:
         """The legal moves with at most `jokers` jokers, but only one way to make each: with the fewest jokers."""
+        return self._cheapest_moves(jokers, False)
+
+    def _cheapest_moves(self, jokers: int, thrifty: bool) -> Moves:
         context, most = self._at_context, min(max(jokers, 0), MAX_JOKERS)
-        request = 8 * self._kinds + 2 + most
+        request = 16 * self._kinds + 2 + most + 8 * thrifty
         if not self._is_listed(request):
             if self._kinds & HELD:
                 count = self._sift(LIST_CHEAPEST, 0, most)
             else:
-                count = movegen.list_cheapest(self._observation, self._kinds, most, free_buffer(context))
+                count = movegen.list_cheapest(self._observation, self._kinds, most, thrifty, free_buffer(context))
             self._keep_list(request, count)
         return Moves(self._context + context.listed_at, context.listed_count)
 

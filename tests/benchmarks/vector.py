@@ -16,7 +16,7 @@ import peers
 from onda_sim import VectorGame, compare
 from onda_sim.formats.rules import Rules
 from onda_sim.jobs.jobs import Job, every_order
-from onda_sim.jobs.plain_batches import PlainBatches
+from onda_sim.jobs.plain_batches import play_batch
 from onda_sim.players.bots import BotLoader
 
 TURNS = 5
@@ -68,12 +68,12 @@ def against_greedy(player, deals):
     bots = tuple(map(BotLoader().load, [player, "greedy", "greedy", "greedy"]))
     job = Job(bots, every_order(range(4)), Rules(), 1).compile()
     assert job.plain
-    play, first = PlainBatches(job), iter(range(0, 10**9, deals))
-    play(10**9, 10**9 + 1)
+    first = iter(range(0, 10**9, deals))
+    play_batch(job, 10**9, 10**9 + 1)
 
     def timer():
         start, started = next(first), time.process_time()
-        play(start, start + deals)
+        play_batch(job, start, start + deals)
         return 16 * deals / (time.process_time() - started)
 
     return timer
@@ -117,6 +117,7 @@ def speeds():
     decisions = {
         "VectorGame(4096)": stepping(4096, 60),
         "VectorGame(512)": stepping(512, 400),
+        "VectorGame(512, reuse=True)": stepping(512, 400, reuse=True),
         "VectorGame(4096), the learner's, against greedy": stepping(4096, 30, opponents="greedy"),
     }
     rounds = {

@@ -70,7 +70,9 @@ def test_legal_accepts_the_listed_moves_and_none_of_their_neighbours(drawn, seed
 @given(positions())
 def test_cheapest_moves_make_each_formation_once_with_the_fewest_jokers(drawn):
     table, room = drawn[2], np.empty((movegen.MOST_LISTED, 3), np.int64)
-    cheapest = [tuple(row) for row in room[: movegen.list_cheapest(table, Kind.ANY, 3, room.ctypes.data)].tolist()]
+    cheapest = [
+        tuple(row) for row in room[: movegen.list_cheapest(table, Kind.ANY, 3, False, room.ctypes.data)].tolist()
+    ]
     fewest = {}
     for move in map(move_json, legal_choices(table)):
         name = tuple(move.get(part) for part in ("action", "shape", "length", "low", "take"))
@@ -123,3 +125,18 @@ def test_a_list_takes_numpys_integers_for_an_index():
     room = np.zeros((2, 3), np.int64)
     movegen.put(room.ctypes.data, np.int64(1), (7, 8, 9))
     assert movegen.get(room.ctypes.data, np.int64(1)) == (7, 8, 9) and room.tolist() == [[0, 0, 0], [7, 8, 9]]
+
+
+def test_a_thrifty_list_keeps_whole_leads_and_jokers_at_the_better_end():
+    def listed(thrifty, **position):
+        table = read_own_position({"hand": ["4a", "5b", "9a"], "jokers": ["2a"], **position}, Rules())
+        room = np.empty((movegen.MOST_LISTED, 3), np.int64)
+        count = movegen.list_cheapest(table, Kind.PLAY, 1, thrifty, room.ctypes.data)
+        return {(move["shape"], move["length"], move["low"]) for move in map(move_json, room[:count].tolist())}
+
+    leads = listed(True)
+    assert {("run", 2, 4), ("single", 1, 9)} <= leads < listed(False)
+    assert not {("single", 1, 4), ("single", 1, 5)} & leads
+    pair = {"shape": "run", "length": 2, "low": 6}
+    assert listed(False, table=pair, tide="high") == {("run", 2, 8), ("run", 2, 9)}
+    assert listed(True, table=pair, tide="high") == {("run", 2, 9)}
