@@ -1,6 +1,6 @@
 """The card and its three answers, each sentence with its one worth. Every page takes them from here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from findings import BEGINNER, check_options, worth_having
 
@@ -45,12 +45,12 @@ def opponents(lab: Lab) -> str:
     return f"{len(others)} computer player{'s' if len(others) > 1 else ''} ({', '.join(dict.fromkeys(others))})"
 
 
-def worths_at(lab: Lab, checklist: Checklist, only: str = "") -> dict[str, Estimate]:
-    """What the card's player loses when it does as a beginner: at each sentence, on each question, and throughout."""
+def worths_at(lab: Lab, checklist: Checklist, keys: Sequence[str]) -> dict[str, Estimate]:
+    """What the card's player loses when it does as a beginner: at some sentences, on some questions, or `WHOLE`."""
     as_beginner = {sentence.key: sentence.as_beginner for sentence in checklist.sentences}
     for question in checklist.answers.keys() - as_beginner:
         as_beginner[question] = checklist.untold(checklist.bot, question)
-    variants = {key: as_beginner.get(key, BEGINNER) for key in ([only] if only else [*sorted(as_beginner), WHOLE])}
+    variants = {key: as_beginner.get(key, BEGINNER) for key in keys}
     gains = lab.but([checklist.player, *lab.players[1:]]).gains(variants)
     return {key: gain.times(-1) for key, gain in gains.items()}
 
@@ -66,11 +66,19 @@ class Answers:
 
     def __init__(self, lab: Lab, checklist: Checklist | None = None) -> None:
         self.checklist = checklist or checklist_of(lab)
-        self.worths = worths_at(lab.but(deals="worths"), self.checklist)
+        self._lab = lab.but(deals="worths")
+        self._worths: dict[str, Estimate] = {}
+
+    def worth(self, key: str) -> Estimate:
+        """That of a sentence or a question. A question is played alone, so that its own page need play no other."""
+        if key not in self._worths:
+            others = [one.key for one in self.checklist.sentences if one.key not in QUESTIONS]
+            self._worths |= worths_at(self._lab, self.checklist, [key] if key in QUESTIONS else others)
+        return self._worths[key]
 
     def tell(self, lab: Lab, question: str, page: str = "") -> None:
         """Put a question with its answer at the top of a page."""
-        worth = self.worths[question]
+        worth = self.worth(question)
         meaning = f"points a round over a beginner, who {HABITS[question]}{DOUBTS[worth.sign()]}"
         lab.report.question(QUESTIONS[question], self.checklist.answers[question], worth, meaning, page)
 
@@ -83,9 +91,9 @@ class Answers:
                 "number": sentence.number,
                 "topic": sentence.topic,
                 "advice": sentence.text,
-                "worth": self.worths[sentence.key],
+                "worth": self.worth(sentence.key),
                 "example": example,
-                "note": note_on(self.worths[sentence.key], worth_having(lab)),
+                "note": note_on(self.worth(sentence.key), worth_having(lab)),
                 "page": (evidence or {}).get(sentence.key),
             }
             for sentence, example in zip(sentences, examples, strict=True)

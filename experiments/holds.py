@@ -60,8 +60,8 @@ def findings(lab: Lab, names: dict[str, str], worths: dict[str, dict[str, Estima
 def page(lab: Lab, told: Answers) -> None:
     report, small, sentences = lab.report, worth_having(lab), told.checklist.sentences
     settings = settings_of(lab.but(deals="other settings", settle=small))
-    worths = {name: answers.worths_at(table, told.checklist) for name, table in settings.items()}
     names = {one.key: f"line {one.number}" if one.number else f"the sentence on {one.key}" for one in sentences}
+    worths = {name: answers.worths_at(table, told.checklist, [*names, WHOLE]) for name, table in settings.items()}
     findings(lab, names, worths)
     meanings = {name: meaning for name, (_, meaning) in READINGS.items() if name in settings and meaning}
     report.explain(MEANINGS | meanings)
@@ -71,6 +71,6 @@ def page(lab: Lab, told: Answers) -> None:
     )
     for sentence in sentences:
         meaning = f"Against {answers.opponents(lab)}."
-        report.evidence(sentence.number or sentence.key, sentence.text, told.worths[sentence.key], meaning)
+        report.evidence(sentence.number or sentence.key, sentence.text, told.worth(sentence.key), meaning)
         cells = {(sentence.text, name): found[sentence.key] for name, found in worths.items()}
         report.verdicts("", cells, "", small, claims=len(worths) * len(sentences))

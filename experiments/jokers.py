@@ -57,7 +57,7 @@ def other_ways(lab: Lab, told: Answers) -> None:
 
 
 def closer_look(lab: Lab, brief: bool) -> None:
-    report, effects = lab.report, lab.but(slack=2.5).fork(EVERY_CHOICE)
+    report, effects = lab.report, lab.but(slack=3.2).fork(EVERY_CHOICE)
     report.record("joker_choices", effects)
     report.section("A closer look", f"Every other choice of jokers was played against that of {lab.players[0]}.")
     how = "A choice with a card of this value, on average. The nearer to zero, the better that card is to lay down."

@@ -10,7 +10,7 @@ from findings import A_DECISION
 from onda_sim import NO_MOVE, Action, Estimate, Feature, Fork, JokerFork, Kind, Lab, Move, View
 
 Policies = Mapping[str, Mapping[str, str]]
-PRICE_SLACK = 1.3  # a price list may be a little less precise than an answer
+PRICE_SLACK = 1.6  # a price list may be a little less precise than an answer
 
 
 def right_move(view: View, move: Move) -> int:
@@ -67,7 +67,7 @@ def stronger_play(lab: Lab, told: Answers, question: str) -> None:
     """Say whether the answer keeps its worth against `master`. That needs only a sign, and so few games."""
     small = findings.worth_having(lab)
     table = lab.but([lab.players[0], *["master"] * (len(lab.players) - 1)], deals="stronger play", settle=small)
-    worth = answers.worths_at(table, told.checklist, only=question)[question]
+    worth = answers.worths_at(table, told.checklist, [question])[question]
     verdicts = {1: "The answer survives", 0: "These games leave open whether it survives", -1: "It does not survive"}
     lab.report.answer(f"{verdicts[worth.sign()]} stronger play: a table of master, who is expert without short cuts.")
 

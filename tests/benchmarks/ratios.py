@@ -11,6 +11,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -26,6 +27,7 @@ from speed import Table
 from onda_sim.files import STRATEGIES
 
 AUTHORS = (Path(__file__).parents[1] / "fixtures/benchmarks/authors.py").read_text(encoding="utf-8")
+PRICES = re.compile("price|other ways")
 EDITED_LINE = "rating += 0.25 * move.cards_used"
 
 
@@ -66,7 +68,7 @@ class Release:
     def half_widths(self):
         """Those of the last study's answer, and of the widest interval in its price lists."""
         report = json.loads((self.out / "report.json").read_text(encoding="utf-8"))
-        lists = [block for block in report["blocks"] if block["kind"] == "bars" and "price" in block["title"]]
+        lists = [block for block in report["blocks"] if block["kind"] == "bars" and PRICES.search(block["title"])]
         answer, prices = report["questions"][0]["worth"], [point for one in lists for point in one["points"]]
         return [max(one["high"] - one["low"] for one in some) / 2 for some in ([answer], prices)]
 
