@@ -15,7 +15,7 @@ BASE = "base rules"
 MECHANICS = {"turns": "never turning", "bombs": "never bombing", "wilds": "never using a wild joker"}
 SEAT_SHARE = 4  # a game is won or lost, which says far less than its points
 MOST_NAMED = 3  # in one sentence
-LONGEST_CHANGE, LONGEST_NAME = 26, 44  # letters
+LONGEST_NAME = 44  # letters
 LONGEST_OPEN_KEY = 800
 
 Setting = tuple[str, str]  # a variant and a table size
@@ -40,45 +40,21 @@ class Figure:
         }
 
 
-@dataclass(frozen=True)
-class Variant:
-    lab: Lab  # with its rules
-    changes: dict[str, str]  # each option that it changes, in a few letters
-
-
-def short_changes(lab: Lab, rules: Any, seen: dict[str, list[str]]) -> dict[str, str]:
-    """A long value, such as a list of bombs, is numbered instead. `seen` holds those of each option so far."""
-    found = {}
-    for key, change in zip(rules.differences(lab.rules), rules.changes(lab.rules), strict=True):
-        if len(change) > LONGEST_CHANGE:
-            known = seen.setdefault(key, [])
-            if change not in known:
-                known.append(change)
-            change = f"{key} #{known.index(change) + 1}"
-        found[key] = change
-    return found
-
-
-def variants_of(lab: Lab) -> dict[str, Variant]:
-    """By short names. A name that the config gives is kept."""
-    given = {BASE: lab.rules} | {name: rules for name, rules in lab.variants.items() if rules != lab.rules}
-    variants: dict[str, Variant] = {}
-    seen: dict[str, list[str]] = {}
-    for number, (name, rules) in enumerate(given.items()):
-        changes = short_changes(lab, rules, seen)
-        if name == ", ".join(rules.changes(lab.rules)):
-            short = ", ".join(changes.values())
-            short = short if len(short) <= LONGEST_NAME else f"variant #{number}"
-            name = name if short in given else short
-        variants[name] = Variant(lab.but(rules=rules), changes)
+def variants_of(lab: Lab) -> dict[str, Lab]:
+    """By name. One that spells out long changes, such as a list of bombs, is numbered instead."""
+    variants = {BASE: lab}
+    for name, rules in lab.variants.items():
+        too_long = len(name) > LONGEST_NAME and name == ", ".join(rules.changes(lab.rules))
+        if rules != lab.rules:
+            variants[f"variant #{len(variants)}" if too_long else name] = lab.but(rules=rules)
     return variants
 
 
-def tables(lab: Lab, variants: dict[str, Variant]) -> dict[Setting, Lab]:
+def tables(lab: Lab, variants: dict[str, Lab]) -> dict[Setting, Lab]:
     """All share one seed, so they share their deals wherever deck and hand size are equal."""
     found = {}
     for (name, variant), size in itertools.product(variants.items(), lab.table_sizes):
-        table = variant.lab.but(list(itertools.islice(itertools.cycle(variant.lab.players), size)), paired=True)
+        table = variant.but(list(itertools.islice(itertools.cycle(variant.players), size)), paired=True)
         if table.playable:
             found[name, f"{size} players"] = table
         else:
@@ -94,22 +70,6 @@ def prices(table: Lab) -> dict[str, Estimate]:
         "wilds": rules.jokers and (rules.max_jokers_per_play != 0 or rules.max_jokers_per_bomb in (1, 2, 3)),
     }
     return {name: table.compare(player, f"{player}:without={name}").gain for name in MECHANICS if exists[name]}
-
-
-def swept_numbers(variants: dict[str, Variant]) -> dict[str, dict[str, tuple[int, str]]]:
-    """For each option that takes several numbers: each variant's number, and what else that variant changes."""
-    options, swept = {name: variant.lab.rules.to_table() for name, variant in variants.items()}, {}
-    for key in options[BASE]:
-        places = {
-            name: (options[name][key], ", ".join(text for other, text in variant.changes.items() if other != key))
-            for name, variant in variants.items()
-            if type(options[name][key]) is int
-        }
-        lines = {rest for _, rest in places.values() if len({n for n, r in places.values() if r == rest}) > 1}
-        on_a_line = {name: place for name, place in places.items() if place[1] in lines}
-        if len({number for number, _ in on_a_line.values()}) > 2:
-            swept[key] = on_a_line
-    return swept
 
 
 def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
@@ -134,22 +94,6 @@ def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
         widest = max(max(-one.low, one.high) for one in shifts.values())
         sentence += f" No variant clearly changes it, and none by more than about {widest:.2f}."
     lab.report.answer(sentence)
-
-
-def draw(lab: Lab, figure: Figure, variants: dict[str, Variant]) -> None:
-    report, swept = lab.report, swept_numbers(variants)
-    report.fold(figure.title)
-    for key, places in swept.items():
-        points = {
-            (places[name][0], ", ".join(filter(None, [table, places[name][1]]))): one
-            for (name, table), one in figure.values.items()
-            if name in places
-        }
-        report.curve(f"{figure.title} by {key}", points, figure.how, key, figure.unit, "Table")
-    on_curves = {name for places in swept.values() for name in places}
-    if {name for name, _ in figure.values} - on_curves:
-        rest = {key: one for key, one in figure.values.items() if key[0] == BASE or key[0] not in on_curves}
-        report.plot(figure.title, rest, figure.how, figure.unit, "Variant", "Table")
 
 
 def differences(lab: Lab, settings: dict[Setting, Lab], figures: list[Figure]) -> None:
@@ -184,8 +128,8 @@ def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
     report.table("Each bomb", pd.DataFrame(rows, columns=columns), shown=False)
 
 
-def key_of(lab: Lab, variants: dict[str, Variant]) -> None:
-    meanings = {name: " ".join(one.lab.rules.sentences(lab.rules)) for name, one in variants.items() if name != BASE}
+def key_of(lab: Lab, variants: dict[str, Lab]) -> None:
+    meanings = {name: " ".join(one.rules.sentences(lab.rules)) for name, one in variants.items() if name != BASE}
     if sum(map(len, meanings.values())) > LONGEST_OPEN_KEY:
         lab.report.fold("What each name means")
     lab.report.explain(meanings)
@@ -287,4 +231,5 @@ def study(lab: Lab) -> None:
     usage(lab, counts)
     for figure in [*pace, earned, *costs]:
         if figure.values:
-            draw(lab, figure, variants)
+            report.fold(figure.title)
+            report.plot(figure.title, figure.values, figure.how, figure.unit, "Variant", "Table")

@@ -42,7 +42,7 @@ LAYING = 4  # the action of laying down jokers, after the four kinds of move
 PATTERNS = 8  # nothing, a single, sets of 2 to 4, runs of 2 to 4
 NO_RANK = 15
 NO_SEAT = -1
-FOR_POINTS, LAST_ROUND, LAST_BUT_ONE, EARLY = range(4)
+FOR_POINTS, LAST_ROUND, EARLY = 0, 1, 3  # a stage is the number of rounds left
 
 NETWORK = FeatureTable()
 # The decision, which all its choices share

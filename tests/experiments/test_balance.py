@@ -46,7 +46,7 @@ def test_balance_cures_the_seats_and_prices_each_bomb_card(write):
     cards = tables["each_bomb_card"]
     assert cards["shows %"][1] > cards["shows %"][3] + 3 and cards["shows %"].sum() == pytest.approx(100)
     assert (cards["worth low"] < cards["worth high"])[[1, 3]].all()
-    assert tables["all_variants"].variant.tolist() == ["base rules", "bombs #1", "bombs #2"]
+    assert tables["all_variants"].variant.tolist() == ["base rules", "variant #1", "variant #2"]
 
 
 @pytest.mark.slow
