@@ -72,8 +72,12 @@ class Answers:
     def worth(self, key: str) -> Estimate:
         """That of a sentence or a question. A question is played alone, so that its own page need play no other."""
         if key not in self._worths:
-            others = [one.key for one in self.checklist.sentences if one.key not in QUESTIONS]
-            self._worths |= worths_at(self._lab, self.checklist, [key] if key in QUESTIONS else others)
+            keys = [one.key for one in self.checklist.sentences if one.key not in QUESTIONS]
+            if self._lab.provisional:  # all at once, so that their players compile side by side
+                keys += self.checklist.answers
+            elif key in QUESTIONS:
+                keys = [key]
+            self._worths |= worths_at(self._lab, self.checklist, keys)
         return self._worths[key]
 
     def tell(self, lab: Lab, question: str, page: str = "") -> None:
@@ -104,7 +108,7 @@ class Answers:
 
     def headline(self, lab: Lab) -> None:
         """Say how the whole card does."""
-        card, beginner = lab.but(deals="the whole card", slack=2).compare(self.checklist.player, BEGINNER).players[:2]
+        card, beginner = lab.but(deals="the whole card", slack=3).compare(self.checklist.player, BEGINNER).players[:2]
         if card.win_rate.thin:
             lab.report.answer("These are too few games to judge the card.")
             return

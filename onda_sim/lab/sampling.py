@@ -13,6 +13,7 @@ from ..jobs.runner import Runner
 from ..stats.estimates import THIN_DEALS, Estimate, deals_for_precision
 
 PILOT_DEALS, _SIGN_PILOT_DEALS = 400, 100
+_EARLY_GAMES = 800
 _ROOM_TO_SETTLE = 2.5  # half widths
 Headlines = Callable[[Totals], list[Estimate]]  # the figures of a job that a precision is about
 
@@ -27,6 +28,8 @@ class SampleSize:
     early_share: float = 0.03  # of the games, for a provisional report
 
     def early(self) -> "SampleSize":
+        if self.precision is not None:  # a pilot would take longer than the games that it sizes
+            return SampleSize(_EARLY_GAMES, share=self.share)
         return dataclasses.replace(self, share=self.share * self.early_share)
 
     def deals(self, runner: Runner, job: Job, headlines: Headlines) -> int:

@@ -64,9 +64,10 @@ class _Term(Record):
 
 @record
 class _Line(Record):
-    """The kinds of move that may fit, and the numbers of its terms: first on the position, and then on the move."""
+    """The moves that may fit, and the numbers of its terms: first on the position, and then on the move."""
 
     kinds: int
+    most_jokers: int
     first: int
     first_of_move: int
     end: int
@@ -120,13 +121,16 @@ def _move_by(card: _Card, line: _Line, kinds: int, view: View, stack: Address) -
     for number in range(line.first, line.first_of_move):
         if not _value(card, nth(_Term, card.terms, number), seen, PASS, stack):
             return Move(NO_MOVE, 0, 0)
-    count, most_jokers = 0, 0 if card.thrifty else MAX_JOKERS
-    while count == 0 and most_jokers <= MAX_JOKERS:
-        count = _listed(view, kinds, most_jokers)
+    most = min(line.most_jokers, view.jokers_left)
+    count, jokers = 0, 0 if card.thrifty else most
+    while True:
+        count = _listed(view, kinds, jokers)
         for number in range(line.first_of_move, line.end):
             count = count and _thinned(card, number, seen, free_buffer(view._at_context), count, stack)
-        most_jokers += MAX_JOKERS
-    for number in range(card.order_count):
+        if count or jokers == most:
+            break
+        jokers = most
+    for number in range(card.thrifty * (jokers == 0), card.order_count):  # without jokers, the first entry is moot
         if count > 1:
             count = _thinned(card, number, seen, free_buffer(view._at_context), count, stack)
     return unpack(get(free_buffer(view._at_context), 0)) if count else Move(NO_MOVE, 0, 0)
@@ -185,9 +189,11 @@ def parameters_of(way: int, lines: Sequence[str], order: Sequence[str], notes: S
         parts = read_condition(line).parts
         of_action = [part for part in parts if part.facts == {"action"}]
         of_position = [part for part in parts if not any(FACTS[name].of_move for name in part.facts)]
+        of_jokers = [part for part in parts if part.facts == {"jokers_used"}]
+        most = max(used for used in range(MAX_JOKERS + 1) if not used or all(one.value_at(used) for one in of_jokers))
         first = len(terms)
         terms += of_position + [part for part in parts if part not in of_action + of_position]
-        table.append([_kinds_left(of_action), first, first + len(of_position), len(terms)])
+        table.append([_kinds_left(of_action), most, first, first + len(of_position), len(terms)])
     places = np.cumsum([0, *(term.program.nbytes for term in terms)])
     said = [GOING_OUT, *notes[:-1], NO_LINE_FITS, NO_LINE_FITS, notes[-1]]
     return {
