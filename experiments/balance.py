@@ -1,6 +1,7 @@
 """For designers: how rule variants and table sizes change the game, and what each mechanic is worth."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +71,35 @@ def prices(table: Lab) -> dict[str, Estimate]:
         "wilds": rules.jokers and (rules.max_jokers_per_play != 0 or rules.max_jokers_per_bomb in (1, 2, 3)),
     }
     return {name: table.compare(player, f"{player}:without={name}").gain for name in MECHANICS if exists[name]}
+
+
+def curve_places(variants: dict[str, Lab], key: str) -> dict[str, tuple[int, str]]:
+    """Each variant's number for an option, and what else it changes. Empty unless the option takes several numbers."""
+    base, places = variants[BASE].rules, {}
+    for name, variant in variants.items():
+        others = [change for change in variant.rules.changes(base) if not change.startswith(f"{key}=")]
+        if type(number := variant.rules.to_table()[key]) is int:
+            places[name] = number, ", ".join(others)[:LONGEST_NAME]
+    lines = Counter(rest for _, rest in set(places.values()))
+    on_a_line = {name: place for name, place in places.items() if lines[place[1]] > 1}
+    return on_a_line if len({number for number, _ in on_a_line.values()}) > 2 else {}
+
+
+def draw(lab: Lab, figure: Figure, variants: dict[str, Lab]) -> None:
+    lab.report.fold(figure.title)
+    left = set(variants)
+    for key in lab.rules.to_table():
+        if places := curve_places(variants, key):
+            points = {
+                (places[name][0], ", ".join(filter(None, [table, places[name][1]]))): one
+                for (name, table), one in figure.values.items()
+                if name in places
+            }
+            lab.report.curve(f"{figure.title} by {key}", points, figure.how, key, figure.unit, "Table")
+            left -= places.keys()
+    if left:
+        rest = {key: one for key, one in figure.values.items() if key[0] in {BASE, *left}}
+        lab.report.plot(figure.title, rest, figure.how, figure.unit, "Variant", "Table")
 
 
 def answer_shifts(lab: Lab, figure: Figure, table: str) -> None:
@@ -231,5 +261,4 @@ def study(lab: Lab) -> None:
     usage(lab, counts)
     for figure in [*pace, earned, *costs]:
         if figure.values:
-            report.fold(figure.title)
-            report.plot(figure.title, figure.values, figure.how, figure.unit, "Variant", "Table")
+            draw(lab, figure, variants)
