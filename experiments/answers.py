@@ -66,19 +66,19 @@ class Answers:
 
     def __init__(self, lab: Lab, checklist: Checklist | None = None) -> None:
         self.checklist = checklist or checklist_of(lab)
-        self._lab = lab.but(deals="worths")
-        self._worths: dict[str, Estimate] = {}
+        self.lab = lab.but(deals="worths")
+        self.measured: dict[str, Estimate] = {}
 
     def worth(self, key: str) -> Estimate:
         """That of a sentence or a question. A question is played alone, so that its own page need play no other."""
-        if key not in self._worths:
+        if key not in self.measured:
             keys = [one.key for one in self.checklist.sentences if one.key not in QUESTIONS]
-            if self._lab.provisional:  # all at once, so that their players compile side by side
+            if self.lab.provisional:  # all at once, so that their players compile side by side
                 keys += self.checklist.answers
             elif key in QUESTIONS:
                 keys = [key]
-            self._worths |= worths_at(self._lab, self.checklist, keys)
-        return self._worths[key]
+            self.measured |= worths_at(self.lab, self.checklist, keys)
+        return self.measured[key]
 
     def tell(self, lab: Lab, question: str, page: str = "") -> None:
         """Put a question with its answer at the top of a page."""

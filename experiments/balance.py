@@ -145,19 +145,6 @@ def differences(lab: Lab, settings: dict[Setting, Lab], figures: list[Figure]) -
         lab.report.table("Difference from the base rules", pd.DataFrame(rows, columns=columns), how, shown=False)
 
 
-def usage(lab: Lab, counts: dict[Setting, Any]) -> None:
-    report = lab.report
-    rows = [
-        [*key, one.styles[0].wilds, one.styles[0].joker_fates["never used"], one.turns, one.bombs]
-        for key, one in counts.items()
-    ]
-    columns = ["variant", "table", "wild jokers a seat", "jokers never used %", "turns a round", "bombs a round"]
-    report.table("Jokers, turns and bombs", pd.DataFrame(rows, columns=columns), shown=False)
-    rows = [[*key, name, use.playable, use.played] for key, one in counts.items() for name, use in one.bomb_use.items()]
-    columns = ["variant", "table", "bomb", "playable %", "played %"]
-    report.table("Each bomb", pd.DataFrame(rows, columns=columns), shown=False)
-
-
 def key_of(lab: Lab, variants: dict[str, Lab]) -> None:
     meanings = {name: " ".join(one.rules.sentences(lab.rules)) for name, one in variants.items() if name != BASE}
     if sum(map(len, meanings.values())) > LONGEST_OPEN_KEY:
@@ -258,7 +245,6 @@ def study(lab: Lab) -> None:
     key_of(lab, variants)
     report.section("More figures")
     differences(lab, settings, [*pace, earned, *costs])
-    usage(lab, counts)
     for figure in [*pace, earned, *costs]:
         if figure.values:
             draw(lab, figure, variants)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from onda_sim import agent
 from onda_sim.cli.main import main
 
 pytest.register_assert_rewrite("reference", "helpers")
@@ -26,6 +27,14 @@ def run_onda(*words, status=0):
 def onda():
     """The command, in this process."""
     return run_onda
+
+
+@pytest.fixture(scope="session", autouse=True)
+def brief_adapting():
+    """Under other rules, most tests need a player that has adapted, but not a strong one. See `ADAPTED`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(agent, "GENERATIONS", 1)
+        yield
 
 
 @pytest.fixture

@@ -9,9 +9,11 @@ from pathlib import Path
 import reference
 from hypothesis import strategies as st
 
+from onda_sim.agent.adapting import GENERATIONS
 from onda_sim.formats.rules import rule_flag
 
 ROOT = Path(__file__).parent.parent
+ADAPTED = f"expert:adapt={GENERATIONS}"  # as users get it: in the tests, plain "expert" adapts only briefly
 ONDA = [sys.executable, "-P", "-m", "onda_sim"]
 
 

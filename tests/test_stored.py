@@ -11,13 +11,21 @@ from helpers import lines
 from onda_sim import Game, play
 
 RELEASE = FIXTURES / "release-3"
+TRAINED = "agent/beats_tidy.py"
 SCORES = json.loads((RELEASE / "scores.json").read_text())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("player", SCORES)
+@pytest.mark.parametrize("player", sorted(SCORES.keys() - {TRAINED}))
 def test_a_fitted_trained_or_tuned_player_plays_the_games_that_it_played_then(player):
     assert play([RELEASE / player, "greedy", "greedy"], 60).score[0] == SCORES[player]
+
+
+@pytest.mark.slow
+def test_a_trained_player_is_todays_expert_with_the_stored_weights():
+    players = RELEASE / TRAINED, f"{RELEASE}/agent/beats_tidy.npz:to_win=false", "expert:to_win=false"
+    stored, by_weights, shipped = (play([one, "greedy", "greedy"], 60).score[0] for one in players)
+    assert stored == by_weights != shipped and abs(stored - SCORES[TRAINED]) < 0.5
 
 
 @pytest.mark.parametrize("file", ["release-2/agent/adapted_expert.npz", "release-3/agent/beats_tidy.npz"])

@@ -4,7 +4,7 @@ import concurrent.futures
 from pathlib import Path
 
 import pytest
-from helpers import OWNERS_RULES
+from helpers import ADAPTED, OWNERS_RULES
 
 from onda_sim import Game, Lab, VectorGame, advise, play, run_experiment
 from onda_sim.agent import adapting
@@ -20,7 +20,7 @@ SMALL = {"hand_size": 5, "card_penalty": "value", "rounds": 1}
 
 @pytest.mark.slow
 def test_at_an_owners_table_the_adapted_expert_beats_two_shipped_ones():
-    assert play("expert,expert:adapt=0,expert:adapt=0", 6000, rules=OWNERS_RULES).win_rate_low[0] > 0.55
+    assert play(f"{ADAPTED},expert:adapt=0,expert:adapt=0", 3000, rules=OWNERS_RULES).win_rate_low[0] > 0.55
 
 
 @pytest.mark.parametrize(

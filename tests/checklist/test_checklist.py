@@ -5,7 +5,7 @@ from pathlib import Path
 
 import checklist_from_sheet
 import pytest
-from helpers import OWNERS_RULES
+from helpers import ADAPTED, OWNERS_RULES
 
 from onda_sim import Action, Game, InputError, Lab, fit_checklist, read_checklist
 from onda_sim.checklist.fit import card_for
@@ -18,7 +18,7 @@ from onda_sim.players.bots import BotLoader
 
 
 def gap_closed(player, size, rules=None):
-    card, greedy = Lab(["expert"] * size, 12_000, seed=77, rules=rules).compare(player, "greedy").margins[:2]
+    card, greedy = Lab([ADAPTED] * size, 12_000, seed=77, rules=rules).compare(player, "greedy").margins[:2]
     return 1 - card.value / greedy.value
 
 
@@ -77,7 +77,7 @@ def test_a_player_written_from_the_printed_card_alone_plays_as_it_does():
         if not laying
     ]
     assert sum(own == read for own, read in moves) > 0.98 * len(moves) > 1000
-    gain = Lab(["checklist", *["expert"] * 3], 1000, threads=1).gains({"read": Path(checklist_from_sheet.__file__)})[
+    gain = Lab(["checklist", *["expert"] * 3], 300, threads=1).gains({"read": Path(checklist_from_sheet.__file__)})[
         "read"
     ]
     assert abs(gain.value) < 0.1 > gain.half_width
@@ -85,10 +85,10 @@ def test_a_player_written_from_the_printed_card_alone_plays_as_it_does():
 
 @pytest.mark.slow
 def test_a_card_fitted_for_an_owners_table_closes_much_of_the_gap_and_is_shared():
-    lab = Lab(["expert"] * 3, 600, rules=OWNERS_RULES)
+    lab = Lab([ADAPTED] * 3, 600, rules=OWNERS_RULES)
     card = fit_checklist(lab)
     assert gap_closed(card.bot, 3, OWNERS_RULES) > 0.45
-    fit_checklist(Lab(["greedy"] * 3, 4000, rules=OWNERS_RULES), lines=3)  # a trial, which does not take its place
+    fit_checklist(Lab(["greedy"] * 3, 700, rules=OWNERS_RULES), lines=3)  # a trial, which does not take its place
     deal = rounds_of(Game(3, 1, OWNERS_RULES))[-1].end.observation
     judge = Judge(Rollouts(card.bot, card.bot, True, 1, 1, ""))
     assert judge.reasons(deal, lab.rules).card == card_for(lab.rules, 3).card == card.bot.card

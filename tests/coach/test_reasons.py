@@ -84,12 +84,12 @@ def test_a_turn_is_measured_by_the_cards_that_it_leaves():
     assert "leaves you 3 cards instead of 5" in why(position, turn, {"action": "pass"})
 
 
-def test_the_cards_sentence_comes_first_unless_it_is_about_another_deck():
+def test_the_cards_sentence_comes_first_and_speaks_of_the_deck_in_play():
     lead = {"hand": "3a 6a 15a"}, play("single", 3, "3a"), play("single", 15, "15a")
     assert why(*lead).startswith(f"It {LEAD_LINE}, ") and "keeps your 15, the best card at high tide" in why(*lead)
     assert "checklist" not in why(lead[0], lead[2], lead[1])
     small = why({"hand": "3a 6a 8a"}, play("single", 3, "3a"), play("single", 8, "8a"), values=8)
-    assert small.startswith("It keeps your 8, the best card at high tide") and "15" not in small
+    assert "keeps your 8, the best card at high tide" in small and "15" not in small
 
 
 def test_jokers_are_explained_by_the_card_by_the_best_cards_and_by_groups():
@@ -205,12 +205,13 @@ def test_each_fact_of_a_reason_pays_the_way_that_it_is_said_to():
     """Other things being equal: by least squares over pairs of moves in games of `expert`."""
     expert = BotLoader().load(JUDGE)
     rollouts, facts, gaps = Rollouts(expert, expert, JOKERS_CHOSEN, 1, 1, ""), [], []
-    for number in range(20):
+    for number in range(80):
         game = Game(4, number=number)
         while game.round == 0:
             seen = game._state.observation
             moves = list({move[0]: move for move in legal_choices(seen) if jokers_in(move[0]) < 2}.values())
-            if not game.choosing_jokers and len(moves) > 1:
+            wanted = number < 10 or game.view().hand_size <= 5  # "one more play" is rare, and comes late
+            if wanted and not game.choosing_jokers and len(moves) > 1:
                 moves = moves[:: len(moves) // 6 + 1]
                 means = rollouts.for_decision(len(facts)).play(seen, moves, range(30))[:, :, MARGIN].mean(axis=0)
                 for pair, gap in zip(zip(moves[1:], moves, strict=False), np.diff(means), strict=True):

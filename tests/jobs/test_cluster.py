@@ -75,7 +75,7 @@ def test_workers_give_the_local_tables_even_if_one_is_killed(onda, write, dask):
     write("helper.py", "def hand_cards(view, move):\n    return view.hand_size\n")
     write("mine.py", "def rate_move(view, move):\n    return move.cards_used - 2.0 * move.jokers_used\n")
     write("study.py", STUDY)
-    write("run.toml", 'study = "study.py"\nplayers = ["mine.py", "greedy", "random"]\ngames = 90_000')
+    write("run.toml", 'study = "study.py"\nplayers = ["mine.py", "greedy", "random"]\ngames = 45_000')
     onda("run", "run.toml", "--out", "local")
     client.wait_for_workers(2, timeout=60)
     killed_mid_run = []

@@ -95,7 +95,7 @@ def test_ctrl_c_ends_a_strategy_that_never_returns_and_names_it(write):
 
 def test_the_typed_order_decides_nothing():
     """The seat behind a weak player wins far more, so rotation alone would give these three 66, 20 and 13%."""
-    equals = play("greedy,expert,expert,expert", 1200).win_rate[1:]
+    equals = play("greedy,expert,expert,expert", 9600).win_rate[1:]
     assert equals.max() - equals.min() < 0.02
     orders = ("greedy,checklist,expert,expert", "greedy,expert,expert,checklist", "checklist,expert,greedy,expert")
     won = [play(order, 2400).set_index("strategy").win_rate["checklist"] for order in orders]

@@ -54,7 +54,7 @@ def checkpoints(folder=FOLDER):
 @pytest.mark.skipif(os.name == "nt", reason="sends signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_stopped_run_goes_on_to_the_same_tables(onda, config, played, name, status):
-    words = ["run", config, "--games", 200_000]
+    words = ["run", config, "--games", 120_000]
     onda(*words, "--out", "unbroken")
     whole, process = len(played), spawn(*words, "--threads", 1)
     while process.poll() is None and not checkpoints():

@@ -175,7 +175,7 @@ def test_a_game_loads_a_file_once_and_again_after_an_edit_of_its_helper(write):
 def test_ctrl_c_prints_the_command_that_resumes_plain_python(onda, write):
     write("mine.py", PLAYER.format(1))
     write("study.py", STUDY)
-    write("run.toml", 'study = "study.py"\nplayers = ["mine.py", "greedy"]\ngames = 6000')
+    write("run.toml", 'study = "study.py"\nplayers = ["mine.py", "greedy"]\ngames = 4000')
     process = spawn("run", "run.toml", "--threads", 1)
     while process.poll() is None and not list(Path().glob("reports/run/checkpoints/*.json")):
         time.sleep(0.01)

@@ -13,9 +13,9 @@ FIRST_EXPERT = str(ROOT / "tests/fixtures/release-1/expert_weights.npz")
 
 
 @functools.cache
-def margin(player, size=4, games=2000):
+def margin(player, size=4):
     """On the same deals for every player."""
-    return play([player] + [FIRST_EXPERT] * (size - 1), games, seed=77).margin[0]
+    return play([player] + [FIRST_EXPERT] * (size - 1), 4000, seed=77).margin[0]
 
 
 @functools.cache
@@ -43,8 +43,7 @@ def test_groups_are_the_fewest_that_a_reader_could_find():
 @pytest.mark.slow
 @pytest.mark.parametrize(("size", "share"), [(4, 0.75), (2, 0.6)])
 def test_it_closes_most_of_greedys_gap_to_the_first_releases_expert(size, share):
-    games = 8000 if size == 4 else 2000
-    assert margin("playbook", size, games) > (1 - share) * margin("greedy", size, games)
+    assert margin("playbook", size) > (1 - share) * margin("greedy", size)
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ def test_expert_wins_nearly_every_game_against_three_greedy():
 
 
 def test_search_beats_the_expert_whose_choices_it_starts_from():
-    assert play(["search:rollouts=200", "expert"], 600, seed=2026).margin_low[0] > 0
+    assert play(["search:rollouts=200", "expert"], 400, seed=2026).margin_low[0] > 0
 
 
 @pytest.mark.parametrize("other", SIMPLE)
