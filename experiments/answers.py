@@ -18,7 +18,7 @@ SWITCHED_OFF = {
 }
 HABITS = {
     "jokers": "lays down the lowest cards",
-    "tide": "turns whenever nothing else beats the table",
+    "tide": "turns whenever the cards in hand cannot beat the table",
     "bombs": "bombs only for want of a play, and only from the hand",
 }
 DOUBTS = {1: "", 0: ", which these games cannot tell from none", -1: ": at this table the answer fails"}
