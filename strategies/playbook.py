@@ -40,13 +40,13 @@ def line_5(view: View, move: Move) -> int:
 
 
 def line_6(view: View, move: Move) -> int:
-    """Count −3 for each 1 or 15 fewer in your hand, or +5 each if the tide was turned earlier in this trick."""
+    """Count -3 for each 1 or 15 fewer in your hand, or +5 each if the tide was turned earlier in this trick."""
     each = 5 if library.already_turned(view, move) else -3
     return each * library.outermost_cards(view, move)
 
 
 def line_7(view: View, move: Move) -> int:
-    """Count −8 for each joker that you play or turn with, but nothing if the move leaves you one group at most (here
+    """Count -8 for each joker that you play or turn with, but nothing if the move leaves you one group at most (here
     your remaining jokers may fill gaps in a run)."""
     each = 0 if library.leaves_one_play(view, move) else -8
     return each * library.spending_jokers(view, move)
@@ -60,12 +60,12 @@ def line_8(view: View, move: Move) -> int:
 
 
 def line_9(view: View, move: Move) -> int:
-    """Count −3 for each 1, 2, 3, 13, 14 or 15 fewer in your hand."""
+    """Count -3 for each 1, 2, 3, 13, 14 or 15 fewer in your hand."""
     return -3 * library.end_cards(view, move)
 
 
 def line_10(view: View, move: Move) -> int:
-    """Count −3 for each card that you put on the table, jokers included, or +3 each if an opponent holds 4 cards or
+    """Count -3 for each card that you put on the table, jokers included, or +3 each if an opponent holds 4 cards or
     fewer."""
     each = 3 if library.someone_has_4(view, move) else -3
     return each * library.long_plays(view, move)

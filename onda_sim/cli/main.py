@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import json
 import os
 import pkgutil
@@ -9,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
 from ..errors import OndaError
@@ -33,7 +34,7 @@ def _writing_results() -> Iterator[None]:
         raise
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], when_imported: Callable[[], None] = lambda: None) -> int:
     try:
         args = build_parser().parse_args(arguments)
         args.words = ["onda", *arguments]
@@ -41,7 +42,9 @@ def main(arguments: Sequence[str]) -> int:
         # A command yields its results, so that whatever users' code prints can be kept out of JSON.
         printed = sys.stderr if args.json else results
         with contextlib.redirect_stdout(printed), compiled_only(args.compiled):
-            for result in pkgutil.resolve_name(args.work)(args):
+            work = pkgutil.resolve_name(args.work)
+            when_imported()
+            for result in work(args):
                 with _writing_results():
                     print(result if isinstance(result, str) else json.dumps(result), file=results)
         with _writing_results():
@@ -99,7 +102,7 @@ def run() -> NoReturn:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = main(sys.argv[1:])
+    status = main(sys.argv[1:], gc.freeze)  # no collection need walk the libraries, and users' code comes later
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import importlib
 import linecache
 import random
 import sys
@@ -153,6 +154,8 @@ def _rehearse(
         warnings.simplefilter("ignore")
         for position in [one for one in _positions() if one.now.phase in phases] if python.codes else ():
             expected.append((position, answer(python, position), python.blame()))
+    if python.codes:
+        importlib.import_module("scipy.special")  # a result's intervals need it, and now a core is free
 
     def compare(program: Program) -> None:
         for position, wanted, blame in expected:
