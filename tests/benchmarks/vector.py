@@ -26,14 +26,15 @@ FIRST, SECOND = (
 )
 
 
-def stepping(size, steps, **options):
-    """Uniformly random ids. Only `step` is timed: it deals, checks, plays, and writes observations and masks."""
+def stepping(size, steps, at_random=True, **options):
+    """Random ids, or the first legal ones. Only `step` is timed, with its observations and masks."""
     games, rng = VectorGame(size, **options), np.random.default_rng(1)
 
     def timer():
         spent = 0.0
         for _ in range(steps):
-            actions = (games.action_mask * rng.integers(1, 2**15, games.action_mask.shape, np.int16)).argmax(axis=1)
+            weights = rng.integers(1, 2**15, games.action_mask.shape, np.int16) if at_random else True
+            actions = (games.action_mask * weights).argmax(axis=1)
             started = time.process_time()
             games.step(actions)
             spent += time.process_time() - started
@@ -117,7 +118,8 @@ def speeds():
     decisions = {
         "VectorGame(4096)": stepping(4096, 60),
         "VectorGame(512)": stepping(512, 400),
-        "VectorGame(512, reuse=True)": stepping(512, 400, reuse=True),
+        "VectorGame(512), first legal ids": stepping(512, 400, at_random=False),
+        "VectorGame(512, reuse=True), first legal ids": stepping(512, 400, at_random=False, reuse=True),
         "VectorGame(4096), the learner's, against greedy": stepping(4096, 30, opponents="greedy"),
     }
     rounds = {
