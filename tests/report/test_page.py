@@ -44,12 +44,17 @@ def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
         assert page.title() == page.locator("h1").text_content() == NASTY
 
 
+def tables_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.csv")}
+
+
 @pytest.mark.slow
 def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
     published = ROOT / "reports/published"
-    stored = {path.relative_to(published): path.read_bytes() for path in published.rglob("*.csv")}
+    stored = tables_in(published)
     kept = [path for path in published.rglob("*.*") if "checkpoints" not in path.parts]
-    assert len(stored) > 50 and sum(path.stat().st_size for path in kept) < 5_000_000
+    assert {name.parts[0] for name in stored} == {"tables", "jokers", "tide", "bombs", "does_it_hold", "the_game"}
+    assert sum(path.stat().st_size for path in kept) < 5_000_000
     shutil.copytree(published, tmp_path / "guide", ignore=shutil.ignore_patterns("tables", "*.html", "checkpoints"))
     onda("report", tmp_path / "guide")
-    assert {name: (tmp_path / "guide" / name).read_bytes() for name in stored} == stored
+    assert tables_in(tmp_path / "guide") == stored
