@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .plots import COLOURS, Chart, extent, merged_order
+from .charts import COLOURS, Chart, extent, merged_order
 
 _GAIN, _LOSS, _UNCLEAR = COLOURS[0], COLOURS[1], "#9aa3ad"
 

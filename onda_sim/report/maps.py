@@ -4,7 +4,7 @@ import math
 import statistics
 from typing import Any
 
-from .plots import Chart, distinct, merged_order, short_count
+from .charts import Chart, distinct, merged_order, short_count
 
 _BLUE, _ORANGE = (86, 170, 230), (240, 150, 70)  # black text is legible on both
 _SHORT_LABEL, _LONG_LABEL = 4, 12  # letters

@@ -10,9 +10,9 @@ from urllib.parse import quote
 import jinja2
 
 from .bars import bars_of
+from .charts import distinct
 from .document import DECISION_POINTS, is_percent
 from .maps import laid_out
-from .plots import distinct, svg_of
 from .tables import csv_bytes
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -20,6 +20,8 @@ _LONG_WORD = re.compile(r"\S{15}")  # in a table's cell, it would push the figur
 
 
 def _image(chart: dict[str, Any]) -> str:
+    from .plots import svg_of  # matplotlib takes a second to load, and many pages have no plot
+
     return "data:image/svg+xml;base64," + base64.b64encode(svg_of(chart).encode("utf-8", "replace")).decode()
 
 
