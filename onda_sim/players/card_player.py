@@ -122,7 +122,7 @@ def _move_by(card: _Card, line: _Line, kinds: int, view: View, stack: Address) -
         if not _value(card, nth(_Term, card.terms, number), seen, PASS, stack):
             return Move(NO_MOVE, 0, 0)
     most = min(line.most_jokers, view.jokers_left)
-    count, jokers = 0, 0 if card.thrifty else most
+    count, jokers = 0, 0 if card.thrifty and kinds & Kind.PLAY else most  # other kinds have few moves
     while True:
         count = _listed(view, kinds, jokers)
         for number in range(line.first_of_move, line.end):

@@ -1,13 +1,14 @@
 import base64
 import csv
 import html
+import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from browser import open_page, problems_of
-from helpers import ROOT
+from helpers import ROOT, spawn
 
 NASTY = "=1+1 $x^$ <script>alert(1)</script> Größe " + "w" * 80
 STUDY = """
@@ -42,6 +43,14 @@ def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
     assert problems_of(Path("out/report.html")) == []
     with open_page(Path("out/report.html")) as (page, _):
         assert page.title() == page.locator("h1").text_content() == NASTY
+
+
+def test_a_page_without_a_plot_does_not_wait_for_matplotlib(write):
+    write("mine.py", "def study(lab):\n    lab.report.answer('Pass.')\n")
+    config = write("mine.toml", "study = 'mine.py'")
+    process = spawn("run", config, "--out", "out", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in process.communicate(timeout=60)[1].splitlines()}
+    assert process.returncode == 0 and "jinja2" in imported and "matplotlib" not in imported
 
 
 def tables_in(folder):
