@@ -106,12 +106,12 @@ class Job:
         compiled = [bot for bot, debug in zip(self.bots, debugged, strict=True) if not debug]
         inner = [one for bot in self.bots for one in list(bot.family())[1:]]
         seen, long_run = self.observer, deals * self.games_a_deal * self.rules.rounds >= LONG_RUN_ROUNDS
-        engine, observer, (probe, probe_refusal), *_ = side_by_side(
+        *_, engine, observer, (probe, probe_refusal) = side_by_side(  # opponents first, as LLVM takes longest on them
             [
+                *(functools.partial(getattr, bot.strategy, "program") for bot in (*reversed(compiled), *inner)),
                 lambda: build(play_deals, "the engine"),
                 lambda: build(seen.entry, f"the engine's {seen.name}") if seen else None,
                 self._compile_probe,
-                *(functools.partial(getattr, bot.strategy, "program") for bot in (*compiled, *inner)),
             ]
         )
         uncompiled = tuple(bot for bot in (*compiled, *inner) if bot.strategy.refusal)
