@@ -1,6 +1,7 @@
 """What several test files share."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -31,10 +32,22 @@ def spawn(*words, **options):
     )
 
 
+def imported_by(*words):
+    """The modules that a command imports. It must succeed."""
+    process = spawn(*words, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    log = process.communicate(timeout=60)[1]
+    assert process.returncode == 0
+    return {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
 def tables(folder):
     found = {path.name: path.read_bytes() for path in Path(folder, "tables").glob("*.csv")}
     assert found
     return found
+
+
+def tables_of_all_pages(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.csv")}
 
 
 def code_blocks(doc, language="python"):

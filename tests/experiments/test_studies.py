@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from browser import open_page
+from helpers import tables_of_all_pages
 
 from onda_sim import run_experiment
 from onda_sim.files import EXPERIMENTS
@@ -25,7 +26,7 @@ SMALL = {
 
 def results(folder):
     """All that a reader sees of a run, but for the timings of a tournament."""
-    found = {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.csv")}
+    found = tables_of_all_pages(folder)
     for path in Path(folder).rglob("report.json"):
         page = json.loads(path.read_bytes())
         blocks = [block for block in page["blocks"] if block.get("title") != "Speed"]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import spawn
+from helpers import imported_by
 
 from onda_sim.errors import OndaError
 from onda_sim.files import STRATEGIES
@@ -87,9 +87,8 @@ def test_a_warm_start_imports_no_compiler_and_help_imports_no_numpy(onda):
         ("simulate --players greedy,greedy --games 9", ("numba", "pandas", "matplotlib")),
         ("--help", ("numpy",)),
     ):
-        process = spawn(*words.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-        imported = {line.split("|")[-1].strip() for line in process.communicate(timeout=60)[1].splitlines()}
-        assert process.returncode == 0 and "argparse" in imported and not imported & set(absent)
+        imported = imported_by(*words.split())
+        assert "argparse" in imported and not imported & set(absent)
 
 
 def tiny(first, second, third):

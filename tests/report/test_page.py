@@ -1,14 +1,13 @@
 import base64
 import csv
 import html
-import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from browser import open_page, problems_of
-from helpers import ROOT, spawn
+from helpers import ROOT, imported_by, tables_of_all_pages
 
 NASTY = "=1+1 $x^$ <script>alert(1)</script> Größe " + "w" * 80
 STUDY = """
@@ -48,22 +47,17 @@ def test_users_text_stays_text_in_pages_plots_and_spreadsheets(onda, write):
 def test_a_page_without_a_plot_does_not_wait_for_matplotlib(write):
     write("mine.py", "def study(lab):\n    lab.report.answer('Pass.')\n")
     config = write("mine.toml", "study = 'mine.py'")
-    process = spawn("run", config, "--out", "out", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.split("|")[-1].strip() for line in process.communicate(timeout=60)[1].splitlines()}
-    assert process.returncode == 0 and "jinja2" in imported and "matplotlib" not in imported
-
-
-def tables_in(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.csv")}
+    imported = imported_by("run", config, "--out", "out")
+    assert "jinja2" in imported and "matplotlib" not in imported
 
 
 @pytest.mark.slow
 def test_the_published_guide_is_small_and_can_be_drawn_again(onda, tmp_path):
     published = ROOT / "reports/published"
-    stored = tables_in(published)
+    stored = tables_of_all_pages(published)
     kept = [path for path in published.rglob("*.*") if "checkpoints" not in path.parts]
     assert {name.parts[0] for name in stored} == {"tables", "jokers", "tide", "bombs", "does_it_hold", "the_game"}
     assert sum(path.stat().st_size for path in kept) < 5_000_000
     shutil.copytree(published, tmp_path / "guide", ignore=shutil.ignore_patterns("tables", "*.html", "checkpoints"))
     onda("report", tmp_path / "guide")
-    assert tables_in(tmp_path / "guide") == stored
+    assert tables_of_all_pages(tmp_path / "guide") == stored
